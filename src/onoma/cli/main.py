@@ -1,0 +1,25 @@
+"""The `onoma` command: finds the subcommand, and turns errors into one line and an exit status."""
+
+import importlib
+
+import click
+
+# Imported on use, so that one command never pays for another's libraries.
+COMMANDS = ("classify", "train")
+
+
+class LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"onoma.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="onoma")
+def main() -> None:
+    """Tell what kind of thing a name is, in any language, offline."""

@@ -1,0 +1,32 @@
+"""The errors that onoma raises on purpose. Each message is one line that a user can act on."""
+
+
+class OnomaError(Exception):
+    """The command line prints these without a traceback and exits with status 1."""
+
+
+class InputError(OnomaError, ValueError):
+    """A file or a value cannot be used."""
+
+
+class MissingExtraError(OnomaError, ImportError):
+    """A feature needs an optional dependency."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(f'{feature} needs the "{extra}" extra: in onoma\'s folder, run pip install ".[{extra}]"')
+
+
+class ModelError(InputError):
+    """A model file cannot be used."""
+
+
+class NotAModelError(ModelError):
+    """The file is something else, or a model of another kind."""
+
+
+class DamagedModelError(ModelError):
+    """The file is a model, but cut off or altered."""
+
+
+class ModelTooNewError(ModelError):
+    """A later release of onoma wrote the file."""
