@@ -25,7 +25,7 @@ def test_lines_keep_their_ends_and_lose_the_mark(tmp_path, monkeypatch, block_by
 def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, block_bytes):
     monkeypatch.setattr(files, "_BLOCK_BYTES", block_bytes)
     path = tmp_path / "old.txt"
-    path.write_bytes("Gent\r\n".encode() * 99 + "Köln\r\n".encode("cp1252"))
+    path.write_bytes(b"Gent\r\n" * 99 + "Köln\r\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"old\.txt, line 100: .*--encoding"):
         list(read_lines(path))
     assert list(read_lines(path, "cp1252"))[-1] == "Köln\r\n"

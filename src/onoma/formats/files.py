@@ -45,7 +45,7 @@ def read_lines(source: str | Path, encoding: str = "utf-8") -> Iterator[str]:
 
 
 def split_lines(text: str) -> list[str]:
-    """Split after LF, CRLF and CR alone; `str.splitlines` also splits at form feeds and Unicode separators."""
+    """Split after LF, CRLF and CR only; `str.splitlines` also splits at form feeds and the like."""
     return io.StringIO(text, newline="").readlines()
 
 

@@ -1,0 +1,87 @@
+"""Carrying cells from one format to another."""
+
+import json
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Any, Self, TypeAlias
+
+import polars as pl
+
+# In JSON Lines and xlsx each cell has a type of its own, which a Series could not keep.
+Column: TypeAlias = pl.Series | list[Any]
+
+
+class SpelledFloat(float):
+    """A number that is written as it was read: 1.10 stays 1.10."""
+
+    spelling: str
+
+    def __new__(cls, spelling: str) -> Self:
+        number = super().__new__(cls, spelling)
+        number.spelling = spelling
+        return number
+
+    def __format__(self, format_spec: str) -> str:
+        return self.spelling
+
+
+_DTYPES: dict[type, type[pl.DataType]] = {
+    bool: pl.Boolean,
+    int: pl.Int64,
+    float: pl.Float64,
+    date: pl.Date,
+    datetime: pl.Datetime,
+    time: pl.Time,
+    timedelta: pl.Duration,
+}
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | list | dict):
+        return to_json(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return "" if value is None else format(value)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=cell_text)
+
+
+def cell_values(column: Column) -> list[Any]:
+    return column if isinstance(column, list) else column.to_list()
+
+
+def text_column(column: Column) -> pl.Series:
+    """A column as strings; missing cells stay null."""
+    if isinstance(column, pl.Series) and not (
+        column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration)
+    ):
+        return column.cast(pl.String)
+    texts = [value if value is None else cell_text(value) for value in cell_values(column)]
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair
+        return pl.Series([text and text.encode(errors="backslashreplace").decode() for text in texts])
+
+
+def typed_column(column: Column) -> pl.Series:
+    """A column in the one type that holds all its cells exactly, which is text if they are mixed."""
+    if isinstance(column, pl.Series):
+        return column
+    kinds = {float if isinstance(value, float) else type(value) for value in column if value is not None}
+    if not kinds:
+        return pl.Series(column, dtype=pl.Null)
+    largest = max((abs(value) for value in column if type(value) is int), default=0)
+    if kinds == {int, float} and largest <= 2**53:
+        kinds = {float}
+    if len(kinds) == 1 and (dtype := _DTYPES.get(kinds.pop())) and largest < 2**63:
+        return pl.Series(column, dtype=dtype)
+    return text_column(column)
+
+
+def transpose(rows: Sequence[Sequence[Any]], width: int, filler: Any = None) -> list[list[Any]]:
+    """Rows as `width` columns, with short rows filled up."""
+    return [[row[index] if index < len(row) else filler for row in rows] for index in range(width)]

@@ -1,0 +1,56 @@
+"""Headings: matching them as people type them, and finding their row under a title."""
+
+import unicodedata
+from collections.abc import Sequence
+from statistics import median_high
+
+SAMPLE_ROWS = 50
+
+
+def fold(heading: str) -> str:
+    return unicodedata.normalize("NFC", heading).strip().casefold()
+
+
+def matching_columns(header: Sequence[str], heading: str) -> list[int]:
+    """Exact matches if there are any, so that "Name" and "name" can be told apart."""
+    exact = [position for position, text in enumerate(header) if text == heading]
+    return exact or [position for position, text in enumerate(header) if fold(text) == fold(heading)]
+
+
+def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
+    return sum(bool(matching_columns(row, heading)) for heading in wanted)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | None:
+    """Which of a table's first rows is its header; None if all are blank."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(filled):
+        return None
+    # Titles are narrower than the header or set off by a blank row. Otherwise a cell of data that
+    # happens to read "name" would turn the rows above it into titles.
+    candidates = [
+        index
+        for index, row in enumerate(rows)
+        if count_wanted(row, wanted)
+        and (index == 0 or not filled[index - 1] or max(filled[:index]) < filled[index])
+    ]
+    if candidates:
+        return max(candidates, key=lambda index: (count_wanted(rows[index], wanted), filled[index] > 1))
+    several_columns = median_high(filter(None, filled)) > 1
+    return next(
+        index
+        for index, row in enumerate(rows)
+        if filled[index] and not (several_columns and filled[index] == 1 and row[0].strip())
+    )
+
+
+def distinct_headings(header: Sequence[str]) -> list[str]:
+    """Number repeated headings, for the formats that cannot hold them."""
+    distinct: list[str] = []
+    for heading in header:
+        candidate, number = heading, 1
+        while candidate in distinct or (number > 1 and candidate in header):
+            number += 1
+            candidate = f"{heading}_{number}"
+        distinct.append(candidate)
+    return distinct

@@ -1,0 +1,88 @@
+"""JSON Lines: an object a line."""
+
+import io
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.files import decode_blocks, split_lines
+from onoma.formats.tables.cells import Column, SpelledFloat, cell_values, to_json
+from onoma.formats.tables.header import distinct_headings
+from onoma.formats.tables.table import Batch, Source, Table
+
+_JSON_SPACE = " \t\r\n"
+
+
+def read(source: Source) -> Table:
+    # Any line may bring a new key, so the header takes a pass of its own.
+    start = source.stream.tell()
+    keys: dict[str, Any] = {}
+    for _, _, objects in _parse(source, json.JSONDecoder()):
+        for parsed in objects:
+            keys.update(parsed)
+    if not keys:
+        raise InputError(f"{source.name} is empty: JSON Lines needs an object on each line")
+    source.stream.seek(start)
+    return Table(source.name, "jsonl", list(keys), _batches(source, list(keys)))
+
+
+def _batches(source: Source, keys: list[str]) -> Iterator[Batch]:
+    for lines, texts, objects in _parse(source, json.JSONDecoder(parse_float=SpelledFloat)):
+        columns = [[parsed.get(key) for parsed in objects] for key in keys]
+        yield Batch(columns, lines, source.share_read(), json_objects=texts)
+
+
+def _parse(
+    source: Source, decoder: json.JSONDecoder
+) -> Iterator[tuple[list[int], list[str], list[dict[str, Any]]]]:
+    """For each block: its line numbers, its lines and their objects."""
+    line = 0
+    for block in decode_blocks(source.stream, source.name, source.encoding):
+        lines, texts, objects = [], [], []
+        for padded in split_lines(block):
+            line += 1
+            if not (text := padded.strip(_JSON_SPACE)):
+                continue
+            try:
+                parsed, end = decoder.raw_decode(text)
+            except (ValueError, RecursionError):
+                parsed, end = None, 0
+            if end < len(text) or not isinstance(parsed, dict):
+                raise InputError(
+                    f"{source.name}, line {line}: expected one whole JSON object on each line, "
+                    f"but found {text[:60]!r}"
+                )
+            lines.append(line)
+            texts.append(text)
+            objects.append(parsed)
+        yield lines, texts, objects
+
+
+def write(table: Table, stream: BinaryIO) -> None:
+    keys = distinct_headings(table.header)
+    for batch in table.batches:
+        if batch.json_objects is None:
+            stream.write(_encode(keys, batch.all_columns))
+            continue
+        # Adding to each line's own text keeps its keys, their order and the spelling of its numbers.
+        added = _encode(keys[len(batch.columns) :], batch.added).decode().split("\n")[:-1]
+        objects = map(_merge, batch.json_objects, added) if added else batch.json_objects
+        stream.write("".join(f"{text}\n" for text in objects).encode())
+
+
+def _merge(first: str, second: str) -> str:
+    opening = first[:-1].rstrip(_JSON_SPACE)
+    return second if opening == "{" else f"{opening},{second[1:]}"
+
+
+def _encode(keys: Sequence[str], columns: Sequence[Column]) -> bytes:
+    # Polars cannot write bytes as JSON, however deep in a list or a struct they lie.
+    if all(isinstance(column, pl.Series) and "Binary" not in str(column.dtype) for column in columns):
+        buffer = io.BytesIO()
+        pl.DataFrame(dict(zip(keys, columns, strict=True))).write_ndjson(buffer)
+        return buffer.getvalue()
+    rows = zip(*map(cell_values, columns), strict=True)
+    return "".join(to_json(dict(zip(keys, row, strict=True))) + "\n" for row in rows).encode()

@@ -1,0 +1,102 @@
+"""Opening a table of any format."""
+
+import io
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.files import open_input, source_name
+from onoma.formats.tables import delimited, json_lines, lines, parquet
+from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
+from onoma.formats.tables.table import Batch, Source, Table
+
+_FORMAT_OF_EXTENSION = FORMAT_OF_EXTENSION | {".json": "jsonl", ".xlsm": "xlsx"}
+_NEED_SEEKING = ("jsonl", "parquet", "xlsx")
+
+
+@contextmanager
+def open_table(
+    path: str | Path,
+    columns: Sequence[str] = (),
+    *,
+    default_column: str = "name",
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> Iterator[Table]:
+    """Open a file, or standard input for "-", to read it in batches.
+
+    `columns`, or else `default_column`, are the headings that the caller will look for: they identify the
+    header row and the sheet. Without a format or a known extension, the input is CSV if `columns` are
+    given, and else plain lines under the heading `default_column`.
+    """
+    name = source_name(path)
+    if input_format is None and extension(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
+    table_format = input_format or _FORMAT_OF_EXTENSION.get(extension(path), "csv" if columns else "lines")
+    if sheet is not None and table_format != "xlsx":
+        raise InputError(f"{name} has no sheets: --sheet is for xlsx")
+    with ExitStack() as stack:
+        stream = stack.enter_context(open_input(path))
+        if table_format in _NEED_SEEKING and not stream.seekable():
+            copy = stack.enter_context(TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            stream = stack.enter_context(io.BufferedReader(io.FileIO(copy.fileno(), closefd=False)))
+        table = _read(Source(stream, name, columns or [default_column], encoding, sheet), table_format)
+        yield replace(table, batches=_at_least_one_batch(table))
+
+
+def _read(source: Source, table_format: str) -> Table:
+    match table_format:
+        case "lines":
+            return lines.read(source)
+        case "csv" | "tsv":
+            return delimited.read(source, table_format)
+        case "jsonl":
+            return json_lines.read(source)
+        case "parquet":
+            return parquet.read(source)
+        case "xlsx":
+            from onoma.formats.tables import xlsx_reader
+
+            return xlsx_reader.read(source)
+    raise InputError(f"unknown table format {table_format!r}")
+
+
+def _at_least_one_batch(table: Table) -> Iterator[Batch]:
+    batches = iter(table.batches)
+    yield next(batches, Batch([pl.Series(dtype=pl.String) for _ in table.header], []))
+    yield from batches
+
+
+def read_columns(
+    path: str | Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> pl.DataFrame:
+    """Some columns of a whole table as strings, and `line`, the line or row on which each row starts.
+
+    An empty cell is null, and a row with nothing in these columns is left out. An optional column that
+    the table lacks is absent.
+    """
+    with open_table(path, required, encoding=encoding, sheet=sheet) as table:
+        positions = {heading: table.require_column(heading) for heading in required}
+        positions |= {heading: at for heading in optional if (at := table.find_column(heading)) is not None}
+        frame = pl.concat(
+            pl.DataFrame({heading: batch.text(at) for heading, at in positions.items()}).with_columns(
+                pl.Series("line", batch.lines, dtype=pl.Int64)
+            )
+            for batch in table.batches
+        )
+    cells = pl.col(*positions)
+    return frame.with_columns(pl.when(cells != "").then(cells)).filter(pl.any_horizontal(cells.is_not_null()))

@@ -1,0 +1,61 @@
+"""Writing a table in any format."""
+
+import gzip
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from onoma.errors import InputError
+from onoma.formats.files import atomic_output
+from onoma.formats.tables import delimited, json_lines, parquet
+from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
+from onoma.formats.tables.table import Table
+
+
+def choose_output_format(path: str | Path | None, requested: str | None = None) -> str | None:
+    """The format that a file name or the user asks for; None if neither does."""
+    if path is None or not (suffix := extension(path)):
+        return requested
+    implied = FORMAT_OF_EXTENSION.get(suffix)
+    if implied and requested and implied != requested:
+        raise InputError(f"{path} is named as {implied}, but --format is {requested}")
+    if implied and implied not in TEXT_FORMATS and is_gzip(path):
+        raise InputError(f"{path}: {implied} is compressed already; leave out .gz")
+    if not (chosen := implied or requested or (suffix == ".txt" and "tsv")):
+        raise InputError(f"{path}: end the name in one of {', '.join(FORMAT_OF_EXTENSION)}, or give --format")
+    return chosen
+
+
+def write_table(table: Table, path: str | Path | None, output_format: str | None = None) -> None:
+    """Write to a file, whole or not at all, or to standard output for None.
+
+    If neither the extension nor `output_format` settles it, a text table keeps its format and others
+    become CSV.
+    """
+    chosen = choose_output_format(path, output_format)
+    chosen = chosen or (table.format if table.format in TEXT_FORMATS else "csv")
+    with ExitStack() as stack:
+        stream = sys.stdout.buffer if path is None else stack.enter_context(atomic_output(path))
+        if path is not None and is_gzip(path):
+            # No name or time in the header, so that equal tables give equal files.
+            packer = gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0)
+            stream = cast(BinaryIO, stack.enter_context(packer))
+        _write(table, stream, chosen)
+        stream.flush()
+
+
+def _write(table: Table, stream: BinaryIO, table_format: str) -> None:
+    match table_format:
+        case "csv" | "tsv":
+            delimited.write(table, stream, table_format)
+        case "jsonl":
+            json_lines.write(table, stream)
+        case "parquet":
+            parquet.write(table, stream)
+        case "xlsx":
+            from onoma.formats.tables import xlsx_writer
+
+            xlsx_writer.write(table, stream)
+        case _:
+            raise InputError(f"unknown table format {table_format!r}")
