@@ -1,0 +1,145 @@
+"""One token a line: CoNLL, CRF++, GermEval, Universal NER and CoNLL-U Plus."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from onoma.formats.corpora.corpus import Corpus, Sentence
+from onoma.formats.corpora.grid import Grid, read_grid
+from onoma.formats.corpora.labels import standard_tags
+from onoma.formats.corpora.levels import spans_to_levels
+from onoma.formats.corpora.lines import CorpusFile
+from onoma.text.tags import OUTSIDE, TokenSpan, tags_to_spans
+
+_SAMPLE_ROWS = 2000
+_PLACEHOLDERS = frozenset("_-*")
+_COLUMN_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_NAME_COLUMN = re.compile(r"(.*[:_])?(NER?|ENTITY|NAME)([:_].*)?")
+_ROW_NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
+_CHUNK_TAGS = frozenset(("B-NP", "I-NP", "B-VP", "I-VP", "B-NC", "I-NC"))
+
+
+@dataclass
+class _Layout:
+    token: int
+    pos: int | None
+    levels: list[int]
+
+
+def read_columns(file: CorpusFile) -> Corpus:
+    mended: Counter[str] = Counter()
+    grid = read_grid(file, mended)
+    if not grid.line_indices:
+        return Corpus([])
+    layout = _declared_layout(file, grid) or _inferred_layout(file, grid)
+    levels = [_checked_tags(file, grid, column, mended) for column in layout.levels]
+    # Row 1-2 spells a contraction whose words follow it, and row 1.1 is a word left unsaid.
+    has_extra_rows = layout.token > 0 and _is_numbering(grid) and not "".join(grid.columns[0]).isdigit()
+    sentences = []
+    openings: Counter[str] = Counter()
+    for start, end in pairwise([*grid.sentence_starts, len(grid.line_indices)]):
+        columns = [column[start:end] for column in grid.columns[: layout.levels[0]]]
+        tags = [level[start:end] for level in levels]
+        tokens = grid.columns[layout.token][start:end]
+        pos = [] if layout.pos is None else grid.columns[layout.pos][start:end]
+        if has_extra_rows:
+            numbers = grid.columns[0][start:end]
+            for cells in (*columns, *tags, tokens, pos):
+                cells[:] = [cell for cell, number in zip(cells, numbers, strict=False) if number.isdigit()]
+        spans: list[TokenSpan] = []
+        for level in tags:
+            for span in tags_to_spans(level):
+                openings[level[span[0]][0]] += 1
+                spans.append(span)
+        if tokens:
+            tags = spans_to_levels(spans, len(tokens), mended)
+            sentences.append(Sentence(tokens, tags, pos or None, columns, start in grid.document_starts))
+    if 0 < 2 * openings["I"] <= openings.total():  # where most do, the scheme is IOB1 and nothing is amiss
+        mended["names that opened with I- given a B-"] += openings["I"]
+    return Corpus(sentences, mended)
+
+
+def _declared_layout(file: CorpusFile, grid: Grid) -> _Layout | None:
+    for index, line in enumerate(file.lines[: grid.line_indices[0]]):
+        if match := _COLUMN_NAMES.match(line.strip()):
+            names = match[1].upper().split()
+            if len(names) != len(grid.columns):
+                raise file.error(
+                    index, f"{len(names)} columns are named, but the lines have {len(grid.columns)}"
+                )
+            levels = [column for column, name in enumerate(names) if _NAME_COLUMN.fullmatch(name)]
+            levels = levels or _label_columns(grid)
+            if "FORM" not in names or not levels:
+                raise file.error(index, "expected a FORM column and a column of tags, such as CONLL:NER")
+            for column in levels:
+                grid.columns[column] = [OUTSIDE if c in _PLACEHOLDERS else c for c in grid.columns[column]]
+            pos_columns = (names.index(name) for name in ("UPOS", "XPOS") if name in names)
+            pos = next((column for column in pos_columns if _is_filled(grid.columns[column])), None)
+            return _Layout(names.index("FORM"), pos, levels)
+    return None
+
+
+def _inferred_layout(file: CorpusFile, grid: Grid) -> _Layout:
+    levels = _label_columns(grid)
+    if not levels:
+        raise file.error(grid.line_indices[0], "no column holds tags such as B-PER, I-PER and O")
+    token = 1 if levels[0] > 1 and _is_numbering(grid) else 0
+    between = range(token + 1, levels[0])
+    pos = next((column for column in between if _is_pos(grid.columns[column], grid.columns[token])), None)
+    return _Layout(token, pos, levels)
+
+
+def _label_columns(grid: Grid) -> list[int]:
+    """The last column of tags, and those just before it whose names enclose its own."""
+    tagged = [column for column in range(1, len(grid.columns)) if _is_tags(grid.columns[column])]
+
+    def encloses_next(column: int) -> bool:
+        return column in tagged and _encloses(grid.columns[column], grid.columns[column + 1])
+
+    if not tagged:
+        return []
+    return [*takewhile(encloses_next, range(tagged[-1] - 1, 0, -1))][::-1] + tagged[-1:]
+
+
+def _is_tags(cells: list[str]) -> bool:
+    counts = Counter(cells[:_SAMPLE_ROWS])
+    return 2 * sum(counts[cell] for cell, tag in standard_tags(counts).items() if tag) >= counts.total()
+
+
+def _encloses(outer: list[str], inner: list[str]) -> bool:
+    # Phrases enclose names too, as in the third column of CoNLL-2003.
+    if any(cell.upper() in _CHUNK_TAGS for cell in outer[:_SAMPLE_ROWS]):
+        return False
+    outside = ("O", "o")
+    enclosed = [above not in outside for above, cell in zip(outer, inner, strict=True) if cell not in outside]
+    return sum(enclosed) >= 0.9 * len(enclosed)
+
+
+def _is_numbering(grid: Grid) -> bool:
+    return all(map(_ROW_NUMBER.fullmatch, grid.columns[0][:_SAMPLE_ROWS]))
+
+
+def _is_filled(cells: list[str]) -> bool:
+    return not _PLACEHOLDERS.issuperset(cells[:_SAMPLE_ROWS])
+
+
+def _is_pos(cells: list[str], tokens: list[str]) -> bool:
+    """A column that is not empty, nor tags, nor lemmas, which mostly start as their words do."""
+    pairs = zip(cells[:_SAMPLE_ROWS], tokens, strict=False)
+    alike = [cell[:2].lower() == token[:2].lower() for cell, token in pairs if token[:1].isalpha()]
+    return _is_filled(cells) and not _is_tags(cells) and 2 * sum(alike) <= len(alike)
+
+
+def _checked_tags(file: CorpusFile, grid: Grid, column: int, mended: Counter[str]) -> list[str]:
+    cells = grid.columns[column]
+    counts = Counter(cells)
+    standard: dict[str, str] = {}
+    for cell, tag in standard_tags(counts).items():
+        if tag is None:
+            line_index = grid.line_indices[cells.index(cell)]
+            raise file.error(line_index, f"column {column + 1} is not a tag such as B-PER, I-PER or O")
+        if tag != cell:
+            mended["tags given their usual spelling"] += counts[cell]
+        standard[cell] = tag
+    return list(map(standard.__getitem__, cells))

@@ -1,0 +1,56 @@
+"""Labelled sentences in memory."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from onoma.formats.corpora.levels import pad_levels, spans_to_levels
+from onoma.text.tags import OUTSIDE, tags_to_spans
+
+
+@dataclass(slots=True)
+class Sentence:
+    tokens: list[str]
+    tags: list[list[str]]
+    """Valid IOB2, one list a level, the outer level first."""
+    pos: list[str] | None = None
+    columns: list[list[str]] | None = None
+    """Every column of a column file before its labels, for CRF++ templates."""
+    starts_document: bool = False
+
+
+@dataclass
+class Corpus:
+    sentences: list[Sentence]
+    mended: Counter[str] = field(default_factory=Counter)
+    """How often each kind of fault was repaired, by a phrase that reads well after the number."""
+
+    def documents(self) -> Iterator[list[Sentence]]:
+        """The sentences by document. Where no document is marked, each sentence is one."""
+        marked = any(sentence.starts_document for sentence in self.sentences)
+        document: list[Sentence] = []
+        for sentence in self.sentences:
+            if document and (sentence.starts_document or not marked):
+                yield document
+                document = []
+            document.append(sentence)
+        if document:
+            yield document
+
+    def relabel(self, mapping: Mapping[str, str]) -> "Corpus":
+        """A copy with types renamed or merged, or dropped by mapping them to "" or "O".
+
+        Neighbouring spans stay apart. A name inside a dropped one moves out a level.
+        """
+        mended = self.mended.copy()
+        sentences = []
+        for sentence in self.sentences:
+            spans = [
+                (start, end, new)
+                for level in sentence.tags
+                for start, end, old in tags_to_spans(level)
+                if (new := mapping.get(old, old)) not in ("", OUTSIDE)
+            ]
+            sentences.append(replace(sentence, tags=spans_to_levels(spans, len(sentence.tokens), mended)))
+        pad_levels([sentence.tags for sentence in sentences])
+        return Corpus(sentences, mended)

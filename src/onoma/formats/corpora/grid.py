@@ -1,0 +1,94 @@
+"""Cutting a file of one token a line into columns, sentences and documents."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from onoma.formats.corpora.labels import standard_tag
+from onoma.formats.corpora.lines import CorpusFile
+
+_SAMPLE_LINES = 1000
+_DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b", re.IGNORECASE)
+_COMMENT = re.compile(r"#+(\s|$)|#[\w.]+ ?=")
+_HEADER = re.compile(r"(tokens?|words?|form)\s(.*\s)?(ner?_?)?(tags?|labels?|ner?)", re.IGNORECASE)
+_CELL = re.compile(r"[^ \t]+")
+
+
+@dataclass
+class Grid:
+    columns: list[list[str]]
+    line_indices: list[int]
+    """Where in the file each row is."""
+    sentence_starts: list[int]
+    document_starts: set[int]
+
+
+def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
+    separator, width = _shape(file.lines)
+    cells: list[str] = []
+    line_indices: list[int] = []
+    sentence_starts: list[int] = []
+    document_starts: set[int] = set()
+    in_sentence = False
+    for index, line in enumerate(file.lines):
+        line = line.rstrip()
+        if not line:
+            in_sentence = False
+            continue
+        row = line.split(separator)
+        if not in_sentence or len(row) != width or line[0] in "#- \t" or "" in row:
+            line = line.lstrip(" ")
+            if _DOCUMENT_START.match(line):
+                document_starts.add(len(line_indices))
+                in_sentence = False
+                continue
+            row = _split(line, separator, width)
+            if _COMMENT.match(line) and not _is_hash_token(row, width):
+                continue
+            if not cells and _HEADER.fullmatch(line):
+                mended["header lines skipped"] += 1
+                continue
+            if not row[0].strip() and len(row) == width:
+                mended["blank tokens dropped"] += 1
+                continue
+            if len(row) != width or width < 2:
+                expected = f"{width} columns, as on the other lines" if width > 1 else "a token and its tag"
+                raise file.error(index, f"expected {expected}")
+            if not in_sentence:
+                sentence_starts.append(len(line_indices))
+                in_sentence = True
+        cells += row
+        line_indices.append(index)
+    columns = [cells[column::width] for column in range(width)]
+    return Grid(columns, line_indices, sentence_starts, document_starts)
+
+
+def _shape(lines: list[str]) -> tuple[str, int]:
+    """The separator and the number of columns that most lines have."""
+    stripped = (line.strip(" \t") for line in lines)
+    rows = (line for line in stripped if line and not _DOCUMENT_START.match(line))
+    sample = list(islice(rows, _SAMPLE_LINES))
+    sample = [line for line in sample if not _COMMENT.match(line)] or sample
+    if 2 * sum("\t" in line for line in sample) > len(sample):
+        separator, widths = "\t", Counter(len(_split_at_tabs(line)) for line in sample)
+    else:
+        separator, widths = " ", Counter(len(_CELL.findall(line)) for line in sample)
+    return separator, max(widths, key=widths.__getitem__, default=1)
+
+
+def _split(line: str, separator: str, width: int) -> list[str]:
+    """The cells of a line that is padded, or mixes tabs and spaces."""
+    if separator == "\t":
+        for row in (line.split("\t"), _split_at_tabs(line)):
+            if len(row) == width:
+                return [cell.strip(" ") for cell in row]
+    return _CELL.findall(line)
+
+
+def _split_at_tabs(line: str) -> list[str]:
+    return [cell for cell in line.split("\t") if cell]
+
+
+def _is_hash_token(row: list[str], width: int) -> bool:
+    return len(row) == width and "=" not in row[1:3] and standard_tag(row[-1]) is not None

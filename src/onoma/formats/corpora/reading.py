@@ -1,0 +1,55 @@
+"""Choosing a reader for each file, and joining the files into one corpus."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+
+from onoma.errors import InputError
+from onoma.formats.corpora.columns import read_columns
+from onoma.formats.corpora.corpus import Corpus
+from onoma.formats.corpora.labels import case_variants
+from onoma.formats.corpora.levels import pad_levels
+from onoma.formats.corpora.lines import CorpusFile
+
+_READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
+    "columns": read_columns,
+}
+FORMATS = tuple(_READERS)
+
+
+def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
+    """Read plain or gzipped files, or "-", as one corpus.
+
+    `format` is one of `FORMATS`; without it, each file's content decides.
+    """
+    if not paths:
+        raise InputError("no corpus file was given")
+    if format is not None and format not in _READERS:
+        raise InputError(f"unknown corpus format {format!r}: choose from {', '.join(FORMATS)}")
+    corpus = Corpus([])
+    for path in paths:
+        file = CorpusFile.read(path, encoding)
+        part = _READERS[format or _recognise(file)](file)
+        if not part.sentences:
+            raise InputError(f"{file.name}: there are no sentences in it")
+        # Marked here, so that documents survive being joined with those of other files.
+        for document in list(part.documents()):
+            document[0].starts_document = True
+        corpus.sentences += part.sentences
+        corpus.mended += part.mended
+    pad_levels([sentence.tags for sentence in corpus.sentences])
+    return _merge_case_variants(corpus)
+
+
+def _recognise(file: CorpusFile) -> str:
+    return "columns"
+
+
+def _merge_case_variants(corpus: Corpus) -> Corpus:
+    tags = Counter(chain.from_iterable(level for sentence in corpus.sentences for level in sentence.tags))
+    types = {tag[2:]: count for tag, count in tags.items() if tag.startswith("B-")}
+    variants = case_variants(types)
+    for variant, usual in variants.items():
+        corpus.mended[f"names of type {variant} read as {usual}"] += types[variant]
+    return corpus.relabel(variants) if variants else corpus
