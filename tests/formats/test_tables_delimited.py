@@ -1,0 +1,121 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from onoma.errors import InputError
+from onoma.formats import files
+from onoma.formats.tables import open_table, read_columns, write_table
+
+CLEAN = [["id", "name"], ["007", "NA"], ["1.10", "Müller, Jörg"]]
+
+
+def read(path, data, *columns, **options):
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    with open_table(path, columns, **options) as table:
+        rows = [list(row) for batch in table.batches for row in zip(*batch.columns, strict=True)]
+        return [list(table.header), *rows]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,name\n007,NA\n1.10,"Müller, Jörg"\n',
+        '\ufeff"id","name"\r\n"007","NA"\r\n"1.10","Müller, Jörg"',
+        'id,name\r007,NA\r1.10,"Müller, Jörg"\r',
+        "id;name\n007;NA\n1.10;Müller, Jörg\n",
+        "id\tname\n007\tNA\n1.10\tMüller, Jörg\n",
+        "sep=|\r\nid|name\r\n007|NA\r\n1.10|Müller, Jörg\r\n",
+        "Payees, all of them\nid;name\n007;NA\n1.10;Müller, Jörg\n",
+        'Payees,\nPrinted,today\n,\nid,name\n007,NA\n1.10,"Müller, Jörg"\n',
+        '\n\nid,name\n\n007,NA,\n  \n1.10,"Müller, Jörg"\n\n',
+    ],
+)
+def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, text):
+    assert read(tmp_path / "t.csv", text) == CLEAN
+    assert read(tmp_path / "t.CSV.gz", gzip.compress(text.encode())) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("name\nA\n\nB\n", [["name"], ["A"], [""], ["B"]]),
+        ("name\nA\n\nSmith, John\n", [["name"], ["A"], [""], ["Smith, John"]]),
+        ("payee\nA\nName\nB;C\n", [["payee"], ["A"], ["Name"], ["B;C"]]),
+        ("key,value\nname,A\n", [["key", "value"], ["name", "A"]]),
+        (",name,x,x\n,,,\n1,A\n", [["", "name", "x", "x"], ["", "", "", ""], ["1", "A", "", ""]]),
+        ('name\tx\n"Weird Al" Yankovic\t"a""b"\n', [["name", "x"], ['"Weird Al" Yankovic', 'a"b']]),
+        ('name,x\n5" disk,1\n3" disk,2\n', [["name", "x"], ['5" disk', "1"], ['3" disk', "2"]]),
+        ("name,x\n", [["name", "x"]]),
+    ],
+)
+def test_no_row_or_cell_is_lost(tmp_path, text, rows):
+    assert read(tmp_path / "t.csv", text) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('name,x\nA,1\n"B,2\nC,3\n', "line 3: a cell opens a quote"),
+        ('name,x\n"A,1\nB,2\n"C, Inc",3\n', "line 2: a cell opens a quote"),
+        ('name,x\n"A,"1"\n', "line 2: a cell opens a quote"),
+        ('name,x\n"A\nB",1\nSmith, John,2\n', "line 4: 3 cells under 2 headings"),
+        ("\n \n", "is empty"),
+        ("", "is empty"),
+    ],
+)
+def test_broken_files_are_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=rf"t\.csv.*{message}"):
+        read(tmp_path / "t.csv", text)
+
+
+def test_plain_lines_keep_blanks_quotes_and_commas(tmp_path):
+    assert read(tmp_path / "t.txt", 'a,b\r\n\r"c\n') == [["name"], ["a,b"], [""], ['"c']]
+
+
+def test_a_huge_cell_loses_nothing(tmp_path):
+    cell = "x\n" * 1_500_000
+    assert read(tmp_path / "t.csv", f'name,x\n"{cell}",1\nB,2\n')[1:] == [[cell, "1"], ["B", "2"]]
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(
+    rows=st.lists(st.tuples(*[st.text(st.sampled_from('a0 ,;\t"\r\n\0#\ufeffம'), max_size=4)] * 2)),
+    block_bytes=st.sampled_from([16, 64, 1 << 20]),
+    ending=st.sampled_from(["csv", "tsv"]),
+)
+def test_any_cells_survive_any_batching(tmp_path_factory, rows, block_bytes, ending):
+    folder, text = tmp_path_factory.getbasetemp(), io.StringIO()
+    rows = [["name", "x"], *map(list, rows)]
+    csv.writer(text).writerows(rows)
+    (folder / "in.csv").write_bytes(text.getvalue().encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "_BLOCK_BYTES", block_bytes)
+        with open_table(folder / "in.csv") as table:
+            write_table(table, folder / f"out.{ending}")
+    with (folder / f"out.{ending}").open(encoding="utf-8", newline="") as written:
+        assert list(csv.reader(written, delimiter="," if ending == "csv" else "\t")) == rows
+
+
+@pytest.mark.parametrize("block_bytes", [32, 1 << 20])
+def test_read_columns_gives_strings_and_lines(tmp_path, monkeypatch, block_bytes):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", block_bytes)
+    path = tmp_path / "t.csv"
+    path.write_text('Title\n TYPE ,x,Name\nPER,1,"a\nb"\n\n,,\n,2,007\n' + "ORG,3,c\n" * 20)
+    frame = read_columns(path, ["name", "type"], ["lang", "x"])
+    assert frame.columns == ["name", "type", "x", "line"]
+    assert frame.rows()[:2] == [("a\nb", "PER", "1", 3), ("007", None, "2", 7)]
+    assert frame["line"].to_list()[2:] == list(range(8, 28))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("Title\na;b\n1;2\n", "no column 'name'; its columns are 'a', 'b'"), ("Name,NAME\n", "2 columns")],
+)
+def test_a_missing_or_ambiguous_column_is_explained(tmp_path, text, message):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_columns(tmp_path / "t.csv", ["name"])
