@@ -50,6 +50,7 @@ def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, text):
         ('name\tx\n"Weird Al" Yankovic\t"a""b"\n', [["name", "x"], ['"Weird Al" Yankovic', 'a"b']]),
         ('name,x\n5" disk,1\n3" disk,2\n', [["name", "x"], ['5" disk', "1"], ['3" disk', "2"]]),
         ("name,x\n", [["name", "x"]]),
+        ("# Exported today\nname\n# 1\n", [["name"], ["# 1"]]),
     ],
 )
 def test_no_row_or_cell_is_lost(tmp_path, text, rows):

@@ -1,8 +1,11 @@
 """The `onoma` command: finds the subcommand, and turns errors into one line and an exit status."""
 
 import importlib
+from typing import Any
 
 import click
+
+from onoma.cli.faults import faults_explained
 
 # Imported on use, so that one command never pays for another's libraries.
 COMMANDS = ("classify", "train")
@@ -17,6 +20,10 @@ class LazyCommands(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"onoma.cli.{cmd_name}"), cmd_name)
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with faults_explained():
+            return super().invoke(ctx)
 
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})

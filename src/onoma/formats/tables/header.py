@@ -26,13 +26,16 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | N
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return None
-    # Titles are narrower than the header or set off by a blank row. Otherwise a cell of data that
-    # happens to read "name" would turn the rows above it into titles.
+    # Titles are narrower than the header, set off by a blank row, or comments. Without this test, a cell
+    # of data that happens to read "name" would turn the rows above it into titles.
+    widths = [
+        0 if row and row[0].startswith("# ") else count for row, count in zip(rows, filled, strict=True)
+    ]
     candidates = [
         index
         for index, row in enumerate(rows)
         if count_wanted(row, wanted)
-        and (index == 0 or not filled[index - 1] or max(filled[:index]) < filled[index])
+        and (index == 0 or not filled[index - 1] or max(widths[:index]) < filled[index])
     ]
     if candidates:
         return max(candidates, key=lambda index: (count_wanted(rows[index], wanted), filled[index] > 1))
