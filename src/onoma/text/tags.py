@@ -15,7 +15,7 @@ _PREFIXES = frozenset((*_OPENING, *_CLOSING, "I-"))
 
 
 def tags_to_spans(tags: Sequence[str]) -> list[TokenSpan]:
-    """The spans of IOB1, IOB2, BIOES or BILOU tags. As in conlleval, a tag that continues nothing opens a span."""
+    """The spans of IOB1, IOB2, BIOES or BILOU tags. As in conlleval, a stray I- opens a span."""
     spans: list[TokenSpan] = []
     continuable = None
     for index, tag in enumerate(tags):

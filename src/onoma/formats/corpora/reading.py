@@ -1,5 +1,6 @@
 """Choosing a reader for each file, and joining the files into one corpus."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import chain
@@ -11,11 +12,17 @@ from onoma.formats.corpora.corpus import Corpus
 from onoma.formats.corpora.labels import case_variants
 from onoma.formats.corpora.levels import pad_levels
 from onoma.formats.corpora.lines import CorpusFile
+from onoma.formats.corpora.span_lines import read_span_lines
+from onoma.formats.corpora.ssf import SENTENCE_START, read_ssf
 
 _READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
     "columns": read_columns,
+    "ssf": read_ssf,
+    "jsonl": read_span_lines,
 }
 FORMATS = tuple(_READERS)
+_JSON_START = re.compile(r'\s*+\[?\s*\{\s*"[^"]*"\s*:')
+_OPENING_LINES = 200
 
 
 def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
@@ -43,7 +50,10 @@ def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None 
 
 
 def _recognise(file: CorpusFile) -> str:
-    return "columns"
+    opening = "\n".join(file.lines[:_OPENING_LINES])
+    if _JSON_START.match(opening):
+        return "jsonl"
+    return "ssf" if any(map(SENTENCE_START.match, file.lines[:_OPENING_LINES])) else "columns"
 
 
 def _merge_case_variants(corpus: Corpus) -> Corpus:

@@ -1,0 +1,1 @@
+"""Measuring how well names are typed and found."""
