@@ -45,12 +45,15 @@ def _is_wrapped(above: list[str], below: list[str]) -> bool:
     is_title = _is_title(line)
     if not any(map(_has_sentence_end, below)):
         if width <= _WIDEST_ITEM:
-            return len(above + below) == 2 and not is_title and len(line.split()) > 2
+            if len(above + below) == 2:
+                return not is_title and len(line.split()) > 2
+            # Items differ in length, and the lines of a narrow column hardly do.
+            return len(line.split()) > 3 and min(map(len, above + below[:-1])) >= 0.65 * width
         if fullness < 0.8:
             return False
     if following[0].islower() and not line.islower():
         return True
-    if is_title and line.istitle() and following.istitle() and not _has_sentence_end(following):
+    if _is_item(line) and any(map(_is_item, [following, *above[1:2]])):
         return False
     if width > _WIDEST_WRAP:
         return False
@@ -61,6 +64,10 @@ def _is_wrapped(above: list[str], below: list[str]) -> bool:
 def _is_title(line: str) -> bool:
     words = line.split(maxsplit=_WORDS_IN_TITLE)
     return len(words) <= _WORDS_IN_TITLE and not any(word.islower() for word in words)
+
+
+def _is_item(line: str) -> bool:
+    return _is_title(line) and line.istitle() and line[-1] != "," and not _has_sentence_end(line)
 
 
 def _has_sentence_end(line: str) -> bool:

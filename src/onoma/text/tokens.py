@@ -46,7 +46,8 @@ _TOKEN = regex.compile(
         (?<! [.,;:!?'\]}}] )
     | {_LETTER} [{_LETTER}._+'\-]{{0,63}}+ @ [{_LETTER}\-]++ (?: \. [{_LETTER}\-]++ )++
     | (?: [A-Za-z0-9] [A-Za-z0-9\-]{{0,62}}+ \. ){{1,5}}
-        (?: com | org | net | edu | gov | info | io | ai | js | NET | COM | (?<= \w{{3}}\. | \.co\. ) [a-z]{{2}} )
+        (?: com | org | net | edu | gov | info | io | ai | js | NET | COM
+          | (?<= [a-z]{{3}}\. | \.co\. ) [a-z]{{2}} )
         (?! {_LETTER} | - ) (?: / {_ADDRESS_CHARACTER}* (?<! [.,;:!?')\]}}] ) )?
     | (?P<word> {_WORD} ) (?: \u200c? \. (?P<word> {_WORD} ) )*+ (?P<stop> \u200c? \. (?! \. ) )?
     | {_HAN_OR_KANA} \p{{M}}*
@@ -60,6 +61,8 @@ _TOKEN = regex.compile(
     | [^\p{{Cc}}\p{{Cf}}] \p{{M}}*+
     """
 )
+# Most pieces are one word, perhaps with a comma, and this is several times quicker to match.
+_PLAIN_WORD = regex.compile(rf"(?V1)({_LETTER}++)([,;:)।]?)")
 _THAI_ABBREVIATION = re.compile("[ก-ฮ]{1,4}")
 
 _Bounds = tuple[int, int]
@@ -84,6 +87,9 @@ def tokenise(text: str) -> Iterator[Token]:
 
 
 def _split(piece: str) -> tuple[tuple[int, int, str], ...]:
+    if plain := _PLAIN_WORD.fullmatch(piece):
+        end = plain.end(1)
+        return ((0, end, plain[1]), (end, end + 1, plain[2])) if plain[2] else ((0, end, piece),)
     bounds: list[_Bounds] = []
     for match in _TOKEN.finditer(piece):
         if match.lastgroup is None:

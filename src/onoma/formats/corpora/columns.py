@@ -48,10 +48,15 @@ def read_columns(file: CorpusFile) -> Corpus:
             for cells in (*columns, *tags, tokens, pos):
                 cells[:] = [cell for cell, number in zip(cells, numbers, strict=False) if number.isdigit()]
         spans: list[TokenSpan] = []
-        for level in tags:
-            for span in tags_to_spans(level):
-                openings[level[span[0]][0]] += 1
-                spans.append(span)
+        for depth, level in enumerate(tags):
+            outer = spans.copy()
+            for first, last, kind in tags_to_spans(level):
+                openings[level[first][0]] += 1
+                # The outer level is what benchmarks score, so a stray inner name must not change it.
+                if depth and not any(left <= first and last <= right for left, right, _ in outer):
+                    mended["inner names dropped because no outer name encloses them"] += 1
+                else:
+                    spans.append((first, last, kind))
         if tokens:
             tags = spans_to_levels(spans, len(tokens), mended)
             sentences.append(Sentence(tokens, tags, pos or None, columns, start in grid.document_starts))

@@ -7,11 +7,11 @@ from itertools import islice
 
 from onoma.formats.corpora.labels import standard_tag
 from onoma.formats.corpora.lines import CorpusFile
+from onoma.formats.corpora.spreadsheets import plain_lines
 
 _SAMPLE_LINES = 1000
 _DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b", re.IGNORECASE)
 _COMMENT = re.compile(r"#+(\s|$)|#[\w.]+ ?=")
-_HEADER = re.compile(r"(tokens?|words?|form)\s(.*\s)?(ner?_?)?(tags?|labels?|ner?)", re.IGNORECASE)
 _CELL = re.compile(r"[^ \t]+")
 
 
@@ -25,29 +25,29 @@ class Grid:
 
 
 def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
-    separator, width = _shape(file.lines)
+    lines = plain_lines(file, mended)
+    separator, width = _shape(lines)
+    padding = " " if separator == "\t" else "\t"
     cells: list[str] = []
     line_indices: list[int] = []
     sentence_starts: list[int] = []
     document_starts: set[int] = set()
     in_sentence = False
-    for index, line in enumerate(file.lines):
+    for index, line in enumerate(lines):
         line = line.rstrip()
         if not line:
             in_sentence = False
             continue
         row = line.split(separator)
-        if not in_sentence or len(row) != width or line[0] in "#- \t" or "" in row:
+        # Nearly every line is regular and skips this, which is what makes reading quick.
+        if not in_sentence or len(row) != width or line[0] in "#-" or "" in row or padding in line:
             line = line.lstrip(" ")
             if _DOCUMENT_START.match(line):
                 document_starts.add(len(line_indices))
                 in_sentence = False
                 continue
             row = _split(line, separator, width)
-            if _COMMENT.match(line) and not _is_hash_token(row, width):
-                continue
-            if not cells and _HEADER.fullmatch(line):
-                mended["header lines skipped"] += 1
+            if _COMMENT.match(line) and not _is_hash_token(row, separator, width):
                 continue
             if not row[0].strip() and len(row) == width:
                 mended["blank tokens dropped"] += 1
@@ -90,5 +90,7 @@ def _split_at_tabs(line: str) -> list[str]:
     return [cell for cell in line.split("\t") if cell]
 
 
-def _is_hash_token(row: list[str], width: int) -> bool:
-    return len(row) == width and "=" not in row[1:3] and standard_tag(row[-1]) is not None
+def _is_hash_token(row: list[str], separator: str, width: int) -> bool:
+    # A comment's words can pass for cells where spaces part them, so there the tag must come last.
+    candidates = row[1:] if separator == "\t" else row[-1:]
+    return len(row) == width and "=" not in row[1:3] and any(map(standard_tag, candidates))

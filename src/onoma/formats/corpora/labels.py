@@ -26,7 +26,7 @@ def standard_tag(cell: str) -> str | None:
 def standard_tags(cells: Counter[str]) -> dict[str, str | None]:
     """The usual spelling of each cell of a column. Types with no prefix count if no cell has one."""
     tags = {cell: standard_tag(cell) for cell in cells}
-    if set(tags.values()) == {OUTSIDE, None} and 3 * (cells["O"] + cells["o"]) >= cells.total():
+    if set(tags.values()) == {OUTSIDE, None} and 5 * (cells["O"] + cells["o"]) >= cells.total():
         return {cell: f"I-{cell}" if _BARE_TYPE.fullmatch(cell) else tag for cell, tag in tags.items()}
     return tags
 

@@ -26,7 +26,9 @@ def read_span_lines(file: CorpusFile) -> Corpus:
             text = record.get("text", record.get("data"))
             if not isinstance(text, str):
                 raise InputError('expected a string under "text"')
-            listed = next((record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list)), [])
+            listed: list[object] = next(
+                (record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list)), []
+            )
             spans = [_span(item, len(text)) for item in listed]
             corpus.sentences += align(text, spans, _tokens(record.get("tokens"), text), corpus.mended)
         except InputError as error:

@@ -1,0 +1,248 @@
+import gzip
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from onoma.errors import InputError
+from onoma.formats.corpora import FORMATS, Corpus, Sentence, read_corpus
+from onoma.text.tags import spans_to_tags, tags_to_spans
+
+PUBLISHED = Path(__file__).resolve().parents[3] / "shared" / "data" / "corpora"
+TOKENS = ["#", "Jan", "Smit", "Gent"]
+TAGS = ["O", "B-PER", "I-PER", "B-LOC"]
+PLAIN = "# O\nJan B-PER\nSmit I-PER\nGent B-LOC\n"
+quick = settings(
+    derandomize=True,
+    max_examples=150,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts, **options):
+        paths = [tmp_path / f"file{number}" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_corpus(*paths, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        gzip.compress(PLAIN.encode()),
+        "\ufeff" + PLAIN.replace("\n", "\r\n").replace(" ", "\t"),
+        PLAIN.replace("\n", "\r\r\n"),
+        PLAIN.replace(" ", " \t ").replace("\n", "\t\n"),
+        "Token\tTag\n" + PLAIN.replace(" ", "\t"),
+        "sep=;\nMy corpus;\n;\nWord;NER\n" + PLAIN.replace(" ", ";"),
+        '"#","O"\n"Jan","B-PER"\n"Smit","I-PER"\n"Gent","B-LOC"\n',
+        "#   O\n Jan\tB-PER\nSmit  I-PER \nGent B-LOC",
+        "# O\nJan I-PER\nSmit I-PER\nGent I-LOC\n",
+        "# O\nJan B-PER\nSmit E-PER\nGent S-LOC\n",
+        "# O\nJan B-PER\nSmit L-PER\nGent U-LOC\n",
+        "# o\nJan b-per\nSmit i-per\nGent b-loc\n",
+        "# O\nJan PER\nSmit PER\nGent LOC\n",
+        "# id 7\n# _ _ O\nJan _ _ B-PER\nSmit _ _ I-PER\nGent _ _ B-LOC\n",
+        "#\thttp://example.org\t[2010]\t\n1\t#\tO\tO\n2\tJan\tB-PER\tO\n3\tSmit\tI-PER\tO\n4\tGent\tB-LOC\tO\n",
+        "# text = # Jan O\n1\t#\tO\t-\t-\n2\tJan\tB-PER\t-\tx\n3\tSmit\tI-PER\t-\tx\n4\tGent\tB-LOC\t-\tx\n",
+        "# global.columns = ID FORM NE\n1\t#\t_\n2-3\tJS\t_\n2\tJan\tB-PER\n3\tSmit\tI-PER\n4\tGent\tB-LOC\n",
+    ],
+)
+def test_column_layouts_give_the_same_sentence(read, text):
+    (sentence,) = read(text).sentences
+    assert (sentence.tokens, sentence.tags, sentence.pos) == (TOKENS, [TAGS], None)
+
+
+@pytest.mark.parametrize("text", ['"\tO\n,\tO\n', '""""\tO\n,\tO\n', '"""",O\n",",O\n'])
+def test_a_quotation_mark_is_a_token_however_it_is_saved(read, text):
+    assert read(text).sentences[0].tokens == ['"', ","]
+
+
+def test_chunks_and_lemmas_are_neither_levels_nor_pos(read):
+    (sentence,) = read("Jan jan NNP B-NP B-PER\nruns run VBZ B-VP O\n").sentences
+    assert (sentence.tags, sentence.pos) == ([["B-PER", "O"]], ["NNP", "VBZ"])
+    assert sentence.columns == [["Jan", "runs"], ["jan", "run"], ["NNP", "VBZ"], ["B-NP", "B-VP"]]
+
+
+def test_conllu_plus_columns_are_found_by_name(read):
+    (sentence,) = read(
+        "# global.columns = FORM UPOS CONLL:NER LEMMA\n#\tSYM\tO\t#\nNew York\tPROPN\tB-LOC\tx\n"
+    ).sentences
+    assert (sentence.tokens, sentence.pos, sentence.tags) == (
+        ["#", "New York"],
+        ["SYM", "PROPN"],
+        [["O", "B-LOC"]],
+    )
+
+
+def test_files_share_their_levels_and_keep_their_documents(read):
+    nested = "-DOCSTART- O O\n\nFC B-ORG O\nKöln I-ORG B-LOC\n\nja O O\n\n-DOCSTART-\nnein O O\n"
+    corpus = read(nested, "a O\n\nb O\n")
+    assert corpus.sentences[0].tags == [["B-ORG", "I-ORG"], ["O", "B-LOC"]]
+    assert corpus.sentences[-1].tags == [["O"], ["O"]]
+    assert [len(document) for document in corpus.documents()] == [2, 1, 1, 1]
+
+
+def test_a_stray_inner_name_leaves_the_outer_level_alone(read):
+    corpus = read("a B-ORG B-LOC\nb B-ORG I-LOC\nc I-ORG O\n")
+    assert corpus.sentences[0].tags == [["B-ORG", "B-ORG", "I-ORG"]]
+    assert corpus.mended.total() == 1
+
+
+def test_repairs_to_tags_are_counted(read):
+    corpus = read("a B-PER\nb B-PER\nc B-Per\nd O\ne I-LOC\n")
+    assert corpus.sentences[0].tags == [["B-PER", "B-PER", "B-PER", "O", "B-LOC"]]
+    assert corpus.mended == {"names of type Per read as PER": 1, "names that opened with I- given a B-": 1}
+
+
+def test_relabelling_merges_drops_and_keeps_neighbours_apart():
+    tags = [["B-A", "B-B", "B-C", "I-C", "B-D"], ["O", "O", "O", "B-A", "O"]]
+    corpus = Corpus([Sentence(list("abcde"), tags)])
+    assert corpus.relabel({"B": "A", "C": "", "D": "O"}).sentences[0].tags == [
+        ["B-A", "B-A", "O", "B-A", "O"]
+    ]
+    assert corpus.sentences[0].tags[0][1] == "B-B"
+
+
+SSF = """<Story id="">
+<Sentence id="1">
+0\t((\tSSF\t
+1\t((\tNP\t<ne=NEO>
+1.1\t((\tNP\t<ne=NEl>
+1.1.1\tदिल्ली\tNNP\t
+\t))
+1.2\tपुलिस\tNN
+\t))
+2\t<\tSYM
+3\t((\tNP\t<ne=NEP>
+3.1\tराम\tNNP
+\t))
+\t))
+</Sentence>
+</Story>
+"""
+
+
+def test_ssf_nests_and_mends_its_tags(read):
+    corpus = read(SSF)
+    (sentence,) = corpus.sentences
+    assert (sentence.tokens, sentence.pos) == (["दिल्ली", "पुलिस", "<", "राम"], ["NNP", "NN", "SYM", "NNP"])
+    assert sentence.tags == [["B-NEO", "I-NEO", "O", "B-NEP"], ["B-NEL", "O", "O", "O"]]
+    assert corpus.mended == {"misspelt tags read as NEL": 1}
+
+
+def test_ssf_may_have_other_types(read):
+    text = (
+        "<Sentence id='1'>\n1\tRam\tNNP\t<fs af='ram,n' ne='PERSON'>\n2\tran\tVM\t<fs af='run'>\n</Sentence>"
+    )
+    assert read(text).sentences[0].tags == [["B-PERSON", "O"]]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"label": [[8, 16, "PER"]]},
+        {"entities": [{"id": 1, "start_offset": 8, "end_offset": 16, "label": "PER"}]},
+        {"spans": [{"start": 8, "end": 16, "label": "PER"}], "answer": "accept"},
+    ],
+)
+def test_a_json_line_is_a_document(read, fields):
+    line = json.dumps({"text": "Hi 😀! A Jan Smit.", **fields})
+    first, second = read(f"{line}\n\n{line}\n").documents()
+    assert first == second
+    assert [sentence.tags for sentence in first] == [[["O", "O", "O"]], [["O", "B-PER", "I-PER", "O"]]]
+
+
+def test_prodigy_tokens_are_kept_and_rejected_texts_skipped(read):
+    tokens = [{"start": 0, "end": 1}, {"start": 1, "end": 2}, {"start": 2, "end": 3}]
+    records = [{"text": "a-b", "tokens": tokens, "spans": []}, {"text": "no", "answer": "reject"}]
+    corpus = read("\n".join(map(json.dumps, records)))
+    assert [sentence.tokens for sentence in corpus.sentences] == [["a", "-", "b"]]
+    assert corpus.mended.total() == 1
+
+
+def test_spans_that_miss_token_edges_are_mended_and_counted(read):
+    spans = [[0, 15, "ORG"], [7, 11, "LOC"], [7, 19, "X"], [14, 15, "X"], [20, 21, "PER"]]
+    corpus = read(json.dumps({"text": "Yahoo! Gentois says कि", "label": spans}))
+    (sentence,) = corpus.sentences
+    assert sentence.tokens == ["Yahoo", "!", "Gent", "ois", "says", "कि"]
+    assert [tags_to_spans(level) for level in sentence.tags] == [
+        [(0, 4, "ORG"), (5, 6, "PER")],
+        [(2, 3, "LOC")],
+    ]
+    assert corpus.mended == {
+        "spans trimmed of spaces": 1,
+        "spans for which a token was split": 1,
+        "spans widened to whole letters": 1,
+        "spans dropped because they cross an earlier span": 1,
+        "spans dropped because they hold no token": 1,
+    }
+
+
+@quick
+@given(st.text("aB. \nकि我\u200d", max_size=20), st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20))))
+def test_every_span_is_kept_or_counted(read, text, edges):
+    text += " z"
+    spans = [[*sorted(min(edge, len(text)) for edge in pair), f"T{n}"] for n, pair in enumerate(edges)]
+    corpus = read(json.dumps({"text": text, "label": spans}))
+    kept = sum(len(tags_to_spans(level)) for sentence in corpus.sentences for level in sentence.tags)
+    assert kept + sum(count for phrase, count in corpus.mended.items() if "dropped" in phrase) == len(spans)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "file0: there are no sentences"),
+        ("a O\nb\nc O\n", "file0, line 2: expected 2 columns"),
+        ("a O\n\nb B-PER\nc PER\n", "file0, line 4: column 2 is not a tag"),
+        ("name,type\nGent,LOC\n", "file0, line 1: expected a token and its tag"),
+        ("Gent\tLOC\nJan\tPER\n", "file0, line 1: no column holds tags"),
+        (
+            "# global.columns = FORM LEMMA\na\ta\n",
+            "file0, line 1: expected a FORM column and a column of tags",
+        ),
+        (SSF.replace("2\t<", "x\t<"), "file0, line 10: expected a number"),
+        (SSF.partition("</Sentence>")[0], "file0, line 14: .* cut off"),
+        ('{"text": "a", "label": []}\n{"text": "a', "file0, line 2: expected one whole JSON object"),
+        ('{"text": "a", "label": [[0, 5, "X"]]}', "file0, line 1: the span 0-5 is not within"),
+        ('{"text": "a", "label": ["positive"]}', "file0, line 1: expected a span"),
+        ('{"text": "a"}', "file0: no line has a list of spans"),
+        ("a O\né O\n".encode("cp1252"), "file0, line 2: .*--encoding"),
+    ],
+)
+def test_bad_files_are_refused_by_line(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+_FRAGMENTS = [*SSF.splitlines(keepends=True), *'\n\n\t #a1O_"', "B-X", "\tO\n", "1-2\t", "-DOCSTART-"]
+
+
+@quick
+@given(st.lists(st.sampled_from(_FRAGMENTS), max_size=25), st.sampled_from([None, *FORMATS]))
+def test_any_file_is_read_validly_or_refused(read, fragments, format):
+    with suppress(InputError):
+        for sentence in read("".join(fragments), format=format).sentences:
+            assert sentence.tokens
+            assert all(
+                level == spans_to_tags(tags_to_spans(level), len(sentence.tokens)) for level in sentence.tags
+            )
+
+
+@pytest.mark.skipif(not PUBLISHED.exists(), reason="needs the corpora in ../shared beside the checkout")
+@pytest.mark.parametrize("corpus", ["germeval2014-de", "nerkor-hu", "uner-ewt-en"])
+def test_published_files_match_their_plain_copies(corpus):
+    published = read_corpus(*(PUBLISHED / corpus).glob("as-published-dev*"))
+    plain = read_corpus(PUBLISHED / corpus / "dev.conll.gz")
+    assert [(s.tokens, s.tags, s.pos) for s in published.sentences] == [
+        (s.tokens, s.tags, s.pos) for s in plain.sentences
+    ]
