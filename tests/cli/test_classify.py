@@ -3,7 +3,6 @@ import io
 import json
 import os
 import pty
-import resource
 import signal
 import subprocess
 import sys
@@ -22,6 +21,7 @@ EXAMPLES = {
     "ORG-CO": ["Acme GmbH", "Nova GmbH", "Orbit GmbH", "Delta GmbH"],
     "LOC-OT": ["Lake Kivu", "Lake Tana", "Lake Chad", "Lake Eyre"],
 }
+SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
 
 
 @pytest.fixture(scope="module")
@@ -177,8 +177,9 @@ def test_a_stopped_run_leaves_the_old_output_and_nothing_else(start, tmp_path, s
 @pytest.mark.parametrize("ending", ["csv", "csv.gz", "parquet", "xlsx"])
 def test_a_full_disk_leaves_the_old_output_and_nothing_else(start, tmp_path, ending):
     (tmp_path / f"out.{ending}").write_text("good")
-    limit = f"import resource; resource.setrlimit({resource.RLIMIT_FSIZE}, (2000, 2000))"
-    process = start("-i", "-", "-o", f"out.{ending}", prelude=limit, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    process = start(
+        "-i", "-", "-o", f"out.{ending}", prelude=SMALL_DISK, env={"PYTHONDONTWRITEBYTECODE": "1"}
+    )
     _, errors = process.communicate("\n".join(f"Anna {number}" for number in range(5000)).encode())
     assert (process.returncode, len(errors.splitlines())) == (1, 1), errors
     assert b"File too large" in errors
@@ -192,3 +193,14 @@ def test_a_closed_pipe_is_silent(start, arguments):
     process = start(*arguments, stdout=writer)
     os.close(writer)
     assert (process.communicate(b"Anna Berg\n")[1], process.returncode) == (b"", 141)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_under_standard_output_is_reported(start, tmp_path, unbuffered):
+    env = {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
+    with (tmp_path / "out").open("wb") as output:
+        process = start("-i", "-", prelude=SMALL_DISK, env=env, stdout=output)
+    assert (process.communicate(b"Anna Berg\n" * 200)[1], process.returncode) == (
+        b"Error: File too large\n",
+        1,
+    )

@@ -16,6 +16,7 @@ import numpy as np
 from onoma.cli import options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import aligned
+from onoma.formats.files import standard_output
 
 # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
 if TYPE_CHECKING:
@@ -175,7 +176,8 @@ def _print_answers(names: Sequence[str], answers: list[list[Any]], output_format
             line = io.StringIO()
             csv.writer(line, delimiter="," if output_format == "csv" else "\t").writerow(cells)
             print(line.getvalue().removesuffix("\r\n"), file=buffer)
-    click.echo(buffer.getvalue().encode(), nl=False)
+    with standard_output() as stream:
+        stream.write(buffer.getvalue().encode())
 
 
 def _for_people(cell: str | float | None) -> str:

@@ -106,6 +106,18 @@ def _decodable_start(decoder: codecs.IncrementalDecoder, data: bytes) -> str:
 
 
 @contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Standard output for bytes, flushed at the end."""
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write to a full disk can stop halfway without an error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            yield stream
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
 def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` only if the block succeeds.
 
