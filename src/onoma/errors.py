@@ -13,7 +13,9 @@ class MissingExtraError(OnomaError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f'{feature} needs the "{extra}" extra: in onoma\'s folder, run pip install ".[{extra}]"')
+        super().__init__(
+            f'{feature} needs the "{extra}" extra: in onoma\'s folder, run pip install ".[{extra}]"'
+        )
 
 
 class ModelError(InputError):

@@ -56,3 +56,31 @@ def refuse_to_overwrite(output: str | Path | None, *inputs: str | Path | None) -
             continue
         if os.path.samestat(status, Path(output).stat()):
             raise click.UsageError(f"{output} is also an input: give -o another path")
+
+
+def _relabelling(
+    context: click.Context, parameter: click.Parameter, rules: tuple[str, ...]
+) -> dict[str, str]:
+    mapping = {}
+    for rule in (part for given in rules for part in comma_separated(given)):
+        old, equals, new = rule.partition("=")
+        if not (equals and old.strip()):
+            raise click.BadParameter(f"{rule!r} is not of the form OLD=NEW, or OLD= to drop a label")
+        mapping[old.strip()] = new.strip()
+    return mapping
+
+
+map_option = click.option(
+    "--map",
+    "relabel",
+    multiple=True,
+    callback=_relabelling,
+    metavar="OLD=NEW",
+    help="Rename or merge a label; OLD= drops it. May be repeated.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
+)
+threads_option = click.option(
+    "--threads", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
+)

@@ -2,13 +2,12 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
-Report = Callable[[str, int, int], None]
-"""Takes the stage, the work done and the total, which is 0 if it is unknown."""
+from onoma.running import Report
 
 _SECONDS_BETWEEN_LINES = 10.0
 

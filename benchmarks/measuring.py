@@ -1,0 +1,47 @@
+"""Timing and printing, for all the benchmarks."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ONOMA = Path(sys.executable).with_name("onoma")
+
+# A child inherits its parent's peak memory, so a small process stands between the benchmark and the command.
+_GO_BETWEEN = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.0f} s, {self.megabytes:,.0f} MB"
+
+
+def run_measured(*command):
+    """The wall time and peak memory of a command."""
+    done = subprocess.run([sys.executable, "-c", _GO_BETWEEN, *command], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    seconds, peak = map(float, done.stdout.split())
+    return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def cpu_seconds(function, *arguments):
+    """Of all threads together."""
+    started = time.process_time()
+    function(*arguments)
+    return time.process_time() - started
+
+
+def print_table(header, rows):
+    for cells in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(str, cells)) + " |")
+    print(flush=True)

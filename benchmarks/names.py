@@ -1,0 +1,144 @@
+"""Accuracy, speed and size of the name classifier, beside fastText trained and timed in the same run.
+
+python benchmarks/names.py SHARED [--work FOLDER]
+
+SHARED holds data/names and cases. The run takes about ten minutes and needs the `benchmarks` extra.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from fasttext_names import FastText
+from measuring import ONOMA, cpu_seconds, print_table, run_measured
+from sklearn.metrics import f1_score, label_ranking_average_precision_score
+
+from onoma import NameClassifier
+from onoma.evaluation.cases import Cases
+from onoma.formats.model_file import SHIPPED
+from onoma.names.labels import TYPES
+
+PAPER_TYPES = sorted(set(TYPES) - {"ORG-MU", "LOC-GP", "OTHER"})
+PAPER_LANGUAGES = """
+    en es fr de ru ja sv zh pl uk nl it pt fa ca cs bg fi sr hu ro el ar no he tr be lt da et mk lv sl sk hi
+    hr eu sq cy ga bn is nn lb mt bs fo rm lad
+""".split()
+FILES = ("train", "dev", "test", "registry-test", "extra")
+
+
+def accuracy(model, rows, recase=str):
+    cases = Cases.of(rows, model.classes_.tolist())
+    return cases.is_right(model.predict_proba([recase(name) for name in cases.names]).argmax(axis=1)).mean()
+
+
+def paper_average_precision(model, test):
+    is_long = pl.col("name").str.contains(" ") | pl.col("lang").is_in(["zh", "ja"])
+    rows = test.filter(is_long, pl.col("type").is_in(PAPER_TYPES), pl.col("lang").is_in(PAPER_LANGUAGES))
+    cases = Cases.of(rows, PAPER_TYPES)
+    scores = model.predict_proba(cases.names)[:, np.isin(model.classes_, PAPER_TYPES)]
+    languages = [own for lang in PAPER_LANGUAGES if (own := cases.langs == lang).sum() >= 100]
+    return np.mean(
+        [label_ranking_average_precision_score(cases.truth[own], scores[own]) for own in languages]
+    )
+
+
+def quality(model, test, registries):
+    cases = Cases.of(test, model.classes_.tolist())
+    probabilities = model.predict_proba(cases.names)
+    answers, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    right = cases.is_right(answers)
+    bins = np.minimum((confidences * 10).astype(int), 9)
+    recased = min(accuracy(model, test, str.upper), accuracy(model, test, str.lower))
+    macro_f1 = f1_score(np.where(right, answers, cases.first), answers, average="macro")
+    return {
+        "Paper slice, Average Precision": f"{100 * paper_average_precision(model, test):.1f}",
+        "All names, accuracy": f"{100 * right.mean():.1f}",
+        "All names, macro F1": f"{100 * macro_f1:.1f}",
+        "Registries, accuracy": f"{100 * accuracy(model, registries):.1f}",
+        "Accuracy lost in capitals or lower case": f"{100 * (right.mean() - recased):.1f}",
+        "ECE": f"{np.abs(np.bincount(bins, confidences - right)).sum() / len(right):.3f}",
+    }
+
+
+def print_breakdown(model, test):
+    cases = Cases.of(test, model.classes_.tolist())
+    answers = model.predict_proba(cases.names).argmax(axis=1)
+    right = cases.is_right(answers)
+    truth = np.where(right, answers, cases.first)
+    by_type = zip(cases.classes, np.bincount(truth), f1_score(truth, answers, average=None), strict=True)
+    print_table(["Type", "Cases", "F1"], [(label, f"{n:,}", f"{100 * f1:.1f}") for label, n, f1 in by_type])
+    by_language = pl.DataFrame({"lang": cases.langs.tolist(), "right": right}).group_by("lang")
+    by_language = by_language.agg(pl.len(), pl.col("right").mean()).filter(pl.col("len") >= 300).sort("lang")
+    print(", ".join(f"{lang} {100 * share:.0f}" for lang, _, share in by_language.rows()), end="\n\n")
+
+
+def shipped_quality(everything, shared):
+    model = NameClassifier.load()
+    attested = everything.group_by("name").agg(pl.col("lang").n_unique()).filter(pl.col("lang") >= 5)
+    famous = everything.join(attested, on="name", how="semi")
+    figures = {"Shipped: names attested in five or more languages": accuracy(model, famous)}
+    lists = {
+        "Shipped: cases/names.tsv": shared / "cases/names.tsv",
+        "Shipped: messy-names.tsv, a development set": Path(__file__).with_name("messy-names.tsv"),
+    }
+    for title, path in lists.items():
+        rows = pl.read_csv(path, separator="\t", quote_char=None, infer_schema=False)
+        figures[title] = accuracy(model, rows.with_columns(lang=None))
+    return {title: f"{100 * share:.1f}" for title, share in figures.items()}
+
+
+def speeds(models, names):
+    """The best of five rounds, in which the models take turns."""
+    rounds = [[cpu_seconds(model.predict, names) for model in models] for _ in range(5)]
+    return len(names) / np.min(rounds, axis=0)
+
+
+def command_line(everything, work):
+    first = statistics.median(run_measured(ONOMA, "classify", "Siemens AG").seconds for _ in range(9))
+    table = pl.concat([everything["name"]] * 2).head(10_000_000).to_frame().with_row_index("id")
+    table.write_csv(work / "large.csv")
+    large = run_measured(ONOMA, "classify", "-i", work / "large.csv", "-o", work / "typed.csv")
+    return {"First answer from the command line": f"{first:.2f} s", "Ten million CSV rows": str(large)}
+
+
+def main(shared, work):
+    data = shared / "data/names"
+    tables = {name: pl.read_parquet(data / f"{name}.parquet") for name in FILES}
+    test, registries, everything = tables["test"], tables["registry-test"], pl.concat(tables.values())
+
+    path = work / "names.model"
+    training = run_measured(
+        ONOMA, "train", "names", data / "train.parquet", "--dev", data / "dev.parquet", "-o", path
+    )
+    model = NameClassifier.load(path)
+    started = time.perf_counter()
+    rival = FastText.train(tables["train"], threads=2)
+    rival_seconds = time.perf_counter() - started
+    rival.save(work / "fasttext.bin")
+
+    ours = quality(model, test, registries) | shipped_quality(everything, shared)
+    theirs = quality(rival, test, registries)
+    distinct = test["name"].unique(maintain_order=True).shuffle(0).to_list()
+    speed, rival_speed = speeds([NameClassifier.load(), rival], distinct)
+    ours["Names per CPU second"] = f"{speed:,.0f} ({speed / rival_speed:.1f}x)"
+    theirs["Names per CPU second"] = f"{rival_speed:,.0f}"
+    ours |= command_line(everything, work)
+    ours["Training"], theirs["Training"] = str(training), f"{rival_seconds:.0f} s"
+    ours["Model"] = f"{(SHIPPED / 'names.model').stat().st_size / 1e6:.1f} MB"
+    theirs["Model"] = f"{(work / 'fasttext.bin').stat().st_size / 1e6:.0f} MB"
+
+    print_table(["Measure", "fastText", "onoma"], [(row, theirs.get(row, ""), ours[row]) for row in ours])
+    print_breakdown(model, test)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--work", type=Path, help="an existing folder in which to keep the models")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.shared, arguments.work or Path(scratch))

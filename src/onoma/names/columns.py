@@ -1,0 +1,38 @@
+"""Turning the columns that users hold, of whichever library, into lists of strings."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+_PLAIN = {str, type(None)}
+
+
+def as_list(column: Iterable[Any]) -> list[Any]:
+    if isinstance(column, str | bytes):
+        raise TypeError("expected a list of strings, not one string: put it in a list")
+    shape = getattr(column, "shape", ())
+    if len(shape) > 1:
+        if shape[1:] != (1,):
+            raise TypeError(f"expected one column, not a table of shape {shape}")
+        import numpy as np
+
+        column = np.asarray(column, dtype=object).ravel()
+    for conversion in ("to_pylist", "to_list", "tolist"):  # Arrow, Polars and pandas, NumPy
+        if hasattr(column, conversion):
+            return list(getattr(column, conversion)())
+    return column if isinstance(column, list) else list(column)
+
+
+def as_texts(cells: list[Any]) -> list[str | None]:
+    """Nulls of any library become None, and numbers or dates their text."""
+    return cells if set(map(type, cells)) <= _PLAIN else [_as_text(cell) for cell in cells]
+
+
+def _as_text(cell: object) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes | list | tuple | dict | set):
+        raise TypeError(f"expected a string, not {type(cell).__name__}")
+    pandas = sys.modules.get("pandas")
+    is_null = (pandas is not None and cell is pandas.NA) or cell != cell  # NaN and NaT differ from themselves
+    return None if is_null else str(cell)

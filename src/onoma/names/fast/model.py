@@ -1,0 +1,59 @@
+"""A trained fast model: packed rows for hashed features, a small network over their sums, and known names."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.name_scoring import Scorer
+from onoma._kernels.text import Strings
+from onoma.formats.model_file import Contents
+from onoma.names.labels import MAX_TYPES
+from onoma.text.folding import folding
+
+# Fixed by the kernels: see vectors.h and name_features.pxd.
+LANES = 32
+PLACES = 4
+HIDDEN = 64
+
+_NAMES_WORTH_A_COPY = 100_000
+
+
+class FastModel:
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.classes = contents.labels("classes")
+        if not 1 < len(self.classes) <= MAX_TYPES:
+            raise ValueError(f"it has {len(self.classes)} types")
+        self._scorer = self._scorer_of(contents.array("rows", np.uint8, None, LANES // 2))
+        self._names_until_copy: float = _NAMES_WORTH_A_COPY
+
+    def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
+        self._names_until_copy -= len(names)
+        if self._names_until_copy < 0:
+            # A mapped file has small pages, which slow random reads. NumPy asks for large ones.
+            self._names_until_copy = math.inf
+            self._scorer = self._scorer_of(self.contents.arrays["rows"].copy())
+        return self._scorer.score(Strings(names))
+
+    def _scorer_of(self, rows: NDArray[np.uint8]) -> Scorer:
+        contents, letterless = self.contents, self.contents.settings["letterless"]
+        return Scorer(
+            folding(),
+            rows,
+            contents.array("hidden_weights", np.int16, PLACES * LANES, HIDDEN),
+            contents.array("hidden_bias", np.int32, HIDDEN),
+            contents.array("output_weights", np.float32, HIDDEN, len(self.classes)),
+            contents.array("output_bias", np.float32, len(self.classes)),
+            contents.array("known", np.uint32, None),
+            -1 if letterless is None else self.classes.index(letterless),
+        )
+
+    def with_arrays(self, **arrays: NDArray[Any]) -> "FastModel":
+        return FastModel(Contents(self.contents.settings, self.contents.arrays | arrays))
+
+    def __reduce__(self) -> tuple[type["FastModel"], tuple[Contents]]:
+        """For `copy` and for process pools, which the kernel's object cannot cross."""
+        return FastModel, (self.contents,)

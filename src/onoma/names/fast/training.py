@@ -1,0 +1,203 @@
+"""The steps of training a fast model: weigh and augment the names, fit, calibrate, and list known names."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from onoma._kernels.name_scoring import name_keys
+from onoma._kernels.text import Strings
+from onoma.errors import InputError
+from onoma.formats.model_file import Contents
+from onoma.names.augmentation import Synthesiser, lexicon, plain_phrases
+from onoma.names.calibration import calibrate
+from onoma.names.fast.known_names import EMPTY_TABLE, known_names
+from onoma.names.fast.model import FastModel
+from onoma.names.fast.network import EPOCHS, Examples, Network
+from onoma.names.labels import MAX_TYPES, OTHER, is_standard
+from onoma.running import Report
+from onoma.text.folding import fold, folding
+
+# Together these keep a model under 40 MB.
+MOST_ROWS = 2_100_000
+MOST_KNOWN = 1_100_000
+ROWS_PER_NAME = 500
+
+TYPE_BALANCE = 0.2  # 0 keeps the data's shares of the types, and 1 makes them equal
+SYNTHETIC_SHARE = 0.04
+UNPUNCTUATED_SHARE = 0.15
+PHRASE_VOTES = 8
+
+_MOST_HELD_OUT = 40_000
+_ENOUGH_HELD_OUT = 2_000
+_FOLDS = 5
+
+
+def train(
+    rows: pl.DataFrame,
+    dev: pl.DataFrame | None,
+    *,
+    seed: int,
+    threads: int | None,
+    report: Report,
+    most_rows: int = MOST_ROWS,
+    most_known: int = MOST_KNOWN,
+) -> FastModel:
+    report("Preparing", 0, 0)
+    rows = _folded(rows)
+    classes = _classes(rows)
+    rows = _numbered(rows, classes)
+    fitter = _Fitter(classes, _letterless_type(rows, classes), most_rows, seed, threads, report)
+    if dev is None:
+        model, trials = _fit_with_held_out(rows, fitter)
+    else:
+        dev = _numbered(_folded(dev), classes)
+        if dev.is_empty():
+            raise InputError(f"the dev names have none of the training types, {', '.join(classes)}")
+        model = fitter.fit(rows, "Training")
+        trials = [(_scores(model, dev), dev["label"].to_numpy())]
+    report("Calibrating", 0, 0)
+    if trials:
+        scores, labels = map(np.concatenate, zip(*trials, strict=True))
+        model = _calibrated(model, scores, labels, _type_weights(rows))
+    report("Listing known names", 0, 0)
+    return model.with_arrays(known=known_names(model, _attested(rows, classes), most_known))
+
+
+def _folded(rows: pl.DataFrame) -> pl.DataFrame:
+    """With each `name` folded and its `key` added. Folding again changes nothing."""
+    names, keys = [pl.Series(dtype=pl.String)], [np.empty(0, np.uint64)]
+    for block in rows.iter_slices(100_000):
+        folded = fold(block["name"].to_list())
+        names.append(pl.Series(folded, dtype=pl.String))
+        keys.append(name_keys(folding(), Strings(folded)))
+    return rows.with_columns(name=pl.concat(names), key=np.concatenate(keys)).filter(pl.col("name") != "")
+
+
+def _classes(rows: pl.DataFrame) -> list[str]:
+    classes = rows["type"].unique().sort().to_list()
+    if len(classes) < 2:
+        found = f"all have the type {classes[0]!r}" if classes else "there are no names"
+        raise InputError(f"training needs names of at least two types, but {found}")
+    if len(classes) > MAX_TYPES:
+        raise InputError(f"there are {len(classes):,} types and the limit is {MAX_TYPES:,}: merge some")
+    return classes
+
+
+def _numbered(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
+    label = pl.col("type").replace_strict(classes, range(len(classes)), default=None, return_dtype=pl.Int64)
+    return rows.with_columns(label=label).drop_nulls("label")
+
+
+def _letterless_type(rows: pl.DataFrame, classes: Sequence[str]) -> str | None:
+    """A value with no letters is OTHER, unless the user has a type of their own for such values."""
+    found = rows.filter(~pl.col("name").str.contains(r"\p{L}"))["type"].unique()
+    return OTHER if OTHER in classes and all(map(is_standard, found)) else None
+
+
+def _type_weights(rows: pl.DataFrame) -> NDArray[np.float64]:
+    """By label. Users' lists are often of a type that is rare in the data, so rare types count for more."""
+    counts = np.maximum(np.bincount(rows["label"].to_numpy()), 1)
+    weights = counts**-TYPE_BALANCE
+    return np.asarray(weights * counts.sum() / (weights @ counts))
+
+
+@dataclass
+class _Fitter:
+    classes: list[str]
+    letterless: str | None
+    most_rows: int
+    seed: int
+    threads: int | None
+    report: Report
+
+    def fit(self, rows: pl.DataFrame, stage: str) -> FastModel:
+        examples = self._examples(rows)
+        row_count = min(self.most_rows, ROWS_PER_NAME * max(len(rows), 100))
+        network = Network(row_count, len(self.classes), np.random.default_rng(self.seed))
+        network.train(examples, self.threads, partial(self.report, stage))
+        settings = {"classes": self.classes, "letterless": self.letterless}
+        return FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
+
+    def _examples(self, rows: pl.DataFrame) -> Examples:
+        # A name that many languages share matters more, but teaches no more spelling.
+        real = rows.group_by("name", "label", maintain_order=True).agg(weight=pl.len().sqrt())
+        balance = _type_weights(rows)[real["label"].to_numpy()]
+        real = real.with_columns(pl.col("weight") * balance)
+        real = real.with_columns(pl.col("weight") / pl.col("weight").mean())
+        unpunctuated = real.filter(pl.col("name").str.contains(r"\p{P}")).with_columns(
+            pl.col("name").str.replace_all(r"[.']", "").str.replace_all(r"\p{P}", " "),
+            pl.col("weight") * UNPUNCTUATED_SHARE,
+        )
+        examples = pl.concat([real, unpunctuated, self._synthetic(rows, real)])
+        return Examples(
+            Strings(examples["name"].to_list()), examples["label"].to_numpy(), examples["weight"].to_numpy()
+        )
+
+    def _synthetic(self, rows: pl.DataFrame, real: pl.DataFrame) -> pl.DataFrame:
+        """Each is drawn about twice in all. Their number goes with the root of a type's share."""
+        masses = np.bincount(real["label"].to_numpy(), real["weight"].to_numpy(), len(self.classes))
+        counts = (SYNTHETIC_SHARE * np.sqrt(masses * masses.sum()) * EPOCHS / 2).astype(int).tolist()
+        made = Synthesiser(rows, self.seed).names(
+            lexicon(self.classes), dict(zip(self.classes, counts, strict=True))
+        )
+        return _numbered(made, self.classes).select("name", "label", weight=pl.lit(2 / EPOCHS, pl.Float64))
+
+
+Trial = tuple[NDArray[np.float64], NDArray[np.int64]]
+"""The scores that a model gave to names it had not seen, and their labels."""
+
+
+def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, list[Trial]]:
+    parts = max(_FOLDS, len(rows) // _MOST_HELD_OUT)
+    # All the names of an entity go to one side, or the held-out ones would look too easy.
+    groups = rows["entity"].fill_null(rows["name"]).to_list()
+    part = np.fromiter((zlib.crc32(group.encode()) % parts for group in groups), int, len(rows))
+    del groups
+    trials: list[Trial] = []
+    for number in range(_FOLDS):
+        rest = rows.filter(part != number)
+        held_out = rows.filter(part == number).join(rest, on="key", how="anti", maintain_order="left")
+        held_out = held_out.join(rest.select("label").unique(), on="label", how="semi", maintain_order="left")
+        if held_out.is_empty():
+            continue
+        # With so much data, the table of known names can make up for the few that are left out.
+        is_final = parts >= 25 and rest["label"].n_unique() == len(fitter.classes)
+        model = fitter.fit(rest, "Training" if is_final else f"Trial run {number + 1}")
+        trials.append((_scores(model, held_out), held_out["label"].to_numpy()))
+        if is_final:
+            return model, trials
+        if sum(len(labels) for _, labels in trials) >= _ENOUGH_HELD_OUT:
+            break
+    return fitter.fit(rows, "Training"), trials
+
+
+def _scores(model: FastModel, rows: pl.DataFrame) -> NDArray[np.float64]:
+    network_only = FastModel(Contents(model.contents.settings | {"letterless": None}, model.contents.arrays))
+    return np.log(network_only.probabilities(rows["name"].to_list()), dtype=np.float64)
+
+
+def _calibrated(
+    model: FastModel, scores: NDArray[np.float64], labels: NDArray[np.int64], weights: NDArray[np.float64]
+) -> FastModel:
+    scale, bias = calibrate(scores, labels, weights[labels])
+    arrays = model.contents.arrays
+    return model.with_arrays(
+        output_weights=arrays["output_weights"] * np.float32(scale),
+        output_bias=(arrays["output_bias"] * scale + bias).astype(np.float32),
+    )
+
+
+def _attested(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
+    attested = rows.select("key", "name", "label", votes=pl.lit(1.0))
+    if phrases := plain_phrases(lexicon(classes)):
+        listed = _folded(pl.DataFrame({"name": phrases})).unique("key", keep="first", maintain_order=True)
+        label = pl.lit(classes.index(OTHER), pl.Int64)
+        attested = pl.concat(
+            [attested, listed.select("key", "name", label=label, votes=pl.lit(1.0) * PHRASE_VOTES)]
+        )
+    return attested

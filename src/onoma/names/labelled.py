@@ -1,0 +1,84 @@
+"""Labelled names as one kind of table: `name`, `type`, `lang` and `entity`, a row for each type."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.files import source_name
+from onoma.formats.tables import read_columns
+from onoma.names.columns import as_list, as_texts
+from onoma.names.labels import is_standard
+
+COLUMNS = ("name", "type", "lang", "entity")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def labelled_names(
+    names: Iterable[Any],
+    types: Iterable[Any],
+    langs: Iterable[Any] | None = None,
+    entities: Iterable[Any] | None = None,
+) -> pl.DataFrame:
+    """The table for columns in memory. An item of `types` may be a list of types."""
+    given = zip(COLUMNS, (names, types, langs, entities), strict=True)
+    columns = {heading: as_list(cells) for heading, cells in given if cells is not None}
+    count = len(columns["name"])
+    for heading, cells in columns.items():
+        if len(cells) != count:
+            raise InputError(f"there are {count:,} names but {len(cells):,} values for their {heading}")
+    rows: Sequence[int] = range(count)
+    if any(isinstance(labels, list | tuple | set) for labels in columns["type"]):
+        pairs = [
+            (row, label)
+            for row, labels in enumerate(columns["type"])
+            for label in ((sorted(labels) or [None]) if isinstance(labels, list | tuple | set) else [labels])
+        ]
+        rows = [row for row, _ in pairs]
+        columns = {heading: [cells[row] for row in rows] for heading, cells in columns.items()}
+        columns["type"] = [label for _, label in pairs]
+    table = pl.DataFrame({heading: _text_series(cells) for heading, cells in columns.items()})
+    return _checked(table.with_columns(line=pl.Series(rows, dtype=pl.Int64)), "item")
+
+
+def read_labelled_names(
+    paths: Sequence[str | Path], *, relabel: Mapping[str, str] | None = None, encoding: str = "utf-8"
+) -> pl.DataFrame:
+    """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
+    tables = []
+    for path in paths:
+        table = read_columns(path, COLUMNS[:2], COLUMNS[2:], encoding=encoding)
+        tables.append(_checked(table, f"{source_name(path)}, line"))
+        if tables[-1].is_empty():
+            raise InputError(f"{source_name(path)} has no labelled names")
+    rows = pl.concat(tables)
+    # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
+    spellings: dict[str, str] = {}
+    labels = rows["type"].value_counts().sort("count", "type", descending=[True, False])["type"].to_list()
+    for label in labels:
+        spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
+    spellings |= {old.upper(): new for old, new in (relabel or {}).items()}
+    renamed = pl.col("type").replace({label: spellings[label.upper()] for label in labels})
+    return rows.with_columns(renamed).filter(pl.col("type") != "")
+
+
+def _text_series(cells: list[Any]) -> pl.Series:
+    texts = [text and _LONE_SURROGATE.sub("\ufffd", text) for text in as_texts(cells)]
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _checked(table: pl.DataFrame, place: str) -> pl.DataFrame:
+    """Rows without a name teach nothing and are left out; a name without a type is a mistake."""
+    absent = [pl.lit(None, pl.String).alias(heading) for heading in COLUMNS if heading not in table.columns]
+    table = table.with_columns(*absent).with_columns(
+        pl.col("type", "lang", "entity").str.strip_chars().replace("", None)
+    )
+    table = table.filter(pl.col("name").str.strip_chars() != "")
+    untyped = table.filter(pl.col("type").is_null())
+    if len(untyped):
+        name, line = untyped.select("name", "line").row(0)
+        raise InputError(f"{place} {line}: {name[:60]!r} has no type; give it one or remove it")
+    return table.select(COLUMNS)

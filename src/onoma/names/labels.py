@@ -1,0 +1,38 @@
+"""The types of the shipped model, and how any label relates to its coarse type."""
+
+from collections.abc import Iterable, Sequence
+
+from onoma.errors import InputError
+
+OTHER = "OTHER"
+TYPES = (
+    *("PER", "ORG-PP", "ORG-CO", "ORG-SP", "ORG-ER", "ORG-MU", "LOC-FA", "LOC-OT", "LOC-GP"),
+    *("PRO-EL", "PRO-WE", "PRO-VE", "PRO-AR", "EVT-IN", "EVT-NA", "EVT-OC", OTHER),
+)
+MAX_TYPES = 1000
+
+
+def coarse(label: str) -> str:
+    return label.partition("-")[0] or label
+
+
+def is_standard(label: str) -> bool:
+    """Whether a label is one of onoma's own types, fine or coarse."""
+    return any(label in (known, coarse(known)) for known in TYPES)
+
+
+def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
+    """The positions of the classes that are, or belong to, the wanted types, which may be in any case."""
+    positions: set[int] = set()
+    for label in wanted:
+        found = [at for at, own in enumerate(classes) if label in (own, coarse(own))] or [
+            at
+            for at, own in enumerate(classes)
+            if label.strip().upper() in (own.upper(), coarse(own).upper())
+        ]
+        if not found:
+            raise InputError(f"unknown type {label!r}: the types are {', '.join(classes)}")
+        positions.update(found)
+    if not positions:
+        raise InputError(f"the list of types is empty: the types are {', '.join(classes)}")
+    return sorted(positions)

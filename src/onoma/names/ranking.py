@@ -1,0 +1,62 @@
+"""From probabilities to answers: the likeliest types among those allowed, with a fall-back when unsure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma.errors import InputError
+from onoma.names.labels import coarse, select
+
+
+class Ranking(NamedTuple):
+    """One row a name and one column a rank. Where there is no answer, they hold None and NaN."""
+
+    types: NDArray[np.object_]
+    confidences: NDArray[np.float32]
+
+
+class Ranker:
+    def __init__(
+        self, classes: Sequence[str], top: int, types: Sequence[str] | None, min_confidence: float
+    ) -> None:
+        if top < 1:
+            raise InputError(f"top is {top}: it must be 1 or more")
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
+        if isinstance(types, str):
+            types = types.split(",")
+        self._allowed = None if types is None else select(classes, types)
+        labels = list(classes) if self._allowed is None else [classes[at] for at in self._allowed]
+        self._labels = np.array([*labels, None], object)
+        self._coarse = np.array([coarse(label) for label in labels], object)
+        self._min_confidence = min_confidence
+        self.top = min(top, len(labels))
+
+    def __call__(self, probabilities: NDArray[np.float32]) -> Ranking:
+        if self._allowed is not None:
+            probabilities = probabilities[:, self._allowed]
+            probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+        if self.top == 1:
+            order = probabilities.argmax(axis=1)[:, None]
+        else:
+            order = np.argsort(-probabilities, axis=1, kind="stable")[:, : self.top]
+        confidences = np.take_along_axis(probabilities, order, axis=1)
+        unanswered = confidences[:, 0] == 0
+        order[unanswered], confidences[unanswered] = -1, np.nan
+        ranking = Ranking(self._labels[order], confidences)
+        if self._min_confidence:
+            self._fall_back(ranking, order[:, 0], probabilities)
+        return ranking
+
+    def _fall_back(
+        self, ranking: Ranking, best: NDArray[np.intp], probabilities: NDArray[np.float32]
+    ) -> None:
+        unsure = np.flatnonzero(ranking.confidences[:, 0] < self._min_confidence)
+        _, family = np.unique(self._coarse, return_inverse=True)
+        is_kin = family == family[best[unsure], None]
+        confidences = np.minimum((probabilities[unsure] * is_kin).sum(axis=1), 1)
+        reached = confidences >= self._min_confidence
+        ranking.types[unsure, 0] = np.where(reached, self._coarse[best[unsure]], self._labels[-1:])
+        ranking.confidences[unsure, 0] = np.where(reached, confidences, np.nan)

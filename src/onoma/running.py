@@ -1,0 +1,39 @@
+"""What long jobs share: reports of progress, and threads."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Report = Callable[[str, int, int], None]
+"""Takes the stage, the work done and the total, which is 0 if it is unknown."""
+
+
+def no_report(stage: str, done: int, total: int) -> None:
+    """The report of a job that nobody watches."""
+
+
+class Mapper(Protocol):
+    def __call__(self, work: Callable[[Item], Result], items: Sequence[Item], /) -> Iterable[Result]: ...
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def workers(threads: int | None, most: int) -> Iterator[Mapper]:
+    """A `map` on up to `most` threads; None means all cores. None outlives the block, so forking is safe."""
+    count = min(most, core_count() if threads is None else threads)
+    if count <= 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
