@@ -75,6 +75,13 @@ def romanise(character):
     return "".join(filter(str.isalpha, anyascii(character).lower()))
 
 
+def letter_case(character):
+    """1 for a small letter and 2 for a capital. Georgian has both, but writes names in small ones."""
+    if unicodedata.name(character, "").startswith("GEORGIAN") or not fold(character).isalpha():
+        return 0
+    return {"Ll": 1, "Lu": 2, "Lt": 2}.get(unicodedata.category(character), 0)
+
+
 def compositions():
     """Pairs that stay apart when decomposed text is folded: jamo, voiced kana, two-part vowels."""
     for composed in map(chr, range(CODE_POINTS)):
@@ -111,16 +118,17 @@ def build():
             pool.extend(map(unit, replacement))
         return SEQUENCE | offsets[replacement] << 8 | len(replacement)
 
-    def paged(convert):
+    def paged(entry_of):
         starts = []
         for first in range(0, CODE_POINTS, PAGE):
-            page = tuple(entry(c, convert(c)) for c in map(chr, range(first, first + PAGE)))
+            page = tuple(map(entry_of, map(chr, range(first, first + PAGE))))
             starts.append(pages.setdefault(page, len(pages) * PAGE))
         return np.array(starts, np.uint32)
 
     return {
-        "fold_pages": paged(fold),
-        "roman_pages": paged(romanise),
+        "fold_pages": paged(lambda character: entry(character, fold(character))),
+        "roman_pages": paged(lambda character: entry(character, romanise(character))),
+        "case_pages": paged(letter_case),
         "entries": np.array(list(pages), np.uint32).ravel(),
         "sequences": np.array(pool, np.uint32),
         "pairs": np.array(list(pairs), np.uint64),

@@ -18,6 +18,10 @@ class MissingExtraError(OnomaError, ImportError):
         )
 
 
+class NotFittedError(OnomaError, ValueError, AttributeError):
+    """An AttributeError too, so that `hasattr(classifier, "classes_")` works."""
+
+
 class ModelError(InputError):
     """A model file cannot be used."""
 

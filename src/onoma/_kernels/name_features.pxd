@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from onoma._kernels.text cimport (
-    BLANK, CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, View, mix, reduce,
+    BLANK, CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, View, mix, reduce, skeleton,
 )
 
 
@@ -17,7 +17,9 @@ cdef enum:
 
 cdef enum:
     SEED_WORD = 1
-    SEED_PAIR, SEED_SKELETON, SEED_CHARACTER, SEED_GRAM, SEED_WORD_COUNT, SEED_LENGTH, SEED_KEY, SEED_PLACE
+    SEED_PAIR
+    SEED_CHARACTER = 4  # skeletons have 3
+    SEED_GRAM, SEED_WORD_COUNT, SEED_LENGTH, SEED_KEY, SEED_PLACE
 
 
 ctypedef struct Features:
@@ -40,20 +42,6 @@ cdef inline uint64_t name_key(const uint32_t* units, int length) noexcept nogil:
             key = mix(key, <uint64_t>gap << 32 | units[i] & CODE) if key else mix(SEED_KEY, units[i] & CODE)
             gap = 0
     return mix(key, SEED_KEY)
-
-
-cdef inline uint64_t skeleton(const uint32_t* units, int length) noexcept nogil:
-    """A word's consonants by sound, on which its spellings in different scripts mostly agree."""
-    cdef const char* sounds = b".bkd.fk...klmn.bkrsd.fvs.s"
-    cdef uint64_t state = SEED_SKELETON
-    cdef uint32_t sound, last = 0
-    cdef int i
-    for i in range(length):
-        if units[i] - ord("a") < 26:
-            sound = sounds[units[i] - ord("a")]
-            state = mix(state, sound) if sound != ord(".") and sound != last else state
-            last = sound if sound != ord(".") else last
-    return mix(state, SEED_SKELETON)
 
 
 cdef inline void add_words(

@@ -30,7 +30,7 @@ cdef class Strings:
 
 
 cdef class Folding:
-    cdef const uint32_t[::1] fold_pages, roman_pages, entries, sequences, composed
+    cdef const uint32_t[::1] fold_pages, roman_pages, case_pages, entries, sequences, composed
     cdef const uint64_t[::1] pairs
 
     cdef int fold(self, const View* text, uint32_t* units) noexcept nogil
@@ -54,3 +54,17 @@ cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept nogil:
 cdef inline uint32_t reduce(uint64_t state, uint32_t size) noexcept nogil:
     """A hash as a number below size."""
     return <uint32_t>((state >> 32) * size >> 32)
+
+
+cdef inline uint64_t skeleton(const uint32_t* units, int length) noexcept nogil:
+    """A word's consonants by sound, on which its spellings in different scripts mostly agree."""
+    cdef const char* sounds = b".bkd.fk...klmn.bkrsd.fvs.s"
+    cdef uint64_t state = 3
+    cdef uint32_t sound, last = 0
+    cdef int i
+    for i in range(length):
+        if units[i] - ord("a") < 26:
+            sound = sounds[units[i] - ord("a")]
+            state = mix(state, sound) if sound != ord(".") and sound != last else state
+            last = sound if sound != ord(".") else last
+    return mix(state, 3)

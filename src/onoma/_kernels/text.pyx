@@ -28,9 +28,9 @@ cdef class Strings:
 
 
 cdef class Folding:
-    def __cinit__(self, fold_pages, roman_pages, entries, sequences, pairs, composed):
-        self.fold_pages, self.roman_pages, self.entries = fold_pages, roman_pages, entries
-        self.sequences, self.pairs, self.composed = sequences, pairs, composed
+    def __cinit__(self, fold_pages, roman_pages, case_pages, entries, sequences, pairs, composed):
+        self.fold_pages, self.roman_pages, self.case_pages = fold_pages, roman_pages, case_pages
+        self.entries, self.sequences, self.pairs, self.composed = entries, sequences, pairs, composed
 
     cdef int append(self, uint32_t unit, uint32_t* units, int length) noexcept nogil:
         cdef uint64_t pair

@@ -2,12 +2,15 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 
 
 cdef extern from "vectors.h" nogil:
+    void prefetch(const void* address)
+
+
+cdef extern from "name_vectors.h" nogil:
     enum:
         LANES
         ROW_BYTES
         HIDDEN
         CLASS_BLOCK
-    void prefetch(const void* address)
     void sum_rows(const float* table, const uint32_t* rows, int count, int readable, float* out)
     void update_rows(
         float* table, const uint32_t* rows, int count, int readable, const float* gradient,
@@ -16,3 +19,20 @@ cdef extern from "vectors.h" nogil:
     void sum_packed_rows(const uint8_t* table, const uint32_t* rows, int count, int16_t* out)
     void add_product(const int16_t* input, const int16_t* weights, int32_t* hidden, bint portable)
     void softmax_layer(const int32_t* hidden, const float* weights, const float* bias, int classes, float* out)
+
+
+cdef extern from "chain_vectors.h" nogil:
+    void sum_weights(
+        const int32_t* outcomes, const float* values, int width, const uint32_t* rows, int count, float* scores,
+    )
+    void viterbi_step(
+        const int32_t* runs, int count, int labels, const float* transitions, const float* before,
+        const float* scores, float* after,
+    )
+    void forward_step(
+        const int32_t* runs, int count, int labels, const double* passes, const double* before, double* after,
+    )
+    void backward_step(
+        const int32_t* runs, int count, int labels, const double* passes, const double* alpha,
+        const double* ahead, double* beta, double* totals, float* marginals,
+    )

@@ -9,11 +9,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from onoma.names.fast.model import FastModel
+from onoma.probing import halves, place
 
 EMPTY_TABLE = np.zeros(1, np.uint32)
 _LOAD = 0.75
 _NETWORK_VOTES = 0.5  # a row of the data has one
-_LOW = np.uint64(32)
 
 
 def known_names(model: FastModel, attested: pl.DataFrame, most: int) -> NDArray[np.uint32]:
@@ -46,16 +46,6 @@ def _hash_table(
     keys: NDArray[np.uint64], labels: NDArray[np.int64], shares: NDArray[np.float64], class_count: int
 ) -> NDArray[np.uint32]:
     shift = (class_count - 1).bit_length() + 4
-    fingerprints = (keys ^ keys >> _LOW).astype(np.uint32) >> shift
-    entries = fingerprints << shift | labels.astype(np.uint32) << 4 | shares.astype(np.uint32)
-    size, ranks = int(len(keys) / _LOAD) + 64, np.arange(len(keys))
-    while True:
-        homes = ((keys >> _LOW) * np.uint64(size) >> _LOW).astype(np.int64)
-        order = np.argsort(homes, kind="stable")
-        slots = np.maximum.accumulate(homes[order] - ranks) + ranks
-        if slots.max(initial=0) < size:
-            break
-        size += 1 + size // 100  # probing does not wrap round, so the last entries must fit
-    table = np.zeros(size, np.uint32)
-    table[slots] = entries[order]
-    return table
+    hashes, fingerprints = halves(keys)
+    entries = fingerprints >> shift << shift | labels.astype(np.uint32) << 4 | shares.astype(np.uint32)
+    return place(hashes, entries, _LOAD)

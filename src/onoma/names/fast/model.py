@@ -13,7 +13,7 @@ from onoma.formats.model_file import Contents
 from onoma.names.labels import MAX_TYPES
 from onoma.text.folding import folding
 
-# Fixed by the kernels: see vectors.h and name_features.pxd.
+# Fixed by the kernels: see name_vectors.h and name_features.pxd.
 LANES = 32
 PLACES = 4
 HIDDEN = 64

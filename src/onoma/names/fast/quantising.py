@@ -1,4 +1,4 @@
-"""A trained network as the integers that the scoring kernel reads. vectors.h has their layout."""
+"""A trained network as the integers that the scoring kernel reads. name_vectors.h has their layout."""
 
 from typing import Any
 

@@ -27,8 +27,8 @@ MOST_ROWS = 2_100_000
 MOST_KNOWN = 1_100_000
 ROWS_PER_NAME = 500
 
-TYPE_BALANCE = 0.2  # 0 keeps the data's shares of the types, and 1 makes them equal
-SYNTHETIC_SHARE = 0.04
+TYPE_BALANCE = 0.15  # 0 keeps the data's shares of the types, and 1 makes them equal
+SYNTHETIC_SHARE = 0.05
 UNPUNCTUATED_SHARE = 0.15
 PHRASE_VOTES = 8
 

@@ -1,0 +1,30 @@
+"""Build the name knowledge that taggers carry: python recipes/name_knowledge.py SHARED OUTPUT"""
+
+import sys
+from pathlib import Path
+
+import polars as pl
+from names import FILES
+
+from onoma.cli.progress import progress
+from onoma.formats.model_file import save_model
+from onoma.formats.tables import read_columns
+from onoma.names.fast.training import train
+from onoma.names.labelled import COLUMNS
+from onoma.tagging.knowledge_building import build_knowledge
+
+# These are mentions from tagged corpora. A tagger trained on one would find its answers in the knowledge.
+MENTIONS = ("fewnerd", "multiconer1", "multiconer2", "nerkor-onpp", "turkish-wiki", "newsfane")
+
+
+def main(shared, output):
+    rows = pl.concat(read_columns(shared / "data/names" / name, [*COLUMNS, "source"]) for name in FILES)
+    rows = rows.filter(~pl.col("source").is_in(MENTIONS))
+    with progress() as report:
+        model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=0)
+    knowledge = build_knowledge(model, rows, most_words=1_200_000, most_names=900_000)
+    save_model(output, "knowledge", knowledge.contents())
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

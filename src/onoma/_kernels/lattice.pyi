@@ -1,0 +1,23 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.weights import Weights
+
+class Lattice:
+    def __init__(
+        self,
+        runs: NDArray[np.int32],
+        numbers: NDArray[np.int32],
+        opens: NDArray[np.uint8],
+        closes: NDArray[np.uint8],
+        transitions: NDArray[np.float32],
+        states: Weights,
+        edges: Weights,
+        state_rows: NDArray[np.uint32],
+        edge_rows: NDArray[np.uint32],
+        lengths: NDArray[np.int64],
+    ) -> None: ...
+    def decode(self, with_confidence: bool) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
+    def gradient(
+        self, gold: NDArray[np.int32], miss_cost: float = 0, error_cost: float = 0
+    ) -> tuple[float, NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]: ...

@@ -1,0 +1,155 @@
+/* The inner loops of the fast name model. */
+#ifndef ONOMA_NAME_VECTORS_H
+#define ONOMA_NAME_VECTORS_H
+
+#include "vectors.h"
+
+/* A row has LANES numbers. The last is no weight: it holds the scale of a packed row, and the summed
+   squared gradient of a row in training. */
+#define LANES 32
+#define ROW_BYTES (LANES / 2)
+#define HIDDEN 64
+#define CLASS_BLOCK 24
+#define AHEAD 12 /* rows to ask memory for in advance */
+
+KERNEL void sum_rows(const float *table, const uint32_t *rows, int count, int readable, float *out) {
+    Floats sum[LANES / WIDTH] = {0};
+    for (int i = 0; i < count; i++) {
+        if (i + AHEAD < readable)
+            for (int j = 0; j < LANES; j += 16) prefetch(table + (size_t)rows[i + AHEAD] * LANES + j);
+        const float *row = table + (size_t)rows[i] * LANES;
+        EACH(j, LANES) sum[j] += AT(row, j);
+    }
+    float norm = count ? 1 / sqrtf((float)count) : 0;
+    EACH(j, LANES) AT(out, j) = sum[j] * norm;
+    out[LANES - 1] = 0;
+}
+
+/* AdaGrad with one accumulator a row. */
+KERNEL void update_rows(float *table, const uint32_t *rows, int count, int readable, const float *gradient,
+                        float norm, float rate, float damping) {
+    float step[LANES], squares = 0;
+    for (int j = 0; j < LANES; j++) step[j] = gradient[j] * norm;
+    for (int j = 0; j < LANES - 1; j++) squares += step[j] * step[j];
+    for (int i = 0; i < count; i++) {
+        if (i + AHEAD < readable)
+            for (int j = 0; j < LANES; j += 16) prefetch(table + (size_t)rows[i + AHEAD] * LANES + j);
+        float *row = table + (size_t)rows[i] * LANES;
+        float seen = row[LANES - 1] + squares;
+        float size = rate / sqrtf(seen + damping);
+        EACH(j, LANES) AT(row, j) -= size * AT(step, j);
+        row[LANES - 1] = seen;
+    }
+}
+
+/* Byte j of a packed row holds lane j in its low half and lane j + 16 in its high half, each plus 7.5.
+   The last lane picks one of these scales. */
+static const uint16_t SCALES[16] = {0, 1, 2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 31, 39, 50, 63};
+#define SAFE_ROWS 64 /* whose sum cannot overflow 16 bits */
+
+/* The sum of the rows over the root of their number, in quarters. */
+KERNEL void sum_packed_rows(const uint8_t *table, const uint32_t *rows, int count, int16_t *out) {
+    int32_t totals[LANES] = {0};
+    for (int start = 0; start < count; start += SAFE_ROWS) {
+        /* Whole bytes are summed modulo 2^16; taking out the high halves leaves the low. */
+        union { Shorts vectors[ROW_BYTES / SHORTS]; uint16_t lanes[ROW_BYTES]; } whole = {0}, high = {0};
+        int end = count < start + SAFE_ROWS ? count : start + SAFE_ROWS, scales = 0;
+        for (int i = start; i < end; i++) {
+            const uint8_t *row = table + (size_t)rows[i] * ROW_BYTES;
+            uint16_t scale = SCALES[row[ROW_BYTES - 1] >> 4];
+            scales += scale;
+            for (int j = 0; j < ROW_BYTES / SHORTS; j++) {
+                Shorts bytes = widen(row + j * SHORTS);
+                whole.vectors[j] += bytes * scale;
+                high.vectors[j] += (bytes >> 4) * scale;
+            }
+        }
+        for (int j = 0; j < ROW_BYTES; j++) {
+            totals[j] += 2 * (uint16_t)(whole.lanes[j] - 16 * high.lanes[j]) - 15 * scales;
+            totals[j + ROW_BYTES] += 2 * high.lanes[j] - 15 * scales;
+        }
+    }
+    float norm = 2 / sqrtf((float)count);
+    for (int j = 0; j < LANES; j++) {
+        int32_t quarters = (int32_t)(totals[j] * norm);
+        out[j] = quarters < -32767 ? -32767 : quarters > 32767 ? 32767 : quarters;
+    }
+}
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#include <immintrin.h>
+
+static __attribute__((target("avx2"))) void add_product_avx2(const int16_t *input, const int16_t *weights,
+                                                             int32_t *hidden) {
+    __m256i sums[HIDDEN / 8];
+    EACH(j, HIDDEN) sums[j] = _mm256_loadu_si256((const __m256i *)hidden + j);
+    for (int i = 0; i < LANES; i += 2) {
+        int32_t pair;
+        memcpy(&pair, input + i, 4);
+        const __m256i *row = (const __m256i *)(weights + i * HIDDEN);
+        EACH(j, HIDDEN)
+        sums[j] = _mm256_add_epi32(sums[j], _mm256_madd_epi16(_mm256_set1_epi32(pair), _mm256_loadu_si256(row + j)));
+    }
+    EACH(j, HIDDEN) _mm256_storeu_si256((__m256i *)hidden + j, sums[j]);
+}
+#endif
+
+/* hidden += input @ weights, where the weights of each two lanes alternate. In 16 bits they all stay in the
+   fastest cache, so this goes on while the processor waits for the next name's rows. */
+static inline void add_product(const int16_t *input, const int16_t *weights, int32_t *hidden, int portable) {
+#if defined(__x86_64__) && defined(__GNUC__)
+    if (!portable && __builtin_cpu_supports("avx2")) {
+        add_product_avx2(input, weights, hidden);
+        return;
+    }
+#endif
+    for (int i = 0; i < LANES; i += 2)
+        for (int j = 0; j < HIDDEN; j++) {
+            const int16_t *pair = weights + i * HIDDEN + 2 * j;
+            hidden[j] = (int32_t)((uint32_t)hidden[j] + (uint32_t)(input[i] * pair[0] + input[i + 1] * pair[1]));
+        }
+}
+
+/* e to the power of x <= 0, to 7 digits and never 0. Unlike expf, it is vectorised. */
+static inline float exp_negative(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, 4);
+    bits &= 0x7fffffff;
+    bits = bits < 0x42700000 ? bits : 0x42700000; /* at most 60, which also tames NaN */
+    memcpy(&x, &bits, 4);
+    int32_t halvings = (int32_t)(x * 1.44269504f + 0.5f);
+    float r = halvings * 0.693147181f - x, power;
+    int32_t power_bits = (127 - halvings) << 23;
+    memcpy(&power, &power_bits, 4);
+    return power * (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720))))));
+}
+
+/* out = softmax(relu(hidden) @ weights + bias), with the classes padded to a multiple of CLASS_BLOCK. */
+KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const float *bias, int classes,
+                          float *out) {
+    int padded = (classes + CLASS_BLOCK - 1) / CLASS_BLOCK * CLASS_BLOCK;
+    float active[HIDDEN];
+    for (int i = 0; i < HIDDEN; i++) active[i] = (float)(hidden[i] > 0 ? hidden[i] : 0);
+    for (int start = 0; start < padded; start += CLASS_BLOCK) {
+        /* Four sets of sums, so that no addition waits for the one before. */
+        Floats a[CLASS_BLOCK / WIDTH] = {0}, b[CLASS_BLOCK / WIDTH] = {0};
+        Floats c[CLASS_BLOCK / WIDTH] = {0}, d[CLASS_BLOCK / WIDTH] = {0};
+        for (int i = 0; i < HIDDEN; i += 4) {
+            const float *row = weights + (size_t)i * padded + start;
+            EACH(j, CLASS_BLOCK) a[j] += active[i] * AT(row, j);
+            EACH(j, CLASS_BLOCK) b[j] += active[i + 1] * AT(row + padded, j);
+            EACH(j, CLASS_BLOCK) c[j] += active[i + 2] * AT(row + 2 * padded, j);
+            EACH(j, CLASS_BLOCK) d[j] += active[i + 3] * AT(row + 3 * padded, j);
+        }
+        EACH(j, CLASS_BLOCK) AT(out + start, j) = (a[j] + b[j]) + (c[j] + d[j]) + AT(bias + start, j);
+    }
+    float top = out[0], total = 0;
+    for (int j = 1; j < classes; j++) top = out[j] > top ? out[j] : top;
+    for (int start = 0; start < padded; start += CLASS_BLOCK)
+        for (int j = 0; j < CLASS_BLOCK; j++) out[start + j] = exp_negative(out[start + j] - top);
+    for (int j = 0; j < classes; j++) total += out[j];
+    float share = 1 / total;
+    for (int j = 0; j < padded / WIDTH; j++) AT(out, j) *= share;
+}
+
+#endif

@@ -1,0 +1,128 @@
+"""The sparse weights of a CRF's features, and their AdaGrad steps."""
+
+from libc.math cimport fabsf, sqrtf
+from libc.stdint cimport int64_t
+
+from onoma._kernels.vectors cimport prefetch, sum_weights
+
+import numpy as np
+
+
+cdef class Weights:
+    """A feature's row is an index into `outcomes`, which holds a count there and then so many outcomes.
+
+    `values` runs beside it. An outcome is a label or a transition, under `width`. Row 0 has a count of 0.
+    Kernels trust the rows that they are given: they must come from `rows`, which is checked here.
+    """
+
+    def __cinit__(self, const int32_t[::1] outcomes not None, float[::1] values not None, int width, rows):
+        self.outcomes, self.values, self.width = outcomes, values, width
+        cdef const uint32_t[:] starts = rows
+        cdef Py_ssize_t size = outcomes.shape[0], i, j, start
+        cdef bint is_sound = size == values.shape[0] and size > 0 and outcomes[0] == 0
+        with nogil:
+            for i in range(starts.shape[0] if is_sound else 0):
+                start = starts[i]
+                if start >= size or not 0 <= outcomes[start] <= min(width, size - start - 1):
+                    is_sound = False
+                    break
+                for j in range(start + 1, start + 1 + outcomes[start]):
+                    is_sound &= <uint32_t>outcomes[j] < <uint32_t>width
+        if not is_sound:
+            raise ValueError("a feature's weights are out of bounds")
+
+    cdef void add_scores(self, const uint32_t* rows, int count, float* scores) noexcept nogil:
+        sum_weights(&self.outcomes[0], &self.values[0], self.width, rows, count, scores)
+
+    cdef void request(self, const uint32_t* rows, int count) noexcept nogil:
+        cdef int i
+        for i in range(count):
+            prefetch(&self.outcomes[rows[i]])
+            prefetch(&self.values[rows[i]])
+
+
+cdef class Optimiser:
+    """Sums a gradient over some tokens, then takes one step."""
+
+    cdef Weights weights
+    cdef float[::1] gradient, squares
+    cdef uint32_t[::1] touched
+    cdef Py_ssize_t touched_count
+
+    def __cinit__(self, Weights weights not None):
+        self.weights = weights
+        self.gradient, self.squares = np.zeros((2, weights.values.shape[0]), np.float32)
+        self.touched = np.empty(weights.values.shape[0], np.uint32)
+
+    def add(self, const uint32_t[:, ::1] rows not None, const float[:, ::1] errors not None, float negligible):
+        """Most tokens are soon learnt, and those whose errors are all negligible are passed over."""
+        cdef const int32_t* outcomes = &self.weights.outcomes[0]
+        cdef const float* error
+        cdef float* gradient
+        cdef int width = self.weights.width, count, j
+        cdef Py_ssize_t token, template
+        cdef uint32_t row
+        cdef bint matters
+        if rows.shape[0] != errors.shape[0] or errors.shape[1] != width:
+            raise ValueError("the errors have the wrong shape")
+        with nogil:
+            for token in range(rows.shape[0]):
+                error, matters = &errors[token, 0], False
+                for j in range(width):
+                    matters |= fabsf(error[j]) > negligible
+                if not matters:
+                    continue
+                for template in range(rows.shape[1]):
+                    prefetch(&self.gradient[rows[token, template]])
+                for template in range(rows.shape[1]):
+                    row = rows[token, template]
+                    count, gradient = outcomes[row], &self.gradient[row]
+                    if count and not gradient[0]:  # the place of the count is free for a mark
+                        gradient[0] = 1
+                        self.touched[self.touched_count] = row
+                        self.touched_count += 1
+                    if count == width:
+                        for j in range(width):
+                            gradient[1 + j] += error[j]
+                    else:
+                        for j in range(1, count + 1):
+                            gradient[j] += error[outcomes[row + j]]
+
+    def step(self, float rate, float damping):
+        cdef float* values = &self.weights.values[0]
+        cdef float* gradient = &self.gradient[0]
+        cdef float* squares = &self.squares[0]
+        cdef Py_ssize_t i, j, row
+        with nogil:
+            for i in range(self.touched_count):
+                prefetch(&squares[self.touched[min(i + 8, self.touched_count - 1)]])
+                row = self.touched[i]
+                gradient[row] = 0
+                for j in range(row + 1, row + 1 + self.weights.outcomes[row]):
+                    squares[j] += gradient[j] * gradient[j]
+                    values[j] -= rate * gradient[j] / sqrtf(squares[j] + damping)
+                    gradient[j] = 0
+            self.touched_count = 0
+
+
+def draw_rows(
+    const uint32_t[:, ::1] rows not None, const int64_t[::1] tokens not None, const uint8_t[::1] groups not None,
+    const float[::1] group_chances not None, float chance, uint64_t seed,
+):
+    """The rows of some tokens, with dropout: of each feature alone, and of a group of templates together."""
+    cdef uint32_t[:, ::1] drawn = np.empty((tokens.shape[0], rows.shape[1]), np.uint32)
+    cdef uint32_t[256] limits
+    cdef Py_ssize_t i, j
+    if groups.shape[0] != rows.shape[1] or np.max(groups, initial=0) >= group_chances.shape[0]:
+        raise ValueError("each template needs a group")
+    if np.min(tokens, initial=0) < 0 or np.max(tokens, initial=-1) >= rows.shape[0]:
+        raise IndexError("there is no such token")
+    with nogil:
+        for i in range(tokens.shape[0]):
+            for j in range(min(group_chances.shape[0], 256)):
+                seed = seed * 6364136223846793005ULL + 1442695040888963407ULL
+                limits[j] = 65536 if seed >> 48 < group_chances[j] * 65536 else <uint32_t>(chance * 65536)
+            for j in range(rows.shape[1]):
+                seed = seed * 6364136223846793005ULL + 1442695040888963407ULL
+                drawn[i, j] = rows[tokens[i], j] & -<uint32_t>(seed >> 48 >= limits[groups[j]])
+    return np.asarray(drawn)

@@ -1,0 +1,191 @@
+"""What the tagger sees in one word, as hashes; and small tables keyed by them. Part of the model format."""
+
+from libc.stdint cimport uint32_t, uint64_t
+
+from onoma._kernels.text cimport (
+    CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, Strings, View, mix, read, reduce, skeleton,
+)
+from onoma._kernels.vectors cimport prefetch
+
+import numpy as np
+
+cdef enum:
+    WORD, KEY, CASE, SHAPE, SCRIPT, LENGTH, SKELETON, FIRST_PART, LAST_PART, PREFIX_1
+cdef enum:
+    AFFIXES = 6
+    SUFFIX_1 = PREFIX_1 + AFFIXES
+    STEM = SUFFIX_1 + AFFIXES
+    STEM_KEY, ENDING, ATTRIBUTE_COUNT
+cdef enum:
+    SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED
+cdef enum:
+    LONGEST_PROBE = 512
+    SHORTEST_STEM = 3
+    LONGEST_ENDING = 9
+    INDIC = 0x900
+    AFTER_INDIC = 0xD80
+
+ATTRIBUTES = (
+    *("word", "key", "case", "shape", "script", "length", "skeleton", "first_part", "last_part"),
+    *(f"{side}{length}" for side in ("prefix", "suffix") for length in range(1, AFFIXES + 1)),
+    *("stem", "stem_key", "ending"),
+)
+CASES = ("SYMBOLS", "DIGITS", "UNCASED", "LOWER", "CAPITALISED", "UPPER", "MIXED")
+
+
+cdef inline uint32_t finish(uint64_t state) noexcept nogil:
+    """Never 0, which stands for an absent value."""
+    return max(<uint32_t>(mix(state, 0) >> 32), <uint32_t>1)
+
+
+cdef inline uint32_t hash_units(const uint32_t* units, int length, uint64_t state) noexcept nogil:
+    cdef int i
+    for i in range(length):
+        state = mix(state, units[i])
+    return finish(state)
+
+
+cdef inline uint32_t find(const uint32_t[::1] table, uint32_t key) noexcept nogil:
+    """An entry is the low half of its key above a value of 16 bits. 0 if there is none."""
+    cdef Py_ssize_t slot = reduce(<uint64_t>key << 32, <uint32_t>table.shape[0])
+    cdef Py_ssize_t end = min(slot + LONGEST_PROBE, table.shape[0])
+    while slot < end and table[slot]:
+        if table[slot] >> 16 == key & 0xFFFF:
+            return table[slot] & 0xFFFF
+        slot += 1
+    return 0
+
+
+def look_up(const uint32_t[::1] table not None, const uint32_t[::1] keys not None):
+    cdef uint32_t[::1] values = np.empty(keys.shape[0], np.uint32)
+    cdef Py_ssize_t i, last = keys.shape[0] - 1
+    with nogil:
+        for i in range(keys.shape[0]):
+            prefetch(&table[reduce(<uint64_t>keys[min(i + 12, last)] << 32, <uint32_t>table.shape[0])])
+            values[i] = find(table, keys[i])
+    return np.asarray(values)
+
+
+def combine(const uint32_t[::1] first not None, const uint32_t[::1] second not None):
+    """One hash for each pair of hashes."""
+    cdef uint32_t[::1] both = np.empty(min(first.shape[0], second.shape[0]), np.uint32)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(both.shape[0]):
+            both[i] = finish(mix(mix(1, first[i]), second[i]))
+    return np.asarray(both)
+
+
+def hash_exactly(Strings strings not None):
+    """For tags and template columns, which are not folded."""
+    cdef uint32_t[::1] hashes = np.empty(strings.count, np.uint32)
+    cdef Py_ssize_t i, position
+    cdef uint64_t state
+    with nogil:
+        for i in range(strings.count):
+            state = 1
+            for position in range(strings.views[i].length):
+                state = mix(state, read(&strings.views[i], position))
+            hashes[i] = finish(state)
+    return np.asarray(hashes)
+
+
+def describe(Folding folding not None, Strings words not None, const uint32_t[::1] known not None):
+    """A row for each of ATTRIBUTES. A stem is the longest start of a word that `known` has as a name."""
+    cdef uint32_t[:, ::1] out = np.zeros((words.count, ATTRIBUTE_COUNT), np.uint32)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(words.count):
+            describe_word(folding, &words.views[i], known, &out[i, 0])
+    return np.ascontiguousarray(np.asarray(out).T)
+
+
+cdef void describe_word(
+    Folding folding, const View* word, const uint32_t[::1] known, uint32_t* out
+) noexcept nogil:
+    cdef uint32_t[MAX_UNITS] units, roman, codes
+    cdef int length = folding.fold(word, units), roman_length = 0, first_end = 0, last_start = 0, i
+    cdef uint32_t code, script = 0
+    cdef bint has_letters = False, has_digits = False, is_indic = False
+    cdef uint64_t prefix = 1, suffix = 1
+    for i in range(length):
+        code = units[i] & CODE
+        has_letters |= units[i] & KIND == LETTER
+        has_digits |= units[i] & KIND == DIGIT
+        if units[i] & FOREIGN:
+            script = 1 if units[i] & DENSE else min(code, <uint32_t>0xAC00) >> 7
+        if INDIC <= code < AFTER_INDIC:
+            # These blocks run in parallel, so what is learnt in one script serves the others.
+            is_indic, code = True, INDIC | code & 0x7F
+        codes[i] = ord("0") if units[i] & KIND == DIGIT else code
+        if (code == ord("-") or code == ord("'")) and 0 < i < length - 1:
+            first_end, last_start = first_end or i, i + 1
+    out[WORD], out[SCRIPT], out[LENGTH] = hash_units(codes, length, 1), script + 1, min(length, 12) + 1
+    describe_shape(folding, word, out)
+    if out[CASE] == UNCASED and not has_letters:
+        out[CASE] = DIGITS if has_digits else SYMBOLS
+    for i in range(min(length, AFFIXES)):
+        prefix, suffix = mix(prefix, codes[i]), mix(suffix, codes[length - 1 - i])
+        out[PREFIX_1 + i], out[SUFFIX_1 + i] = finish(prefix), finish(suffix)
+    if first_end:
+        out[FIRST_PART] = hash_units(codes, first_end, 1)
+        out[LAST_PART] = hash_units(&codes[last_start], length - last_start, 1)
+    if script:
+        roman_length = folding.romanise(units, length, roman)
+        out[SKELETON] = finish(skeleton(roman, roman_length))
+    # Romanising drops the virama, which an ending replaces, and joins the spellings of all Indic scripts.
+    if is_indic:
+        describe_stem(roman, roman_length, 2, known, out)
+    else:
+        describe_stem(units, length, 1, known, out)
+
+
+cdef void describe_shape(Folding folding, const View* word, uint32_t* out) noexcept nogil:
+    """The shape has a mark for each run of capitals, small letters, other letters or digits, and each symbol."""
+    cdef uint32_t code, entry, mark, previous = 0
+    cdef int capitals = 0, smalls = 0, marks = 0
+    cdef bint opens_with_capital = False
+    cdef uint64_t state = 1
+    cdef Py_ssize_t i
+    for i in range(min(word.length, MAX_UNITS)):
+        code = read(word, i)
+        mark = folding.entries[folding.case_pages[code >> 8] + (code & 255)]
+        opens_with_capital |= mark == 2 and capitals + smalls == 0
+        capitals += mark == 2
+        smalls += mark == 1
+        if not mark:
+            entry = folding.entries[folding.fold_pages[code >> 8] + (code & 255)]
+            if entry >> 31:
+                if not entry & 255:
+                    continue
+                entry = folding.sequences[entry >> 8 & CODE]
+            mark = 3 if entry & KIND == LETTER else 4 if entry & KIND == DIGIT else 5 + (entry & CODE or code)
+        if mark != previous and marks < 6:
+            state, marks = mix(state, mark), marks + 1
+        previous = mark
+    out[SHAPE] = finish(mix(state, capitals > 1))
+    if capitals == 0:
+        out[CASE] = LOWER if smalls else UNCASED
+    else:
+        out[CASE] = UPPER if smalls == 0 else CAPITALISED if opens_with_capital else MIXED
+
+
+cdef void describe_stem(
+    const uint32_t* units, int length, uint64_t state, const uint32_t[::1] known, uint32_t* out
+) noexcept nogil:
+    cdef uint32_t[MAX_UNITS + 1] keys
+    cdef uint32_t value
+    cdef int i, shortest = max(SHORTEST_STEM, length - LONGEST_ENDING, (length + 2) // 3)
+    keys[0] = finish(state)
+    for i in range(length):
+        state = mix(state, units[i] & CODE)
+        keys[i + 1] = finish(state)
+        if i + 1 >= shortest:
+            prefetch(&known[reduce(<uint64_t>keys[i + 1] << 32, <uint32_t>known.shape[0])])
+    out[KEY] = keys[length]
+    for i in range(length - 1, shortest - 1, -1):
+        value = find(known, keys[i])
+        if value >> 15:
+            out[STEM], out[STEM_KEY] = value | min(i, 8) << 16, keys[i]
+            out[ENDING] = hash_units(&units[i], length - i, 1)
+            return

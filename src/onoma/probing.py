@@ -1,0 +1,32 @@
+"""Laying out the hash tables that kernels search by linear probing."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_HALF = np.uint64(32)
+
+
+def place(hashes: NDArray[np.uint32], entries: NDArray[Any], load: float) -> NDArray[np.uint32]:
+    """A table with each entry at or soon after `hash * size >> 32`, and zeros elsewhere.
+
+    Entries with the same hash keep their order.
+    """
+    order = np.argsort(hashes, kind="stable")
+    ordered, ranks = hashes[order].astype(np.uint64), np.arange(len(hashes))
+    size = int(len(hashes) / load) + 8
+    while True:
+        homes = (ordered * np.uint64(size) >> _HALF).astype(np.int64)
+        slots = np.maximum.accumulate(homes - ranks) + ranks
+        if slots.max(initial=0) < size:
+            break
+        size += 1 + size // 100  # probing does not wrap round, so the last entries must fit
+    table = np.zeros((size, *entries.shape[1:]), np.uint32)
+    table[slots] = entries[order]
+    return table
+
+
+def halves(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """The hash that places each key, and the fingerprint that tells it from its neighbours."""
+    return (keys >> _HALF).astype(np.uint32), (keys ^ keys >> _HALF).astype(np.uint32)

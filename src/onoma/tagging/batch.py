@@ -1,0 +1,82 @@
+"""Sentences laid end to end, with what can be seen in each token without any model."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, count
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.text import Strings
+from onoma._kernels.words import ATTRIBUTES, CASES, describe, hash_exactly
+from onoma.tagging.crf.templates import Columns
+from onoma.text.folding import folding
+
+SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
+NO_WORDS = np.zeros(1, np.uint32)
+
+Item = TypeVar("Item", bound=np.generic)
+
+
+class Text(NamedTuple):
+    """One sentence to tag."""
+
+    tokens: Sequence[str]
+    starts_document: bool = True
+    pos: Sequence[str] | None = None
+    columns: Sequence[Sequence[str]] | None = None
+
+
+class Batch:
+    """Work on a word is done once a batch: `words` are the distinct tokens, and `ids` point into them."""
+
+    def __init__(self, texts: Sequence[Text], known_words: NDArray[np.uint32] = NO_WORDS) -> None:
+        self.texts = texts
+        self.lengths = np.fromiter((len(text.tokens) for text in texts), np.int64, len(texts))
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.tokens = list(chain.from_iterable(text.tokens for text in texts))
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self.ids = np.fromiter(map(numbers.__getitem__, self.tokens), np.intp, len(self.tokens))
+        self.words = list(numbers)
+        attributes = describe(folding(), Strings(self.words), known_words)
+        self.of_words: Columns = dict(zip(ATTRIBUTES, attributes, strict=True))
+        self.sentences = np.repeat(np.arange(len(texts)), self.lengths)
+        self.documents = np.cumsum([text.starts_document for text in texts], dtype=np.int64)[self.sentences]
+        self.is_first = self.sentences != self.shifted(self.sentences, -1, -1)
+        self.is_last = self.shifted(self.is_first, 1, True)
+        self.cases = self.of_words["case"][self.ids]
+        self.is_cased = self._case_tells()[self.sentences]
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def column(self, attribute: str) -> NDArray[np.uint32]:
+        return self.of_words[attribute][self.ids]
+
+    def given(self, index: int) -> NDArray[np.uint32]:
+        """A template column as it was given."""
+        cells = ((text.columns or [text.tokens])[index] for text in self.texts if len(text.tokens))
+        return hash_exactly(Strings(chain.from_iterable(cells)))
+
+    @staticmethod
+    def shifted(values: NDArray[Item], offset: int, fill: int = 0) -> NDArray[Item]:
+        """Each token gets the value of the one at `offset` from it, whichever sentence that is in."""
+        result = np.full_like(values, fill)
+        if offset < 0:
+            result[-offset:] = values[:offset]
+        else:
+            result[: max(len(values) - offset, 0)] = values[offset:]
+        return result
+
+    def count_by_sentence(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.bincount(self.sentences[marked], minlength=len(self.lengths))
+
+    def _case_tells(self) -> NDArray[np.bool_]:
+        """Not in a sentence all in lower case or capitals, a headline, or a script without case."""
+        lower = self.count_by_sentence(self.cases == LOWER)
+        capitalised = self.count_by_sentence(self.cases == CAPITALISED)
+        upper = self.count_by_sentence(self.cases >= UPPER)
+        uncased = self.count_by_sentence(self.cases == UNCASED)
+        is_mixed = np.where(lower > 0, capitalised + upper > 0, (capitalised > 0) & (capitalised + upper < 5))
+        return np.asarray(is_mixed & (uncased < lower + capitalised + upper))

@@ -1,0 +1,108 @@
+"""From sentences to the columns that feature templates read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from onoma._kernels.words import ATTRIBUTES, combine
+from onoma.errors import InputError
+from onoma.formats.model_file import Contents
+from onoma.tagging.batch import DIGITS, NO_WORDS, Batch, Text
+from onoma.tagging.crf.templates import Columns
+from onoma.tagging.crfpp import COLUMN_PREFIX
+from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
+from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.languages import languages_of
+from onoma.tagging.patterns import KINDS, pattern_columns
+from onoma.tagging.word_classes import UNKNOWN, classes_of
+from onoma.tagging.word_tables import Hashes
+
+PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
+_TABLES = ("classes", "patterns", "languages")
+
+
+@dataclass
+class ColumnMaker:
+    """What a tagger has learnt or carries besides its weights. A table that it does not use is empty."""
+
+    knowledge: Knowledge | None = None
+    pos_tags: list[str] = field(default_factory=list)
+    classes: Hashes = field(default_factory=NO_WORDS.copy)
+    patterns: Hashes = field(default_factory=NO_WORDS.copy)
+    languages: Hashes = field(default_factory=NO_WORDS.copy)
+
+    def batch(self, texts: Sequence[Text]) -> Batch:
+        return Batch(texts, NO_WORDS if self.knowledge is None else self.knowledge.words)
+
+    def pos(self, batch: Batch) -> Hashes:
+        """The number of each token's PoS tag. Where none is given it is guessed, or is an induced class."""
+        classes = classes_of(batch, self.classes)
+        numbers = {tag: number for number, tag in enumerate(self.pos_tags, start=1)}
+        for start, text in zip(batch.starts.tolist(), batch.texts if numbers else (), strict=False):
+            if text.pos is not None:
+                if len(text.pos) != len(text.tokens):
+                    raise InputError(f"a sentence has {len(text.tokens)} tokens but {len(text.pos)} PoS tags")
+                classes[start : start + len(text.pos)] = [numbers.get(tag, UNKNOWN) for tag in text.pos]
+        return classes
+
+    def columns(self, batch: Batch, wanted: Collection[str]) -> Columns:
+        columns = {name: batch.column(name) for name in ATTRIBUTES if name in wanted}
+        columns["first"] = batch.is_first.astype(np.uint32) + 1
+        columns["mode"] = batch.is_cased.astype(np.uint32) + 1
+        # Where case tells nothing, all that is left of a word's shape is its script and whether it is a word.
+        caseless = np.where(
+            batch.of_words["case"] > DIGITS, batch.of_words["script"], batch.of_words["shape"]
+        )
+        columns["look"] = np.where(
+            batch.is_cased, batch.column("shape"), combine(caseless, caseless)[batch.ids]
+        )
+        if "pos" in wanted or not PATTERN_COLUMNS.isdisjoint(wanted):
+            columns["pos"] = self.pos(batch)
+        if not PATTERN_COLUMNS.isdisjoint(wanted):
+            columns |= pattern_columns(batch, columns["pos"], self.patterns)
+        if "language" in wanted:
+            columns["language"] = languages_of(batch, self.languages)
+        if self.knowledge is not None:
+            columns |= self.knowledge.columns(batch)
+        for name in wanted:
+            if (index := _given_index(name)) is not None:
+                columns[name] = _given_column(batch, index)
+        return columns
+
+    def can_make(self, column: str) -> bool:
+        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, "first", "mode", "look", "pos", "language"}
+        is_knowledge = self.knowledge is not None and column in KNOWLEDGE_COLUMNS
+        return column in plain or is_knowledge or _given_index(column) is not None
+
+    def contents(self) -> Contents:
+        contents = Contents({"pos_tags": self.pos_tags}, {name: getattr(self, name) for name in _TABLES})
+        if self.knowledge is not None:
+            contents.add("knowledge", self.knowledge.contents())
+        return contents
+
+    @classmethod
+    def restore(cls, contents: Contents) -> Self:
+        has_knowledge = "knowledge" in contents.settings
+        return cls(
+            Knowledge.restore(contents.part("knowledge")) if has_knowledge else None,
+            contents.labels("pos_tags"),
+            *(contents.array(name, np.uint32, None) for name in _TABLES),
+        )
+
+
+def _given_index(column: str) -> int | None:
+    number = column.removeprefix(COLUMN_PREFIX)
+    return int(number) if number != column and number.isdecimal() else None
+
+
+def _given_column(batch: Batch, index: int) -> Hashes:
+    for text in batch.texts:
+        columns = text.columns or [text.tokens]
+        if text.tokens and (index >= len(columns) or len(columns[index]) != len(text.tokens)):
+            raise InputError(
+                f"this tagger's template reads column {index}, so it needs that column for each token and "
+                "cannot tag raw text"
+            )
+    return batch.given(index)

@@ -1,0 +1,55 @@
+"""The CRF's labels. Inside the model a name is marked in BIOES, so that its end has weights of its own."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma.text.tags import OUTSIDE, TokenSpan
+
+MAX_TYPES = 250
+
+
+class Scheme:
+    """Label 0 is O. Then come every type's S, its B, its I and its E: what may open a sentence is one run."""
+
+    def __init__(self, types: Sequence[str]) -> None:
+        self.types = list(types)
+        count = len(types)
+        self.single, self.begin, self.inside, self.end = (1 + count * np.arange(4)).tolist()
+        self.size = 1 + 4 * count
+        labels = np.arange(self.size)
+        self.opens = (labels < self.inside).astype(np.uint8)
+        self.closes = ((labels < self.begin) | (labels >= self.end)).astype(np.uint8)
+        runs = [(label, 0, self.inside) for label in np.flatnonzero(self.closes).tolist()]
+        runs += [
+            (before + own, after + own, 1)
+            for own in range(count)
+            for before in (self.begin, self.inside)
+            for after in (self.inside, self.end)
+        ]
+        self.runs = np.array(runs, np.int32)
+        self.numbers = np.full((self.size, self.size), -1, np.int32)
+        self.pairs = 0
+        for label, first, length in runs:
+            self.numbers[label, first : first + length] = self.pairs + np.arange(length)
+            self.pairs += length
+        self.tags = np.array([OUTSIDE, *(f"{edge}-{kind}" for edge in "BBII" for kind in types)], object)
+
+    def encode(self, spans: Iterable[TokenSpan], length: int) -> NDArray[np.int32]:
+        labels = np.zeros(length, np.int32)
+        numbers = {kind: number for number, kind in enumerate(self.types)}
+        for start, end, kind in spans:
+            if (own := numbers.get(kind)) is not None:
+                labels[start:end] = self.inside + own
+                labels[end - 1] = self.end + own
+                labels[start] = (self.single if end - start == 1 else self.begin) + own
+        return labels
+
+    def spans(
+        self, labels: NDArray[np.int32]
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int32]]:
+        """The starts, the ends and the numbers of the types of a valid sequence's names."""
+        starts = np.flatnonzero(self.opens[labels] & (labels > 0))
+        ends = np.flatnonzero(self.closes[labels] & (labels > 0)) + 1
+        return starts, ends, (labels[starts] - 1) % len(self.types)

@@ -1,0 +1,226 @@
+"""Training a CRF: AdaGrad on batches of sentences, with dropout, averaged weights and early stopping."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.weights import Optimiser, draw_rows
+from onoma.running import Mapper, Report, workers
+from onoma.tagging.crf.features import FeatureList
+from onoma.tagging.crf.model import Crf, Sequences, ranges
+from onoma.tagging.crf.scheme import Scheme
+from onoma.tagging.crf.templates import Columns, Template
+
+# A batch is always cut into the same parts, so that the result never depends on the number of threads.
+_TOKENS_PER_PART = 1024
+_MOST_PARTS = 8
+_FEWEST_STEPS = 150  # in an epoch
+_NEGLIGIBLE_ERROR = 0.005
+_UNAVERAGED_EPOCHS = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int = 20
+    patience: int = 5
+    rate: float = 0.1
+    damping: float = 0.1
+    dropout: float = 0.3
+    word_dropout: float = 0.3
+    """Of all the features that spell out a token, so that the others learn to manage with unseen words."""
+    miss_cost: float = 1.0
+    error_cost: float = 0.0
+    rare_below: int = 2
+    full_from: float = 0.25
+    """Times the number of labels: a feature seen in so many names gets a weight for every label."""
+    most_weights: int | None = None
+
+
+class Design(NamedTuple):
+    states: Sequence[Template]
+    edges: Sequence[Template] = ()
+    learns_transitions: bool = True
+    word_columns: frozenset[str] = frozenset()
+
+    @property
+    def columns(self) -> set[str]:
+        return {column for template in (*self.states, *self.edges) for column, _ in template.parts}
+
+
+class Labelled(NamedTuple):
+    """Features are drawn from whole sentences. The chains that the CRF sees may be stretches of them."""
+
+    columns: Columns
+    lengths: NDArray[np.int64]
+    labels: NDArray[np.int32]
+    chain_starts: NDArray[np.int64]
+    chain_lengths: NDArray[np.int64]
+
+
+def train_crf(
+    scheme: Scheme,
+    design: Design,
+    data: Labelled,
+    dev: Labelled | None,
+    settings: Settings,
+    *,
+    seed: int,
+    threads: int | None,
+    report: Report,
+    stage: str = "Training",
+) -> Crf:
+    state_list, edge_list = _observe(scheme, design, data, settings)
+    crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
+    trainer = _Trainer(crf, design, data, settings, np.random.default_rng(seed))
+    judge = None if dev is None or not dev.labels.any() else _Judge(crf, dev)
+    live = [crf.states.values, crf.edges.values, crf.transitions]
+    average = [values.copy() for values in live]
+    best, best_f1, best_epoch, note = average, -1.0, 0, ""
+    with workers(threads, trainer.parts) as each:
+        for epoch in range(settings.epochs):
+            for share in trainer.run_epoch(each):
+                report(stage + note, int(100 * (epoch + share)), 100 * settings.epochs)
+            for mean, values in zip(average, live, strict=True):
+                mean += (values - mean) / max(1, epoch + 1 - _UNAVERAGED_EPOCHS)
+            if judge is None:
+                continue
+            _swap(live, average)
+            f1 = judge.f1(each)
+            _swap(live, average)
+            note = f", dev F1 {100 * f1:.1f}"
+            if f1 >= best_f1:
+                best, best_f1, best_epoch = [mean.copy() for mean in average], f1, epoch
+            elif epoch - best_epoch >= settings.patience:
+                break
+    states, edges, transitions = best
+    return Crf(
+        scheme, state_list.finished(states, settings.most_weights), edge_list.finished(edges), transitions
+    )
+
+
+def _swap(first: list[NDArray[np.float32]], second: list[NDArray[np.float32]]) -> None:
+    for one, other in zip(first, second, strict=True):
+        one[:], other[:] = other.copy(), one.copy()
+
+
+def _observe(
+    scheme: Scheme, design: Design, data: Labelled, settings: Settings
+) -> tuple[FeatureList, FeatureList]:
+    tokens = ranges(data.chain_starts, data.chain_lengths)
+    labels = np.full(len(data.labels), -1, np.int32)
+    labels[tokens] = data.labels[tokens]
+    pairs = np.where(labels < 0, -1, scheme.numbers[np.roll(data.labels, 1), data.labels])
+    pairs[data.chain_starts[data.chain_lengths > 0]] = -1
+    states, edges = (
+        FeatureList.observe(
+            templates,
+            data.columns,
+            data.lengths,
+            outcomes,
+            width,
+            rare_below=settings.rare_below,
+            full_from=settings.full_from * width,
+        )
+        for templates, outcomes, width in [
+            (design.states, labels, scheme.size),
+            (design.edges, pairs, scheme.pairs),
+        ]
+    )
+    return states, edges
+
+
+class _Gradient(NamedTuple):
+    sequences: Sequences
+    by_states: NDArray[np.float32]
+    by_edges: NDArray[np.float32]
+    by_transitions: NDArray[np.float64]
+
+
+class _Trainer:
+    def __init__(
+        self, crf: Crf, design: Design, data: Labelled, settings: Settings, random: np.random.Generator
+    ) -> None:
+        self._crf, self._design, self._data, self._settings, self._random = (
+            crf,
+            design,
+            data,
+            settings,
+            random,
+        )
+        self._sequences = crf.sequences(data.columns, data.lengths)
+        self._states, self._edges = Optimiser(crf.states.weights), Optimiser(crf.edges.weights)
+        self._transition_squares = np.zeros(crf.scheme.pairs)
+        spells_token = [
+            any(column in design.word_columns and offset == 0 for column, offset in template.parts)
+            for template in design.states
+        ]
+        self._groups = np.array(spells_token, np.uint8)
+        self._group_chances = np.array([0, settings.word_dropout], np.float32)
+        tokens = int(data.chain_lengths.sum())
+        per_step = max(tokens // _FEWEST_STEPS, 64)
+        self.parts = int(np.clip(per_step // _TOKENS_PER_PART // 2 * 2, 2, _MOST_PARTS))
+        self._steps = max(1, tokens // min(per_step, self.parts * _TOKENS_PER_PART))
+
+    def run_epoch(self, each: Mapper) -> Iterator[float]:
+        """Yields the share done, now and then."""
+        settings = self._settings
+        order = self._random.permutation(len(self._data.chain_starts))
+        for step, chains in enumerate(np.array_split(order, self._steps)):
+            seeds = self._random.integers(1 << 62, size=self.parts).tolist()
+            parts = [(chains[part :: self.parts], seed) for part, seed in enumerate(seeds)]
+            by_transitions = np.zeros(self._crf.scheme.pairs)
+            for gradient in each(self._gradient, parts):
+                self._states.add(gradient.sequences.state_rows, gradient.by_states, _NEGLIGIBLE_ERROR)
+                if self._design.edges:
+                    self._edges.add(gradient.sequences.edge_rows, gradient.by_edges, _NEGLIGIBLE_ERROR)
+                by_transitions += gradient.by_transitions
+            self._states.step(settings.rate, settings.damping)
+            self._edges.step(settings.rate, settings.damping)
+            if self._design.learns_transitions:
+                self._transition_squares += by_transitions**2
+                size = settings.rate / np.sqrt(self._transition_squares + settings.damping)
+                self._crf.transitions -= (size * by_transitions).astype(np.float32)
+            if step % 20 == 0:
+                yield step / self._steps
+
+    def _gradient(self, part: tuple[NDArray[np.int64], int]) -> _Gradient:
+        chains, seed = part
+        data, settings = self._data, self._settings
+        lengths = data.chain_lengths[chains]
+        tokens = ranges(data.chain_starts[chains], lengths)
+        rows = draw_rows(
+            self._sequences.state_rows, tokens, self._groups, self._group_chances, settings.dropout, seed
+        )
+        sequences = Sequences(rows, self._sequences.edge_rows[tokens], lengths)
+        lattice = self._crf.lattice(sequences)
+        return _Gradient(
+            sequences, *lattice.gradient(data.labels[tokens], settings.miss_cost, settings.error_cost)[1:]
+        )
+
+
+class _Judge:
+    """Exact-span F1 on the dev chains, by the weights that the CRF has at the moment."""
+
+    def __init__(self, crf: Crf, dev: Labelled) -> None:
+        self._crf = crf
+        whole = crf.sequences(dev.columns, dev.lengths)
+        self._parts, gold = [], []
+        for chains in np.array_split(np.arange(len(dev.chain_starts)), _MOST_PARTS):
+            tokens = ranges(dev.chain_starts[chains], dev.chain_lengths[chains])
+            self._parts.append(
+                Sequences(whole.state_rows[tokens], whole.edge_rows[tokens], dev.chain_lengths[chains])
+            )
+            gold.append(dev.labels[tokens])
+        self._gold = self._spans(gold)
+
+    def f1(self, each: Mapper) -> float:
+        found = self._spans(list(each(lambda part: self._crf.lattice(part).decode(False)[0], self._parts)))
+        return 2 * len(found & self._gold) / max(len(found) + len(self._gold), 1)
+
+    def _spans(self, labels: list[NDArray[np.int32]]) -> set[tuple[int, ...]]:
+        return set(
+            zip(*(column.tolist() for column in self._crf.scheme.spans(np.concatenate(labels))), strict=True)
+        )

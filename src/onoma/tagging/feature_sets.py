@@ -1,0 +1,81 @@
+"""The named groups of feature templates that `--features` chooses among."""
+
+from collections.abc import Iterable
+
+from onoma.errors import InputError
+from onoma.tagging.crf.templates import Template
+from onoma.tagging.crf.training import Design
+
+# Templates are split at commas and line ends. "mode" says whether the sentence's letter case tells anything.
+_GROUPS = {
+    "words": """
+        word@-2, word@-1, word, word@1, word@2, word@-1 word, word word@1
+        pos@-2, pos@-1, pos, pos@1, pos@2, pos@-1 pos, pos pos@1
+    """,
+    "affixes": "prefix2, prefix3, prefix4, suffix2, suffix3, suffix4",
+    "first": "first, first word",
+    "dynamic": """
+        pos_before, pos_after, word_before, word_after
+        pos_before_code, pos_after_code, word_before_code, word_after_code
+    """,
+    "shapes": """
+        look@-2, look@-1, look, look@1, look@2, look@-1 look, look look@1, look@-1 look look@1
+        look first, word look, word@-1 look, look word@1, word@-2 word@-1, word@1 word@2
+        suffix1 look, suffix3 look, prefix5, prefix6, suffix5, suffix6, suffix3@-1, suffix3@1, prefix4@1
+        first_part, last_part, skeleton, length look, pos@-1 look, look pos@1
+    """,
+    "knowledge": """
+        verdict@-1 look@-1, verdict look, verdict@1 look@1, fine mode, verdict first mode
+        as_per look, as_org look, as_loc look, as_other look, verdict@-1 verdict mode, verdict verdict@1 mode
+        alone look, part look, part_place mode, alone@-1, alone@1, part@-1, part@1
+        stem_name mode, stem_key, ending
+        pair@-1 mode, pair mode, triple@-2, triple@-1, triple
+        match mode, run first, run_fine, long_run, run@-1, run@1, echo first
+    """,
+}
+_ALIASES = {
+    "paper": ("words", "affixes", "first", "dynamic"),
+    "default": ("words", "affixes", "first", "shapes", "knowledge"),
+}
+NAMES = (*_ALIASES, *_GROUPS)
+
+# What differs between languages, as which words take a capital does, is also learnt for each.
+_BY_LANGUAGE = """
+    mode, look first, look@-1 look, look look@1, word, word@-1, word@1, suffix3, pos, verdict look
+    as_other look, alone mode, run, long_run, match, pair, pair@-1, stem_name
+"""
+_INNER = "outer, outer word, outer look, outer outer@1 look@1, outer outer@-1 look@-1"
+_INNER_KNOWLEDGE = "outer verdict, outer alone, outer match, outer stem_name, outer pair, outer pair@-1"
+_SPELLING = frozenset({"word", "prefix4", "prefix5", "prefix6", "suffix5", "suffix6", "skeleton", "stem_key"})
+
+
+def groups_of(features: str) -> list[str]:
+    """From names of groups with commas or plus signs between them."""
+    groups: list[str] = []
+    for name in features.lower().replace("+", ",").split(","):
+        if name.strip() not in NAMES:
+            raise InputError(f"unknown features {name.strip()!r}: choose among {', '.join(NAMES)}")
+        groups += _ALIASES.get(name.strip(), [name.strip()])
+    return [group for group in _GROUPS if group in groups]
+
+
+def design(groups: Iterable[str], *, by_language: bool) -> Design:
+    templates = [Template(()), *(template for group in groups for template in _parse(_GROUPS[group]))]
+    if by_language:
+        used = {column for template in templates for column, _ in template.parts}
+        templates += [
+            Template((*own.parts, ("language", 0)))
+            for own in _parse(_BY_LANGUAGE)
+            if all(column in used for column, _ in own.parts)
+        ]
+    return Design(templates, word_columns=_SPELLING)
+
+
+def inner_design(outer: Design, *, has_knowledge: bool) -> Design:
+    """An inner level also sees the labels of the level round it."""
+    added = _parse(_INNER) + (_parse(_INNER_KNOWLEDGE) if has_knowledge else [])
+    return outer._replace(states=[*outer.states, *added])
+
+
+def _parse(text: str) -> list[Template]:
+    return [Template.parse(part) for part in text.strip().replace("\n", ",").split(",")]

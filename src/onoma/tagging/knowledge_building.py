@@ -1,0 +1,105 @@
+"""Making name knowledge from labelled names. knowledge.py describes the codes."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from onoma._kernels.text import Strings
+from onoma._kernels.words import ATTRIBUTES, combine, describe
+from onoma.names.fast.model import FastModel
+from onoma.names.labels import coarse
+from onoma.tagging.batch import NO_WORDS
+from onoma.tagging.knowledge import KINDS, LONGEST_NAME, Knowledge
+from onoma.tagging.word_tables import code_table
+from onoma.text.folding import folding
+
+_LOAD = 0.8
+_OTHER = KINDS.index("OTHER") + 1
+# Close to what the tokeniser does, and quick enough for millions of names.
+_TOKEN = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}ー]|\w\.|[\w&&[^\p{Han}\p{Hiragana}\p{Katakana}]]+(?:['-]\w+)*|[^\w\s]"
+)
+_INDIC = r"[\x{900}-\x{d7f}]"
+# The last sound of a Dravidian name that a case ending replaces: Kerala-m, Tamil Nad-u.
+_DRAVIDIAN_ENDING = r"(?:ம்|ം|ు|ం|ு)$"
+
+
+def build_knowledge(model: FastModel, rows: pl.DataFrame, *, most_words: int, most_names: int) -> Knowledge:
+    """From rows of `name` and `type`. The best attested are kept, and all in Indic scripts, which are few."""
+    kinds = {label: KINDS.index(label if label in KINDS else coarse(label)) + 1 for label in model.classes}
+    rows = rows.select("name", kind=pl.col("type").replace_strict(kinds, return_dtype=pl.UInt32))
+    inflecting = rows.filter(
+        pl.col("name").str.contains(_DRAVIDIAN_ENDING), pl.col("name").str.len_chars() > 5
+    )
+    rows = pl.concat([rows, inflecting.with_columns(pl.col("name").str.replace(_DRAVIDIAN_ENDING, ""))])
+    names = (
+        rows.group_by("name", "kind", maintain_order=True)
+        .agg(votes=pl.len())
+        .with_columns(word=pl.col("name").str.extract_all(_TOKEN), indic=pl.col("name").str.contains(_INDIC))
+        .with_columns(length=pl.col("word").list.len())
+        .filter(pl.col("length") > 0)
+    )
+    tokens = names.with_columns(at=pl.int_ranges("length")).explode("word", "at")
+    tokens = tokens.with_columns(key=_keys(tokens["word"]))
+    return Knowledge(model, _word_table(tokens, most_words), _name_table(names, tokens["key"], most_names))
+
+
+def _keys(words: pl.Series) -> NDArray[np.uint32]:
+    row = ATTRIBUTES.index("key")
+    blocks = (words.slice(start, 100_000).to_list() for start in range(0, len(words), 100_000))
+    return np.concatenate([describe(folding(), Strings(block), NO_WORDS)[row].copy() for block in blocks])
+
+
+def _band(values: pl.Expr, *limits: float) -> pl.Expr:
+    return pl.sum_horizontal((values >= limit).cast(pl.UInt32) for limit in limits)
+
+
+def _commonest_kind(rows: pl.DataFrame, weight: pl.Expr) -> pl.DataFrame:
+    by_kind = rows.group_by("key", "kind").agg(weight=weight).sort("weight", "kind", descending=[True, False])
+    return by_kind.group_by("key").agg(pl.col("kind", "weight").first(), total=pl.col("weight").sum())
+
+
+def _word_table(tokens: pl.DataFrame, most: int) -> NDArray[np.uint32]:
+    alone, parts = tokens.filter(pl.col("length") == 1), tokens.filter(pl.col("length") > 1)
+    is_other = pl.col("kind") == _OTHER
+    as_name = _commonest_kind(alone.filter(~is_other), pl.col("votes").sum())
+    as_part = _commonest_kind(parts, pl.len())
+    places = parts.group_by("key").agg(
+        first=(pl.col("at") == 0).mean(), last=(pl.col("at") == pl.col("length") - 1).mean()
+    )
+    share, total = pl.col("weight") / pl.col("total"), pl.col("total")
+    codes = [
+        as_name.select("key", code=(8 + pl.col("kind")) * 4096 + _band(pl.col("weight"), 2, 5, 15) * 1024),
+        alone.filter(is_other).select("key").unique().with_columns(code=512),
+        as_part.select(
+            "key", code=pl.col("kind") * 64 + _band(share, 0.5, 0.75, 0.95) * 16 + _band(total, 2, 6, 40) * 4
+        ),
+        places.select(
+            "key", code=(pl.col("first") > 0.6).cast(pl.UInt32) + (pl.col("last") > 0.6).cast(pl.UInt32) * 2
+        ),
+    ]
+    words = pl.concat(part.cast(pl.UInt32) for part in codes).group_by("key").agg(pl.col("code").sum())
+    worth = pl.col("votes") * pl.when(pl.col("length") == 1).then(2).otherwise(1) + 10 * pl.col("indic")
+    return _table(words.join(tokens.group_by("key").agg(worth=worth.sum()), on="key"), most)
+
+
+def _name_table(names: pl.DataFrame, token_keys: pl.Series, most: int) -> NDArray[np.uint32]:
+    lengths, word_keys = names["length"].to_numpy().astype(np.int64), token_keys.to_numpy()
+    starts = np.cumsum(lengths) - lengths
+    keys = word_keys[starts]
+    for at in range(1, LONGEST_NAME):
+        longer = lengths > at
+        keys[longer] = combine(keys[longer], word_keys[starts[longer] + at])
+    names = names.with_columns(key=keys).filter(pl.col("length").is_between(2, LONGEST_NAME))
+    kinds = _commonest_kind(names, pl.col("votes").sum())
+    # Long names are seldom met whole in text.
+    worth = names.group_by("key").agg(
+        worth=((pl.col("votes") + 10 * pl.col("indic")) / pl.col("length")).sum()
+    )
+    codes = kinds.select("key", code=pl.col("kind") * 2 + _band(pl.col("weight"), 3))
+    return _table(codes.join(worth, on="key"), most)
+
+
+def _table(codes: pl.DataFrame, most: int) -> NDArray[np.uint32]:
+    kept = codes.sort(pl.col("worth").round(3), "key", descending=True).head(most)
+    return code_table(kept["key"].to_numpy(), kept["code"].to_numpy(), _LOAD)

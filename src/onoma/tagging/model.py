@@ -1,0 +1,71 @@
+"""A trained tagger: one CRF for the outer names, and one for each level of names within names."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma.formats.model_file import Contents
+from onoma.tagging.batch import Batch, Text
+from onoma.tagging.columns import ColumnMaker
+from onoma.tagging.crf.model import Crf, Sequences, ranges
+from onoma.tagging.crf.scheme import Scheme
+
+OUTER_COLUMN = "outer"
+
+
+class Level(NamedTuple):
+    """For each token of a batch: its label and, at a name's last token, that name's probability."""
+
+    scheme: Scheme
+    labels: NDArray[np.int32]
+    confidences: NDArray[np.float32]
+
+
+@dataclass
+class TaggerModel:
+    maker: ColumnMaker
+    crfs: list[Crf]
+
+    def levels(
+        self, texts: Sequence[Text], *, inner: bool, with_confidence: bool
+    ) -> tuple[Batch, list[Level]]:
+        batch = self.maker.batch(texts)
+        return batch, list(self._decode(batch, self.crfs if inner else self.crfs[:1], with_confidence))
+
+    def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
+        columns = self.maker.columns(batch, {column for crf in crfs for column in crf.columns})
+        lattice = crfs[0].lattice(crfs[0].sequences(columns, batch.lengths))
+        level = Level(crfs[0].scheme, *lattice.decode(with_confidence))
+        yield level
+        for crf in crfs[1:]:
+            # Each name of the level outside is a chain of its own, so no inner name can cross its edge.
+            starts, ends, _ = level.scheme.spans(level.labels)
+            tokens = ranges(starts, ends - starts)
+            columns[OUTER_COLUMN] = (level.labels + 1).astype(np.uint32)
+            whole = crf.sequences(columns, batch.lengths)
+            chains = Sequences(whole.state_rows[tokens], whole.edge_rows[tokens], ends - starts)
+            labels, confidences = np.zeros_like(level.labels), np.zeros_like(level.confidences)
+            labels[tokens], given_outer = crf.lattice(chains).decode(with_confidence)
+            if with_confidence:
+                confidences[tokens] = given_outer * np.repeat(level.confidences[ends - 1], ends - starts)
+            level = Level(crf.scheme, labels, confidences)
+            yield level
+
+    def contents(self) -> Contents:
+        contents = Contents({"levels": len(self.crfs)})
+        contents.add("columns", self.maker.contents())
+        for depth, crf in enumerate(self.crfs):
+            contents.add(f"level{depth}", crf.contents())
+        return contents
+
+    @classmethod
+    def restore(cls, contents: Contents) -> Self:
+        maker = ColumnMaker.restore(contents.part("columns"))
+        crfs = [Crf.restore(contents.part(f"level{depth}")) for depth in range(contents.settings["levels"])]
+        columns = crfs[0].columns.union(*(crf.columns - {OUTER_COLUMN} for crf in crfs[1:]))
+        if not all(map(maker.can_make, columns)):
+            raise ValueError("a template reads a column that there is not")
+        return cls(maker, crfs)

@@ -1,0 +1,262 @@
+"""The public face of the taggers."""
+
+import functools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, Self, overload
+
+from onoma.errors import InputError, NotFittedError
+from onoma.formats.corpora import Corpus, Sentence, read_corpus
+from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
+from onoma.names.columns import as_list, as_texts
+from onoma.running import Report, no_report
+from onoma.tagging import feature_sets
+from onoma.tagging.batch import Text
+from onoma.tagging.columns import ColumnMaker
+from onoma.tagging.crf.training import Design, Settings
+from onoma.tagging.crfpp import read_templates
+from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.model import TaggerModel
+from onoma.tagging.spans import SECTION_TOKENS, Span, find_spans
+from onoma.tagging.training import train
+from onoma.text.tags import spans_to_tags, tags_to_spans
+
+KIND = "tagger"
+RECASED_SHARE = 0.1
+_BATCH_TOKENS = 100_000
+
+Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]
+"""A corpus, the path of one, or sentences as pairs of tokens and tags."""
+
+
+class Tagger:
+    """Finds names in text, with a linear-chain CRF.
+
+    `features` names groups of features, and `template` is a file of CRF++ templates to use in their place.
+    `pos` says whether to read the corpus's PoS tags; by default all but the default features do.
+    """
+
+    def __init__(
+        self,
+        features: str = "default",
+        *,
+        template: str | Path | None = None,
+        pos: bool | None = None,
+        epochs: int = Settings.epochs,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.features = features
+        self.template = template
+        self.pos = pos
+        self.epochs = epochs
+        self.seed = seed
+        self.threads = threads
+
+    @classmethod
+    def load(cls, path: str | Path | None = None) -> Self:
+        """The tagger at `path`, or the shipped one."""
+        return load_model(SHIPPED / "tagger.model" if path is None else path, KIND, cls._of)
+
+    @classmethod
+    def _of(cls, contents: Contents) -> Self:
+        tagger = cls(str(contents.settings["features"]))
+        tagger.model_ = TaggerModel.restore(contents.part("model"))
+        return tagger
+
+    def save(self, path: str | Path) -> None:
+        contents = Contents({"features": self.features})
+        contents.add("model", self._fitted().contents())
+        save_model(path, KIND, contents)
+
+    def fit(
+        self, corpus: Source | Mapping[str, Source], *, dev: Source | None = None, report: Report = no_report
+    ) -> Self:
+        """Learn from a corpus, or from one for each of several languages. `dev` decides when to stop."""
+        if self.epochs < 1:
+            raise InputError(f"epochs is {self.epochs}: it must be 1 or more")
+        sources = corpus if isinstance(corpus, Mapping) else {"": corpus}
+        corpora = {language: _as_corpus(source) for language, source in sources.items()}
+        design, maker = self._plan(corpora)
+        self.model_ = train(
+            corpora,
+            None if dev is None else _as_corpus(dev),
+            design,
+            maker,
+            settings=Settings(epochs=self.epochs),
+            recased_share=RECASED_SHARE if "mode" in design.columns else 0,
+            seed=self.seed,
+            threads=self.threads,
+            report=report,
+        )
+        return self
+
+    @property
+    def types_(self) -> list[str]:
+        return sorted({kind for crf in self._fitted().crfs for kind in crf.scheme.types})
+
+    def tag(self, text: str | None) -> list[Span]:
+        """The names in one document, by start. An inner name follows its outer one."""
+        return next(self.tag_many([text]))
+
+    def tag_many(self, texts: Iterable[Any]) -> Iterator[list[Span]]:
+        """What `tag` gives for each text, lazily, and much faster than one call for each."""
+        model = self._fitted()
+        cells = texts if isinstance(texts, Iterator) else as_list(texts)
+        classifier = (model.maker.knowledge or shipped_knowledge()).model
+        return find_spans(model, classifier, (as_texts([cell])[0] or "" for cell in cells))
+
+    @overload
+    def tag_tokens(
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        documents: Iterable[Any] | None = None,
+        pos: Iterable[Sequence[str] | None] | None = None,
+        columns: Iterable[Sequence[Sequence[str]] | None] | None = None,
+        inner: Literal[False] = False,
+    ) -> list[list[str]]: ...
+
+    @overload
+    def tag_tokens(
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        documents: Iterable[Any] | None = None,
+        pos: Iterable[Sequence[str] | None] | None = None,
+        columns: Iterable[Sequence[Sequence[str]] | None] | None = None,
+        inner: Literal[True],
+    ) -> list[list[list[str]]]: ...
+
+    def tag_tokens(
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        documents: Iterable[Any] | None = None,
+        pos: Iterable[Sequence[str] | None] | None = None,
+        columns: Iterable[Sequence[Sequence[str]] | None] | None = None,
+        inner: bool = False,
+    ) -> list[Any]:
+        """IOB2 tags for each sentence. Each keyword but `inner` has an item for each sentence.
+
+        Neighbours with the same value in `documents` are one document; otherwise each sentence stands alone.
+        `columns` has a sentence's columns for CRF++ templates, the tokens included. With `inner`, a sentence
+        gets a list of tags for each level, the outer one first.
+        """
+        model = self._fitted()
+        results: list[Any] = []
+        for texts in _batches(_texts(sentences, documents, pos, columns)):
+            batch, levels = model.levels(texts, inner=inner, with_confidence=False)
+            bounds = list(pairwise([*batch.starts.tolist(), len(batch)]))
+            by_level = []
+            for level in levels:
+                tags = level.scheme.tags[level.labels].tolist()
+                by_level.append([tags[start:end] for start, end in bounds])
+            results += map(list, zip(*by_level, strict=True)) if inner else by_level[0]
+        return results
+
+    def tag_corpus(self, corpus: Corpus) -> list[list[list[str]]]:
+        """Each sentence's levels of tags, from all that the corpus has besides its own tags."""
+        sentences = corpus.sentences
+        return self.tag_tokens(
+            [sentence.tokens for sentence in sentences],
+            documents=[number for number, document in enumerate(corpus.documents()) for _ in document],
+            pos=[sentence.pos for sentence in sentences],
+            columns=[sentence.columns for sentence in sentences],
+            inner=True,
+        )
+
+    def _plan(self, corpora: Mapping[str, Corpus]) -> tuple[Design, ColumnMaker]:
+        sentences = [sentence for corpus in corpora.values() for sentence in corpus.sentences]
+        if self.template is not None:
+            if self.features != "default":
+                raise InputError("a template takes the place of the features: give one or the other")
+            width = min((len(sentence.columns or [sentence.tokens]) for sentence in sentences), default=1)
+            return read_templates(self.template, width), ColumnMaker()
+        groups = feature_sets.groups_of(self.features)
+        has_pos = all(sentence.pos is not None for sentence in sentences)
+        if self.pos and not has_pos:
+            raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
+        reads_pos = has_pos and groups != feature_sets.groups_of("default") if self.pos is None else self.pos
+        tags = sorted({tag for sentence in sentences for tag in sentence.pos or ()}) if reads_pos else []
+        maker = ColumnMaker(shipped_knowledge() if "knowledge" in groups else None, tags)
+        return feature_sets.design(groups, by_language=len(corpora) > 1), maker
+
+    def _fitted(self) -> TaggerModel:
+        if not hasattr(self, "model_"):
+            raise NotFittedError("this tagger has no model: call fit, or use Tagger.load()")
+        return self.model_
+
+
+def _as_corpus(source: Source) -> Corpus:
+    if isinstance(source, Corpus):
+        return source
+    if isinstance(source, str | Path):
+        return read_corpus(source)
+    sentences = []
+    for number, item in enumerate(source, start=1):
+        if not isinstance(item, Sentence):
+            tokens, tags = item
+            if isinstance(tokens, str) or len(tokens) != len(tags):
+                raise InputError(f"sentence {number} is not a list of tokens with as many tags")
+            item = Sentence(list(tokens), [spans_to_tags(tags_to_spans(tags), len(tags))])
+        sentences.append(item)
+    return Corpus(sentences)
+
+
+def _texts(
+    sentences: Iterable[Sequence[str]],
+    documents: Iterable[Any] | None,
+    pos: Iterable[Sequence[str] | None] | None,
+    columns: Iterable[Sequence[Sequence[str]] | None] | None,
+) -> list[Text]:
+    tokens = as_list(sentences)
+    if any(isinstance(sentence, str) for sentence in tokens):
+        raise TypeError("expected each sentence as a list of tokens; for raw text, use tag")
+    extras = {"documents": documents, "pos": pos, "columns": columns}
+    given = {
+        name: [None] * len(tokens) if items is None else as_list(items) for name, items in extras.items()
+    }
+    for name, items in given.items():
+        if len(items) != len(tokens):
+            raise InputError(f"there are {len(tokens):,} sentences but {len(items):,} items in {name}")
+    starts = [documents is None or before != own for before, own in pairwise([object(), *given["documents"]])]
+    return list(map(Text, tokens, starts, given["pos"], given["columns"]))
+
+
+def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    """Cut between documents, or between the sections of a long one, so that no answer depends on the cuts."""
+    batch: list[Text] = []
+    batch_size = section_size = 0
+    for text in texts:
+        if text.starts_document or section_size >= SECTION_TOKENS:
+            text, section_size = text if text.starts_document else text._replace(starts_document=True), 0
+            if batch_size >= _BATCH_TOKENS:
+                yield batch
+                batch, batch_size = [], 0
+        batch.append(text)
+        batch_size += len(text.tokens)
+        section_size += len(text.tokens)
+    if batch:
+        yield batch
+
+
+@functools.cache
+def shipped_tagger() -> Tagger:
+    return Tagger.load()
+
+
+@functools.cache
+def shipped_knowledge() -> Knowledge:
+    """The copy that the shipped tagger carries."""
+    return load_model(
+        SHIPPED / "tagger.model",
+        KIND,
+        lambda contents: Knowledge.restore(contents.part("model").part("columns").part("knowledge")),
+    )
+
+
+def tag(text: str | None) -> list[Span]:
+    """The names in a text, by the shipped tagger."""
+    return shipped_tagger().tag(text)
