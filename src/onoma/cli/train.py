@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from onoma.cli import options
+from onoma.cli.preprocessing import preprocessing_options
 from onoma.cli.progress import progress
 from onoma.errors import InputError
-from onoma.names.classifier import METHODS, NameClassifier
+from onoma.names.classifier import METHODS, NameClassifier, check_method
 
 _FILE = click.Path(allow_dash=True, readable=False)
 _files_argument = click.argument("files", nargs=-1, required=True, type=_FILE, metavar="FILE...")
@@ -27,6 +28,7 @@ def train() -> None:
 @_output_option
 @click.option("--dev", type=_FILE, metavar="FILE", help="Other labelled names, to calibrate on.")
 @click.option("--method", type=click.Choice(METHODS), default="fast", show_default=True)
+@preprocessing_options
 @options.map_option
 @options.seed_option
 @options.threads_option
@@ -40,6 +42,7 @@ def names(
     seed: int,
     threads: int | None,
     encoding: str,
+    **preprocessing: bool,
 ) -> None:
     """Train a name classifier.
 
@@ -48,12 +51,13 @@ def names(
     """
     from onoma.names.labelled import read_labelled_names
 
+    check_method(method)
     _check_output(output, *files, dev)
     with progress() as report:
         report("Reading", 0, 0)
         rows = read_labelled_names(files, relabel=relabel, encoding=encoding)
         dev_rows = None if dev is None else read_labelled_names([dev], relabel=relabel, encoding=encoding)
-        model = NameClassifier(method, seed=seed, threads=threads).fit_table(
+        model = NameClassifier(method, seed=seed, threads=threads, **preprocessing).fit_table(
             rows, dev=dev_rows, report=report
         )
     model.save(output)

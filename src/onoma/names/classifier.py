@@ -8,19 +8,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.errors import InputError, OnomaError
+from onoma.errors import InputError, NotFittedError
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
 from onoma.names.fast.model import FastModel
+from onoma.names.papers import PAPER_METHODS, require_libraries
+from onoma.names.papers.preprocessing import prepared, with_zero_digits
 from onoma.names.ranking import Ranker, Ranking
 from onoma.running import Report, no_report, workers
 
 if TYPE_CHECKING:
     import polars as pl
 
-METHODS = ("fast",)
+    from onoma.names.papers.model import PaperModel
+
+METHODS = ("fast", *PAPER_METHODS)
+_PREPROCESSING = ("multiword", "deduplicate", "zero_digits")
 _KIND = "names"
 _BATCH = 4096
+_Score = Callable[[Sequence[str | None]], NDArray[np.float32]]
 
 
 class Prediction(NamedTuple):
@@ -33,11 +39,27 @@ class Prediction(NamedTuple):
 class NameClassifier:
     """Tells the type of a name with no context. It follows scikit-learn's conventions.
 
-    `threads` limits the cores that it uses, and never changes a result.
+    `threads` limits the cores that it uses, and never changes a result. The papers' preprocessing is off
+    unless asked for: `multiword` trains on multi-word names only, `deduplicate` on each name once a type,
+    and `zero_digits` reads every digit as 0, in training and in prediction.
     """
 
-    def __init__(self, method: str = "fast", *, seed: int = 0, threads: int | None = None) -> None:
+    model_: "FastModel | PaperModel"
+
+    def __init__(
+        self,
+        method: str = "fast",
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+        multiword: bool = False,
+        deduplicate: bool = False,
+        zero_digits: bool = False,
+    ) -> None:
         self.method = method
+        self.multiword = multiword
+        self.deduplicate = deduplicate
+        self.zero_digits = zero_digits
         self.seed = seed
         self.threads = threads
 
@@ -49,12 +71,21 @@ class NameClassifier:
 
     @classmethod
     def _of(cls, contents: Contents, threads: int | None) -> Self:
-        classifier = cls(contents.settings["method"], seed=contents.settings["seed"], threads=threads)
-        classifier.model_ = FastModel(contents.part("model"))
+        method = contents.settings["method"]
+        steps = {step: bool(contents.settings.get(step)) for step in _PREPROCESSING}
+        classifier = cls(method, seed=contents.settings["seed"], threads=threads, **steps)
+        if method == "fast":
+            classifier.model_ = FastModel(contents.part("model"))
+        else:
+            require_libraries(method, training=False)
+            from onoma.names.papers.model import PaperModel
+
+            classifier.model_ = PaperModel(method, contents.part("model"))
         return classifier
 
     def save(self, path: str | Path) -> None:
-        contents = Contents({"method": self.method, "seed": self.seed})
+        steps = {step: True for step in _PREPROCESSING if getattr(self, step)}
+        contents = Contents({"method": self.method, "seed": self.seed, **steps})
         contents.add("model", self._fitted().contents)
         save_model(path, _KIND, contents)
 
@@ -71,6 +102,7 @@ class NameClassifier:
         """Learn from names and their types. A name with several types is repeated, or given a list of them.
 
         `dev` is a pair of other names and types on which to calibrate; without it, some are held out.
+        The papers' methods are not calibrated, and take none.
         """
         from onoma.names.labelled import labelled_names
 
@@ -81,11 +113,23 @@ class NameClassifier:
         self, rows: "pl.DataFrame", *, dev: "pl.DataFrame | None" = None, report: Report = no_report
     ) -> Self:
         """Learn from a table that `onoma.names.labelled` has made."""
-        from onoma.names.fast.training import train
+        check_method(self.method)
+        steps = {step: getattr(self, step) for step in _PREPROCESSING}
+        rows = prepared(rows, **steps)
+        if self.multiword and rows.is_empty():
+            raise InputError("there are no multi-word names to train on: turn the multi-word filter off")
+        if self.method == "fast":
+            from onoma.names.fast.training import train
 
-        if self.method not in METHODS:
-            raise InputError(f"unknown method {self.method!r}: the methods are {', '.join(METHODS)}")
-        self.model_ = train(rows, dev, seed=self.seed, threads=self.threads, report=report)
+            dev = None if dev is None else prepared(dev, **steps)
+            self.model_ = train(rows, dev, seed=self.seed, threads=self.threads, report=report)
+        elif dev is not None:
+            raise InputError(f"{self.method} is not calibrated and has no use for dev names: leave them out")
+        else:
+            from onoma.names.papers import model
+
+            names, types = rows["name"].to_list(), rows["type"].to_list()
+            self.model_ = model.train(self.method, names, types, seed=self.seed, report=report)
         return self
 
     @property
@@ -98,10 +142,14 @@ class NameClassifier:
 
     def predict_proba(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """A row for each name, in the order of `classes_`; zeros for an empty name."""
-        cells = as_list(names)
-        result = np.empty((len(cells), len(self.classes_)), np.float32)
-        self._each_batch(cells, result.__setitem__)
-        return result
+        return self._matrix(as_list(names), self._fitted().probabilities)
+
+    def decision_function(self, names: Iterable[Any]) -> NDArray[np.float32]:
+        """As `predict_proba`, but the method's own scores: cosines, an SVM's votes, or probabilities."""
+        model = self._fitted()
+        return self._matrix(
+            as_list(names), model.probabilities if isinstance(model, FastModel) else model.scores
+        )
 
     def rank(
         self,
@@ -122,7 +170,7 @@ class NameClassifier:
         def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
             ranking.types[rows], ranking.confidences[rows] = ranker(probabilities)
 
-        self._each_batch(cells, store)
+        self._each_batch(cells, self._fitted().probabilities, store)
         return ranking
 
     def classify(
@@ -135,29 +183,40 @@ class NameClassifier:
             for label, confidence in zip(ranking.types[:, 0], ranking.confidences[:, 0].tolist(), strict=True)
         ]
 
-    def _each_batch(self, cells: list[Any], store: Callable[[slice, NDArray[np.float32]], None]) -> None:
-        model = self._fitted()
+    def _matrix(self, cells: list[Any], score: _Score) -> NDArray[np.float32]:
+        result = np.empty((len(cells), len(self.classes_)), np.float32)
+        self._each_batch(cells, score, result.__setitem__)
+        return result
+
+    def _each_batch(
+        self, cells: list[Any], score: _Score, store: Callable[[slice, NDArray[np.float32]], None]
+    ) -> None:
+        if self.zero_digits:
+            cells = with_zero_digits(as_texts(cells))
 
         def answer(start: int) -> None:
             rows = slice(start, start + _BATCH)
             try:
-                probabilities = model.probabilities(cells[rows])
+                probabilities = score(cells[rows])
             except TypeError:  # looking first would slow the usual case, in which all are strings
-                probabilities = model.probabilities(as_texts(cells[rows]))
+                probabilities = score(as_texts(cells[rows]))
             store(rows, probabilities)
 
         starts = range(0, len(cells), _BATCH)
         with workers(self.threads, len(starts)) as each:
             list(each(answer, starts))
 
-    def _fitted(self) -> FastModel:
+    def _fitted(self) -> "FastModel | PaperModel":
         if not hasattr(self, "model_"):
             raise NotFittedError("this classifier has no model: call fit, or use NameClassifier.load()")
         return self.model_
 
 
-class NotFittedError(OnomaError, ValueError, AttributeError):
-    """An AttributeError too, so that `hasattr(classifier, "classes_")` works."""
+def check_method(method: str) -> None:
+    """Refuse a method that cannot be trained here."""
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r}: the methods are {', '.join(METHODS)}")
+    require_libraries(method, training=True)
 
 
 @functools.cache

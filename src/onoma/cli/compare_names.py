@@ -1,0 +1,82 @@
+"""`onoma compare names`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from onoma.cli import options, results
+from onoma.cli.preprocessing import preprocessing_options
+from onoma.cli.progress import progress
+from onoma.names.classifier import METHODS
+
+
+def _list_option(
+    flag: str, name: str, default: str, text: str
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    kind = options.comma_separated
+    return click.option(flag, name, type=kind, default=default, show_default=True, metavar="A,B", help=text)
+
+
+@click.command()
+@results.files_argument
+@_list_option("--methods", "methods", "svm-token,svm-char", f"Any of {', '.join(METHODS)}.")
+@_list_option(
+    "--training", "trainings", "dependent,independent", "A model for each language, or one for all."
+)
+@_list_option(
+    "--protocol", "protocols", "papers", "papers splits each language; entity keeps translations together."
+)
+@click.option(
+    "--folds", type=click.IntRange(min=1), default=10, show_default=True, help="Shuffle splits of 75/25."
+)
+@click.option(
+    "--sample", type=click.IntRange(min=1), metavar="N", help="Use whole entities with about N rows."
+)
+@results.types_option
+@results.languages_option
+@preprocessing_options
+@options.map_option
+@results.min_cases_option
+@results.json_option
+@results.report_option
+@results.work_option
+@options.seed_option
+@options.threads_option
+@options.encoding_option
+def names(
+    files: tuple[str, ...],
+    relabel: dict[str, str],
+    as_json: bool,
+    report_folder: str | None,
+    work: str | None,
+    threads: int | None,
+    encoding: str,
+    **settings: Any,
+) -> None:
+    """Compare methods of typing names.
+
+    Each FILE is a table with the columns name and type, and optionally lang and entity. After an
+    interruption, the same command carries on where it stopped.
+    """
+    from onoma.evaluation.names import Experiment, compare_names, pages, tables
+    from onoma.names.labelled import read_labelled_names
+
+    with options.bad_usage():
+        experiment = Experiment(**settings)
+    results.check_report_folder(report_folder)
+    with progress() as report:
+        report("Reading", 0, 0)
+        rows = read_labelled_names(files, relabel=relabel, encoding=encoding)
+        result = compare_names(rows, experiment, work=work, threads=threads, report=report)
+    if result["steps_resumed"]:
+        click.echo(f"Steps taken from an earlier run: {result['steps_resumed']:,}.", err=True)
+    notes = tables.notes(result)
+    results.show(result, [tables.comparison_table(result["runs"])], notes, as_json=as_json)
+    if report_folder is not None:
+        scope = (
+            f"{result['rows']:,} rows of {results.file_names(files)}. Splits of 75/25: {experiment.folds}."
+        )
+        results.write_report(
+            report_folder, "Comparison of name classifiers", [scope, *notes], pages.comparison_page(result)
+        )

@@ -1,0 +1,77 @@
+"""`onoma evaluate names`."""
+
+import click
+
+from onoma.cli import options, results
+from onoma.names.classifier import NameClassifier
+from onoma.names.labels import select
+
+
+@click.command()
+@results.files_argument
+@click.option("--model", "model_path", metavar="MODEL", help="A model file.  [default: the shipped one]")
+@results.types_option
+@results.languages_option
+@click.option("--multiword", is_flag=True, help="Score multi-word names only, by the papers' filter.")
+@click.option(
+    "--scheme",
+    type=click.Choice(["fine", "coarse", "outside"]),
+    help="Score the model's types, their coarse types, or multi-word names as PER, ORG and MISC.  "
+    "[default: outside for a corpus or coarse labels, else fine]",
+)
+@click.option("--corpus", "as_corpus", is_flag=True, help="Read a pipe as a tagged corpus, not as a table.")
+@options.map_option
+@results.min_cases_option
+@results.json_option
+@results.report_option
+@options.threads_option
+@options.encoding_option
+def names(
+    files: tuple[str, ...],
+    model_path: str | None,
+    types: list[str] | None,
+    languages: list[str] | None,
+    multiword: bool,
+    scheme: str | None,
+    as_corpus: bool,
+    relabel: dict[str, str],
+    min_cases: int,
+    as_json: bool,
+    report_folder: str | None,
+    threads: int | None,
+    encoding: str,
+) -> None:
+    """Measure a name classifier.
+
+    Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
+    """
+    from onoma.evaluation.names import evaluate_names, pages, tables
+    from onoma.evaluation.names.evaluation import scheme_for_corpus
+    from onoma.evaluation.names.sources import read_test_names
+
+    classifier = NameClassifier.load(model_path, threads=threads)
+    if types is not None:
+        with options.bad_usage():
+            select(classifier.classes_.tolist(), types)
+    results.check_report_folder(report_folder)
+    rows, has_corpus = read_test_names(files, relabel=relabel, encoding=encoding, as_corpus=as_corpus)
+    summary = evaluate_names(
+        classifier,
+        rows,
+        scheme=scheme or (scheme_for_corpus(classifier) if has_corpus else None),
+        types=types,
+        languages=languages,
+        multiword=multiword,
+        min_cases=min_cases,
+    )
+    shown = [*tables.percentile_tables(summary), tables.type_table(summary)]
+    if tables.has_languages(summary):
+        shown.append(tables.language_table(summary))
+    notes = tables.notes(summary)
+    results.show(summary, shown, notes, as_json=as_json)
+    if report_folder is not None:
+        model = "The shipped model" if model_path is None else results.file_names([model_path])
+        lines = [f"{model} ({classifier.method}) on {results.file_names(files)}.", *notes]
+        results.write_report(
+            report_folder, "Evaluation of a name classifier", lines, pages.evaluation_page(summary)
+        )

@@ -1,0 +1,145 @@
+"""What the report of an evaluation, or of a comparison, shows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from onoma.evaluation.names import tables
+from onoma.evaluation.names.metrics import Summary
+from onoma.evaluation.report import charts, page
+from onoma.evaluation.report.markup import Html
+from onoma.evaluation.tables import Table, percent
+
+_NO_GUESS = "no guess"
+_MOST_TYPES_IN_MAP = 40
+_MOST_CURVES = 6
+_EXCLUSION = "The least confident cases become no-guesses for P, R and F1, and leave the set for the rest."
+
+
+def evaluation_page(summary: Summary) -> list[Html]:
+    overall = summary["overall"][0]
+    figures = {
+        "Cases": f"{overall['cases']:,}",
+        "Accuracy": f"{percent(overall['recall'])}%",
+        "Macro F1": percent(overall["macro_f1"]),
+        "Average Precision": percent(overall["average_precision"]),
+        "Calibration error": f"{summary['calibration']['expected_error']:.3f}",
+    }
+    parts = [page.key_figures(figures), _confidence_curves({summary["method"]: summary})]
+    parts.append(
+        page.side_by_side(*(page.table_section(t, _EXCLUSION) for t in tables.percentile_tables(summary)))
+    )
+    if tables.has_languages(summary):
+        parts.append(
+            _languages_chart("Languages", "From the lowest to the highest.", {summary["method"]: summary})
+        )
+    return [*parts, *_details(summary)]
+
+
+def comparison_page(result: Summary) -> list[Html]:
+    runs = dict(zip(tables.run_titles(result["runs"]), result["runs"], strict=True))
+    scores = {title: run[tables.headline(run)][0]["average_precision"] for title, run in runs.items()}
+    best_first = sorted(runs, key=lambda title: -scores[title])
+    overview = tables.comparison_table(result["runs"])
+    bars = charts.bar_chart({title: scores[title] for title in best_first}, "Average Precision")
+    parts = [page.section("Average Precision", f"{overview.title}, with none excluded.", bars)]
+    parts.append(_confidence_curves({title: runs[title] for title in best_first[:_MOST_CURVES]}))
+    for before, after in _contrasts(runs):
+        pair = {before: runs[before], after: runs[after]}
+        if all(map(tables.has_languages, pair.values())):
+            note = "Sorted by the gain from the first to the second."
+            parts.append(_languages_chart(f"{before} → {after}", note, pair))
+    parts.append(page.folded("All metrics at each percentile", page.table_section(overview, _EXCLUSION)))
+    return parts + [
+        page.folded(title, *_details(runs[title]), is_open=title == best_first[0]) for title in best_first
+    ]
+
+
+def _contrasts(runs: Mapping[str, Summary]) -> Iterator[tuple[str, str]]:
+    """As in Figure 1 of Jacquet et al. (2019): each method against the next, then the last one's variants."""
+    methods = list(dict.fromkeys(run["method"] for run in runs.values()))
+    first = next(iter(runs.values()))
+    for (before, old), (after, new) in combinations(runs.items(), 2):
+        changed = [key for key in ("method", "training", "protocol") if old[key] != new[key]]
+        if changed == ["method"]:
+            is_next = methods.index(new["method"]) == methods.index(old["method"]) + 1
+            if is_next and (old["training"], old["protocol"]) == (first["training"], first["protocol"]):
+                yield before, after
+        elif len(changed) == 1 and old["method"] == methods[-1]:
+            yield before, after
+
+
+def _languages_chart(title: str, note: str, runs: Mapping[str, Summary]) -> Html:
+    rates = [
+        {row["lang"]: row["average_precision"] for row in tables.averaged_languages(run)}
+        for run in runs.values()
+    ]
+    languages = [lang for lang in rates[0] if lang in rates[-1]]
+    languages.sort(key=lambda lang: rates[-1][lang] - (rates[0][lang] if len(rates) > 1 else 0))
+    series = {name: [own[lang] for lang in languages] for name, own in zip(runs, rates, strict=True)}
+    return page.section(title, note, charts.dot_chart(languages, series, "Language", "Average Precision"))
+
+
+def _confidence_curves(runs: Mapping[str, Summary]) -> Html:
+    def point(x: float, y: float, text: str) -> tuple[float, float, str]:
+        return x, y, f"{percent(y)}% right; {text}"
+
+    answered = {
+        title: [
+            point(
+                p["share"], p["precision"], f"{p['share']:.0%} answered at {p['min_confidence']:.3f} or more"
+            )
+            for p in run["answered"]
+        ]
+        for title, run in runs.items()
+    }
+    calibration = {
+        title: [
+            point(p["confidence"], p["accuracy"], f"{p['cases']:,} cases") for p in run["calibration"]["bins"]
+        ]
+        for title, run in runs.items()
+    }
+    return page.side_by_side(
+        page.section(
+            "Precision against share answered",
+            "Answering only the most confident cases. Hover for the threshold.",
+            charts.line_chart(answered, "Share answered", "Precision"),
+        ),
+        page.section(
+            "Calibration",
+            "On the dashed line, a confidence is the chance of being right.",
+            charts.line_chart(calibration, "Confidence", "Accuracy", diagonal=True),
+        ),
+    )
+
+
+def _details(summary: Summary) -> list[Html]:
+    parts = [_confusion(summary["confusion"]), page.table_section(tables.type_table(summary))]
+    if mistakes := summary["mistakes"]:
+        rows = [
+            [m["name"], m["lang"], m["true_types"], m["answer"], percent(m["confidence"])] for m in mistakes
+        ]
+        table = Table(
+            "Most confident mistakes", ["Name", "Language", "Label", "Answer", "Confidence"], rows, 4
+        )
+        parts.append(page.table_section(table, "Check the labels too: wrong ones tend to gather here."))
+    if tables.has_languages(summary):
+        parts.append(
+            page.folded("Every metric by language", page.table_section(tables.language_table(summary)))
+        )
+    return parts
+
+
+def _confusion(cells: Sequence[tables.Row]) -> Html:
+    """Among many types, the map keeps those with the most mistakes."""
+    mistakes: dict[str, int] = {}
+    for cell in cells:
+        mistakes[cell["type"]] = mistakes.get(cell["type"], 0) + cell["cases"] * (
+            cell["type"] != cell["answer"]
+        )
+    rows = sorted(sorted(mistakes, key=lambda label: -mistakes[label])[:_MOST_TYPES_IN_MAP])
+    counts = {(c["type"], c["answer"] or _NO_GUESS): c["cases"] for c in cells if c["type"] in rows}
+    columns = rows + sorted({answer for _, answer in counts} - set(rows))
+    note = "Rows are true types and columns are answers, in percent of the row."
+    if len(rows) < len(mistakes):
+        note += f" These are the {len(rows)} types with the most mistakes."
+    return page.section("Confusion", note, charts.heat_map(rows, columns, counts))

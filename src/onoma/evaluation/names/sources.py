@@ -1,0 +1,61 @@
+"""Test names from tables of labelled names, or from the mentions in tagged corpora."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.corpora import Corpus, read_corpus
+from onoma.formats.files import STANDARD_INPUT
+from onoma.formats.tables import open_table
+from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
+from onoma.names.labelled import labelled_names, read_labelled_names
+from onoma.text.tags import tags_to_spans
+
+
+def read_test_names(
+    paths: Sequence[str | Path], *, relabel: Mapping[str, str], encoding: str, as_corpus: bool = False
+) -> tuple[pl.DataFrame, bool]:
+    """The labelled names, and whether any came from a corpus. A file with the headings is a table."""
+    tables, parts = [], []
+    for path in paths:
+        fault = None if as_corpus else _fault_as_table(path, encoding)
+        if fault is None and not as_corpus:
+            tables.append(path)
+            continue
+        try:
+            parts.append(mentions(read_corpus(path, encoding=encoding).relabel(relabel)))
+        except InputError:
+            if fault is not None and extension(path) in FORMAT_OF_EXTENSION:
+                raise fault from None
+            raise
+    has_corpus = bool(parts)
+    if tables:
+        parts.append(read_labelled_names(tables, relabel=relabel, encoding=encoding))
+    return pl.concat(parts), has_corpus
+
+
+def mentions(corpus: Corpus) -> pl.DataFrame:
+    """The outer names, with spaces between their tokens but for two that are Chinese or Japanese."""
+    import regex
+
+    between_unspaced = regex.compile(r"(?<=[\p{Han}\p{Hira}\p{Kana}ー]) (?=[\p{Han}\p{Hira}\p{Kana}ー])")
+    spans = [
+        (between_unspaced.sub("", " ".join(sentence.tokens[start:end])), label)
+        for sentence in corpus.sentences
+        for start, end, label in tags_to_spans(sentence.tags[0])
+    ]
+    return labelled_names([name for name, _ in spans], [label for _, label in spans])
+
+
+def _fault_as_table(path: str | Path, encoding: str) -> InputError | None:
+    if str(path) == STANDARD_INPUT or not Path(path).is_file():  # a pipe can be read only once
+        return None
+    try:
+        with open_table(path, ("name", "type"), encoding=encoding) as table:
+            table.require_column("name")
+            table.require_column("type")
+    except InputError as fault:
+        return fault
+    return None

@@ -1,0 +1,53 @@
+"""The page and its parts. Any plain string given to these is escaped."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
+
+from onoma.evaluation.report.markup import Html, join, tag
+from onoma.evaluation.tables import Table
+from onoma.formats.files import atomic_output
+
+PAGE_NAME = "index.html"
+
+
+def write_page(folder: str | Path, title: str, lines: Sequence[str], parts: Sequence[Html]) -> Path:
+    """`lines` go under the title, and say what was measured."""
+    body = join(tag("header", tag("h1", title), *(tag("p", line) for line in lines)), *parts)
+    template = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
+    path = Path(folder) / PAGE_NAME
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_output(path) as file:
+        file.write(template.substitute(title=join(title), body=body).encode(errors="replace"))
+    return path
+
+
+def section(title: str, note: str, *content: Html) -> Html:
+    explanation = tag("p", note) if note else ""
+    return tag("section", tag("h2", title), explanation, tag("div", *content, class_="scroll"))
+
+
+def side_by_side(*sections: Html) -> Html:
+    return tag("div", *sections, class_="pair")
+
+
+def folded(title: str, *content: Html, is_open: bool = False) -> Html:
+    return tag("details", tag("summary", title), *content, **({"open": ""} if is_open else {}))
+
+
+def key_figures(figures: Mapping[str, str]) -> Html:
+    boxes = (tag("div", tag("dt", label), tag("dd", value)) for label, value in figures.items())
+    return tag("dl", *boxes)
+
+
+def table(content: Table) -> Html:
+    def row(kind: str, cells: Sequence[str]) -> Html:
+        aligns = ("text" if at < content.text_columns else "number" for at in range(len(cells)))
+        return tag("tr", *(tag(kind, cell, class_=align) for cell, align in zip(cells, aligns, strict=True)))
+
+    body = tag("tbody", *(row("td", cells) for cells in content.rows))
+    return tag("table", tag("thead", row("th", content.header)), body, class_="figures")
+
+
+def table_section(content: Table, note: str = "") -> Html:
+    return section(content.title, note, table(content))
