@@ -1,0 +1,106 @@
+"""`onoma audit`: what a resource of labelled names holds, and how far people agree with it."""
+
+from pathlib import Path
+
+import click
+
+from onoma.cli import options, results
+from onoma.cli.progress import progress
+from onoma.cli.terminal import printable
+from onoma.errors import InputError
+from onoma.names.classifier import NameClassifier
+
+
+@click.group()
+def audit() -> None:
+    """Check a resource of labelled names."""
+
+
+@audit.command()
+@results.files_argument
+@results.json_option
+@options.encoding_option
+def stats(files: tuple[str, ...], as_json: bool, encoding: str) -> None:
+    """Count names by type, language and ambiguity."""
+    from onoma.harvest.audit.tables import statistics_tables
+    from onoma.harvest.resource import read_resource
+    from onoma.harvest.statistics import describe
+
+    with progress(plain_lines=False) as report:
+        statistics = describe(read_resource(files, encoding, report))
+    results.show(vars(statistics), statistics_tables(statistics), [], as_json=as_json)
+
+
+@audit.command()
+@results.files_argument
+@click.option(
+    "-o", "--output", required=True, type=click.Path(file_okay=False), metavar="DIR", help="Folder to create."
+)
+@click.option("--size", type=click.IntRange(min=1), default=200, show_default=True, help="Names a language.")
+@results.languages_option
+@click.option("--multiword", is_flag=True, help="Draw multi-word names only, by the papers' filter.")
+@click.option(
+    "--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True
+)
+@options.seed_option
+@options.encoding_option
+def draw(
+    files: tuple[str, ...],
+    output: str,
+    size: int,
+    languages: list[str] | None,
+    multiword: bool,
+    sheet_format: str,
+    seed: int,
+    encoding: str,
+) -> None:
+    """Draw a blind sample of each language, for people to label.
+
+    Hand out the files in DIR/sheets. The resource's types stay behind, in DIR/key.json.
+    """
+    from onoma.harvest.audit.sample import draw_sample
+    from onoma.harvest.audit.sheets import SHEETS_FOLDER, write_audit
+    from onoma.harvest.resource import read_resource
+    from onoma.names.papers.preprocessing import multiword_rows
+
+    folder = Path(output)
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{output} is not empty, and may hold people's answers: give -o a new folder")
+    folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+    with progress(plain_lines=False) as report:
+        frames = read_resource(files, encoding, report)
+        sample = draw_sample(
+            map(multiword_rows, frames) if multiword else frames, size, seed, languages or ()
+        )
+    write_audit(sample, folder, sheet_format)
+    sheets = len({case.lang for case in sample.cases.values()})
+    click.echo(
+        printable(f"Wrote {folder / SHEETS_FOLDER}. Sheets: {sheets}; names: {len(sample.cases):,}"), err=True
+    )
+
+
+@audit.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
+@click.argument("sheets", nargs=-1, required=True, type=click.Path(readable=False), metavar="SHEET...")
+@click.option("--model", "model_path", metavar="MODEL", help="A model file.  [default: the shipped one]")
+@results.json_option
+@options.encoding_option
+def score(
+    folder: Path, sheets: tuple[str, ...], model_path: str | None, as_json: bool, encoding: str
+) -> None:
+    """Score returned sheets, and a model, against the resource.
+
+    DIR is the folder that draw made. Each SHEET is one labeller's copy.
+    """
+    from onoma.harvest.audit.sample import Sample
+    from onoma.harvest.audit.scoring import score_audit
+    from onoma.harvest.audit.sheets import read_answers
+    from onoma.harvest.audit.tables import audit_tables
+
+    sample = Sample.load(folder)
+    answers = [own for sheet in dict.fromkeys(sheets) for own in read_answers(sheet, sample, encoding)]
+    model = NameClassifier.load(model_path)
+    unknown = sorted(set(sample.types) - set(model.classes_))
+    notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []
+    result = score_audit(sample, answers, model)
+    results.show(result, audit_tables(result), notes, as_json=as_json)

@@ -1,0 +1,170 @@
+"""`onoma harvest`: typed names from a knowledge base."""
+
+import errno
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from onoma.cli import options
+from onoma.cli.progress import progress
+from onoma.cli.terminal import aligned, printable
+from onoma.errors import InputError, MissingExtraError
+
+if TYPE_CHECKING:
+    from onoma.harvest.harvester import Summary
+
+_UNCLAIMED_SHOWN = 10
+_INPUT = click.Path(allow_dash=True, readable=False)
+_OUTPUT = click.Path(dir_okay=False)
+
+
+def _print_types(context: click.Context, parameter: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from onoma.harvest import SHIPPED_TYPES
+
+        click.echo(SHIPPED_TYPES.read_bytes(), nl=False)
+        context.exit()
+
+
+@click.command()
+@click.argument("dumps", nargs=-1, required=True, type=_INPUT, metavar="DUMP...")
+@click.option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
+@click.option("--types", type=_INPUT, metavar="TOML", help="Your own types, as lists of hypernyms.")
+@click.option(
+    "--print-types",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_types,
+    help="Print the TOML of onoma's 17 types, and exit.",
+)
+@click.option("--subclasses", type=_INPUT, metavar="FILE", help="A table of class and superclass.")
+@click.option(
+    "--policy",
+    type=click.Choice(["veto", "keep-all"]),
+    default="veto",
+    show_default=True,
+    help="Negative hypernyms veto a type, or an entity keeps all its types.",
+)
+@click.option("--languages", type=options.comma_separated, metavar="A,B", help="Only these.  [default: all]")
+@click.option("--keep-variants", is_flag=True, help="Keep pt-br apart from pt, and so on.")
+@click.option("--aliases/--no-aliases", default=True, help="Take aliases as well as labels.  [default: yes]")
+@click.option("--multiword", is_flag=True, help="Only the multi-word names that the papers keep.")
+@click.option("--unique", is_flag=True, help="One row for a name, language and type, whatever the entity.")
+@click.option("--per-type", type=click.IntRange(min=1), metavar="N", help="Sample about N entities a type.")
+@click.option(
+    "--hold-out", type=_OUTPUT, metavar="FILE", help="Put a tenth of the entities here, to test on."
+)
+@click.option("--unclaimed", type=_OUTPUT, metavar="FILE", help="List the hypernyms that no type claims.")
+@click.option(
+    "--work",
+    type=click.Path(file_okay=False),
+    metavar="DIR",
+    help="Keep what was read here, to try other types without reading the dump again.",
+)
+@click.option("--partial", is_flag=True, help="Use a dump that is cut off, as far as it goes.")
+@options.seed_option
+@options.threads_option
+@click.option("--encoding", default="utf-8", help="Encoding of --types and --subclasses; dumps are UTF-8.")
+def harvest(
+    dumps: tuple[str, ...],
+    output: str,
+    types: str | None,
+    subclasses: str | None,
+    policy: str,
+    languages: list[str] | None,
+    keep_variants: bool,
+    aliases: bool,
+    multiword: bool,
+    unique: bool,
+    per_type: int | None,
+    hold_out: str | None,
+    unclaimed: str | None,
+    work: str | None,
+    partial: bool,
+    seed: int,
+    threads: int | None,
+    encoding: str,
+) -> None:
+    """Build labelled names from a knowledge base.
+
+    Each DUMP is a Wikidata JSON dump, or JSON Lines of id, hypernyms and names: plain, gzip, bzip2, or - for
+    standard input. After an interruption, the same command resumes.
+    """
+    if threads:
+        os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
+    try:
+        from onoma.harvest import harvester
+        from onoma.harvest.definitions import read_definitions
+        from onoma.harvest.hierarchy import EDGES, read_subclasses
+        from onoma.harvest.languages import NameChoice
+    except ModuleNotFoundError:
+        raise MissingExtraError("onoma harvest", "harvest") from None
+
+    _check_paths([*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))])
+    selection = harvester.Selection(
+        read_definitions(types, encoding) if types else read_definitions(),
+        read_subclasses(subclasses, encoding) if subclasses else EDGES.to_frame(),
+        veto=policy == "veto",
+        names=NameChoice(tuple(languages or ()), aliases, keep_variants),
+        multiword=multiword,
+        unique=unique,
+        per_type=per_type,
+        seed=seed,
+    )
+    with progress() as report:
+        summary = harvester.harvest(
+            dumps,
+            output,
+            selection,
+            hold_out=hold_out,
+            unclaimed=unclaimed,
+            work=work,
+            partial=partial,
+            threads=threads,
+            report=report,
+            warn=lambda message: click.echo(printable(message), err=True),
+        )
+    click.echo(_described(summary, output), err=True)
+    if hold_out:
+        click.echo(f"Wrote {printable(hold_out)}: {summary.held_out_rows:,} rows", err=True)
+
+
+def _check_paths(inputs: list[str], outputs: list[str]) -> None:
+    """Now, and not after hours of reading."""
+    from onoma.formats.tables import choose_output_format
+
+    for source in inputs:
+        if source != "-" and not Path(source).exists():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
+    if len({Path(path).resolve() for path in outputs}) < len(outputs):
+        raise click.UsageError("-o, --hold-out and --unclaimed must be different files")
+    for path in outputs:
+        options.refuse_to_overwrite(path, *inputs)
+        try:
+            choose_output_format(path)
+        except InputError:
+            raise click.UsageError(f"{path}: end the name in .parquet, .csv, .tsv, .jsonl or .xlsx") from None
+        if not os.access(Path(path).parent, os.W_OK):
+            raise InputError(f"cannot write {path}: its folder is missing or read-only")
+
+
+def _described(summary: "Summary", output: str) -> str:
+    census = summary.census
+    types = [
+        (label, f"{count:,}", f"{summary.rows[label]:,}") for label, count in sorted(census.by_type.items())
+    ]
+    sections = [aligned([("type", "entities", "rows"), *types])]
+    if len(census.unclaimed):
+        commonest = [
+            (hypernym, label or "", f"{entities:,}", f"{untyped:,}", (example or "")[:50])
+            for hypernym, label, entities, untyped, example in census.unclaimed.head(_UNCLAIMED_SHOWN).rows()
+        ]
+        sections.append(aligned([("unclaimed", "label", "entities", "untyped", "example"), *commonest]))
+    sections.append(
+        f"Wrote {printable(output)}: {summary.rows.total():,} rows. Entities read: {summary.entities:,};"
+        f" with a type: {census.typed:,}; bad lines: {summary.bad_lines:,}"
+    )
+    return "\n\n".join(sections)

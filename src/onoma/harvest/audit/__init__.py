@@ -1,0 +1,1 @@
+"""Checking a resource against people: drawing blind samples, and scoring the returned sheets."""

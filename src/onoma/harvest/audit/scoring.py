@@ -1,0 +1,67 @@
+"""Labellers and a model against a resource, as in Table 5 of Chesney et al. (2017)."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from onoma.evaluation.spans import Score
+from onoma.harvest.audit.sample import Sample
+from onoma.harvest.audit.sheets import NO_GUESS, PASSES, Answers
+from onoma.names.classifier import NameClassifier
+
+
+def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier) -> dict[str, Any]:
+    """Plain JSON: the figures of each language, and the disagreements."""
+    languages, disagreements = {}, []
+    for language in sorted({answers.lang for answers in sheets}):
+        labellers = [answers for answers in sheets if answers.lang == language]
+        cases = {case_id: case for case_id, case in sample.cases.items() if case.lang == language}
+        predicted = model.predict([case.name for case in cases.values()])
+        guesses = {case_id: label or NO_GUESS for case_id, label in zip(cases, predicted, strict=True)}
+        languages[language] = {
+            "names": len(cases),
+            "labellers": {
+                answers.sheet: {heading: _score(answers.passes[heading], sample) for heading in PASSES}
+                for answers in labellers
+            },
+            "kappa": {heading: _mean_kappa([own.passes[heading] for own in labellers]) for heading in PASSES},
+            "model": _score(guesses, sample),
+        }
+        for case_id, case in cases.items():
+            final = {answers.sheet: answers.passes[PASSES[-1]][case_id] for answers in labellers}
+            if kind := _disagreement(set(final.values()), case.types):
+                disagreements.append(
+                    {**asdict(case), "kind": kind, "answers": final, "model": guesses[case_id]}
+                )
+    return {"languages": languages, "disagreements": disagreements}
+
+
+def _score(answers: Mapping[str, str], sample: Sample) -> dict[str, float]:
+    """Any of a name's types is right. No guess costs recall, but not precision."""
+    right = sum(answer in sample.cases[case_id].types for case_id, answer in answers.items())
+    return Score(right, sum(answer != NO_GUESS for answer in answers.values()), len(answers)).as_dict()
+
+
+def cohens_kappa(first: Mapping[str, str], second: Mapping[str, str]) -> float | None:
+    """No guess is an answer like the others. None if both gave one same answer throughout."""
+    count = len(first)
+    agreed = sum(answer == second[case_id] for case_id, answer in first.items())
+    theirs = Counter(second.values())
+    by_chance = sum(times * theirs[answer] for answer, times in Counter(first.values()).items())
+    return (agreed * count - by_chance) / (count**2 - by_chance) if by_chance < count**2 else None
+
+
+def _mean_kappa(labellers: Sequence[Mapping[str, str]]) -> float | None:
+    kappas = [kappa for pair in combinations(labellers, 2) if (kappa := cohens_kappa(*pair)) is not None]
+    return fmean(kappas) if kappas else None
+
+
+def _disagreement(answers: set[str], types: Sequence[str]) -> str | None:
+    if len(answers) > 1:
+        return "labellers differ"
+    if answers == {NO_GUESS}:
+        return "no guess"
+    return None if answers <= set(types) else "resource differs"

@@ -1,0 +1,137 @@
+"""The sheets that people fill in: writing them blind, and reading the answers back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.files import atomic_output, source_name
+from onoma.formats.tables import read_columns
+from onoma.harvest.audit.sample import Sample
+from onoma.harvest.output import write_frames
+
+NO_GUESS = "NG"
+PASSES = ("unaided", "looked_up")
+SHEETS_FOLDER = "sheets"
+_WIDTHS = {"id": 20, "name": 55, "unaided": 14, "looked_up": 14, "note": 40}
+_MEANINGS = {
+    "PER": "person",
+    "ORG-PP": "political or public body",
+    "ORG-CO": "company, also media and brands",
+    "ORG-SP": "sports team",
+    "ORG-ER": "education, research",
+    "ORG-MU": "band, orchestra",
+    "LOC-FA": "facility",
+    "LOC-OT": "landform, water",
+    "LOC-GP": "country, region, town",
+    "PRO-EL": "electronics, software",
+    "PRO-WE": "weapon",
+    "PRO-VE": "vehicle",
+    "PRO-AR": "work of art",
+    "EVT-IN": "incident",
+    "EVT-NA": "natural event",
+    "EVT-OC": "occasion",
+    "OTHER": "none of these, such as a job title or a unit",
+    NO_GUESS: "no guess: you are unsure, or no type fits",
+}
+_INSTRUCTIONS = """\
+Work alone, on your own copy of the sheet. Keep every row, and the column "id" as it is.
+
+1. Fill the column "unaided" for all names, from the name alone.
+2. Then look up the names that you doubt, and put the answer in "looked_up". Do not go back to "unaided".
+   Where "looked_up" is empty, your first answer stands.
+
+Give one of these answers:
+
+"""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One labeller's work on one language."""
+
+    sheet: str
+    lang: str
+    passes: dict[str, dict[str, str]]
+    """For each pass, the answer by id."""
+
+
+def write_audit(sample: Sample, folder: Path, sheet_format: str) -> None:
+    """The key, and beside it a folder to hand out. All appears at once."""
+    if NO_GUESS in map(str.upper, sample.types):
+        raise InputError(f"{NO_GUESS} stands for no guess: rename that type in the resource")
+    choices = [*sample.types, NO_GUESS]
+    with TemporaryDirectory(prefix=".onoma-", dir=folder.absolute().parent) as scratch:
+        sheets = Path(scratch, "audit", SHEETS_FOLDER)
+        sheets.mkdir(parents=True)
+        sample.save(sheets.parent)
+        listing = "".join(f"{label:8}  {_MEANINGS.get(label, '')}".rstrip() + "\n" for label in choices)
+        (sheets / "instructions.txt").write_text(_INSTRUCTIONS + listing, encoding="utf-8")
+        cases = pl.DataFrame(
+            {"id": key, "name": case.name, "lang": case.lang} for key, case in sample.cases.items()
+        )
+        blanks = dict.fromkeys((*PASSES, "note"), pl.lit(""))
+        for (language,), rows in cases.with_columns(**blanks).group_by("lang"):
+            path = sheets / f"{quote(str(language), safe='')}.{sheet_format}"
+            write_frames([rows], list(_WIDTHS), path)
+            if sheet_format == "xlsx":
+                _add_menus(path, choices)
+        sheets.parent.replace(folder)
+
+
+def _add_menus(path: Path, choices: Sequence[str]) -> None:
+    """Readable columns, and a drop-down list of the answers."""
+    from openpyxl import load_workbook
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    workbook = load_workbook(path)
+    sheet, listing = workbook.worksheets[0], workbook.create_sheet("answers")
+    for row, label in enumerate(choices, start=1):
+        for column, text in enumerate((label, _MEANINGS.get(label, "")), start=1):
+            listing.cell(
+                row, column, text if text.isprintable() else ascii(text)
+            ).data_type = "s"  # no formula
+    for letter, width in zip("ABCDE", _WIDTHS.values(), strict=True):
+        sheet.column_dimensions[letter].width = width
+    sheet.freeze_panes = "A2"
+    menu = DataValidation(type="list", formula1=f"answers!$A$1:$A${len(choices)}", allow_blank=True)
+    menu.add(f"C2:D{sheet.max_row}")
+    sheet.add_data_validation(menu)
+    with atomic_output(path) as stream:
+        workbook.save(stream)
+
+
+def read_answers(path: str | Path, sample: Sample, encoding: str = "utf-8") -> list[Answers]:
+    """An empty first answer is no guess; an empty second answer repeats the first."""
+    name = source_name(path)
+    spellings = {label.upper(): label for label in (*sample.types, NO_GUESS)}
+    rows = read_columns(path, ("id", *PASSES), encoding=encoding)
+    rows = rows.with_columns(pl.col("id", *PASSES).fill_null("").str.strip_chars())
+    languages: dict[str, Answers] = {}
+    for row in rows.filter(pl.any_horizontal(pl.col("id", *PASSES) != "")).iter_rows(named=True):
+        place, case_id = f"{name}, line {row['line']}", row["id"].lower()
+        if case_id not in sample.cases:
+            raise InputError(f"{place}: the id {row['id']!r} is not of this audit")
+        language = sample.cases[case_id].lang
+        answers = languages.setdefault(language, Answers(name, language, {heading: {} for heading in PASSES}))
+        if case_id in answers.passes[PASSES[0]]:
+            raise InputError(
+                f"{place}: the id {case_id} is repeated; give each labeller's sheet as its own file"
+            )
+        answer = NO_GUESS
+        for heading in PASSES:
+            if row[heading] and row[heading].upper() not in spellings:
+                raise InputError(f"{place}: {row[heading]!r} is not one of {', '.join(spellings.values())}")
+            answer = answers.passes[heading][case_id] = spellings.get(row[heading].upper(), answer)
+    if not any((rows[heading] != "").any() for heading in PASSES):
+        raise InputError(f"{name} has no answers: fill in the column {PASSES[0]!r}")
+    for case_id, case in sample.cases.items():
+        if case.lang in languages and case_id not in languages[case.lang].passes[PASSES[0]]:
+            raise InputError(
+                f"{name} lacks the row {case_id} ({case.name!r}): put it back, if only as {NO_GUESS}"
+            )
+    return list(languages.values())

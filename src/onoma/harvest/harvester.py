@@ -1,0 +1,160 @@
+"""From dumps to a file of labelled names.
+
+A class may come after its instances, and a pipe cannot be read twice. So one pass stores what matters of
+every entity, and types are given afterwards, from the store.
+"""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.harvest.census import Census, hypernyms_of, take_census
+from onoma.harvest.definitions import Definitions, read_definitions
+from onoma.harvest.dump import CutOffError
+from onoma.harvest.grouping import grouped_by_name
+from onoma.harvest.hierarchy import EDGES, Hierarchy
+from onoma.harvest.languages import NameChoice
+from onoma.harvest.output import write_frames
+from onoma.harvest.scan import scan
+from onoma.harvest.store import Store, read_part
+from onoma.harvest.workspace import open_workspace
+from onoma.names.papers.preprocessing import multiword_rows
+from onoma.running import Report, core_count, no_report
+
+COLUMNS = ("name", "lang", "type", "entity")
+HELD_OUT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which names to harvest, and under which types."""
+
+    definitions: Definitions = field(default_factory=read_definitions)
+    subclasses: pl.DataFrame = field(default_factory=EDGES.to_frame)
+    """Edges besides the dumps' own."""
+    veto: bool = True
+    names: NameChoice = field(default_factory=NameChoice)
+    multiword: bool = False
+    unique: bool = False
+    per_type: int | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    entities: int
+    bad_lines: int
+    census: Census
+    rows: Counter[str]
+    held_out_rows: int
+
+
+def harvest(
+    dumps: Sequence[str | Path],
+    output: str | Path,
+    selection: Selection,
+    *,
+    hold_out: str | Path | None = None,
+    unclaimed: str | Path | None = None,
+    work: str | Path | None = None,
+    partial: bool = False,
+    threads: int | None = None,
+    report: Report = no_report,
+    warn: Callable[[str], None] = warnings.warn,
+) -> Summary:
+    """Write `output`, a tenth of the entities to `hold_out`, and the report of `unclaimed` hypernyms.
+
+    A `work` folder that is named is kept.
+    """
+    folder = Path(work or f"{output}.work")
+    with open_workspace(folder, keep=work is not None) as workspace:
+        stores: list[Store] = []
+        for source in dict.fromkeys(dumps):
+            stores.append(workspace.store(source, selection.names))
+            try:
+                scan(source, stores[-1], selection.names, threads or core_count(), report, warn)
+            except CutOffError as error:
+                if not stores[-1].checkpoint.entities:
+                    raise
+                if not partial:
+                    raise CutOffError(
+                        f"{error}. The work so far is kept in {folder}: run the same command on the whole"
+                        " dump, or add --partial to use what there is"
+                    ) from None
+                warn(f"{error}: using what there is")
+        parts = [part for store in stores for part in store.parts()]
+        report("Following subclasses", 0, 0)
+        hierarchy = Hierarchy(selection.definitions, _edges(parts, selection), veto=selection.veto)
+        census = take_census(parts, hierarchy, report)
+        if unclaimed is not None:
+            write_frames([census.unclaimed], census.unclaimed.columns, unclaimed)
+        counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        for path, is_held_out in ((output, False), (hold_out, True)):
+            if path is None:
+                continue
+            frames = _labelled(parts, hierarchy, census, selection, report)
+            if hold_out is not None:
+                side = (_lot(selection.seed + 1) < HELD_OUT_SHARE) == is_held_out
+                frames = (rows.filter(side) for rows in frames)
+            if selection.unique:
+                groups = grouped_by_name(frames, workspace.scratch)
+                frames = (rows.unique(COLUMNS[:3], keep="first", maintain_order=True) for rows in groups)
+            frames = _counted(frames, counts[is_held_out])
+            write_frames(frames if is_held_out else _not_empty(frames, census), COLUMNS, path)
+    ends = [store.checkpoint for store in stores]
+    entities, bad_lines = sum(end.entities for end in ends), sum(end.bad_count for end in ends)
+    return Summary(entities, bad_lines, census, counts[False], counts[True].total())
+
+
+def _edges(parts: Sequence[Path], selection: Selection) -> pl.DataFrame:
+    edges = [selection.subclasses]
+    for part in parts:
+        own = read_part(part, "entity", "superclasses").filter(pl.col("superclasses").list.len() > 0)
+        edges.append(own.explode("superclasses").rename({"entity": "class", "superclasses": "superclass"}))
+    return pl.concat(edges, rechunk=True)
+
+
+def _labelled(
+    parts: Sequence[Path], hierarchy: Hierarchy, census: Census, selection: Selection, report: Report
+) -> Iterator[pl.DataFrame]:
+    for done, part in enumerate(parts):
+        report("Writing names", done, len(parts))
+        entities = read_part(part, "entity", "hypernyms", "lang", "name")
+        types = hierarchy.types_of(hypernyms_of(entities))
+        typed = entities.drop("hypernyms")[types["row"]].with_columns(types["type"])
+        if selection.per_type and len(typed):
+            share = selection.per_type / pl.col("type").replace_strict(dict(census.by_type))
+            typed = typed.filter(_lot(selection.seed) < share)
+        rows = typed.filter(pl.col("name").list.len() > 0).explode("lang", "name")
+        rows = rows.with_columns(pl.col("name").str.strip_chars()).filter(pl.col("name") != "")
+        yield multiword_rows(rows) if selection.multiword else rows
+
+
+def _lot(seed: int) -> pl.Expr:
+    """A number from 0 to 1 for each entity."""
+    return pl.col("entity").hash(seed).cast(pl.Float64) / 2.0**64
+
+
+def _counted(frames: Iterator[pl.DataFrame], counts: Counter[str]) -> Iterator[pl.DataFrame]:
+    for rows in frames:
+        counts.update(dict(rows["type"].value_counts().iter_rows()))
+        yield rows
+
+
+def _not_empty(frames: Iterator[pl.DataFrame], census: Census) -> Iterator[pl.DataFrame]:
+    for rows in frames:
+        if len(rows):
+            yield rows
+            yield from frames
+            return
+    if census.typed:
+        raise InputError(
+            f"{census.typed:,} entities have a type, but the languages and filters leave no name"
+        )
+    commonest = ", ".join(census.unclaimed["hypernym"].head(5)) or "none"
+    raise InputError(f"no entity has a type: define types with --types (unclaimed hypernyms: {commonest})")

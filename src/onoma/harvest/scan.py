@@ -1,0 +1,142 @@
+"""The one pass over a dump, from wherever an earlier run stopped."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+from isal.isal_zlib import crc32
+from msgspec.structs import replace
+
+from onoma.errors import InputError
+from onoma.formats.files import STANDARD_INPUT, open_input, source_name
+from onoma.harvest.dump import CutOffError, Dump, blocks
+from onoma.harvest.languages import NameChoice
+from onoma.harvest.parsers import parse_blocks
+from onoma.harvest.records import BAD_LINES_SHOWN, Parsed
+from onoma.harvest.store import Checkpoint, Store
+from onoma.running import Report
+
+_BAD_LINES_OF_A_FOREIGN_FILE = 1000
+
+
+class _OtherDumpError(InputError):
+    """The dump does not begin with the bytes that were read before."""
+
+
+def scan(
+    source: str | Path,
+    store: Store,
+    choice: NameChoice,
+    cores: int,
+    report: Report,
+    warn: Callable[[str], None],
+) -> None:
+    """Bring the store up to the end of the dump."""
+    name = source_name(source)
+    try:
+        _scan(source, store, choice, cores, report, warn)
+    except _OtherDumpError:
+        if _stamp(source) is None:  # a pipe cannot be read again
+            raise
+        warn(f"{name} has changed since the last run: starting again")
+        store.restart(Checkpoint())
+        store.save()
+        _scan(source, store, choice, cores, report, warn)
+    finally:
+        if store.checkpoint.entities:
+            for line, problem in store.checkpoint.bad_lines:
+                warn(f"{name}, line {line}: skipped: {problem}")
+
+
+def _scan(
+    source: str | Path,
+    store: Store,
+    choice: NameChoice,
+    cores: int,
+    report: Report,
+    warn: Callable[[str], None],
+) -> None:
+    name, stamp, start = source_name(source), _stamp(source), store.checkpoint
+    unchanged = stamp is not None and stamp == start.stamp
+    if start.offset:
+        warn(f"{name}: resuming after line {start.line_ends:,}")
+    if unchanged and start.complete:
+        return
+    size = Path(source).stat().st_size if stamp else 0
+    with open_input(source) as stream:
+        dump = Dump(stream, name, cores)
+        jump = start.offset if unchanged and not dump.packing else 0
+        with closing(dump.pieces(jump)) as pieces:
+            rest = b""
+            if jump < start.offset:
+                rest = _skip(
+                    pieces, start, name, lambda: report(f"Catching up in {name}", dump.position, size)
+                )
+            store.restart(replace(start, stamp=stamp, complete=False))
+            results = parse_blocks(blocks(chain([rest], pieces), name), choice, cores)
+            try:
+                for block, parsed in results:
+                    store.add(parsed.rows, _advanced(store.checkpoint, block, parsed, name))
+                    report(f"Reading {name}, {store.checkpoint.entities:,} entities", dump.position, size)
+                _check_end(store.checkpoint, dump, warn)
+                store.add(b"", replace(store.checkpoint, complete=True))
+            finally:
+                results.close()
+                store.save()
+
+
+def _stamp(source: str | Path) -> str | None:
+    if str(source) == STANDARD_INPUT or not Path(source).is_file():
+        return None
+    status = Path(source).stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _skip(pieces: Iterator[bytes], start: Checkpoint, name: str, report: Callable[[], None]) -> bytes:
+    """Pass over what was read before, checking that it is the same. Returns the rest of the last piece."""
+    left, checksum = start.offset, 0
+    for piece in pieces:
+        checksum = crc32(piece[:left], checksum)
+        if len(piece) >= left:
+            if checksum == start.checksum:
+                return piece[left:]
+            break
+        left -= len(piece)
+        report()
+    raise _OtherDumpError(
+        f"{name} differs from the dump that the last run read: give that dump, or delete the work folder"
+    )
+
+
+def _advanced(before: Checkpoint, block: bytes, parsed: Parsed, name: str) -> Checkpoint:
+    if parsed.bad_count and not parsed.line_ends and (before.entities or before.array_open):
+        raise CutOffError(f"{name} is cut off in line {before.line_ends + 1}")
+    bad_lines = (*before.bad_lines, *((before.line_ends + at, problem) for at, problem in parsed.bad_lines))
+    after = replace(
+        before,
+        offset=before.offset + len(block),
+        checksum=crc32(block, before.checksum),
+        line_ends=before.line_ends + parsed.line_ends,
+        entities=before.entities + parsed.entities,
+        bad_count=before.bad_count + parsed.bad_count,
+        bad_lines=bad_lines[:BAD_LINES_SHOWN],
+        array_open=before.array_open if parsed.array_open is None else parsed.array_open,
+    )
+    if not after.entities and after.bad_count >= _BAD_LINES_OF_A_FOREIGN_FILE:
+        raise _no_entities(after, name)
+    return after
+
+
+def _check_end(end: Checkpoint, dump: Dump, warn: Callable[[str], None]) -> None:
+    if not end.entities:
+        raise _no_entities(end, dump.name)
+    if end.array_open and not dump.packing:
+        raise CutOffError(f"{dump.name} is cut off after line {end.line_ends}: it has no closing ]")
+    if end.array_open:  # its checksum shows that someone packed just this much
+        warn(f"{dump.name} has no closing ], but its {dump.packing} data is whole: taken as an excerpt")
+
+
+def _no_entities(end: Checkpoint, name: str) -> InputError:
+    cause = "".join(f" (line {line}: {problem})" for line, problem in end.bad_lines[:1])
+    return InputError(f"{name} has no entities{cause}; a dump is UTF-8 JSON with one entity a line")

@@ -1,0 +1,92 @@
+"""What has been read of one dump, on disk: parts with its entities, and a checkpoint that counts them."""
+
+import io
+import time
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from onoma.formats.files import atomic_output
+
+SCHEMA = pl.Schema(
+    {
+        "entity": pl.String(),
+        "hypernyms": pl.List(pl.String),
+        "superclasses": pl.List(pl.String),
+        "label": pl.String(),
+        "lang": pl.List(pl.String),
+        "name": pl.List(pl.String),
+    }
+)
+_PART_BYTES = 16 << 20
+_SECONDS_BETWEEN_CHECKPOINTS = 30.0
+
+
+class Checkpoint(msgspec.Struct, frozen=True):
+    offset: int = 0
+    checksum: int = 0
+    """Of the unpacked bytes before `offset`."""
+    stamp: str | None = None
+    """The size and time of the file; None for a pipe."""
+    line_ends: int = 0
+    entities: int = 0
+    bad_count: int = 0
+    bad_lines: tuple[tuple[int, str], ...] = ()
+    array_open: bool = False
+    complete: bool = False
+    parts: int = 0
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self._folder, self._file = folder, folder / "checkpoint.json"
+        try:
+            self.restart(msgspec.json.decode(self._file.read_bytes(), type=Checkpoint))
+        except (FileNotFoundError, msgspec.DecodeError):
+            self.restart(Checkpoint())
+        if not all(part.is_file() for part in self.parts()):
+            self.restart(Checkpoint())
+
+    def restart(self, checkpoint: Checkpoint) -> None:
+        # One attribute, so that an interrupt never finds the rows and their checkpoint out of step.
+        self._unsaved: tuple[tuple[bytes, ...], Checkpoint] = ((), checkpoint)
+        self._saved_at = time.monotonic()
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self._unsaved[1]
+
+    def add(self, rows: bytes, checkpoint: Checkpoint) -> None:
+        self._unsaved = ((*self._unsaved[0], rows), checkpoint)
+        overdue = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+        if overdue or sum(map(len, self._unsaved[0])) > _PART_BYTES:
+            self.save()
+
+    def save(self) -> None:
+        """The part goes first: if the checkpoint never follows, the next run writes the part again."""
+        pieces, checkpoint = self._unsaved
+        if rows := b"".join(pieces):
+            write_frame(pl.read_ndjson(rows, schema=SCHEMA), self._part(checkpoint.parts))
+            checkpoint = msgspec.structs.replace(checkpoint, parts=checkpoint.parts + 1)
+        with atomic_output(self._file) as stream:
+            stream.write(msgspec.json.encode(checkpoint))
+        self.restart(checkpoint)
+
+    def parts(self) -> list[Path]:
+        return [self._part(number) for number in range(self.checkpoint.parts)]
+
+    def _part(self, number: int) -> Path:
+        return self._folder / f"{number:06}.parquet"
+
+
+def read_part(part: Path, *columns: str) -> pl.DataFrame:
+    return pl.read_parquet(part, columns=list(columns), glob=False)
+
+
+def write_frame(frame: pl.DataFrame, path: Path) -> None:
+    buffer = io.BytesIO()  # so that a full disk is an OSError
+    frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+    with atomic_output(path) as stream:
+        stream.write(buffer.getbuffer())
