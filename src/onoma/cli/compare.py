@@ -2,9 +2,9 @@
 
 import click
 
-from onoma.cli import compare_names
+from onoma.cli import compare_names, compare_tagger
 
 
-@click.group(commands=[compare_names.names])
+@click.group(commands=[compare_names.names, compare_tagger.tagger])
 def compare() -> None:
     """Compare methods by cross-validation."""

@@ -2,9 +2,9 @@
 
 import click
 
-from onoma.cli import evaluate_names
+from onoma.cli import evaluate_names, evaluate_tagger
 
 
-@click.group(commands=[evaluate_names.names])
+@click.group(commands=[evaluate_names.names, evaluate_tagger.tagger])
 def evaluate() -> None:
     """Measure a model on labelled data."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from onoma.cli import options
+from onoma.cli import options, train_tagger
 from onoma.cli.preprocessing import preprocessing_options
 from onoma.cli.progress import progress
 from onoma.errors import InputError
@@ -18,7 +18,7 @@ _output_option = click.option(
 )
 
 
-@click.group()
+@click.group(commands=[train_tagger.tagger])
 def train() -> None:
     """Train a model on your own data."""
 

@@ -1,0 +1,43 @@
+"""`onoma evaluate tagger`."""
+
+import click
+
+from onoma.cli import corpora, options, results
+from onoma.evaluation.tagger import pages, tables
+from onoma.evaluation.tagger.evaluation import evaluate_tagger
+from onoma.tagging.tagger import Tagger
+
+
+@click.command()
+@results.files_argument
+@click.option("--model", "model_path", metavar="MODEL", help="A tagger's file.  [default: the shipped one]")
+@results.types_option
+@options.map_option
+@results.json_option
+@results.report_option
+@options.encoding_option
+def tagger(
+    files: tuple[str, ...],
+    model_path: str | None,
+    types: list[str] | None,
+    relabel: dict[str, str],
+    as_json: bool,
+    report_folder: str | None,
+    encoding: str,
+) -> None:
+    """Measure a tagger: precision, recall and F1 of exact spans.
+
+    Each FILE is a corpus. With --types, every other type counts as O in the corpus and in the answers.
+    """
+    model = Tagger.load(model_path)
+    results.check_report_folder(report_folder)
+    corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
+    evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
+    notes = tables.type_notes(evaluation) if types is None else []
+    results.show(evaluation.as_dict(), tables.score_tables(evaluation), notes, as_json=as_json)
+    if report_folder is not None:
+        name = "The shipped tagger" if model_path is None else results.file_names([model_path])
+        lines = [f"{name} on {evaluation.sentences:,} sentences of {results.file_names(files)}.", *notes]
+        results.write_report(
+            report_folder, "Evaluation of a tagger", lines, pages.evaluation_page(evaluation)
+        )

@@ -1,0 +1,55 @@
+"""`onoma patterns`: the contexts of a corpus's names, and their clusters."""
+
+import click
+
+from onoma.cli import corpora, options, results
+from onoma.evaluation.patterns import pages, tables
+from onoma.evaluation.patterns.survey import CLUSTERS, survey_patterns
+from onoma.tagging.patterns import FEWEST
+
+
+@click.command(context_settings={"show_default": True})
+@results.files_argument
+@click.option("--top", type=click.IntRange(min=1), default=10, metavar="N", help="Patterns shown of a kind.")
+@click.option(
+    "--min-count",
+    type=click.IntRange(min=1),
+    default=FEWEST,
+    metavar="N",
+    help="A pattern is frequent if it is at N names.",
+)
+@click.option("--clusters", type=click.IntRange(2, 100), default=CLUSTERS, metavar="K", help="Of each kind.")
+@corpora.pos_option
+@options.map_option
+@results.json_option
+@results.report_option
+@options.seed_option
+@options.encoding_option
+def patterns(
+    files: tuple[str, ...],
+    top: int,
+    min_count: int,
+    clusters: int,
+    pos: bool | None,
+    relabel: dict[str, str],
+    as_json: bool,
+    report_folder: str | None,
+    seed: int,
+    encoding: str,
+) -> None:
+    """List the context patterns of a corpus's names, and cluster them.
+
+    These are the patterns that a tagger with the paper's features mines. --report draws the clusters.
+    """
+    results.check_report_folder(report_folder)
+    corpus = corpora.read(files, relabel, encoding)
+    survey = survey_patterns(corpus, pos=pos, fewest=min_count, clusters=clusters, seed=seed)
+    source = (
+        "PoS tags are the corpus's." if survey.classes is None else "Induced classes stand in for PoS tags."
+    )
+    notes = [f"{survey.names:,} names in {survey.tokens:,} tokens of {results.file_names(files)}. {source}"]
+    results.show(survey.as_dict(), tables.all_tables(survey, top), notes, as_json=as_json)
+    if report_folder is not None:
+        results.write_report(
+            report_folder, "Context patterns of names", notes, pages.survey_page(survey, top)
+        )

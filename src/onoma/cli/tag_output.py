@@ -1,0 +1,89 @@
+"""Choosing the format of `onoma tag`'s result, and writing it."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import click
+
+from onoma.cli.highlighting import highlighted
+from onoma.formats.output import open_output
+from onoma.tagging.display import html
+from onoma.tagging.display.conll import conll
+from onoma.tagging.display.documents import Document, span_record
+from onoma.tagging.tagger import Tagger
+
+FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
+_TABLES = ("csv", "tsv", "parquet", "xlsx")
+_FORMAT_OF_EXTENSION = {".conll": "conll", ".html": "html", ".htm": "html"}
+
+
+def choose_format(output: str | None, requested: str | None) -> str:
+    if output is None:
+        return requested or "text"
+    from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
+
+    known, suffix = _FORMAT_OF_EXTENSION | FORMAT_OF_EXTENSION, extension(output)
+    if suffix in known and requested not in (None, known[suffix]):
+        raise click.UsageError(f"{output} is named as {known[suffix]}, but --format is {requested}")
+    if suffix not in (*known, ".txt", "") and requested is None:
+        raise click.UsageError(f"{output}: end the name in one of .txt, {', '.join(known)}, or give --format")
+    return known.get(suffix, requested or "text")
+
+
+@dataclass(frozen=True)
+class Writer:
+    path: str | None
+    format: str
+    input_names: Sequence[str]
+    tagger: Tagger
+
+    def write(self, documents: Iterator[Document], unit: str = "document") -> None:
+        # Nothing is written until the first is tagged, so that an early error leaves standard output empty.
+        documents = chain(list(islice(documents, 1)), documents)
+        if self.format in _TABLES:
+            self._write_table(documents, unit)
+            return
+        with open_output(self.path) as stream:
+            for piece in self._pieces(documents):
+                stream.write(piece.encode(errors="replace"))
+
+    def _pieces(self, documents: Iterable[Document]) -> Iterable[str]:
+        match self.format:
+            case "jsonl":
+                return map(_json_line, documents)
+            case "conll":
+                return conll(documents, depth=len(self.tagger.model_.crfs))
+            case "html":
+                return html.page(documents, self._title())
+        has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+        return highlighted(documents, colour=self.path is None and has_colour)
+
+    def _write_table(self, documents: Iterable[Document], unit: str) -> None:
+        from onoma.formats.tables import write_table
+        from onoma.tagging.display.tables import span_table
+
+        table = span_table(
+            documents,
+            number_heading=unit,
+            title_heading="file" if len(self.input_names) > 1 else None,
+            defuse_formulas=self.format in ("csv", "tsv"),
+        )
+        write_table(table, self.path, self.format)
+
+    def _title(self) -> str:
+        match self.input_names:
+            case []:
+                return "Names in the text"
+            case [name]:
+                return f"Names in {name}"
+        return f"Names in {len(self.input_names):,} files"
+
+
+def _json_line(document: Document) -> str:
+    record = {"text": document.text, "spans": list(map(span_record, document.spans))}
+    named = {"file": document.title} if document.title else {}
+    return json.dumps(named | record, ensure_ascii=False, separators=(",", ":")) + "\n"

@@ -1,0 +1,82 @@
+"""A survey of patterns as a page, with a map of each kind's clusters."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from onoma.evaluation.patterns import tables
+from onoma.evaluation.patterns.survey import Findings, Pattern, Survey
+from onoma.evaluation.report import page
+from onoma.evaluation.report.markup import Html, join, tag
+
+_WIDTH, _HEIGHT, _MARGIN = 500, 350, 22
+_COLOURS = 6
+_MOST_DOTS = 2500
+_MAP = (
+    "Patterns that stand at the same types of name lie close. Colour is the cluster, size the count at "
+    "names, and a filled dot is a frequent pattern."
+)
+_AGREEMENT = (
+    "Frequency picks the patterns that are often at names. Clustering picks those whose cluster at least "
+    "doubles the odds of a name. Confirmed is the share of the first that the second picks too. "
+    "Kappa is 1 for the same choice and 0 for chance."
+)
+
+
+def survey_page(survey: Survey, top: int) -> list[Html]:
+    parts = [page.table_section(tables.agreement_table(survey), _AGREEMENT)]
+    for findings in survey.kinds.values():
+        if findings.patterns:
+            drawing = page.section(findings.title, _MAP, _cluster_map(findings))
+            parts.append(page.side_by_side(drawing, page.table_section(tables.pattern_table(findings, top))))
+            parts.append(page.table_section(tables.cluster_table(findings)))
+    if survey.classes is not None:
+        parts.append(page.table_section(tables.class_table(survey.classes)))
+    return parts
+
+
+def _cluster_map(findings: Findings) -> Html:
+    to_x = _scale([pattern.place[0] for pattern in findings.patterns], _WIDTH)
+    to_y = _scale([pattern.place[1] for pattern in findings.patterns], _HEIGHT)
+    # Thousands of patterns can share a place, such as all that are never at a name: the commonest is drawn.
+    shown: dict[tuple[int, int, bool], Pattern] = {}
+    for pattern in findings.patterns:
+        place = round(to_x(pattern.place[0])), round(to_y(pattern.place[1]))
+        shown.setdefault((*place, pattern.is_frequent), pattern)
+    largest = max(findings.patterns[0].count, 1)
+    marks = [_dot(pattern, x, y, largest) for (x, y, _), pattern in list(shown.items())[:_MOST_DOTS]]
+    keys = []
+    for cluster in findings.clusters:
+        places = [pattern.place for pattern in findings.patterns if pattern.cluster == cluster.number]
+        x, y = to_x(fmean(x for x, _ in places)), to_y(fmean(y for _, y in places))
+        style = "font-size:17px;font-weight:700;stroke:var(--card);stroke-width:4px;paint-order:stroke"
+        marks.append(
+            tag("text", str(cluster.number), x=x, y=y + 6, text_anchor="middle", class_="label", style=style)
+        )
+        label = f"{cluster.number} {cluster.usual_type if cluster.marks_names else 'few names'}"
+        keys.append(tag("span", tag("i", style=f"background:{_colour(cluster.number)}"), label))
+    drawing = tag("svg", *marks, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=findings.title)
+    return join(tag("div", *keys, class_="legend"), drawing)
+
+
+def _dot(pattern: Pattern, x: int, y: int, largest: int) -> Html:
+    hover = f"{tables.spelt(pattern)}: {pattern.count:,} of {pattern.occurrences:,} at names"
+    return tag(
+        "circle",
+        tag("title", hover),
+        cx=x,
+        cy=y,
+        r=2 + 14 * math.sqrt(pattern.count / largest),
+        stroke=_colour(pattern.cluster),
+        fill=_colour(pattern.cluster),
+        fill_opacity=0.5 if pattern.is_frequent else 0.0,
+    )
+
+
+def _scale(values: Sequence[float], length: int) -> Callable[[float], float]:
+    middle, extent = (min(values) + max(values)) / 2, max(max(values) - min(values), 0.01)
+    return lambda value: length / 2 + (value - middle) / extent * (length - 2 * _MARGIN)
+
+
+def _colour(cluster: int) -> str:
+    return f"var(--c{(cluster - 1) % _COLOURS})"

@@ -1,0 +1,1 @@
+"""Measuring taggers: on a test corpus, and by cross-validation."""

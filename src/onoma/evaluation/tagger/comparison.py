@@ -1,0 +1,123 @@
+"""Sets of features under cross-validation: the tagger paper's ablation."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.evaluation.checkpoints import checkpoints
+from onoma.evaluation.spans import Score, score_spans
+from onoma.evaluation.tagger.folds import make_folds
+from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags, types_in
+from onoma.formats.corpora import Corpus, Sentence
+from onoma.running import Report, no_report
+from onoma.tagging.crf.training import Settings
+from onoma.tagging.feature_sets import groups_of
+from onoma.tagging.tagger import Tagger
+
+ABLATION = ("words", "words,affixes", "words,affixes,first", "paper", "paper,knowledge", "default")
+_COUNTS = ("correct", "predicted", "support")
+_STEPS_IN_FOLD = 100
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Every set of features is run on the same folds. `pos` is as for `Tagger`."""
+
+    feature_sets: Sequence[str] = ABLATION
+    folds: int = 10
+    types: Sequence[str] | None = None
+    sample: int | None = None
+    pos: bool | None = None
+    epochs: int = Settings.epochs
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for features in self.feature_sets:
+            groups_of(features)
+        if self.folds < 2:
+            raise InputError(f"folds is {self.folds}: it must be 2 or more")
+
+
+def compare_taggers(
+    corpus: Corpus,
+    experiment: Experiment,
+    *,
+    work: str | Path | None = None,
+    threads: int | None = None,
+    report: Report = no_report,
+) -> dict[str, Any]:
+    """Train and score on the outer level. See `checkpoints` for `work` and for resuming."""
+    corpus = Corpus([replace(sentence, tags=sentence.tags[:1]) for sentence in corpus.sentences])
+    if experiment.types is not None:
+        corpus = keep_types(corpus, chosen_types(types_in(corpus), experiment.types))
+    folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed)
+    # Settled for the whole corpus, or folds could differ where only some of its files have PoS tags.
+    has_pos = all(sentence.pos is not None for sentence in corpus.sentences)
+    if experiment.pos and not has_pos:
+        raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
+    runs, steps = [], len(experiment.feature_sets) * len(folds)
+    with checkpoints(["tagger", _fingerprint(folds), experiment.epochs, experiment.seed], work) as store:
+        for number, features in enumerate(experiment.feature_sets):
+            groups = groups_of(features)
+            pos = has_pos and groups != groups_of("default") if experiment.pos is None else experiment.pos
+            tagger = Tagger(
+                features, pos=pos, epochs=experiment.epochs, seed=experiment.seed, threads=threads
+            )
+            counts = []
+            for fold in range(len(folds)):
+                stage = f"{features}, fold {fold + 1} of {len(folds)}"
+                progress = partial(_report_within, report, stage, number * len(folds) + fold, steps)
+                run = partial(_counts, tagger, folds, fold, progress)
+                counts.append(store.table([groups, pos, fold], run))
+            runs.append({"features": features, "pos": "corpus" if pos else "induced"} | _summary(counts))
+    return {
+        "experiment": asdict(experiment),
+        "sentences": sum(map(len, folds)),
+        "tokens": sum(len(sentence.tokens) for fold in folds for sentence in fold),
+        "steps_resumed": store.resumed,
+        "runs": runs,
+    }
+
+
+def _counts(tagger: Tagger, folds: Sequence[list[Sentence]], held_out: int, report: Report) -> pl.DataFrame:
+    """`fit` mines the patterns and induces the classes, so neither has seen the fold that is held out."""
+    training = Corpus([sentence for at, fold in enumerate(folds) if at != held_out for sentence in fold])
+    test = Corpus(folds[held_out])
+    answers = tagger.fit(training, report=report).tag_corpus(test)
+    scores = score_spans(level_tags(test, 0), (levels[0] for levels in answers))
+    rows = [{"type": kind, **asdict(score)} for kind, score in scores.by_type.items()]
+    return pl.DataFrame(rows, {"type": pl.String, **dict.fromkeys(_COUNTS, pl.Int64)})
+
+
+def _summary(counts: Sequence[pl.DataFrame]) -> dict[str, Any]:
+    by_fold = [Score(*fold.select(_COUNTS).sum().row(0)) for fold in counts]
+    # A fold with no names and no answers has no F1, and 0 would pull the mean down.
+    scored = [score for score in by_fold if score.support or score.predicted]
+    pooled = pl.concat(counts).group_by("type").sum().sort("type")
+    return {
+        **{rate: fmean(getattr(score, rate) for score in scored) for rate in ("precision", "recall", "f1")},
+        "f1_deviation": stdev(score.f1 for score in scored) if len(scored) > 1 else None,
+        "by_fold": [score.as_dict() for score in by_fold],
+        "by_type": {kind: Score(*own).as_dict() for kind, *own in pooled.iter_rows()},
+    }
+
+
+def _report_within(report: Report, stage: str, step: int, steps: int, _: str, done: int, total: int) -> None:
+    report(stage, _STEPS_IN_FOLD * step + _STEPS_IN_FOLD * done // max(total, 1), _STEPS_IN_FOLD * steps)
+
+
+def _fingerprint(folds: Sequence[Sequence[Sentence]]) -> str:
+    digest = hashlib.sha256()
+    for number, fold in enumerate(folds):
+        for sentence in fold:
+            parts = [number, sentence.tokens, sentence.tags, sentence.pos, sentence.starts_document]
+            digest.update(json.dumps(parts).encode())
+    return digest.hexdigest()

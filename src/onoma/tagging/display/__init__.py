@@ -1,0 +1,1 @@
+"""Tagged text in the forms that people and other programs read."""

@@ -1,0 +1,180 @@
+import csv
+import gzip
+import io
+import json
+import re
+from html import unescape
+from pathlib import Path
+
+import click
+import polars as pl
+import pytest
+from made_up_corpus import FEATURES, onoma, write_corpus
+
+from onoma.cli.highlighting import highlighted
+from onoma.formats.corpora import read_corpus
+from onoma.formats.tables import read_columns, write_table
+from onoma.tagging.display import html
+from onoma.tagging.display.documents import Document
+from onoma.tagging.display.tables import span_table
+from onoma.tagging.spans import Span
+from onoma.tagging.tagger import Tagger
+
+VISIT, JOB = "Anna Berg visited Gent.", "Omar Lind joined Bank of Oslo."
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tagger")
+    Tagger(FEATURES, epochs=4, threads=1).fit(write_corpus(folder / "train.conll")).save(
+        folder / "tiny.model"
+    )
+    return folder / "tiny.model"
+
+
+@pytest.fixture
+def tag(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, stdin=None: onoma("tag", "--model", model, *arguments, stdin=stdin)
+
+
+def names(record):
+    return [(span["text"], span["type"]) for span in record["spans"]]
+
+
+def test_text_shows_types_and_nesting_without_colour(tag):
+    shown = tag(JOB).stdout
+    assert re.fullmatch(r"\[Omar Lind\|PER\] joined \[Bank of \[Oslo\|LOC-\w+\]\|ORG-\w+\]\.\n", shown)
+
+
+def test_a_terminal_gets_no_control_characters_from_the_text():
+    text = "a\x1b[2J b\u202e\r\n\tc"
+    document = Document(text, "x\x07", [Span(0, 7, text[:7], "X", "X", 1), Span(6, 7, "b", "Y", "Y", 1)])
+    plain, coloured = ("".join(highlighted([document], colour=colour)) for colour in (False, True))
+    assert plain == "== x\\x07\n[a\\x1b[2J [b|Y]|X]\\u202e\n\tc\n"
+    assert coloured != plain == click.unstyle(coloured)
+
+
+def test_a_file_is_one_document_with_offsets_into_its_own_text(tag):
+    text = f"😀\r\n\r\n{VISIT}\r\n\r\n{VISIT}\r\n"
+    Path("in.txt").write_bytes(text.encode("utf-16"))
+    record = json.loads(tag("-i", "in.txt", "--encoding", "utf-16", "--format", "jsonl").stdout)
+    assert record["text"] == text
+    assert names(record).count(("Gent", "LOC")) == 2
+    assert all(text[span["start"] : span["end"]] == span["text"] for span in record["spans"])
+    assert tuple(record["spans"][0]) == Span._fields
+
+
+def test_several_files_are_named(tag):
+    Path("a.txt").write_text(VISIT)
+    Path("b.txt").write_text("")
+    tag("-i", "a.txt", "b.txt", "-o", "out.jsonl.gz")
+    records = map(json.loads, gzip.decompress(Path("out.jsonl.gz").read_bytes()).splitlines())
+    assert [(record["file"], len(record["spans"])) for record in records] == [("a.txt", 2), ("b.txt", 0)]
+    assert (
+        tag("-i", "b.txt", "-i", "a.txt", "--format", "csv").stdout.splitlines()[1].startswith("2,a.txt,0,9,")
+    )
+
+
+def test_rows_keep_their_fields(tag):
+    Path("in.csv").write_text(f"id;Body\n007;{VISIT}\n008;\n")
+    first, second = map(
+        json.loads, tag("-i", "in.csv", "--column", "body", "--format", "jsonl").stdout.splitlines()
+    )
+    assert (first["id"], first["Body"], names(first)) == (
+        "007",
+        VISIT,
+        [("Anna Berg", "PER"), ("Gent", "LOC")],
+    )
+    assert second == {"id": "008", "Body": "", "spans": []}
+
+
+def test_half_a_surrogate_pair_shifts_no_offset(tag):
+    text = f"\ud83d\n\n{VISIT}"
+    Path("in.jsonl").write_text(json.dumps({"text": text}))
+    last = json.loads(tag("-i", "in.jsonl", "--format", "jsonl").stdout)["spans"][-1]
+    assert text[last["start"] : last["end"]] == "Gent"
+
+
+def test_a_column_of_spans_is_not_overwritten(tag):
+    Path("in.jsonl").write_text('{"text": "x", "spans": []}')
+    result = tag("-i", "in.jsonl", "--format", "jsonl")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "already has a column 'spans'" in result.stderr
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+def test_tables_have_a_row_a_span(tag, output):
+    tag("-i", "-", "--input-format", "lines", "-o", output, stdin=f"\n{VISIT}\n")
+    rows = read_columns(output, ["row", "start", "text"]).drop("line").rows()
+    assert rows == [("2", "0", "Anna Berg"), ("2", "18", "Gent")]
+
+
+def test_no_names_still_gives_the_header(tag):
+    assert tag("", "--format", "csv").stdout == "document,start,end,text,type,fine_type,confidence\n"
+
+
+def test_only_csv_needs_formulas_defused(tag, monkeypatch):
+    texts = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\tA", "A=B"]
+    spans = [Span(0, len(text), text, "ORG", "ORG", 1.0) for text in texts]
+    monkeypatch.setattr(Tagger, "tag_many", lambda self, texts: (spans for _ in texts))
+    rows = csv.DictReader(io.StringIO(tag("x", "--format", "csv").stdout))
+    assert [row["text"] for row in rows] == [*(f"'{text}" for text in texts[:-1]), "A=B"]
+    tag("x", "-o", "out.parquet")
+    assert pl.read_parquet("out.parquet")["text"].to_list() == texts
+
+
+def test_a_table_of_spans_has_them_all_across_batches(tmp_path):
+    documents = [Document("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
+    table = span_table(documents, number_heading="row", title_heading=None, defuse_formulas=True)
+    write_table(table, tmp_path / "out.csv")
+    assert pl.read_csv(tmp_path / "out.csv")["row"].to_list() == [1] * 10_000 + [2] * 10_000
+
+
+def test_conll_is_read_again_with_its_documents_and_levels(tag):
+    tag(f"{JOB} {VISIT}", "", '# "a", -DOCSTART- = b', "-o", "out.conll")
+    corpus = read_corpus("out.conll")
+    assert [len(document) for document in corpus.documents()] == [2, 1]
+    assert corpus.sentences[0].tags == [
+        ["B-PER", "I-PER", "O", "B-ORG", "I-ORG", "I-ORG", "O"],
+        ["O", "O", "O", "O", "O", "B-LOC", "O"],
+    ]
+    assert "".join(corpus.sentences[2].tokens) == '#"a",-DOCSTART-=b'
+
+
+def test_html_nests_names_and_escapes_everything():
+    text = "<b>Bank</b> & $x"
+    spans = [Span(0, 11, text[:11], '"><i>', '"><i>', 0.5), Span(3, 7, "Bank", "ORG", "ORG-CO", 0.5)]
+    fragment = html.marked_text(text, spans)
+    assert re.findall(r"<(/?\w+)", fragment) == ["div", "mark", "mark", "/mark", "/mark", "/div"]
+    assert unescape(re.sub("<[^>]*>", "", fragment)) == text
+    page = "".join(html.page([Document(text, "<i>", spans)], "<i>"))
+    assert fragment in page
+    assert "<i>" not in page
+
+
+def test_a_failure_leaves_the_earlier_output(tag):
+    Path("good.txt").write_text(VISIT)
+    Path("bad.txt").write_bytes(b"fine\nZ\xfcrich")
+    tag("-i", "good.txt", "-o", "out.html")
+    result = tag("-i", "good.txt", "bad.txt", "-o", "out.html")
+    assert result.exit_code == 1
+    assert "bad.txt, line 2" in result.stderr
+    assert "<h1>Names in good.txt</h1>" in Path("out.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["some text", "-i", "in.txt"],
+        ["text", "--column", "body"],
+        ["text", "-o", "out.docx"],
+        ["text", "-o", "out.csv", "--format", "html"],
+        ["-i", "in.txt", "-o", "in.txt"],
+        ["-i", "a.csv", "-i", "b.csv"],
+    ],
+)
+def test_bad_usage(tag, arguments):
+    Path("in.txt").write_text(VISIT)
+    assert tag(*arguments).exit_code == 2
