@@ -72,6 +72,8 @@ def test_the_nearest_listed_class_wins(harvest):
 def test_subclasses_may_come_from_a_table(harvest):
     Path("edges.csv").write_text(f"Class;Superclass\nhttp://www.wikidata.org/entity/Q101; {LAKE}\n")
     assert harvest([item(1, "Tarn", "Q101")], "--subclasses", "edges.csv") == [("Tarn", "LOC-OT")]
+    Path("edges.csv").write_text("class,superclass\nQ101,\n")
+    assert "no row with both" in onoma("harvest", "-", "-o", "a.csv", "--subclasses", "edges.csv").stderr
 
 
 def test_both_policies(harvest):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
+from onoma.errors import InputError
+from onoma.formats.files import source_name
 from onoma.formats.tables import read_columns
 from onoma.harvest.definitions import Definitions
 
@@ -16,7 +18,10 @@ def read_subclasses(path: str | Path, encoding: str = "utf-8") -> pl.DataFrame:
     """A table with the columns `class` and `superclass`, as ids or as the addresses that SPARQL gives."""
     table = read_columns(path, EDGES.names(), encoding=encoding).select(EDGES.names())
     address = r"^<?https?://www\.wikidata\.org/entity/(Q\d+)>?$"
-    return table.select(pl.all().str.strip_chars().str.replace(address, "$1")).drop_nulls()
+    edges = table.select(pl.all().str.strip_chars().str.replace(address, "$1")).drop_nulls()
+    if edges.is_empty():
+        raise InputError(f"{source_name(path)} has no row with both a class and a superclass")
+    return edges
 
 
 class Hierarchy:
