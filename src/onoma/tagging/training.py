@@ -51,7 +51,7 @@ class Annotated:
         columns, starts, lengths = self.maker.columns(batch, wanted), batch.starts, batch.lengths
         for depth, scheme in enumerate(schemes):
             labels = self.labels(scheme, depth)
-            yield Labelled(columns, batch.lengths, labels, starts, lengths)
+            yield Labelled(columns, batch.lengths, labels, starts, lengths, ~batch.is_cased)
             columns = columns | {OUTER_COLUMN: (labels + 1).astype(np.uint32)}
             starts, ends, _ = scheme.spans(labels)
             lengths = ends - starts
@@ -89,6 +89,7 @@ def train(
         maker.languages = learn_languages(data.batch, languages)
 
     inner = inner_design(design, has_knowledge=not knowledge.COLUMNS.isdisjoint(wanted))
+    wanted = wanted | inner.columns
     checks = None if dev is None else Annotated(_sentences(dev, 0, None), maker).levels(schemes, wanted)
     crfs = []
     for depth, level in enumerate(data.levels(schemes, wanted)):
