@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from onoma.errors import InputError
 from onoma.evaluation.patterns.validation import Agreement, Clustering, cluster_patterns
+from onoma.evaluation.tagger.labels import reads_pos
 from onoma.formats.corpora import Corpus
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts, mine
@@ -86,28 +86,23 @@ def survey_patterns(
     corpus: Corpus, *, pos: bool | None = None, fewest: int = FEWEST, clusters: int = CLUSTERS, seed: int = 0
 ) -> Survey:
     """`pos` says whether to read the corpus's PoS tags; by default they are read if it has them."""
-    has_pos = all(sentence.pos is not None for sentence in corpus.sentences)
-    if pos and not has_pos:
-        raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
-    miner = _Miner(corpus, has_pos and pos is not False, seed)
+    miner = _Miner(corpus, reads_pos(corpus, pos), seed)
     kinds = {name: miner.findings(kind, fewest, clusters) for name, kind in KINDS.items()}
     return Survey(len(miner.names.types), len(miner.batch), miner.classes, kinds)
 
 
 class _Miner:
-    def __init__(self, corpus: Corpus, reads_pos: bool, seed: int) -> None:
-        tags = (
-            sorted({tag for sentence in corpus.sentences for tag in sentence.pos or ()}) if reads_pos else []
-        )
+    def __init__(self, corpus: Corpus, has_pos: bool, seed: int) -> None:
+        tags = sorted({tag for sentence in corpus.sentences for tag in sentence.pos or ()}) if has_pos else []
         maker, scheme = ColumnMaker(pos_tags=tags), schemes_of(corpus.sentences)[0]
         data = Annotated(corpus.sentences, maker)
         self.batch, self.names, self.types, self.seed = data.batch, data.names(scheme), scheme.types, seed
-        if not reads_pos:
+        if not has_pos:
             with threadpool_limits(1, "blas"):  # as in training, so that the classes are the same
                 maker.classes = induce_classes(self.batch, seed)
         self.pos = maker.pos(self.batch)
         self.pos_names = dict(enumerate(tags, start=1))
-        self.classes = None if reads_pos else self._name_classes()
+        self.classes = None if has_pos else self._name_classes()
 
     def _name_classes(self) -> dict[str, list[str]]:
         members: defaultdict[int, list[str]] = defaultdict(list)

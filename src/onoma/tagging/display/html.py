@@ -20,7 +20,7 @@ mark[data-type] {
 mark[data-type] mark { padding-block: .03em; }
 /* The word joiner keeps a label on the line of its name. */
 mark[data-type]::after {
-  content: "\2060" attr(data-type); padding-inline: .45em; margin-inline-end: -.2em;
+  content: "\2060" attr(data-type); padding-inline: .45em;
   font: 700 .64em/1 system-ui, sans-serif; letter-spacing: .03em; vertical-align: .12em;
   color: color-mix(in srgb, var(--hue) 70%, CanvasText); white-space: nowrap; unicode-bidi: isolate;
 }
