@@ -140,10 +140,12 @@ def outside():
     data = options.shared / "data"
     sources = {"bsnlp2017": data / "names/bsnlp2017-benchmark-only.tsv.gz"}
     sources |= {corpus: data / f"corpora/{corpus}/test.conll.gz" for corpus in CORPORA}
-    for method, training in (("svm-char", paper_slice("train")), ("fast", data / "names/train.parquet")):
+    for method, types in (("svm-char", TYPES_2019), ("fast", TYPES_2019), ("fast", TYPES)):
+        training = data / "names/train.parquet" if method == "fast" else paper_slice("train")
+        chosen = ["--model", model(method), "--types", ",".join(types), "--map", "OTH=MISC"]
         seen, rows = folded_names(pl.read_parquet(training, columns=["name"])).unique(), []
         for title, path in sources.items():
-            result = onoma("evaluate", "names", path, "--model", model(method), "--map", "OTH=MISC")
+            result = onoma("evaluate", "names", path, *chosen)
             by_type = {row["type"]: row["average_precision"] for row in unexcluded(result["by_type"])}
             mentions, _ = read_test_names([path], relabel={"OTH": "MISC"}, encoding="utf-8")
             mentions = multiword_rows(mentions.filter(pl.col("type").is_in(["PER", "ORG", "MISC"])))
@@ -151,7 +153,10 @@ def outside():
             overall = result["overall"][0]
             figures = [rates(by_type, ["ORG", "PER", "MISC"]), percent(overall["average_precision"])]
             rows.append([title, overall["cases"], *figures, percent(overall["recall"]), percent(known)])
-        print_table([method, "Cases", "ORG / PER / MISC", "AP", "Accuracy", "In training"], rows)
+        print_table(
+            [f"{method}, {len(types)} types", "Cases", "ORG / PER / MISC", "AP", "Accuracy", "In training"],
+            rows,
+        )
 
 
 def tokens():
@@ -162,7 +167,7 @@ def tokens():
     svms = result["runs"][2:]
     print_rows(svms, "by_language", "lang", ["ro", "en", "fo", "ar", "ru"], SELECTIVE)
     print_rows(svms, "by_type", "type", ["EVT-NA", "LOC-FA", "ORG-CO", "PRO-EL"], SELECTIVE)
-    once = [*theirs, "--training", "independent", "--folds", 1]
+    once = [*theirs, "--training", "independent", "--sample", options.sample]
     print_percentiles(compare("cossim,svm-counts,svm-token", *once), ["f1"])
     print("With digits as 0:")
     print_percentiles(compare("cossim,svm-token", *once, "--zero-digits"), ["f1"])
@@ -191,8 +196,8 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
     parser.add_argument("--work", type=Path, help="an existing folder in which to keep models and steps")
     parser.add_argument("--default", type=Path, help="the default method, trained on train and dev alone")
-    parser.add_argument("--folds", type=int, default=2, help="the papers have 10; default: 2")
-    parser.add_argument("--sample", type=int, default=200_000, help="rows for protocols and characters")
+    parser.add_argument("--folds", type=int, default=1, help="the papers have 10; default: 1")
+    parser.add_argument("--sample", type=int, default=200_000, help="rows in the sampled experiments")
     options = parser.parse_intermixed_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"unknown part {unknown.pop()}")
