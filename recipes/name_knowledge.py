@@ -21,8 +21,8 @@ def main(shared, output):
     rows = pl.concat(read_columns(shared / "data/names" / name, [*COLUMNS, "source"]) for name in FILES)
     rows = rows.filter(~pl.col("source").is_in(MENTIONS))
     with progress() as report:
-        model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=0)
-    knowledge = build_knowledge(model, rows, most_words=1_200_000, most_names=900_000)
+        model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=300_000)
+    knowledge = build_knowledge(model, rows, most_words=1_200_000, most_names=800_000)
     save_model(output, "knowledge", knowledge.contents())
 
 

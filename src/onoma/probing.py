@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST_PROBE = 1024  # as in text.pxd
 _HALF = np.uint64(32)
 
 
@@ -16,12 +17,14 @@ def place(hashes: NDArray[np.uint32], entries: NDArray[Any], load: float) -> NDA
     order = np.argsort(hashes, kind="stable")
     ordered, ranks = hashes[order].astype(np.uint64), np.arange(len(hashes))
     size = int(len(hashes) / load) + 8
-    while True:
-        homes = (ordered * np.uint64(size) >> _HALF).astype(np.int64)
-        slots = np.maximum.accumulate(homes - ranks) + ranks
-        if slots.max(initial=0) < size:
-            break
-        size += 1 + size // 100  # probing does not wrap round, so the last entries must fit
+    homes = (ordered * np.uint64(size) >> _HALF).astype(np.int64)
+    slots = np.maximum.accumulate(homes - ranks) + ranks
+    beyond = slots >= size
+    is_free = np.ones(size, bool)
+    is_free[slots[~beyond]] = False
+    slots[beyond] = np.flatnonzero(is_free)[: beyond.sum()]  # probing wraps round
+    if ((slots - homes) % size).max(initial=0) >= LONGEST_PROBE:
+        raise ValueError("the hashes are too uneven for every entry to be found")
     table = np.zeros((size, *entries.shape[1:]), np.uint32)
     table[slots] = entries[order]
     return table

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from onoma._kernels.vectors cimport backward_step, forward_step, viterbi_step
+from onoma._kernels.vectors cimport backward_step, forward_step, prefetch, viterbi_step
 from onoma._kernels.weights cimport Weights
 
 import numpy as np
@@ -28,7 +28,9 @@ cdef class Lattice:
     cdef Weights states, edges
     cdef const uint32_t[:, ::1] state_rows, edge_rows
     cdef const int64_t[::1] lengths
-    cdef int labels, pairs
+    cdef const float[:, ::1] sums
+    cdef const int32_t[:, ::1] choices
+    cdef int labels, pairs, choice_count
     cdef bint has_edges
     cdef int32_t[:, ::1] numbers  # of the transition from one label to another, or -1
     cdef float[:, ::1] scores, best
@@ -53,6 +55,14 @@ cdef class Lattice:
         self.factors, self.alpha, self.beta = np.empty((3, longest, self.labels))
         self.scales, self.ahead, self.local = np.empty(longest), np.empty(self.labels), transitions.copy()
         self.passes, self.expected = np.exp(np.clip(transitions, FLOOR, -FLOOR), dtype=float), np.zeros(self.pairs)
+
+    def add_sums(self, sums, choices):
+        """Give each token further scores: the rows of `sums` that its row of `choices` lists."""
+        if sums.shape[1] != self.labels or len(choices) != self.state_rows.shape[0]:
+            raise ValueError("the sums do not fit the labels or the sentences")
+        if not 0 <= choices.min(initial=0) <= choices.max(initial=0) < len(sums):
+            raise IndexError("there is no such sum")
+        self.sums, self.choices, self.choice_count = sums, choices, choices.shape[1]
 
     def decode(self, bint with_confidence):
         """The best labels, and for each the probability of the best path from the last label that opens."""
@@ -81,11 +91,11 @@ cdef class Lattice:
                 start += length
         return np.asarray(path), np.asarray(confidence)
 
-    def gradient(self, const int32_t[::1] gold not None, float miss_cost=0, float error_cost=0):
+    def gradient(self, const int32_t[::1] gold not None, const float[::1] miss_costs not None, float error_cost):
         """The negative log-likelihood of valid gold labels, and its gradient: by each token's state scores, by
         each token's edge scores, and by the transitions.
 
-        Costs make it a softmax margin: at a token of a name, label 0 gains `miss_cost`; at any token, every
+        Costs make it a softmax margin: at a token of a name, label 0 gains its miss cost; at any token, every
         wrong label gains `error_cost`.
         """
         cdef Py_ssize_t total = self.state_rows.shape[0], sentence, start = 0, length, t
@@ -94,8 +104,10 @@ cdef class Lattice:
         cdef double[::1] observed = np.zeros(self.pairs)
         cdef double loss = 0
         cdef int label, pair
-        if gold.shape[0] != total or not 0 <= np.min(gold, initial=0) <= np.max(gold, initial=0) < self.labels:
+        if not gold.shape[0] == miss_costs.shape[0] == total:
             raise ValueError("the labels do not fit the sentences")
+        if not 0 <= np.min(gold, initial=0) <= np.max(gold, initial=0) < self.labels:
+            raise ValueError("there is no such label")
         self.expected[:] = 0
         with nogil:
             for sentence in range(self.lengths.shape[0]):
@@ -105,7 +117,7 @@ cdef class Lattice:
                 self.score(start, length)
                 for t in range(length):
                     self.scores[t, gold[start + t]] -= error_cost
-                    self.scores[t, 0] += miss_cost if gold[start + t] else 0
+                    self.scores[t, 0] += miss_costs[start + t] if gold[start + t] else 0
                 loss += self.forward(start, length)
                 self.backward(start, length, &edge_errors[start, 0] if self.has_edges else NULL, True)
                 for t in range(length):
@@ -125,11 +137,20 @@ cdef class Lattice:
     cdef void score(self, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
         cdef int count = self.state_rows.shape[1]
         cdef Py_ssize_t t
+        cdef const float* own
+        cdef float* scores
+        cdef int choice, label
         memset(&self.scores[0, 0], 0, length * self.labels * sizeof(float))
         for t in range(length):
             if start + t + 1 < self.state_rows.shape[0]:
                 self.states.request(&self.state_rows[start + t + 1, 0], count)
-            self.states.add_scores(&self.state_rows[start + t, 0], count, &self.scores[t, 0])
+            scores = &self.scores[t, 0]
+            for choice in range(self.choice_count):
+                prefetch(&self.sums[self.choices[min(start + t + 2, self.choices.shape[0] - 1), choice], 0])
+                own = &self.sums[self.choices[start + t, choice], 0]
+                for label in range(self.labels):
+                    scores[label] += own[label]
+            self.states.add_scores(&self.state_rows[start + t, 0], count, scores)
 
     cdef const float* transitions_at(self, Py_ssize_t token) noexcept nogil:
         if self.has_edges:

@@ -4,9 +4,9 @@ from libc.math cimport sqrtf
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc, realloc
 
-from onoma._kernels.name_features cimport MAX_FEATURES, PLACES, Features, extract
+from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, extract
 from onoma._kernels.text cimport Folding, Strings
-from onoma._kernels.vectors cimport LANES, prefetch, sum_rows, update_rows
+from onoma._kernels.vectors cimport LANES, Queue, prefetch, sum_rows, update_rows
 
 import numpy as np
 
@@ -28,14 +28,17 @@ cdef class Batch:
         float[:, ::1] table not None, float feature_dropout=0, float word_dropout=0, uint64_t seed=0,
     ):
         cdef Py_ssize_t count = chosen.shape[0], capacity = 0, i
-        if table.shape[1] != LANES or count and not 0 <= np.min(chosen) <= np.max(chosen) < names.count:
-            raise ValueError("the table or the choice of names has the wrong shape")
+        if table.shape[1] != LANES or table.shape[0] % PAGE_ROWS or not table.shape[0]:
+            raise ValueError("the table has the wrong shape")
+        if count and not 0 <= np.min(chosen) <= np.max(chosen) < names.count:
+            raise ValueError("there is no such name")
         self.table = table
         self.bounds = np.zeros(count * PLACES + 1, np.intc)
         cdef uint32_t feature_chance = <uint32_t>(feature_dropout * 65536)
         cdef uint32_t word_chance = <uint32_t>(word_dropout * 65536)
         cdef uint32_t* rows = NULL
         cdef uint64_t veiled
+        cdef Queue idle = Queue(NULL, NULL, NULL)
         cdef int total = 0, place, j
         cdef Features* features = <Features*>malloc(sizeof(Features))
         if not features:
@@ -53,7 +56,7 @@ cdef class Batch:
                 veiled = 0
                 for j in range(8):
                     veiled = veiled << 1 | happens(&seed, word_chance)
-                extract(folding, &names.views[chosen[i]], <uint32_t>table.shape[0], veiled, features)
+                extract(folding, &names.views[chosen[i]], <uint32_t>table.shape[0], veiled, features, &idle)
                 for place in range(PLACES):
                     for j in range(features.counts[place]):
                         rows[total] = features.rows[place][j]

@@ -4,44 +4,20 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from onoma._kernels.name_features cimport MAX_FEATURES, PLACES, Features, extract, name_key
-from onoma._kernels.text cimport MAX_UNITS, Folding, Strings, reduce
+from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, extract, name_key
+from onoma._kernels.text cimport LONGEST_PROBE, MAX_UNITS, Folding, Strings, next_slot, reduce
 from onoma._kernels.vectors cimport (
-    CLASS_BLOCK, HIDDEN, LANES, ROW_BYTES, add_product, prefetch, softmax_layer, sum_packed_rows,
+    CLASS_BLOCK, HIDDEN, LANES, MOST_REQUESTS, Queue, add_product, prefetch, request, softmax_layer, sum_packed_rows,
 )
 
 import numpy as np
 
-cdef enum:
-    LONGEST_PROBE = 256
-    REQUESTS = 16  # asking memory for many more at once only stalls the processor
-
-
-ctypedef struct Queue:
-    const uint8_t* table
-    int count, done
-    uint32_t rows[MAX_FEATURES + REQUESTS]
+from onoma._kernels.memory import page_aligned
 
 
 ctypedef struct Scratch:
-    Features pair[2]
-    Queue queue
-
-
-cdef inline void request_some(Queue* queue) noexcept nogil:
-    cdef int i
-    if queue.done < queue.count:
-        for i in range(REQUESTS):
-            prefetch(queue.table + <size_t>queue.rows[queue.done + i] * ROW_BYTES)
-        queue.done += REQUESTS
-
-
-cdef on_cache_line(array):
-    """A copy that vector instructions read at full speed."""
-    spare = np.empty(array.nbytes + 64, np.uint8)
-    copy = spare[(64 - spare.ctypes.data % 64) :][: array.nbytes].view(array.dtype).reshape(array.shape)
-    copy[...] = array
-    return copy
+    Features features[3]
+    uint32_t queued[MAX_FEATURES + MOST_REQUESTS]
 
 
 def name_keys(Folding folding not None, Strings names not None):
@@ -72,12 +48,14 @@ cdef class Scorer:
         self, Folding folding not None, rows, hidden_weights, hidden_bias, output_weights, output_bias, known,
         int letterless,
     ):
+        if len(rows) % PAGE_ROWS:
+            raise ValueError("the rows are not a whole number of pages")
         self.folding, self.rows, self.known, self.hidden_bias = folding, rows, known, hidden_bias
-        self.hidden_weights = on_cache_line(hidden_weights.reshape(-1, 2, HIDDEN).swapaxes(1, 2).ravel())
+        self.hidden_weights = page_aligned(hidden_weights.reshape(-1, 2, HIDDEN).swapaxes(1, 2).ravel())
         self.classes, self.class_bits = len(output_bias), (len(output_bias) - 1).bit_length()
         self.letterless = letterless if letterless < self.classes else -1
         padding = (0, (CLASS_BLOCK - self.classes % CLASS_BLOCK) % CLASS_BLOCK)
-        self.output_weights = on_cache_line(np.pad(output_weights, ((0, 0), padding)))
+        self.output_weights = page_aligned(np.pad(output_weights, ((0, 0), padding)))
         self.output_bias = np.pad(output_bias, padding)
 
     def score(self, Strings names not None):
@@ -85,32 +63,34 @@ cdef class Scorer:
         cdef float[:, ::1] out = np.empty((names.count, self.classes), np.float32)
         cdef float[::1] padded = np.empty(self.output_bias.shape[0], np.float32)
         cdef Scratch* scratch = <Scratch*>PyMem_Calloc(1, sizeof(Scratch))
+        cdef Queue queue = Queue(&self.rows[0, 0], NULL, NULL)
+        cdef uint32_t size = <uint32_t>self.rows.shape[0]
         cdef Py_ssize_t i
         if not scratch:
             raise MemoryError()
         with nogil:
-            # Each name's rows come from memory while the name before it is scored.
-            for i in range(names.count + 1):
+            # A name's rows come from memory while the one before is scored and the one after is hashed.
+            for i in range(names.count + 2):
                 if i < names.count:
                     prefetch(names.views[min(i + 4, names.count - 1)].data)
-                    extract(self.folding, &names.views[i], <uint32_t>self.rows.shape[0], 0, &scratch.pair[i & 1])
-                    self.enqueue(&scratch.pair[i & 1], &scratch.queue)
-                if i:
-                    self.answer(&scratch.pair[~i & 1], &scratch.queue, &padded[0])
-                    memcpy(&out[i - 1, 0], &padded[0], self.classes * sizeof(float))
-                while scratch.queue.done < scratch.queue.count:
-                    request_some(&scratch.queue)
+                    extract(self.folding, &names.views[i], size, 0, &scratch.features[i % 3], &queue)
+                if i >= 2:
+                    self.answer(&scratch.features[(i - 2) % 3], &queue, &padded[0])
+                    memcpy(&out[i - 2, 0], &padded[0], self.classes * sizeof(float))
+                while queue.next < queue.end:
+                    request(&queue, MOST_REQUESTS)
+                self.enqueue(&scratch.features[i % 3], scratch.queued, &queue)
         PyMem_Free(scratch)
         return np.asarray(out)
 
-    cdef void enqueue(self, const Features* features, Queue* queue) noexcept nogil:
+    cdef void enqueue(self, const Features* features, uint32_t* rows, Queue* queue) noexcept nogil:
         cdef int place
         prefetch(&self.known[reduce(features.key, <uint32_t>self.known.shape[0])])
-        queue.table, queue.count, queue.done = &self.rows[0, 0], 0, 0
+        queue.next = rows
         for place in range(PLACES):
-            memcpy(&queue.rows[queue.count], features.rows[place], features.counts[place] * sizeof(uint32_t))
-            queue.count += features.counts[place]
-        request_some(queue)
+            memcpy(rows, features.rows[place], features.counts[place] * sizeof(uint32_t))
+            rows += features.counts[place]
+        queue.end = rows
 
     cdef void answer(self, const Features* features, Queue* queue, float* out) noexcept nogil:
         cdef int16_t[LANES] pooled
@@ -122,11 +102,10 @@ cdef class Scorer:
         memcpy(hidden, &self.hidden_bias[0], sizeof(hidden))
         for place in range(PLACES):
             if features.counts[place]:
-                sum_packed_rows(&self.rows[0, 0], features.rows[place], features.counts[place], pooled)
-                request_some(queue)
+                sum_packed_rows(&self.rows[0, 0], features.rows[place], features.counts[place], pooled, queue)
                 add_product(pooled, &self.hidden_weights[place * LANES * HIDDEN], hidden, self.portable)
-                request_some(queue)
-        softmax_layer(hidden, &self.output_weights[0, 0], &self.output_bias[0], self.classes, out)
+                request(queue, MOST_REQUESTS)
+        softmax_layer(hidden, &self.output_weights[0, 0], &self.output_bias[0], self.classes, out, queue)
         if features.has_letters or self.letterless < 0:
             self.recall(features.key, out)
         else:
@@ -138,13 +117,13 @@ cdef class Scorer:
     cdef void recall(self, uint64_t key, float* out) noexcept nogil:
         """Move probability to the types that a name is known to have. known_names.py has the layout."""
         cdef Py_ssize_t slot = reduce(key, <uint32_t>self.known.shape[0])
-        cdef Py_ssize_t end = min(slot + LONGEST_PROBE, self.known.shape[0])
-        cdef int shift = self.class_bits + 4, label, other
+        cdef int shift = self.class_bits + 4, label, other, _
         cdef uint32_t entry, fingerprint = <uint32_t>(key ^ key >> 32) >> shift
         cdef float share
-        while slot < end and self.known[slot]:
-            entry = self.known[slot]
-            slot += 1
+        for _ in range(LONGEST_PROBE):
+            entry, slot = self.known[slot], next_slot(slot, self.known.shape[0])
+            if not entry:
+                break
             label = (entry >> 4) & ((1 << self.class_bits) - 1)
             if entry >> shift == fingerprint and label < self.classes:
                 share = (entry & 15) / 15.25

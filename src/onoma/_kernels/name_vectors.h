@@ -42,14 +42,29 @@ KERNEL void update_rows(float *table, const uint32_t *rows, int count, int reada
     }
 }
 
+/* Rows to be asked of memory a few at a time, between other work: asking for many at once only stalls the
+   processor. MOST_REQUESTS entries past `end` must be readable. */
+#define MOST_REQUESTS 8
+typedef struct {
+    const uint8_t *table;
+    const uint32_t *next, *end;
+} Queue;
+
+static inline void request(Queue *queue, int count) {
+    if (queue->next >= queue->end) return;
+    for (int i = 0; i < count; i++) prefetch(queue->table + (size_t)queue->next[i] * ROW_BYTES);
+    queue->next += count;
+}
+
 /* Byte j of a packed row holds lane j in its low half and lane j + 16 in its high half, each plus 7.5.
    The last lane picks one of these scales. */
 static const uint16_t SCALES[16] = {0, 1, 2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 31, 39, 50, 63};
 #define SAFE_ROWS 64 /* whose sum cannot overflow 16 bits */
 
 /* The sum of the rows over the root of their number, in quarters. */
-KERNEL void sum_packed_rows(const uint8_t *table, const uint32_t *rows, int count, int16_t *out) {
-    int32_t totals[LANES] = {0};
+KERNEL void sum_packed_rows(const uint8_t *table, const uint32_t *rows, int count, int16_t *out, Queue *queue) {
+    int32_t totals[LANES];
+    float norm = 2 / sqrtf((float)count);
     for (int start = 0; start < count; start += SAFE_ROWS) {
         /* Whole bytes are summed modulo 2^16; taking out the high halves leaves the low. */
         union { Shorts vectors[ROW_BYTES / SHORTS]; uint16_t lanes[ROW_BYTES]; } whole = {0}, high = {0};
@@ -64,12 +79,16 @@ KERNEL void sum_packed_rows(const uint8_t *table, const uint32_t *rows, int coun
                 high.vectors[j] += (bytes >> 4) * scale;
             }
         }
+        request(queue, MOST_REQUESTS);
+        int32_t sums[LANES];
         for (int j = 0; j < ROW_BYTES; j++) {
-            totals[j] += 2 * (uint16_t)(whole.lanes[j] - 16 * high.lanes[j]) - 15 * scales;
-            totals[j + ROW_BYTES] += 2 * high.lanes[j] - 15 * scales;
+            sums[j] = 2 * (uint16_t)(whole.lanes[j] - 16 * high.lanes[j]) - 15 * scales;
+            sums[j + ROW_BYTES] = 2 * high.lanes[j] - 15 * scales;
         }
+        if (start)
+            for (int j = 0; j < LANES; j++) sums[j] += totals[j];
+        for (int j = 0; j < LANES; j++) totals[j] = sums[j];
     }
-    float norm = 2 / sqrtf((float)count);
     for (int j = 0; j < LANES; j++) {
         int32_t quarters = (int32_t)(totals[j] * norm);
         out[j] = quarters < -32767 ? -32767 : quarters > 32767 ? 32767 : quarters;
@@ -126,10 +145,10 @@ static inline float exp_negative(float x) {
 
 /* out = softmax(relu(hidden) @ weights + bias), with the classes padded to a multiple of CLASS_BLOCK. */
 KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const float *bias, int classes,
-                          float *out) {
+                          float *out, Queue *queue) {
     int padded = (classes + CLASS_BLOCK - 1) / CLASS_BLOCK * CLASS_BLOCK;
     float active[HIDDEN];
-    for (int i = 0; i < HIDDEN; i++) active[i] = (float)(hidden[i] > 0 ? hidden[i] : 0);
+    for (int i = 0; i < HIDDEN; i++) active[i] = (float)(hidden[i] & ~(hidden[i] >> 31));
     for (int start = 0; start < padded; start += CLASS_BLOCK) {
         /* Four sets of sums, so that no addition waits for the one before. */
         Floats a[CLASS_BLOCK / WIDTH] = {0}, b[CLASS_BLOCK / WIDTH] = {0};
@@ -143,6 +162,7 @@ KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const flo
         }
         EACH(j, CLASS_BLOCK) AT(out + start, j) = (a[j] + b[j]) + (c[j] + d[j]) + AT(bias + start, j);
     }
+    request(queue, MOST_REQUESTS);
     float top = out[0], total = 0;
     for (int j = 1; j < classes; j++) top = out[j] > top ? out[j] : top;
     for (int start = 0; start < padded; start += CLASS_BLOCK)

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from onoma._kernels.text cimport mix, reduce
+from onoma._kernels.text cimport LONGEST_PROBE, mix, next_slot, reduce
 from onoma._kernels.vectors cimport prefetch
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 cdef enum:
     BLOCK = 512
     AHEAD = 16
-    LONGEST_PROBE = 512
 
 
 cdef class Expander:
@@ -68,7 +67,7 @@ cdef class Expander:
 
     def rows(self, const uint32_t[:, ::1] slots not None):
         """For each token and template, the value beside the feature's fingerprint in `slots`, or else 0."""
-        cdef Py_ssize_t total = self.columns.shape[1], start = 0, count, i, slot, end
+        cdef Py_ssize_t total = self.columns.shape[1], start = 0, count, i, slot, _
         cdef uint32_t[:, ::1] rows = np.zeros((total, self.seeds.shape[0]), np.uint32)
         cdef uint32_t size = <uint32_t>slots.shape[0], fingerprint
         cdef uint64_t[BLOCK] keys
@@ -83,11 +82,10 @@ cdef class Expander:
                         if not keys[i]:
                             continue
                         slot, fingerprint = reduce(keys[i], size), <uint32_t>(keys[i] ^ keys[i] >> 32) | 1
-                        end = min(slot + LONGEST_PROBE, slots.shape[0])
-                        while slot < end and slots[slot, 0]:
-                            if slots[slot, 0] == fingerprint:
+                        for _ in range(LONGEST_PROBE):
+                            if slots[slot, 0] == fingerprint or not slots[slot, 0]:
                                 rows[start + i, template] = slots[slot, 1]
                                 break
-                            slot += 1
+                            slot = next_slot(slot, size)
                 start += count
         return np.asarray(rows)

@@ -15,6 +15,7 @@ cdef enum:
     COMPOSES = 1 << 25  # may join the unit before it
     BLANK = (3 << 21) | 32
     MAX_UNITS = 256
+    LONGEST_PROBE = 1024  # in a hash table; only a damaged one gets near it
 
 
 ctypedef struct View:
@@ -56,15 +57,11 @@ cdef inline uint32_t reduce(uint64_t state, uint32_t size) noexcept nogil:
     return <uint32_t>((state >> 32) * size >> 32)
 
 
-cdef inline uint64_t skeleton(const uint32_t* units, int length) noexcept nogil:
-    """A word's consonants by sound, on which its spellings in different scripts mostly agree."""
-    cdef const char* sounds = b".bkd.fk...klmn.bkrsd.fvs.s"
-    cdef uint64_t state = 3
-    cdef uint32_t sound, last = 0
-    cdef int i
-    for i in range(length):
-        if units[i] - ord("a") < 26:
-            sound = sounds[units[i] - ord("a")]
-            state = mix(state, sound) if sound != ord(".") and sound != last else state
-            last = sound if sound != ord(".") else last
-    return mix(state, 3)
+cdef inline uint32_t consonant(uint32_t unit) noexcept nogil:
+    """A letter's class of sounds, on which spellings in different scripts mostly agree; 0 for a vowel."""
+    cdef const char* sounds = b"\0bkd\0fk\0\0\0klmn\0bkrsd\0fvs\0s"
+    return sounds[unit - ord("a")] if unit - ord("a") < 26 else 0
+
+
+cdef inline Py_ssize_t next_slot(Py_ssize_t slot, Py_ssize_t size) noexcept nogil:
+    return slot + 1 if slot + 1 < size else 0

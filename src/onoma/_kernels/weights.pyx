@@ -31,6 +31,15 @@ cdef class Weights:
         if not is_sound:
             raise ValueError("a feature's weights are out of bounds")
 
+    def scores(self, const uint32_t[:, ::1] rows not None):
+        cdef float[:, ::1] scores = np.zeros((rows.shape[0], self.width), np.float32)
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(rows.shape[0]):
+                self.request(&rows[min(i + 1, rows.shape[0] - 1), 0], rows.shape[1])
+                self.add_scores(&rows[i, 0], rows.shape[1], &scores[i, 0])
+        return np.asarray(scores)
+
     cdef void add_scores(self, const uint32_t* rows, int count, float* scores) noexcept nogil:
         sum_weights(&self.outcomes[0], &self.values[0], self.width, rows, count, scores)
 
@@ -45,7 +54,8 @@ cdef class Optimiser:
     """Sums a gradient over some tokens, then takes one step."""
 
     cdef Weights weights
-    cdef float[::1] gradient, squares
+    cdef float[::1] gradient
+    cdef readonly float[::1] squares
     cdef uint32_t[::1] touched
     cdef Py_ssize_t touched_count
 

@@ -3,7 +3,8 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from onoma._kernels.text cimport (
-    CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, Strings, View, mix, read, reduce, skeleton,
+    CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, LONGEST_PROBE, MAX_UNITS, Folding, Strings, View, mix, next_slot,
+    consonant, read, reduce,
 )
 from onoma._kernels.vectors cimport prefetch
 
@@ -15,20 +16,25 @@ cdef enum:
     AFFIXES = 6
     SUFFIX_1 = PREFIX_1 + AFFIXES
     STEM = SUFFIX_1 + AFFIXES
-    STEM_KEY, ENDING, ATTRIBUTE_COUNT
+    STEM_KEY, ENDING, STEM_SKELETON, CONSONANTS, GRAM_1
+cdef enum:
+    GRAMS = 6
+    ATTRIBUTE_COUNT = GRAM_1 + GRAMS
 cdef enum:
     SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED
 cdef enum:
-    LONGEST_PROBE = 512
     SHORTEST_STEM = 3
     LONGEST_ENDING = 9
     INDIC = 0x900
     AFTER_INDIC = 0xD80
+    ANUSVARA = 0x902
+    TIPPI = 0xA70  # Gurmukhi's other anusvara
 
 ATTRIBUTES = (
     *("word", "key", "case", "shape", "script", "length", "skeleton", "first_part", "last_part"),
     *(f"{side}{length}" for side in ("prefix", "suffix") for length in range(1, AFFIXES + 1)),
-    *("stem", "stem_key", "ending"),
+    *("stem", "stem_key", "ending", "stem_skeleton", "consonants"),
+    *(f"gram{start}" for start in range(1, GRAMS + 1)),
 )
 CASES = ("SYMBOLS", "DIGITS", "UNCASED", "LOWER", "CAPITALISED", "UPPER", "MIXED")
 
@@ -48,11 +54,11 @@ cdef inline uint32_t hash_units(const uint32_t* units, int length, uint64_t stat
 cdef inline uint32_t find(const uint32_t[::1] table, uint32_t key) noexcept nogil:
     """An entry is the low half of its key above a value of 16 bits. 0 if there is none."""
     cdef Py_ssize_t slot = reduce(<uint64_t>key << 32, <uint32_t>table.shape[0])
-    cdef Py_ssize_t end = min(slot + LONGEST_PROBE, table.shape[0])
-    while slot < end and table[slot]:
-        if table[slot] >> 16 == key & 0xFFFF:
+    cdef int _
+    for _ in range(LONGEST_PROBE):
+        if table[slot] >> 16 == key & 0xFFFF or not table[slot]:
             return table[slot] & 0xFFFF
-        slot += 1
+        slot = next_slot(slot, table.shape[0])
     return 0
 
 
@@ -116,7 +122,7 @@ cdef void describe_word(
             script = 1 if units[i] & DENSE else min(code, <uint32_t>0xAC00) >> 7
         if INDIC <= code < AFTER_INDIC:
             # These blocks run in parallel, so what is learnt in one script serves the others.
-            is_indic, code = True, INDIC | code & 0x7F
+            is_indic, script, code = True, INDIC >> 7, ANUSVARA if code == TIPPI else INDIC | code & 0x7F
         codes[i] = ord("0") if units[i] & KIND == DIGIT else code
         if (code == ord("-") or code == ord("'")) and 0 < i < length - 1:
             first_end, last_start = first_end or i, i + 1
@@ -132,12 +138,30 @@ cdef void describe_word(
         out[LAST_PART] = hash_units(&codes[last_start], length - last_start, 1)
     if script:
         roman_length = folding.romanise(units, length, roman)
-        out[SKELETON] = finish(skeleton(roman, roman_length))
+        describe_sounds(roman, roman_length, out)
+        for i in range(min(length - 2, GRAMS)):
+            out[GRAM_1 + i] = hash_units(&codes[i], 3, 1)
+    elif has_letters:
+        describe_sounds(units, length, out)
     # Romanising drops the virama, which an ending replaces, and joins the spellings of all Indic scripts.
     if is_indic:
         describe_stem(roman, roman_length, 2, known, out)
     else:
         describe_stem(units, length, 1, known, out)
+
+
+cdef void describe_sounds(const uint32_t* units, int length, uint32_t* out) noexcept nogil:
+    """The skeleton, and the same without its last consonant, which is often a case ending."""
+    cdef uint64_t state = 3, shorter = 3
+    cdef uint32_t sound, last = 0
+    cdef int i
+    for i in range(length):
+        sound = consonant(units[i])
+        if sound and sound != last:
+            shorter, state, last = state, mix(state, sound), sound
+            out[CONSONANTS] += 1
+    out[SKELETON], out[STEM_SKELETON] = finish(mix(state, 3)), finish(mix(shorter, 3))
+    out[CONSONANTS] = min(out[CONSONANTS], <uint32_t>7)
 
 
 cdef void describe_shape(Folding folding, const View* word, uint32_t* out) noexcept nogil:

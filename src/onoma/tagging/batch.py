@@ -15,6 +15,7 @@ from onoma.text.folding import folding
 
 SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
 NO_WORDS = np.zeros(1, np.uint32)
+_LONGEST_RUN = 12
 
 Item = TypeVar("Item", bound=np.generic)
 
@@ -47,6 +48,7 @@ class Batch:
         self.is_last = self.shifted(self.is_first, 1, True)
         self.cases = self.of_words["case"][self.ids]
         self.is_cased = self._case_tells()[self.sentences]
+        self.is_capital = (self.cases >= CAPITALISED) & self.is_cased
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -68,6 +70,13 @@ class Batch:
         else:
             result[: max(len(values) - offset, 0)] = values[offset:]
         return result
+
+    def runs(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The starts and ends of the runs of marked tokens that are short enough to be names."""
+        starts = np.flatnonzero(marked & (self.is_first | ~self.shifted(marked, -1)))
+        ends = np.flatnonzero(marked & (self.is_last | ~self.shifted(marked, 1))) + 1
+        short = ends - starts <= _LONGEST_RUN
+        return starts[short], ends[short]
 
     def count_by_sentence(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         return np.bincount(self.sentences[marked], minlength=len(self.lengths))

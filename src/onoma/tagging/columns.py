@@ -10,16 +10,19 @@ from onoma._kernels.words import ATTRIBUTES, combine
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
 from onoma.tagging.batch import DIGITS, NO_WORDS, Batch, Text
+from onoma.tagging.crf.model import ranges
+from onoma.tagging.crf.repeats import Repeats
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
-from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.knowledge import WORD_COLUMNS, Knowledge
 from onoma.tagging.languages import languages_of
 from onoma.tagging.patterns import KINDS, pattern_columns
 from onoma.tagging.word_classes import UNKNOWN, classes_of
 from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
+RUN_COLUMNS = frozenset({"capital", "run_first", "run_last", "run_before", "run_after"})
 _TABLES = ("classes", "patterns", "languages")
 
 
@@ -58,6 +61,8 @@ class ColumnMaker:
         columns["look"] = np.where(
             batch.is_cased, batch.column("shape"), combine(caseless, caseless)[batch.ids]
         )
+        if not RUN_COLUMNS.isdisjoint(wanted):
+            columns |= _run_columns(batch)
         if "pos" in wanted or not PATTERN_COLUMNS.isdisjoint(wanted):
             columns["pos"] = self.pos(batch)
         if not PATTERN_COLUMNS.isdisjoint(wanted):
@@ -71,8 +76,28 @@ class ColumnMaker:
                 columns[name] = _given_column(batch, index)
         return columns
 
+    @property
+    def repeating(self) -> set[str]:
+        """The columns that are the same for tokens that `repeats` finds to be the same."""
+        of_word = {*ATTRIBUTES, *WORD_COLUMNS, "stem_name", "sound", "stem_sound"}
+        return (
+            of_word | {"first", "mode", "look", "capital", "language"} | (set() if self.pos_tags else {"pos"})
+        )
+
+    def repeats(self, batch: Batch, columns: Columns) -> Repeats:
+        keys = batch.ids * 4 + batch.is_first * 2 + batch.is_cased
+        if "language" in columns:
+            present = np.cumsum(np.bincount(columns["language"], minlength=1) > 0)
+            keys = keys * present[-1] + present[columns["language"]] - 1
+        numbers = np.full(keys.max(initial=0) + 1, -1, np.int32)
+        numbers[keys] = np.arange(len(keys))
+        distinct = np.flatnonzero(numbers >= 0)
+        examples = numbers[distinct].astype(np.intp)
+        numbers[distinct] = np.arange(len(distinct))
+        return Repeats(examples, numbers[keys].astype(np.intp))
+
     def can_make(self, column: str) -> bool:
-        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, "first", "mode", "look", "pos", "language"}
+        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *RUN_COLUMNS, "first", "mode", "look", "pos", "language"}
         is_knowledge = self.knowledge is not None and column in KNOWLEDGE_COLUMNS
         return column in plain or is_knowledge or _given_index(column) is not None
 
@@ -90,6 +115,22 @@ class ColumnMaker:
             contents.labels("pos_tags"),
             *(contents.array(name, np.uint32, None) for name in _TABLES),
         )
+
+
+def _run_columns(batch: Batch) -> Columns:
+    """Each word of a run of capitalised words is told the words at the run's edges, inside and out."""
+    words, (starts, ends) = batch.column("word"), batch.runs(batch.is_capital)
+    values = {
+        "run_first": words[starts] * (ends - starts > 1),
+        "run_last": words[ends - 1] * (ends - starts > 1),
+        "run_before": np.where(batch.is_first[starts], 1, words[starts - 1]),
+        "run_after": np.where(batch.is_last[ends - 1], 1, words[ends % max(len(batch), 1)]),
+    }
+    columns, tokens = {"capital": batch.is_capital.astype(np.uint32)}, ranges(starts, ends - starts)
+    for name, of_runs in values.items():
+        columns[name] = np.zeros(len(batch), np.uint32)
+        columns[name][tokens] = np.repeat(of_runs, ends - starts)
+    return columns
 
 
 def _given_index(column: str) -> int | None:

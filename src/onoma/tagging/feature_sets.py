@@ -23,19 +23,25 @@ _GROUPS = {
         look first, word look, word@-1 look, look word@1, word@-2 word@-1, word@1 word@2
         suffix1 look, suffix3 look, prefix5, prefix6, suffix5, suffix6, suffix3@-1, suffix3@1, prefix4@1
         first_part, last_part, skeleton, length look, pos@-1 look, look pos@1
+        gram: gram1, gram: gram2, gram: gram3, gram: gram4, gram: gram5, gram: gram6
+    """,
+    "context": """
+        run_before, run_after, run_first, run_last
+        left: capital word@-2, left: capital word@-3, left: capital word@-4, left: capital word@-5
+        right: capital word@2, right: capital word@3, right: capital word@4, right: capital word@5
     """,
     "knowledge": """
         verdict@-1 look@-1, verdict look, verdict@1 look@1, fine mode, verdict first mode
         as_per look, as_org look, as_loc look, as_other look, verdict@-1 verdict mode, verdict verdict@1 mode
         alone look, part look, part_place mode, alone@-1, alone@1, part@-1, part@1
-        stem_name mode, stem_key, ending
+        stem_name mode, stem_key, ending, sound, stem_sound
         pair@-1 mode, pair mode, triple@-2, triple@-1, triple
         match mode, run first, run_fine, long_run, run@-1, run@1, echo first
     """,
 }
 _ALIASES = {
     "paper": ("words", "affixes", "first", "dynamic"),
-    "default": ("words", "affixes", "first", "shapes", "knowledge"),
+    "default": ("words", "affixes", "first", "shapes", "context", "knowledge"),
 }
 NAMES = (*_ALIASES, *_GROUPS)
 
@@ -64,11 +70,13 @@ def design(groups: Iterable[str], *, by_language: bool) -> Design:
     if by_language:
         used = {column for template in templates for column, _ in template.parts}
         templates += [
-            Template((*own.parts, ("language", 0)))
+            Template((*own.parts, ("language", own.parts[0][1])))
             for own in _parse(_BY_LANGUAGE)
             if all(column in used for column, _ in own.parts)
         ]
-    return Design(templates, word_columns=_SPELLING)
+    # The other features must manage alone with words and languages that training never saw.
+    language, spelling = {("language", offset) for offset in (-1, 0, 1)}, {(name, 0) for name in _SPELLING}
+    return Design(templates, dropped_together=[language, spelling])
 
 
 def inner_design(outer: Design, *, has_knowledge: bool) -> Design:

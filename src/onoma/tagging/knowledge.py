@@ -14,7 +14,7 @@ from onoma._kernels.words import combine, look_up
 from onoma.formats.model_file import Contents
 from onoma.names.fast.model import FastModel
 from onoma.names.labels import coarse
-from onoma.tagging.batch import CAPITALISED, DIGITS, LOWER, Batch
+from onoma.tagging.batch import CAPITALISED, DIGITS, LOWER, SYMBOLS, Batch
 from onoma.tagging.crf.model import ranges
 from onoma.tagging.crf.templates import Columns
 
@@ -22,31 +22,48 @@ KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 LONGEST_NAME = 6
 WORD_COLUMNS = ("verdict", "fine", "as_per", "as_org", "as_loc", "as_other", "alone", "part", "part_place")
 COLUMNS = frozenset(
-    {*WORD_COLUMNS, "stem_name", "pair", "triple", "match", "run", "run_fine", "long_run", "echo"}
+    {
+        *WORD_COLUMNS,
+        "stem_name",
+        "sound",
+        "stem_sound",
+        "pair",
+        "triple",
+        "match",
+        "run",
+        "run_fine",
+        "long_run",
+        "echo",
+    }
 )
 
 _COARSE = ("PER", "ORG", "LOC", "OTHER", "PRO", "EVT")
 _SURE = np.array([0.4, 0.6, 0.8, 0.95], np.float32)
 _LIKELY = np.array([0.01, 0.04, 0.12, 0.3, 0.55, 0.8], np.float32)
-_LONGEST_RUN = 12
 _LONGEST_LINK = 3
 
 
 class Knowledge:
-    def __init__(self, model: FastModel, words: NDArray[np.uint32], names: NDArray[np.uint32]) -> None:
-        self.model, self.words, self.names = model, words, names
+    def __init__(
+        self,
+        model: FastModel,
+        words: NDArray[np.uint32],
+        names: NDArray[np.uint32],
+        skeletons: NDArray[np.uint32],
+    ) -> None:
+        self.model, self.words, self.names, self.skeletons = model, words, names, skeletons
         self._members = [
             [at for at, label in enumerate(model.classes) if coarse(label) == kind] for kind in _COARSE
         ]
 
     def contents(self) -> Contents:
-        contents = Contents({}, {"words": self.words, "names": self.names})
+        contents = Contents({}, {"words": self.words, "names": self.names, "skeletons": self.skeletons})
         contents.add("model", self.model.contents)
         return contents
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
-        tables = (contents.array(name, np.uint32, None) for name in ("words", "names"))
+        tables = (contents.array(name, np.uint32, None) for name in ("words", "names", "skeletons"))
         return cls(FastModel(contents.part("model")), *tables)
 
     def columns(self, batch: Batch) -> Columns:
@@ -60,6 +77,10 @@ class Knowledge:
         ]
         columns = {name: values[batch.ids] for name, values in zip(WORD_COLUMNS, of_words, strict=True)}
         columns["stem_name"] = (stems >> 10)[batch.ids]
+        is_foreign = batch.of_words["script"] > 1
+        for name, attribute in (("sound", "skeleton"), ("stem_sound", "stem_skeleton")):
+            sounds = look_up(self.skeletons, batch.of_words[attribute]) << 3 | batch.of_words["consonants"]
+            columns[name] = (sounds * is_foreign)[batch.ids]
         columns["match"] = self._matches(batch)
         return columns | self._stretches(batch) | self._runs(batch, columns)
 
@@ -103,7 +124,8 @@ class Knowledge:
         """The kind of the longest known name of several words that covers each token, and the place in it."""
         keys, stem_keys = batch.column("key"), batch.column("stem_key")
         matches = np.zeros(len(batch), np.uint32)
-        starts, opening = np.arange(len(batch)), keys
+        starts = np.flatnonzero(batch.is_capital | (~batch.is_cased & (batch.cases > SYMBOLS)))
+        opening = keys[starts]
         for length in range(2, LONGEST_NAME + 1):
             goes_on = ~batch.is_last[starts + length - 2]
             starts, opening = starts[goes_on], opening[goes_on]
@@ -121,8 +143,8 @@ class Knowledge:
     def _runs(self, batch: Batch, words: Columns) -> Columns:
         """Verdicts on runs of capitalised words, on runs joined by words such as "de", and their echoes."""
         columns = {name: np.zeros(len(batch), np.uint32) for name in ("run", "run_fine", "long_run", "echo")}
-        is_capital = (batch.cases >= CAPITALISED) & batch.is_cased
-        starts, ends = _runs_of(is_capital, batch)
+        is_capital = batch.is_capital
+        starts, ends = batch.runs(is_capital)
         verdicts, fine = words["verdict"][starts], words["fine"][starts]
         several = ends - starts > 1
         verdicts[several], fine[several] = self._judge_spans(batch, starts[several], ends[several])
@@ -134,7 +156,7 @@ class Knowledge:
         is_link &= ~batch.is_first & ~batch.is_last
         after, before = batch.shifted(is_capital, -1) & is_link, batch.shifted(is_capital, 1) & is_link
         links = (after & before) | (after & batch.shifted(before, 1)) | (before & batch.shifted(after, -1))
-        starts, ends = _runs_of(is_capital | links, batch)
+        starts, ends = batch.runs(is_capital | links)
         links_before = np.cumsum(links)
         linked = links_before[ends - 1] > links_before[starts]
         starts, ends = starts[linked], ends[linked]
@@ -144,13 +166,6 @@ class Knowledge:
 
 def _band(values: NDArray[np.float32], limits: NDArray[np.float32]) -> NDArray[np.uint32]:
     return np.asarray((values >= limits[:, None]).sum(axis=0, dtype=np.uint32))
-
-
-def _runs_of(marked: NDArray[np.bool_], batch: Batch) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    starts = np.flatnonzero(marked & (batch.is_first | ~batch.shifted(marked, -1)))
-    ends = np.flatnonzero(marked & (batch.is_last | ~batch.shifted(marked, 1))) + 1
-    short = ends - starts <= _LONGEST_RUN
-    return starts[short], ends[short]
 
 
 def _spread(

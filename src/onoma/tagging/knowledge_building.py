@@ -40,14 +40,16 @@ def build_knowledge(model: FastModel, rows: pl.DataFrame, *, most_words: int, mo
         .filter(pl.col("length") > 0)
     )
     tokens = names.with_columns(at=pl.int_ranges("length")).explode("word", "at")
-    tokens = tokens.with_columns(key=_keys(tokens["word"]))
-    return Knowledge(model, _word_table(tokens, most_words), _name_table(names, tokens["key"], most_names))
+    tokens = tokens.with_columns(**_described(tokens["word"], "key", "skeleton"))
+    words, known_names = _word_table(tokens, most_words), _name_table(names, tokens["key"], most_names)
+    return Knowledge(model, words, known_names, _skeleton_table(tokens))
 
 
-def _keys(words: pl.Series) -> NDArray[np.uint32]:
-    row = ATTRIBUTES.index("key")
+def _described(words: pl.Series, *attributes: str) -> dict[str, NDArray[np.uint32]]:
+    rows = [ATTRIBUTES.index(attribute) for attribute in attributes]
     blocks = (words.slice(start, 100_000).to_list() for start in range(0, len(words), 100_000))
-    return np.concatenate([describe(folding(), Strings(block), NO_WORDS)[row].copy() for block in blocks])
+    columns = np.hstack([describe(folding(), Strings(block), NO_WORDS)[rows] for block in blocks])
+    return dict(zip(attributes, columns, strict=True))
 
 
 def _band(values: pl.Expr, *limits: float) -> pl.Expr:
@@ -83,6 +85,15 @@ def _word_table(tokens: pl.DataFrame, most: int) -> NDArray[np.uint32]:
     return _table(words.join(tokens.group_by("key").agg(worth=worth.sum()), on="key"), most)
 
 
+def _skeleton_table(tokens: pl.DataFrame) -> NDArray[np.uint32]:
+    """What words that sound alike are part of, in any script."""
+    tokens = tokens.filter(pl.col("skeleton") > 0).select("kind", key="skeleton")
+    kinds = _commonest_kind(tokens, pl.len()).filter(pl.col("total") >= 3)
+    share, total = pl.col("weight") / pl.col("total"), pl.col("total")
+    code = pl.col("kind") * 16 + _band(share, 0.4, 0.6, 0.85) * 4 + _band(total, 10, 50)
+    return _table(kinds.select("key", code=code, worth=total), len(kinds))
+
+
 def _name_table(names: pl.DataFrame, token_keys: pl.Series, most: int) -> NDArray[np.uint32]:
     lengths, word_keys = names["length"].to_numpy().astype(np.int64), token_keys.to_numpy()
     starts = np.cumsum(lengths) - lengths
@@ -101,5 +112,7 @@ def _name_table(names: pl.DataFrame, token_keys: pl.Series, most: int) -> NDArra
 
 
 def _table(codes: pl.DataFrame, most: int) -> NDArray[np.uint32]:
-    kept = codes.sort(pl.col("worth").round(3), "key", descending=True).head(most)
+    # Ties go by a scrambled key: by the key itself, those kept would crowd one end of the table.
+    scrambled = pl.col("key").cast(pl.UInt64) * 2_654_435_761 % 2**32
+    kept = codes.sort(pl.col("worth").round(3), scrambled, descending=True).head(most)
     return code_table(kept["key"].to_numpy(), kept["code"].to_numpy(), _LOAD)

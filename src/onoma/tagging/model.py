@@ -11,6 +11,7 @@ from onoma.formats.model_file import Contents
 from onoma.tagging.batch import Batch, Text
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import Crf, Sequences, ranges
+from onoma.tagging.crf.repeats import SplitTemplates
 from onoma.tagging.crf.scheme import Scheme
 
 OUTER_COLUMN = "outer"
@@ -29,6 +30,9 @@ class TaggerModel:
     maker: ColumnMaker
     crfs: list[Crf]
 
+    def __post_init__(self) -> None:
+        self._split = SplitTemplates(self.crfs[0].states, self.maker.repeating)
+
     def levels(
         self, texts: Sequence[Text], *, inner: bool, with_confidence: bool
     ) -> tuple[Batch, list[Level]]:
@@ -37,7 +41,9 @@ class TaggerModel:
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, {column for crf in crfs for column in crf.columns})
-        lattice = crfs[0].lattice(crfs[0].sequences(columns, batch.lengths))
+        rows = self._split.rows(columns, batch.lengths), crfs[0].edges.rows(columns, batch.lengths)
+        lattice = crfs[0].lattice(Sequences(*rows, batch.lengths))
+        lattice.add_sums(*self._split.sums(columns, batch.lengths, self.maker.repeats(batch, columns)))
         level = Level(crfs[0].scheme, *lattice.decode(with_confidence))
         yield level
         for crf in crfs[1:]:

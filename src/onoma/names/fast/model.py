@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.memory import page_aligned
 from onoma._kernels.name_scoring import Scorer
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
@@ -17,6 +18,7 @@ from onoma.text.folding import folding
 LANES = 32
 PLACES = 4
 HIDDEN = 64
+PAGE_ROWS = 256
 
 _NAMES_WORTH_A_COPY = 100_000
 
@@ -33,9 +35,9 @@ class FastModel:
     def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
         self._names_until_copy -= len(names)
         if self._names_until_copy < 0:
-            # A mapped file has small pages, which slow random reads. NumPy asks for large ones.
+            # A mapped file has small pages, which slow random reads.
             self._names_until_copy = math.inf
-            self._scorer = self._scorer_of(self.contents.arrays["rows"].copy())
+            self._scorer = self._scorer_of(page_aligned(self.contents.arrays["rows"]))
         return self._scorer.score(Strings(names))
 
     def _scorer_of(self, rows: NDArray[np.uint8]) -> Scorer:

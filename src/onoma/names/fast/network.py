@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from onoma._kernels.memory import page_aligned
 from onoma._kernels.name_learning import Batch
 from onoma._kernels.text import Strings
-from onoma.names.fast.model import HIDDEN, LANES, PLACES
+from onoma.names.fast.model import HIDDEN, LANES, PAGE_ROWS, PLACES
 from onoma.names.fast.quantising import quantise
 from onoma.running import workers
 from onoma.text.folding import folding
@@ -25,7 +26,7 @@ LANE_DROPOUT = 0.1
 SPARSE_RATE = 0.3
 DENSE_RATE = 6e-3
 DAMPING = 3.0
-EPOCHS = 8
+EPOCHS = 12
 FEWEST_DRAWS = 40_000
 
 # A step is always cut in two, whatever the number of threads, so that the result never depends on it.
@@ -46,9 +47,7 @@ class Network:
     def __init__(self, row_count: int, class_count: int, random: np.random.Generator) -> None:
         self._random = random
         # Rows start at zero, so that a feature which training never saw says nothing.
-        spare = np.zeros((row_count + 1) * LANES, np.float32)
-        start = -spare.ctypes.data % 64 // spare.itemsize  # on a cache line
-        self.table = spare[start : start + row_count * LANES].reshape(row_count, LANES)
+        self.table = page_aligned(np.zeros((row_count // PAGE_ROWS * PAGE_ROWS, LANES), np.float32))
         self.dense: list[Floats] = [
             random.normal(0, LANES**-0.5, (PLACES * LANES, HIDDEN)).astype(np.float32),
             np.full(HIDDEN, 0.1, np.float32),

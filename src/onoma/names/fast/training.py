@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,12 +24,12 @@ from onoma.running import Report
 from onoma.text.folding import fold, folding
 
 # Together these keep a model under 40 MB.
-MOST_ROWS = 2_100_000
-MOST_KNOWN = 1_100_000
+MOST_ROWS = 2_200_000
+MOST_KNOWN = 800_000
 ROWS_PER_NAME = 500
 
 TYPE_BALANCE = 0.15  # 0 keeps the data's shares of the types, and 1 makes them equal
-SYNTHETIC_SHARE = 0.05
+SYNTHETIC_SHARE = 0.08
 UNPUNCTUATED_SHARE = 0.15
 PHRASE_VOTES = 8
 
@@ -59,11 +60,10 @@ def train(
         if dev.is_empty():
             raise InputError(f"the dev names have none of the training types, {', '.join(classes)}")
         model = fitter.fit(rows, "Training")
-        trials = [(_scores(model, dev), dev["label"].to_numpy())]
+        trials = [_trial(model, dev)]
     report("Calibrating", 0, 0)
     if trials:
-        scores, labels = map(np.concatenate, zip(*trials, strict=True))
-        model = _calibrated(model, scores, labels, _type_weights(rows))
+        model = _calibrated(model, trials, _type_weights(rows))
     report("Listing known names", 0, 0)
     return model.with_arrays(known=known_names(model, _attested(rows, classes), most_known))
 
@@ -148,8 +148,12 @@ class _Fitter:
         return _numbered(made, self.classes).select("name", "label", weight=pl.lit(2 / EPOCHS, pl.Float64))
 
 
-Trial = tuple[NDArray[np.float64], NDArray[np.int64]]
-"""The scores that a model gave to names it had not seen, and their labels."""
+class Trial(NamedTuple):
+    """The scores that a model gave to names it had not seen."""
+
+    scores: NDArray[np.float64]
+    labels: NDArray[np.int64]
+    keys: NDArray[np.uint64]
 
 
 def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, list[Trial]]:
@@ -168,23 +172,23 @@ def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, 
         # With so much data, the table of known names can make up for the few that are left out.
         is_final = parts >= 25 and rest["label"].n_unique() == len(fitter.classes)
         model = fitter.fit(rest, "Training" if is_final else f"Trial run {number + 1}")
-        trials.append((_scores(model, held_out), held_out["label"].to_numpy()))
+        trials.append(_trial(model, held_out))
         if is_final:
             return model, trials
-        if sum(len(labels) for _, labels in trials) >= _ENOUGH_HELD_OUT:
+        if sum(len(trial.labels) for trial in trials) >= _ENOUGH_HELD_OUT:
             break
     return fitter.fit(rows, "Training"), trials
 
 
-def _scores(model: FastModel, rows: pl.DataFrame) -> NDArray[np.float64]:
+def _trial(model: FastModel, rows: pl.DataFrame) -> Trial:
     network_only = FastModel(Contents(model.contents.settings | {"letterless": None}, model.contents.arrays))
-    return np.log(network_only.probabilities(rows["name"].to_list()), dtype=np.float64)
+    scores = np.log(network_only.probabilities(rows["name"].to_list()), dtype=np.float64)
+    return Trial(scores, rows["label"].to_numpy(), rows["key"].to_numpy())
 
 
-def _calibrated(
-    model: FastModel, scores: NDArray[np.float64], labels: NDArray[np.int64], weights: NDArray[np.float64]
-) -> FastModel:
-    scale, bias = calibrate(scores, labels, weights[labels])
+def _calibrated(model: FastModel, trials: list[Trial], type_weights: NDArray[np.float64]) -> FastModel:
+    scores, labels, keys = map(np.concatenate, zip(*trials, strict=True))
+    scale, bias = calibrate(scores, labels, keys, type_weights[labels])
     arrays = model.contents.arrays
     return model.with_arrays(
         output_weights=arrays["output_weights"] * np.float32(scale),

@@ -1,7 +1,7 @@
 """A set of templates with the features that they made in training, and those features' weights."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,8 @@ from onoma.formats.model_file import Contents
 from onoma.probing import halves, place
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
-_LOAD = 0.65
+_LOAD = 0.7
+_PLAIN_FACTOR = 2
 _STEP = 1 / 1024  # saved weights are 16-bit multiples of this
 
 
@@ -83,13 +84,13 @@ class FeatureList:
         outcomes: NDArray[np.int32],
         width: int,
         *,
-        rare_below: int,
+        fewest: int,
         full_from: float,
     ) -> Self:
         """A feature gets a weight for each outcome that it was seen with; -1 is none.
 
-        It is left out if it is rare and was only ever seen with outcome 0, and gets every weight if it was
-        seen with other outcomes at least `full_from` times.
+        It must be seen `fewest` times, or more if only ever with outcome 0. If it was seen with other outcomes
+        `full_from` times, it gets every weight.
         """
         template_set = TemplateSet(templates)
         expander = template_set.expander(columns, lengths)
@@ -98,37 +99,45 @@ class FeatureList:
             keys = expander.keys(template)
             present = (keys > 0) & (outcomes >= 0)
             keys, seen = keys[present], outcomes[present]
-            named, owners, counts = np.unique(keys[seen > 0], return_inverse=True, return_counts=True)
-            full = np.flatnonzero(counts >= full_from)
+            distinct, owners, totals = np.unique(keys, return_inverse=True, return_counts=True)
+            in_names = np.bincount(owners[seen > 0], minlength=len(distinct))
+            is_kept = (totals >= fewest) & ((in_names > 0) | (totals >= fewest * _PLAIN_FACTOR))
+            full, named = np.flatnonzero(is_kept & (in_names >= full_from)), is_kept[owners] & (seen > 0)
             pairs = np.unique(
                 np.concatenate(
                     [
-                        owners * width + seen[seen > 0],
-                        np.arange(len(named)) * width,
+                        owners[named] * width + seen[named],
+                        np.flatnonzero(is_kept) * width,
                         (full[:, None] * width + np.arange(width)).ravel(),
                     ]
                 )
             )
-            plain, counts = np.unique(keys[seen == 0], return_counts=True)
-            plain = np.setdiff1d(plain[counts >= rare_below], named, assume_unique=True)
-            all_keys += [named[pairs // width], plain]
-            all_outcomes += [(pairs % width).astype(np.int32), np.zeros(len(plain), np.int32)]
+            all_keys.append(distinct[pairs // width])
+            all_outcomes.append((pairs % width).astype(np.int32))
         keys, seen = np.concatenate(all_keys), np.concatenate(all_outcomes)
         if template_set.shares_features:
             merged = np.unique(np.stack([keys, seen.astype(np.uint64)], axis=1), axis=0)
             keys, seen = merged[:, 0], merged[:, 1].astype(np.int32)
         return cls(template_set, keys, seen, width)
 
-    def finished(self, values: NDArray[np.float32], most: int | None = None) -> Features:
-        """With these values, rounded as in a file, and without the smallest: at most `most` are kept."""
+    def least_useful(
+        self, worth: NDArray[np.float32], most_features: int, most_weights: int
+    ) -> NDArray[np.int32]:
+        """The places of the values to give up in order to keep within these limits."""
+        own = worth[self._places]
+        own = own * _is_among_largest(np.bincount(self._owners, own), most_features)[self._owners]
+        return self._places[~_is_among_largest(own, most_weights)]
+
+    def finished(self, values: NDArray[np.float32]) -> Features:
+        """With these values, rounded as in a file, and without those that are 0."""
         weights = np.rint(values[self._places] / _STEP).clip(-32767, 32767) * np.float32(_STEP)
-        sizes, width = np.abs(weights), self.features.weights.width
-        smallest = 4 * _STEP
-        if most is not None and most < len(sizes):
-            smallest = max(smallest, float(np.partition(sizes, -most)[-most]))
-        kept = sizes > smallest
+        kept, width = weights != 0, self.features.weights.width
         # A full row is quicker to add than one with gaps.
         kept |= (np.bincount(self._owners, kept) > width / 2)[self._owners]
         result = FeatureList(self.features.templates, self._keys[kept], self._outcomes[kept], width)
         result.features.values[result._places] = weights[kept]
         return result.features
+
+
+def _is_among_largest(values: NDArray[Any], count: int) -> NDArray[np.bool_]:
+    return np.asarray(values > (np.partition(values, -count)[-count] if count < len(values) else 0))

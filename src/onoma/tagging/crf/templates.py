@@ -21,9 +21,10 @@ class Template(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Template":
-        """From a form such as "word@-1 shape"."""
+        """From a form such as "word@-1 shape", or with a name, "near: word@-3"."""
+        name, _, text = text.rpartition(":")
         parts = (part.partition("@") for part in text.split())
-        return cls(tuple((column, int(offset or 0)) for column, _, offset in parts))
+        return cls(tuple((column, int(offset or 0)) for column, _, offset in parts), name.strip())
 
 
 class TemplateSet:

@@ -1,6 +1,6 @@
 """Training a CRF: AdaGrad on batches of sentences, with dropout, averaged weights and early stopping."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,24 +26,28 @@ _UNAVERAGED_EPOCHS = 2
 class Settings:
     epochs: int = 20
     patience: int = 5
-    rate: float = 0.1
+    rate: float = 0.15
     damping: float = 0.1
-    dropout: float = 0.3
-    word_dropout: float = 0.3
-    """Of all the features that spell out a token, so that the others learn to manage with unseen words."""
+    dropout: float = 0.4
+    group_dropout: float = 0.35
+    error_cost: float = 2.0
     miss_cost: float = 1.0
-    error_cost: float = 0.0
-    rare_below: int = 2
+    """The margins by which a right label must beat a wrong one, and further a name's label must beat O."""
+    hard_miss_cost: float = 3.5
+    """For tokens marked as hard. Without it, a tagger of text with no capitals misses many more than it invents."""
+    fewest: int = 1
     full_from: float = 0.25
     """Times the number of labels: a feature seen in so many names gets a weight for every label."""
-    most_weights: int | None = None
+    size_limit: tuple[int, int] | None = None
+    """The most features and weights to keep. The rest go early, so that these can learn to do without them."""
 
 
 class Design(NamedTuple):
     states: Sequence[Template]
     edges: Sequence[Template] = ()
     learns_transitions: bool = True
-    word_columns: frozenset[str] = frozenset()
+    dropped_together: Sequence[Collection[tuple[str, int]]] = ()
+    """Groups of parts. In training, a token sometimes loses all the features that have a part of one group."""
 
     @property
     def columns(self) -> set[str]:
@@ -58,6 +62,7 @@ class Labelled(NamedTuple):
     labels: NDArray[np.int32]
     chain_starts: NDArray[np.int64]
     chain_lengths: NDArray[np.int64]
+    is_hard: NDArray[np.bool_]
 
 
 def train_crf(
@@ -83,6 +88,8 @@ def train_crf(
         for epoch in range(settings.epochs):
             for share in trainer.run_epoch(each):
                 report(stage + note, int(100 * (epoch + share)), 100 * settings.epochs)
+            if settings.size_limit is not None and epoch == _UNAVERAGED_EPOCHS - 1:
+                trainer.prune(state_list, *settings.size_limit)
             for mean, values in zip(average, live, strict=True):
                 mean += (values - mean) / max(1, epoch + 1 - _UNAVERAGED_EPOCHS)
             if judge is None:
@@ -96,9 +103,7 @@ def train_crf(
             elif epoch - best_epoch >= settings.patience:
                 break
     states, edges, transitions = best
-    return Crf(
-        scheme, state_list.finished(states, settings.most_weights), edge_list.finished(edges), transitions
-    )
+    return Crf(scheme, state_list.finished(states), edge_list.finished(edges), transitions)
 
 
 def _swap(first: list[NDArray[np.float32]], second: list[NDArray[np.float32]]) -> None:
@@ -121,7 +126,7 @@ def _observe(
             data.lengths,
             outcomes,
             width,
-            rare_below=settings.rare_below,
+            fewest=settings.fewest,
             full_from=settings.full_from * width,
         )
         for templates, outcomes, width in [
@@ -153,12 +158,16 @@ class _Trainer:
         self._sequences = crf.sequences(data.columns, data.lengths)
         self._states, self._edges = Optimiser(crf.states.weights), Optimiser(crf.edges.weights)
         self._transition_squares = np.zeros(crf.scheme.pairs)
-        spells_token = [
-            any(column in design.word_columns and offset == 0 for column, offset in template.parts)
-            for template in design.states
-        ]
-        self._groups = np.array(spells_token, np.uint8)
-        self._group_chances = np.array([0, settings.word_dropout], np.float32)
+        self._miss_costs = np.where(data.is_hard, settings.hard_miss_cost, settings.miss_cost).astype(
+            np.float32
+        )
+        self._groups = np.zeros(len(design.states), np.uint8)
+        for number, group in enumerate(design.dropped_together, start=1):
+            reads = [any(part in group for part in own.parts) for own in design.states]
+            self._groups[reads] = number
+        self._group_chances = np.array(
+            [0, *[settings.group_dropout] * len(design.dropped_together)], np.float32
+        )
         tokens = int(data.chain_lengths.sum())
         per_step = max(tokens // _FEWEST_STEPS, 64)
         self.parts = int(np.clip(per_step // _TOKENS_PER_PART // 2 * 2, 2, _MOST_PARTS))
@@ -186,6 +195,12 @@ class _Trainer:
             if step % 20 == 0:
                 yield step / self._steps
 
+    def prune(self, states: FeatureList, most_features: int, most_weights: int) -> None:
+        values, squares = self._crf.states.values, np.asarray(self._states.squares)
+        # A weight matters as far as it is large and has often had errors to correct.
+        dropped = states.least_useful(np.abs(values) * np.sqrt(squares), most_features, most_weights)
+        values[dropped], squares[dropped] = 0, np.inf  # which makes every later step 0
+
     def _gradient(self, part: tuple[NDArray[np.int64], int]) -> _Gradient:
         chains, seed = part
         data, settings = self._data, self._settings
@@ -197,7 +212,8 @@ class _Trainer:
         sequences = Sequences(rows, self._sequences.edge_rows[tokens], lengths)
         lattice = self._crf.lattice(sequences)
         return _Gradient(
-            sequences, *lattice.gradient(data.labels[tokens], settings.miss_cost, settings.error_cost)[1:]
+            sequences,
+            *lattice.gradient(data.labels[tokens], self._miss_costs[tokens], settings.error_cost)[1:],
         )
 
 
