@@ -1,0 +1,41 @@
+"""`onoma serve`: a page and a JSON API."""
+
+import ipaddress
+
+import click
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any.")
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+@click.option(
+    "--allow-host",
+    "host_names",
+    multiple=True,
+    metavar="NAME",
+    help="A name by which clients reach the server, besides localhost. May be repeated.",
+)
+@click.option("--model", "model_path", metavar="MODEL", help="A name model.  [default: the shipped one]")
+@click.option("--tagger", "tagger_path", metavar="MODEL", help="A tagger.  [default: the shipped one]")
+def serve(
+    port: int, host: str, host_names: tuple[str, ...], model_path: str | None, tagger_path: str | None
+) -> None:
+    """Start a web page and a JSON API.
+
+    \b
+      onoma serve
+      onoma serve --port 8080 --model mine.model
+
+    Nothing that is sent to the server is logged or kept.
+    """
+    from onoma import NameClassifier, Tagger
+    from onoma.web import server
+    from onoma.web.app import create_app
+
+    with server.listen(host, port) as listener:
+        own_name = f"{host}:{listener.getsockname()[1]}"
+        app = create_app(NameClassifier.load(model_path), Tagger.load(tagger_path), [own_name, *host_names])
+        click.echo(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)", err=True)
+        if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+            click.echo("Anyone who can reach this address can use it: there is no login.", err=True)
+        server.run(app, listener)

@@ -1,0 +1,90 @@
+"""The routes."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+
+from onoma.names.classifier import NameClassifier
+from onoma.running import core_count
+from onoma.tagging.display.html import STYLESHEET
+from onoma.tagging.tagger import Tagger
+from onoma.web import answers, limits, messages, tables
+from onoma.web.endpoints import endpoint, response_of
+from onoma.web.guard import Guard
+from onoma.web.openapi import Description
+
+# Fixed here, since the system's own table of media types can be wrong about scripts.
+_PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[str] = ()) -> FastAPI:
+    """An ASGI application that answers to IP addresses, to localhost and to `host_names`."""
+    about = answers.about(classifier, tagger)
+    app = FastAPI(
+        title="onoma",
+        summary="Tell what kind of thing a name is, and find names in text.",
+        version=about.version,
+        default_response_class=Response,
+        # These two pages would load their scripts from the internet, and telemetry may record requests.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.add_middleware(Guard, host_names=host_names)
+    description = Description()
+
+    def get(path: str, name: str, result: object) -> None:
+        async def handle() -> Response:
+            return response_of(result)
+
+        app.get(path, name=name, operation_id=name, **description.answering(type(result)))(handle)
+
+    def post(
+        path: str,
+        name: str,
+        question: type[messages.Question],
+        answer: Callable[[Any], object],
+        result: type,
+        threads: Executor,
+    ) -> None:
+        most_bytes = limits.TABLE_BODY_BYTES if issubclass(question, messages.Upload) else limits.BODY_BYTES
+        described = description.asking(question, most_bytes) | description.answering(result)
+        app.post(path, name=name, operation_id=name, **described)(
+            endpoint(question, answer, threads, most_bytes)
+        )
+
+    # Names never wait behind a long text or a table, and only one table is unpacked at a time.
+    for_names, for_texts, for_tables = map(ThreadPoolExecutor, (core_count(), core_count(), 1))
+    classify, tag = partial(answers.classify, classifier), partial(answers.tag, tagger)
+    summary, download = partial(tables.summary, classifier), partial(tables.download, classifier)
+    post("/v1/classify", "classify", messages.NamesRequest, classify, messages.Predictions, for_names)
+    post("/v1/tag", "tag", messages.TextsRequest, tag, messages.Documents, for_texts)
+    post("/v1/table/columns", "list_columns", messages.Upload, tables.outline, messages.Outline, for_tables)
+    post("/v1/table/summary", "summarise", messages.ColumnRequest, summary, messages.Summary, for_tables)
+    post("/v1/table/typed", "type_table", messages.DownloadRequest, download, tables.Download, for_tables)
+    get("/v1/about", "about", about)
+    get("/health", "health", messages.Health("ok"))
+    _add_page(app)
+    describe = app.openapi
+    app.openapi = lambda: describe() | {"components": {"schemas": description.schemas}}  # type: ignore[method-assign]
+    return app
+
+
+def _add_page(app: FastAPI) -> None:
+    """Each file is read now and has a route of its own, so no request leads to the disk."""
+
+    def add(path: str, content: bytes, media_type: str) -> None:
+        async def handle(request: Request) -> Response:
+            return Response(content, media_type=media_type)
+
+        app.add_route(path, handle, include_in_schema=False)
+
+    # The colours of marked names also serve the page's bars and menus.
+    add("/marks.css", STYLESHEET.replace("mark.c", ".c").encode(), "text/css")
+    for file in Path(__file__).with_name("page").iterdir():
+        if media_type := _PAGE_TYPES.get(file.suffix):
+            add("/" + file.name.removesuffix("index.html"), file.read_bytes(), media_type)

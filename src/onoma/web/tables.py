@@ -1,0 +1,93 @@
+"""The answers for an uploaded table. Nothing is kept, so each request brings the file anew."""
+
+import io
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from onoma.errors import InputError
+from onoma.formats.tables import Batch, Table, delimited, xlsx_writer
+from onoma.names.classifier import NameClassifier
+from onoma.web.messages import (
+    ColumnRequest,
+    DownloadRequest,
+    Outline,
+    Summary,
+    TypeCount,
+    UnsureName,
+    Upload,
+)
+from onoma.web.uploads import open_upload
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_LEAST_SURE = 25
+_DECIMALS = 4
+
+
+class Download(NamedTuple):
+    content: bytes
+    format: str
+
+
+def outline(upload: Upload) -> Outline:
+    table, sheets = open_upload(upload)
+    try:
+        suggested = table.choose_column(None)
+    except InputError:
+        suggested = None
+    return Outline(list(table.header), suggested, sheets)
+
+
+def summary(classifier: NameClassifier, request: ColumnRequest) -> Summary:
+    rows = pl.concat(
+        pl.DataFrame(
+            {"name": batch.text(request.column), "type": batch.added[0], "confidence": batch.added[1]}
+        ).with_columns(line=pl.Series(batch.lines, dtype=pl.Int64))
+        for batch in _typed(classifier, request, {}).batches
+    )
+    counts = rows["type"].value_counts().sort("count", "type", descending=[True, False])
+    names = rows.drop_nulls().group_by("name").agg(pl.all().first(), rows=pl.len())
+    return Summary(
+        [TypeCount(*row) for row in counts.iter_rows()],
+        [UnsureName(**row) for row in names.sort("confidence", "line").head(_LEAST_SURE).to_dicts()],
+    )
+
+
+def download(classifier: NameClassifier, request: DownloadRequest) -> Download:
+    """Never xlsx to CSV, where a cell of text could become a formula."""
+    if unknown := set(request.corrections.values()).difference(classifier.classes_):
+        raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(classifier.classes_)}")
+    table, stream = _typed(classifier, request, request.corrections), io.BytesIO()
+    output_format = "xlsx" if request.as_xlsx else request.format
+    if output_format == "xlsx":
+        xlsx_writer.write(table, stream)
+    else:
+        delimited.write(table, stream, output_format)
+    return Download(stream.getvalue(), output_format)
+
+
+def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapping[str, str]) -> Table:
+    table, _ = open_upload(request)
+    if request.column >= len(table.header):
+        raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
+
+    def answer(batch: Batch) -> list[pl.Series]:
+        names = batch.text(request.column).to_list()
+        ranking = classifier.rank(names)
+        types, confidences = ranking.types[:, 0], ranking.confidences[:, 0].astype(float).round(_DECIMALS)
+        for row, name in enumerate(names):
+            if name in corrections:
+                types[row], confidences[row] = corrections[name], 1
+        return [pl.Series(types.tolist(), dtype=pl.String), pl.Series(confidences, nan_to_null=True)]
+
+    heading = table.header[request.column].strip()
+    typed = table.with_columns([f"{heading}_type", f"{heading}_confidence"], answer)
+    batches = list(typed.batches)
+    if not any(batches):
+        raise InputError(f"{table.name} has a header but no rows")
+    return Table(typed.name, typed.format, typed.header, batches)

@@ -1,0 +1,54 @@
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from made_up_corpus import FEATURES, write_corpus
+from made_up_names import made_up_names
+
+from onoma import NameClassifier, Tagger
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    NameClassifier(threads=1).fit_table(made_up_names()).save(folder / "names.model")
+    corpus = write_corpus(folder / "train.conll")
+    Tagger(FEATURES, epochs=4, threads=1).fit(corpus).save(folder / "tagger.model")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def classifier(models):
+    return NameClassifier.load(models / "names.model")
+
+
+@pytest.fixture(scope="session")
+def start_server(models):
+    """Runs `onoma serve` in a process of its own, after `prelude`, and gives that and a client of it."""
+
+    @contextmanager
+    def start(*options, prelude="", env=None):
+        command = [sys.executable, "-c", f"{prelude}\nfrom onoma.cli.main import main; main()", "serve"]
+        command += ["--port", "0", "--model", models / "names.model", "--tagger", models / "tagger.model"]
+        with subprocess.Popen(
+            [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=env
+        ) as process:
+            try:
+                greeting = process.stdout.readline()
+                url = re.search(r"http://127\.0\.0\.1:\d+", greeting)
+                assert url, greeting
+                with httpx.Client(base_url=url[0], trust_env=False, timeout=30) as client:
+                    yield process, client
+            finally:
+                process.kill()
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def api(start_server):
+    with start_server("--allow-host", "onoma.test") as (_, client):
+        yield client

@@ -1,0 +1,84 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from onoma import Tagger
+from onoma.web import limits
+
+NAMES = ["Anna Berg", "झील बड़ी", "", None, "Qwx Limited", "a\0b"]
+
+
+@pytest.mark.parametrize("options", [{}, {"types": ["org", "PER"]}, {"min_confidence": 0.999}])
+def test_names_get_the_librarys_answers(api, classifier, options):
+    expected = [answer._asdict() for answer in classifier.classify(NAMES, **options)]
+    assert api.post("/v1/classify", json={"names": NAMES, **options}).json() == {"predictions": expected}
+
+
+def test_further_ranks_come_as_alternatives(api, classifier):
+    known, empty = api.post("/v1/classify", json={"names": ["Lake Q", ""], "top": 3}).json()["predictions"]
+    types = [rank["type"] for rank in [known, *known["alternatives"]]]
+    assert types == classifier.rank(["Lake Q"], 3).types[0].tolist()
+    assert empty == {"type": None, "confidence": None, "alternatives": []}
+
+
+def test_texts_get_the_librarys_spans(api, models):
+    texts = ["😀. Omar Lind joined Bank of Oslo.", "", None]
+    found = list(Tagger.load(models / "tagger.model").tag_many(texts))
+    assert found[0]
+    expected = [{"spans": [span._asdict() for span in spans]} for spans in found]
+    assert api.post("/v1/tag", json={"texts": texts}).json() == {"documents": expected}
+
+
+def test_empty_lists_get_empty_lists(api):
+    assert api.post("/v1/classify", json={"names": []}).json() == {"predictions": []}
+    assert api.post("/v1/tag", json={"texts": []}).json() == {"documents": []}
+
+
+def test_clients_at_once_get_their_own_answers(api):
+    def ask(number):
+        names = api.post("/v1/classify", json={"names": [f"Lake {number}"] * number})
+        texts = api.post("/v1/tag", json={"texts": ["Anna Berg visited Gent. " * number]})
+        return names.json()["predictions"], texts.json()["documents"]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(ask, range(32))) == list(map(ask, range(32)))
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        (b"", 400, "not JSON"),
+        (b'{"names": ["a"', 400, "not JSON"),
+        (b'{"names": ["\xff"]}', 400, "UTF-8"),
+        (b'{"names": ["\\ud800 and more"]}', 400, "surrogate"),
+        (b"{}", 422, "`names`"),
+        (b'{"names": "Anna"}', 422, "`array`"),
+        (b'{"names": ["a", 1]}', 422, "names[1]"),
+        (b'{"names": ' + b"[" * 50_000, 422, "names[0]"),
+        (b'{"names": [], "model": "mine.model"}', 422, "unknown field `model`"),
+        (b'{"names": [], "top": 0}', 422, "top"),
+        (b'{"names": [], "types": ["FISH"]}', 422, "unknown type 'FISH'"),
+        (b'{"names": [' + b'"",' * limits.NAMES + b'""]}', 422, str(limits.NAMES)),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_request_is_told_its_cause(api, body, status, cause):
+    response = api.post("/v1/classify", content=body, headers={"content-type": "application/json"})
+    assert response.status_code == status
+    assert cause in response.json()["detail"]
+
+
+def test_health(api):
+    assert api.get("/health").json() == {"status": "ok"}
+
+
+def test_the_description_is_whole(api):
+    response = api.get("/openapi.json")
+    paths, schemas = response.json()["paths"], response.json()["components"]["schemas"]
+    assert set(re.findall(r'#/components/schemas/(\w+)"', response.text)) == set(schemas)
+    for path in ("/v1/classify", "/v1/tag"):
+        reference = paths[path]["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"]
+        schema = schemas[reference.rpartition("/")[2]]
+        example = {field: schema["properties"][field]["examples"][0] for field in schema["required"]}
+        assert api.post(path, json=example).status_code == 200

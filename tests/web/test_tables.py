@@ -1,0 +1,97 @@
+import gzip
+import io
+import zipfile
+from base64 import b64encode
+
+import openpyxl
+import pytest
+from made_up_corpus import onoma
+
+from onoma.web import limits
+
+PAYEES = "\ufeffid;payee\r\n007;Qwx Limited\r\n2;Anna Müller\r\n3;\r\n4;=1+1\r\n5;Qwx Limited\r\n".encode()
+
+
+@pytest.fixture
+def send(api):
+    def post(step, file, format="csv", **options):
+        upload = {"file": b64encode(file).decode(), "format": format}
+        return api.post(f"/v1/table/{step}", json=upload | options)
+
+    return post
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for title, cells in sheets.items():
+        sheet = book.create_sheet(title)
+        for place, value in cells.items():
+            sheet[place] = value
+    book.save(stream)
+    return stream.getvalue()
+
+
+def test_the_typed_file_is_the_command_lines(send, models, tmp_path):
+    (path := tmp_path / "payees.csv").write_bytes(PAYEES)
+    result = onoma("classify", "-i", path, "--column", "payee", "--model", models / "names.model")
+    assert send("typed", PAYEES, column=1).content == result.stdout_bytes
+
+
+def test_the_summary_counts_rows_and_lists_each_name_once(send):
+    summary = send("summary", PAYEES, column=1).json()
+    assert sum(count["rows"] for count in summary["counts"]) == 5
+    assert {"type": None, "rows": 1} in summary["counts"]
+    places = {row["name"]: (row["line"], row["rows"]) for row in summary["least_sure"]}
+    assert places == {"Qwx Limited": (2, 2), "Anna Müller": (3, 1), "=1+1": (5, 1)}
+    confidences = [row["confidence"] for row in summary["least_sure"]]
+    assert confidences == sorted(confidences)
+
+
+def test_xlsx_holds_corrections_and_no_formula(send):
+    response = send("typed", PAYEES, column=1, as_xlsx=True, corrections={"=1+1": "EVT-OC"})
+    row = openpyxl.load_workbook(io.BytesIO(response.content)).active[5]
+    assert [cell.value for cell in row] == ["4", "=1+1", "EVT-OC", 1]
+    assert row[1].data_type == "s"
+
+
+def test_a_workbook_offers_its_filled_sheets(send):
+    file = workbook(one={"A1": "a", "B1": "b"}, two={"A1": "id", "B1": "Name", "B2": "Lake Q"})
+    outline = send("columns", file, "xlsx").json()
+    assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"]}
+    assert send("columns", file, "xlsx", sheet="two").json()["suggested"] == 1
+    typed = openpyxl.load_workbook(io.BytesIO(send("typed", file, "xlsx", sheet="two", column=1).content))
+    assert [cell.value for cell in typed.active["C"]] == ["Name_type", "LOC-OT"]
+
+
+def test_a_column_without_names_has_no_types(send):
+    summary = send("summary", b"id,name\n1,\n", column=1).json()
+    assert summary == {"counts": [{"type": None, "rows": 1}], "least_sure": []}
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "cause"),
+    [
+        (b"", {}, "empty"),
+        (b"name\n", {}, "no rows"),
+        (b"name\nM\xfcller\n", {}, "line 2: this is not utf-8"),
+        (b"name,name_type\na,b\n", {}, "already has a column 'name_type'"),
+        (PAYEES, {"column": 2}, "from 0 to 1"),
+        (PAYEES, {"format": "xlsx"}, "not an xlsx workbook"),
+        (PAYEES, {"corrections": {"a": "=1"}}, "unknown type"),
+        (gzip.compress(PAYEES), {}, "gzip"),
+        (b"a," * 999 + b"\n" + b"a,b\n" * 10_001, {}, "10,000,000 cells"),
+        (workbook(far={"A1": "name", "ZZ1000000": 1}), {"format": "xlsx"}, "row 1,000,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_table_is_told_its_cause(send, file, options, cause):
+    response = send("typed", file, **{"column": 0} | options)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(send):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(limits.UNPACKED_BYTES + 1))
+    assert "unpacks to over" in send("columns", stream.getvalue(), "xlsx").json()["detail"]
