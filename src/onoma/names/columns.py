@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 _PLAIN = {str, type(None)}
 
 
@@ -14,13 +16,21 @@ def as_list(column: Iterable[Any]) -> list[Any]:
     if len(shape) > 1:
         if shape[1:] != (1,):
             raise TypeError(f"expected one column, not a table of shape {shape}")
-        import numpy as np
-
-        column = np.asarray(column, dtype=object).ravel()
+        column = _only_column(column)
     for conversion in ("to_pylist", "to_list", "tolist"):  # Arrow, Polars and pandas, NumPy
         if hasattr(column, conversion):
             return list(getattr(column, conversion)())
     return column if isinstance(column, list) else list(column)
+
+
+def _only_column(table: Any) -> Any:
+    """By the table's own library, since a conversion to NumPy loses masks and turns integers into floats."""
+    if hasattr(table, "iloc"):  # pandas
+        return table.iloc[:, 0]
+    if hasattr(table, "columns"):  # Arrow lists its columns, and Polars their names
+        first = table.columns[0]
+        return table[first] if isinstance(first, str) else first
+    return np.asanyarray(table).ravel()
 
 
 def as_texts(cells: list[Any]) -> list[str | None]:
@@ -29,9 +39,13 @@ def as_texts(cells: list[Any]) -> list[str | None]:
 
 
 def _as_text(cell: object) -> str | None:
+    if hasattr(cell, "as_py"):  # what iterating over an Arrow array gives
+        cell = cell.as_py()
+    if cell is np.ma.masked:
+        return None
     if cell is None or isinstance(cell, str):
         return cell
-    if isinstance(cell, bytes | list | tuple | dict | set):
+    if isinstance(cell, bytes | list | tuple | dict | set | np.ndarray):
         raise TypeError(f"expected a string, not {type(cell).__name__}")
     pandas = sys.modules.get("pandas")
     is_null = (pandas is not None and cell is pandas.NA) or cell != cell  # NaN and NaT differ from themselves
