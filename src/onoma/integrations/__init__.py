@@ -1,0 +1,1 @@
+"""onoma within other systems. Each needs the extra of its own name."""

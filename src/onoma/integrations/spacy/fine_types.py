@@ -1,0 +1,59 @@
+"""The component `onoma_fine_types`: the classifier's types for entities that others have found."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from spacy.tokens import Doc, Span
+
+from onoma.integrations.spacy.component import Component
+from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.labels import coarse
+
+# LOC stays whole: in schemes that have no GPE it covers towns and buildings too.
+_LABELS_BY_TYPES = {
+    ("PER",): "PERSON PERSNAME PRS PS",
+    ("ORG",): "ORGANIZATION ORGANISATION ORGNAME OG",
+    ("LOC",): "LOCATION PLACENAME GEOGNAME LC",
+    ("LOC-GP",): "GPE GPE_LOC GPE_ORG",
+    ("LOC-FA",): "FAC FACILITY",
+    ("PRO-EL", "PRO-VE", "PRO-WE"): "PRODUCT",
+    ("PRO",): "PROD",
+    ("PRO-AR",): "WORK_OF_ART WRK",
+    ("EVT",): "EVENT EVN",
+}
+_COMMON_LABELS = {label: types for types, labels in _LABELS_BY_TYPES.items() for label in labels.split()}
+
+
+class FineTyper(Component[NameClassifier]):
+    def __init__(
+        self, model_path: str | None, *, overwrite: bool, labels: Mapping[str, Sequence[str]]
+    ) -> None:
+        super().__init__(model_path)
+        self.overwrite, self.types_by_label = overwrite, dict(labels)
+
+    def _load(self, path: Path | None) -> NameClassifier:
+        return shipped_classifier() if path is None else NameClassifier.load(path)
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        by_label: defaultdict[str, list[Span]] = defaultdict(list)
+        for doc in docs:
+            for entity in doc.ents:
+                if self.overwrite or entity._.onoma_fine_type is None:
+                    by_label[entity.label_].append(entity)
+        for label, entities in by_label.items():
+            if types := self._types_for(label):
+                names = [entity._.onoma_text or entity.text for entity in entities]
+                answers = self.model.classify(names, types=types)
+                for entity, name, answer in zip(entities, names, answers, strict=True):
+                    entity._.onoma_fine_type, entity._.onoma_confidence = answer
+                    entity._.onoma_text = name
+
+    def _types_for(self, label: str) -> Sequence[str]:
+        """The model's types that an entity with this label may have."""
+        if label in self.types_by_label:
+            return self.types_by_label[label]
+        known = {kind.upper() for own in self.model.classes_ for kind in (own, coarse(own))}
+        if label.upper() in known:
+            return [label]
+        return [kind for kind in _COMMON_LABELS.get(label.upper(), ()) if kind in known]

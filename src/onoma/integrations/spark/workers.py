@@ -1,0 +1,50 @@
+"""What runs in Spark's Python workers. They serve task after task, and keep their models in between."""
+
+import functools
+from collections.abc import Sequence
+
+import pyarrow as pa
+from pyspark import SparkFiles
+
+from onoma.names.classifier import NameClassifier
+from onoma.tagging.tagger import Tagger
+
+PREDICTION = pa.struct({"type": pa.string(), "confidence": pa.float64()})
+SPANS = pa.list_(
+    pa.struct(
+        {
+            "start": pa.int32(),
+            "end": pa.int32(),
+            "text": pa.string(),
+            "type": pa.string(),
+            "fine_type": pa.string(),
+            "confidence": pa.float64(),
+        }
+    )
+)
+_DECIMALS = 4  # as the command line writes them
+_MODELS_KEPT = 4
+
+
+def classify(
+    names: pa.Array, file_name: str | None, types: Sequence[str] | None, min_confidence: float
+) -> pa.Array:
+    ranking = load_classifier(file_name).rank(names, 1, types, min_confidence)
+    confidences = ranking.confidences[:, 0].astype(float).round(_DECIMALS)
+    columns = [pa.array(ranking.types[:, 0], pa.string()), pa.array(confidences, from_pandas=True)]
+    return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
+
+
+def tag(texts: pa.Array, file_name: str | None) -> pa.Array:
+    return pa.array(list(load_tagger(file_name).tag_many(texts)), SPANS)
+
+
+@functools.lru_cache(_MODELS_KEPT)
+def load_classifier(file_name: str | None) -> NameClassifier:
+    # Spark already runs a task on each core.
+    return NameClassifier.load(file_name and SparkFiles.get(file_name), threads=1)
+
+
+@functools.lru_cache(_MODELS_KEPT)
+def load_tagger(file_name: str | None) -> Tagger:
+    return Tagger.load(file_name and SparkFiles.get(file_name))

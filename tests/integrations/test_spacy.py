@@ -1,0 +1,202 @@
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
+
+import onoma
+from onoma.errors import MissingExtraError
+
+VISIT, JOB = "Anna Berg visited Gent.", "Omar Lind joined Bank of Oslo."
+
+
+@pytest.fixture
+def pipeline(own_tagger):
+    def make(**config):
+        nlp = spacy.blank("xx")
+        nlp.add_pipe("onoma", config={"model": str(own_tagger), **config})
+        return nlp
+
+    return make
+
+
+def labelled(spans):
+    return [(span.text, span.label_) for span in spans]
+
+
+def as_names(spans):
+    return [
+        (
+            span.start_char,
+            span.end_char,
+            span.text,
+            span.label_,
+            span._.onoma_fine_type,
+            span._.onoma_confidence,
+        )
+        for span in spans
+    ]
+
+
+def all_names(doc, key="onoma"):
+    return as_names(doc.spans[key])
+
+
+def fine_types(entities, **config):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("entity_ruler").add_patterns([{"pattern": text, "label": label} for text, label in entities])
+    nlp.add_pipe("onoma_fine_types", config=config)
+    doc = nlp(" and ".join(text for text, _ in entities))
+    assert labelled(doc.ents) == entities
+    return [(entity._.onoma_fine_type, entity._.onoma_confidence) for entity in doc.ents]
+
+
+def test_the_entry_point_needs_no_import_and_loads_little():
+    code = """
+import sys, spacy
+nlp = spacy.blank("xx")
+print({"onoma.tagging", "polars", "icu4py", "onoma.integrations.spacy.component"} & set(sys.modules))
+print(spacy.tokens.Span.has_extension("onoma_fine_type"))
+nlp.add_pipe("onoma")
+print(nlp("Gestern besuchte Angela Merkel die Stadt.").ents)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.splitlines() == ["set()", "True", "(Angela Merkel,)"]
+
+
+def test_entities_are_the_outer_names_and_the_group_has_all(pipeline, own_tagger):
+    doc = pipeline()(JOB)
+    assert labelled(doc.ents) == [("Omar Lind", "PER"), ("Bank of Oslo", "ORG")]
+    assert all_names(doc) == onoma.Tagger.load(own_tagger).tag(JOB)
+    assert as_names(doc.ents) == all_names(doc)[:2]
+    assert labelled(doc.spans["onoma"])[2] == ("Oslo", "LOC")
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_pipe_gives_the_answers_of_single_calls(pipeline, processes):
+    nlp, texts = pipeline(), [VISIT, "", JOB, " \n", VISIT]
+    docs = nlp.pipe(texts, batch_size=2, n_process=processes)
+    assert [all_names(doc) for doc in docs] == [all_names(nlp(t)) for t in texts]
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("expand", ["Bank of Oslo.", "Oslo."]), ("contract", ["Bank of"]), ("strict", [])]
+)
+def test_names_that_miss_token_edges(pipeline, mode, expected):
+    nlp = pipeline(alignment_mode=mode)
+    doc = nlp(Doc(nlp.vocab, JOB.split()))
+    spans = doc.spans["onoma"]
+    assert [span.text for span in spans] == ["Omar Lind", *expected]
+    assert [span._.onoma_text for span in spans] == ["Omar Lind", "Bank of Oslo", "Oslo"][: len(spans)]
+
+
+def test_of_the_names_in_one_token_the_surest_outer_one_stays(pipeline, own_tagger):
+    nlp = pipeline()
+    doc = nlp(Doc(nlp.vocab, [JOB], [False]))
+    surest = max(onoma.Tagger.load(own_tagger).tag(JOB)[:2], key=lambda name: name.confidence)
+    assert as_names(doc.ents) == all_names(doc) == [(0, len(JOB), JOB, *surest[3:])]
+
+
+@pytest.mark.parametrize(("overwrite", "first"), [(False, ("Berg", "HILL")), (True, ("Anna Berg", "PER"))])
+def test_entities_that_are_already_there(pipeline, overwrite, first):
+    nlp = pipeline(overwrite=overwrite)
+    doc = nlp.make_doc(VISIT)
+    doc.ents = [Span(doc, 1, 2, "HILL"), Span(doc, 2, 3, "ACT", kb_id="Q1")]
+    assert labelled(nlp(doc).ents) == [first, ("visited", "ACT"), ("Gent", "LOC")]
+    assert doc.ents[1].kb_id_ == "Q1"
+
+
+def test_blocked_tokens_stay_blocked(pipeline):
+    nlp = pipeline(overwrite=True)
+    doc = nlp.make_doc(VISIT)
+    doc.set_ents([], blocked=[doc[3:4]])
+    assert labelled(nlp(nlp(doc)).ents) == [("Anna Berg", "PER")]
+
+
+def test_a_doc_bin_keeps_the_extensions(pipeline):
+    doc = pipeline()(JOB)
+    saved = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    [restored] = DocBin(store_user_data=True).from_bytes(saved).get_docs(spacy.blank("xx").vocab)
+    assert as_names(restored.ents) == as_names(doc.ents)
+    assert all_names(restored) == all_names(doc)
+
+
+def test_evaluate_scores_the_entities(pipeline):
+    nlp = pipeline()
+    scores = nlp.evaluate([Example.from_dict(nlp.make_doc(VISIT), {"entities": [(0, 9, "PER")]})])
+    assert (scores["ents_p"], scores["ents_r"]) == (0.5, 1)
+
+
+def test_fine_types_are_chosen_within_each_label():
+    entities = [("Siemens AG", "ORG"), ("Paris", "PERSON"), ("Gent", "GPE"), ("Orly", "FAC"), ("May", "DATE")]
+    assert fine_types(entities) == [
+        *onoma.classify(["Siemens AG"], types=["ORG"]),
+        *[("PER", 1), ("LOC-GP", 1), ("LOC-FA", 1), (None, None)],
+    ]
+
+
+def test_labels_can_be_mapped_and_left_out():
+    labels = {"BAND": ["ORG-MU"], "GPE": []}
+    assert fine_types([("Queen", "BAND"), ("Gent", "GPE")], labels=labels) == [("ORG-MU", 1), (None, None)]
+    with pytest.raises(onoma.InputError, match="unknown type 'MUSIC'"):
+        fine_types([("Queen", "BAND")], labels={"BAND": ["MUSIC"]})
+
+
+def test_a_label_that_an_own_model_lacks_is_left_alone(own_classifier, tmp_path):
+    own_classifier.save(tmp_path / "names.model")
+    found = fine_types([("Anna", "persName"), ("Gent", "GPE")], model=str(tmp_path / "names.model"))
+    assert found == [("PER-OWN", 1), (None, None)]
+
+
+def test_fine_types_already_set_are_kept(pipeline):
+    nlp = pipeline()
+    before = as_names(nlp(JOB).ents)
+    nlp.add_pipe("onoma_fine_types")
+    assert as_names(nlp(JOB).ents) == before
+
+
+def test_own_models_travel_with_the_pipeline(pipeline, own_tagger, own_classifier, tmp_path):
+    originals = tmp_path / "originals"
+    originals.mkdir()
+    own_classifier.save(originals / "names.model")
+    nlp = pipeline(model=shutil.copy(own_tagger, originals))
+    nlp.add_pipe("onoma_fine_types", config={"model": str(originals / "names.model"), "overwrite": True})
+    expected = all_names(nlp(JOB))
+    assert expected[1][4] == "ORG-CO-OWN"
+    nlp.to_disk(tmp_path / "saved")
+    shutil.rmtree(originals)
+    spacy.load(tmp_path / "saved").to_disk(tmp_path / "saved")
+    for restored in (
+        spacy.load(tmp_path / "saved"),
+        spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes()),
+        pickle.loads(pickle.dumps(nlp)),
+    ):
+        assert all_names(restored(JOB)) == expected
+
+
+def test_shipped_models_are_not_copied(pipeline, tmp_path):
+    pipeline().to_disk(tmp_path)
+    nlp = pipeline(model=None, spans_key="names")
+    nlp.add_pipe("onoma_fine_types", config={"labels": {"LOC": ["LOC-FA"]}, "overwrite": True})
+    nlp.to_disk(tmp_path)
+    assert not list(tmp_path.rglob("*.model"))
+    assert all_names(spacy.load(tmp_path)(VISIT), "names") == as_names(nlp(VISIT).ents) != []
+
+
+def test_bad_settings_are_named(pipeline):
+    with pytest.raises(onoma.InputError, match="alignment_mode is 'wide'"):
+        pipeline(alignment_mode="wide")
+    with pytest.raises(FileNotFoundError, match="absent"):
+        pipeline(model="absent.model")(VISIT)
+
+
+@pytest.mark.parametrize(("extra", "library"), [("spacy", "spacy.language"), ("spark", "pyspark.sql")])
+def test_a_missing_extra_is_explained(monkeypatch, extra, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    monkeypatch.delitem(sys.modules, f"onoma.integrations.{extra}", raising=False)
+    with pytest.raises(MissingExtraError, match=f'"{extra}" extra'):
+        __import__(f"onoma.integrations.{extra}")
