@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from onoma.errors import InputError, NotFittedError
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
+from onoma.names.estimator import Estimator, NumericLabels, accuracy
 from onoma.names.fast.model import FastModel
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared, with_zero_digits
@@ -36,7 +37,7 @@ class Prediction(NamedTuple):
     confidence: float | None
 
 
-class NameClassifier:
+class NameClassifier(Estimator):
     """Tells the type of a name with no context. It follows scikit-learn's conventions.
 
     `threads` limits the cores that it uses, and never changes a result. The papers' preprocessing is off
@@ -45,6 +46,7 @@ class NameClassifier:
     """
 
     model_: "FastModel | PaperModel"
+    _numeric: NumericLabels | None = None
 
     def __init__(
         self,
@@ -106,8 +108,11 @@ class NameClassifier:
         """
         from onoma.names.labelled import labelled_names
 
-        rows = labelled_names(names, types, langs, entities)
-        return self.fit_table(rows, dev=None if dev is None else labelled_names(*dev), report=report)
+        labels = as_list(types)
+        rows = labelled_names(names, labels, langs, entities)
+        self.fit_table(rows, dev=None if dev is None else labelled_names(*dev), report=report)
+        self._numeric = NumericLabels.of(labels, self.model_.classes)
+        return self
 
     def fit_table(
         self, rows: "pl.DataFrame", *, dev: "pl.DataFrame | None" = None, report: Report = no_report
@@ -130,15 +135,23 @@ class NameClassifier:
 
             names, types = rows["name"].to_list(), rows["type"].to_list()
             self.model_ = model.train(self.method, names, types, seed=self.seed, report=report)
+        self._numeric = None
         return self
 
     @property
-    def classes_(self) -> NDArray[np.object_]:
-        return np.array(self._fitted().classes, object)
+    def classes_(self) -> NDArray[Any]:
+        return self._numeric.classes if self._numeric else np.array(self._fitted().classes, object)
 
-    def predict(self, names: Iterable[Any]) -> NDArray[np.object_]:
+    def predict(self, names: Iterable[Any]) -> NDArray[Any]:
         """The likeliest type of each name; None for an empty one."""
-        return self.rank(names).types[:, 0]
+        types = self.rank(names).types[:, 0]
+        return self._numeric.restore(types) if self._numeric else types
+
+    def score(
+        self, names: Iterable[Any], types: Iterable[Any], sample_weight: Iterable[float] | None = None
+    ) -> float:
+        """Accuracy on the names that are not empty."""
+        return accuracy(self.predict(names), types, sample_weight)
 
     def predict_proba(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """A row for each name, in the order of `classes_`; zeros for an empty name."""
@@ -186,7 +199,7 @@ class NameClassifier:
     def _matrix(self, cells: list[Any], score: _Score) -> NDArray[np.float32]:
         result = np.empty((len(cells), len(self.classes_)), np.float32)
         self._each_batch(cells, score, result.__setitem__)
-        return result
+        return result[:, self._numeric.order] if self._numeric else result
 
     def _each_batch(
         self, cells: list[Any], score: _Score, store: Callable[[slice, NDArray[np.float32]], None]
