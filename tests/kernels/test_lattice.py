@@ -222,7 +222,7 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
 
 
 def test_training_on_the_same_features_is_as_accurate_as_crfsuite(crfsuite):
-    plain = Settings(dropout=0, miss_cost=0, error_cost=0, epochs=10)
+    plain = Settings(dropout=0, miss_cost=0, error_cost=0, tempering=1, epochs=10)
     test, options = noisy_corpus(1, 500), {"seed": 0, "threads": 1, "report": lambda *progress: None}
     crf = train_crf(SCHEME, Design(STATES[:3]), noisy_corpus(0, 1500), None, plain, **options)
     ours = crf.lattice(crf.sequences(test.columns, test.lengths)).decode(False)[0]

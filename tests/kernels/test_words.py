@@ -67,7 +67,7 @@ def test_stems_survive_case_endings():
 @quick
 @given(st.dictionaries(st.integers(1, 2**32 - 1), st.integers(1, 65535), max_size=50))
 def test_tables_give_back_their_codes(codes):
-    codes = {key: code for key, code in {key & 0xFFFF: (key, code) for key, code in codes.items()}.values()}
+    codes = dict({key & 0xFFFF: (key, code) for key, code in codes.items()}.values())
     keys = np.array(list(codes), np.uint32)
     assert look_up(code_table(keys, np.array(list(codes.values())), 0.9), keys).tolist() == list(
         codes.values()

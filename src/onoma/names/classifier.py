@@ -1,5 +1,6 @@
 """The public face of the name models."""
 
+import copy
 import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
 from onoma.names.estimator import Estimator, NumericLabels, accuracy
 from onoma.names.fast.model import FastModel
+from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared, with_zero_digits
 from onoma.names.ranking import Ranker, Ranking
@@ -45,7 +47,7 @@ class NameClassifier(Estimator):
     and `zero_digits` reads every digit as 0, in training and in prediction.
     """
 
-    model_: "FastModel | PaperModel"
+    model_: "FastModel | TaughtModel | PaperModel"
     _numeric: NumericLabels | None = None
 
     def __init__(
@@ -77,7 +79,7 @@ class NameClassifier(Estimator):
         steps = {step: bool(contents.settings.get(step)) for step in _PREPROCESSING}
         classifier = cls(method, seed=contents.settings["seed"], threads=threads, **steps)
         if method == "fast":
-            classifier.model_ = FastModel(contents.part("model"))
+            classifier.model_ = restore(contents.part("model"))
         else:
             require_libraries(method, training=False)
             from onoma.names.papers.model import PaperModel
@@ -138,6 +140,23 @@ class NameClassifier(Estimator):
         self._numeric = None
         return self
 
+    def teach(self, names: Iterable[Any], types: Iterable[Any], *, report: Report = no_report) -> Self:
+        """A copy that also knows these names and is readier for similar ones. The types may be new."""
+        from onoma.names.labelled import labelled_names
+
+        return self.teach_table(labelled_names(names, types), report=report)
+
+    def teach_table(self, rows: "pl.DataFrame", *, report: Report = no_report) -> Self:
+        from onoma.names.fast.teaching import teach
+
+        base, taught = self._fitted(), copy.copy(self)
+        if not isinstance(base, FastModel | TaughtModel):
+            raise InputError(f"only a fast model can be taught, and this one is {self.method}")
+        rows = prepared(rows, multiword=False, deduplicate=False, zero_digits=self.zero_digits)
+        taught.model_ = teach(base, rows, seed=self.seed, threads=self.threads, report=report)
+        taught._numeric = None
+        return taught
+
     @property
     def classes_(self) -> NDArray[Any]:
         return self._numeric.classes if self._numeric else np.array(self._fitted().classes, object)
@@ -161,7 +180,8 @@ class NameClassifier(Estimator):
         """As `predict_proba`, but the method's own scores: cosines, an SVM's votes, or probabilities."""
         model = self._fitted()
         return self._matrix(
-            as_list(names), model.probabilities if isinstance(model, FastModel) else model.scores
+            as_list(names),
+            model.probabilities if isinstance(model, FastModel | TaughtModel) else model.scores,
         )
 
     def rank(
@@ -219,7 +239,7 @@ class NameClassifier(Estimator):
         with workers(self.threads, len(starts)) as each:
             list(each(answer, starts))
 
-    def _fitted(self) -> "FastModel | PaperModel":
+    def _fitted(self) -> "FastModel | TaughtModel | PaperModel":
         if not hasattr(self, "model_"):
             raise NotFittedError("this classifier has no model: call fit, or use NameClassifier.load()")
         return self.model_

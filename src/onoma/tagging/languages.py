@@ -46,7 +46,8 @@ def languages_of(batch: Batch, table: Hashes) -> Hashes:
 
 def _clues(batch: Batch) -> list[Hashes]:
     words = batch.of_words
-    return [combine(words["script"], words["word"]), combine(words["suffix3"], words["script"])]
+    endings = np.where(words["suffix3"] > 0, words["suffix3"], words["word"])
+    return [combine(words["script"], words["word"]), combine(endings, words["script"])]
 
 
 def _key(clues: Hashes, share: int) -> Hashes:

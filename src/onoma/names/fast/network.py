@@ -20,13 +20,13 @@ from onoma.text.folding import folding
 Floats = NDArray[np.float32]
 
 # Without dropout the rows learn the training names by heart, which is the table of known names' job.
-FEATURE_DROPOUT = 0.45
+FEATURE_DROPOUT = 0.5
 WORD_DROPOUT = 0.5
 LANE_DROPOUT = 0.1
 SPARSE_RATE = 0.3
 DENSE_RATE = 6e-3
 DAMPING = 3.0
-EPOCHS = 12
+EPOCHS = 16
 FEWEST_DRAWS = 40_000
 
 # A step is always cut in two, whatever the number of threads, so that the result never depends on it.
@@ -41,6 +41,8 @@ class Examples:
     names: Strings
     labels: NDArray[np.int64]
     weights: NDArray[np.float64]  # how often each is drawn in an epoch
+    priors: Floats | None = None
+    """Probabilities for the network to shift. A label of -1 then says that they are right already."""
 
 
 class Network:
@@ -106,8 +108,14 @@ class Network:
         # One row a class, since NumPy reduces long rows much faster than short ones.
         error = output_weights.T @ hidden.T + output_bias[:, None]
         error = np.exp(np.maximum(error - error.max(axis=0), -30))
-        error /= error.sum(axis=0)
-        error[examples.labels[chosen], np.arange(len(chosen))] -= 1
+        labels = examples.labels[chosen]
+        if examples.priors is None:
+            error /= error.sum(axis=0)
+        else:
+            priors = examples.priors[chosen].T
+            error *= priors
+            error = error / error.sum(axis=0) - priors / priors.sum(axis=0) * (labels < 0)
+        error[labels, np.arange(len(chosen))] -= labels >= 0
         hidden_error = error.T @ output_weights.T
         hidden_error *= hidden > 0
         pooled_error = hidden_error @ hidden_weights.T

@@ -49,14 +49,14 @@ def train(
     most_known: int = MOST_KNOWN,
 ) -> FastModel:
     report("Preparing", 0, 0)
-    rows = _folded(rows)
+    rows = folded(rows)
     classes = _classes(rows)
-    rows = _numbered(rows, classes)
+    rows = numbered(rows, classes)
     fitter = _Fitter(classes, _letterless_type(rows, classes), most_rows, seed, threads, report)
     if dev is None:
         model, trials = _fit_with_held_out(rows, fitter)
     else:
-        dev = _numbered(_folded(dev), classes)
+        dev = numbered(folded(dev), classes)
         if dev.is_empty():
             raise InputError(f"the dev names have none of the training types, {', '.join(classes)}")
         model = fitter.fit(rows, "Training")
@@ -68,13 +68,13 @@ def train(
     return model.with_arrays(known=known_names(model, _attested(rows, classes), most_known))
 
 
-def _folded(rows: pl.DataFrame) -> pl.DataFrame:
+def folded(rows: pl.DataFrame) -> pl.DataFrame:
     """With each `name` folded and its `key` added. Folding again changes nothing."""
     names, keys = [pl.Series(dtype=pl.String)], [np.empty(0, np.uint64)]
     for block in rows.iter_slices(100_000):
-        folded = fold(block["name"].to_list())
-        names.append(pl.Series(folded, dtype=pl.String))
-        keys.append(name_keys(folding(), Strings(folded)))
+        texts = fold(block["name"].to_list())
+        names.append(pl.Series(texts, dtype=pl.String))
+        keys.append(name_keys(folding(), Strings(texts)))
     return rows.with_columns(name=pl.concat(names), key=np.concatenate(keys)).filter(pl.col("name") != "")
 
 
@@ -88,7 +88,7 @@ def _classes(rows: pl.DataFrame) -> list[str]:
     return classes
 
 
-def _numbered(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
+def numbered(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
     label = pl.col("type").replace_strict(classes, range(len(classes)), default=None, return_dtype=pl.Int64)
     return rows.with_columns(label=label).drop_nulls("label")
 
@@ -124,8 +124,13 @@ class _Fitter:
         return FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
 
     def _examples(self, rows: pl.DataFrame) -> Examples:
-        # A name that many languages share matters more, but teaches no more spelling.
-        real = rows.group_by("name", "label", maintain_order=True).agg(weight=pl.len().sqrt())
+        # A name that many languages share matters more, and one of an entity's many translations less.
+        translations = pl.when(pl.col("entity").is_null()).then(1).otherwise(pl.len().over("entity"))
+        real = (
+            rows.with_columns(translations=translations)
+            .group_by("name", "label", maintain_order=True)
+            .agg(weight=pl.len().cast(pl.Float64).sqrt() / pl.col("translations").min() ** 0.2)
+        )
         balance = _type_weights(rows)[real["label"].to_numpy()]
         real = real.with_columns(pl.col("weight") * balance)
         real = real.with_columns(pl.col("weight") / pl.col("weight").mean())
@@ -145,7 +150,7 @@ class _Fitter:
         made = Synthesiser(rows, self.seed).names(
             lexicon(self.classes), dict(zip(self.classes, counts, strict=True))
         )
-        return _numbered(made, self.classes).select("name", "label", weight=pl.lit(2 / EPOCHS, pl.Float64))
+        return numbered(made, self.classes).select("name", "label", weight=pl.lit(2 / EPOCHS, pl.Float64))
 
 
 class Trial(NamedTuple):
@@ -199,7 +204,7 @@ def _calibrated(model: FastModel, trials: list[Trial], type_weights: NDArray[np.
 def _attested(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
     attested = rows.select("key", "name", "label", votes=pl.lit(1.0))
     if phrases := plain_phrases(lexicon(classes)):
-        listed = _folded(pl.DataFrame({"name": phrases})).unique("key", keep="first", maintain_order=True)
+        listed = folded(pl.DataFrame({"name": phrases})).unique("key", keep="first", maintain_order=True)
         label = pl.lit(classes.index(OTHER), pl.Int64)
         attested = pl.concat(
             [attested, listed.select("key", "name", label=label, votes=pl.lit(1.0) * PHRASE_VOTES)]

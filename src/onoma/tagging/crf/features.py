@@ -13,7 +13,7 @@ from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
 _LOAD = 0.7
 _PLAIN_FACTOR = 2
-_STEP = 1 / 1024  # saved weights are 16-bit multiples of this
+_STEP = 1 / 4096  # saved weights are 16-bit multiples of this
 
 
 class Features:
@@ -89,7 +89,7 @@ class FeatureList:
     ) -> Self:
         """A feature gets a weight for each outcome that it was seen with; -1 is none.
 
-        It must be seen `fewest` times, or more if only ever with outcome 0. If it was seen with other outcomes
+        It must be seen `fewest` times, or more if only ever with outcome 0. Seen with other outcomes
         `full_from` times, it gets every weight.
         """
         template_set = TemplateSet(templates)
@@ -103,14 +103,15 @@ class FeatureList:
             in_names = np.bincount(owners[seen > 0], minlength=len(distinct))
             is_kept = (totals >= fewest) & ((in_names > 0) | (totals >= fewest * _PLAIN_FACTOR))
             full, named = np.flatnonzero(is_kept & (in_names >= full_from)), is_kept[owners] & (seen > 0)
-            pairs = np.unique(
+            pairs, _ = np.unique(
                 np.concatenate(
                     [
                         owners[named] * width + seen[named],
                         np.flatnonzero(is_kept) * width,
                         (full[:, None] * width + np.arange(width)).ravel(),
                     ]
-                )
+                ),
+                return_counts=True,  # which makes NumPy sort, many times faster than its hashing
             )
             all_keys.append(distinct[pairs // width])
             all_outcomes.append((pairs % width).astype(np.int32))

@@ -45,7 +45,7 @@ class SplitTemplates:
     ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Summed weights, and for each token and offset which of them it takes."""
         weights, count = self._features.weights, int(lengths.sum())
-        # The examples are laid out as one sentence, so that its edges also give the sums for a sentence's edges.
+        # The examples are laid out as one sentence, whose edges give the sums for any sentence's edges.
         examples = np.pad(repeats.examples, _REACH)
         places = np.arange(count) - np.repeat(np.cumsum(lengths) - lengths, lengths)
         remaining = np.repeat(lengths, lengths) - 1 - places

@@ -34,12 +34,14 @@ class Settings:
     miss_cost: float = 1.0
     """The margins by which a right label must beat a wrong one, and further a name's label must beat O."""
     hard_miss_cost: float = 3.5
-    """For tokens marked as hard. Without it, a tagger of text with no capitals misses many more than it invents."""
+    """For hard tokens. Without it, a tagger of text with no capitals misses far more than it invents."""
+    tempering: float = 0.25
+    """The margins leave the weights too large for probabilities. Scaling them all changes no best path."""
     fewest: int = 1
     full_from: float = 0.25
     """Times the number of labels: a feature seen in so many names gets a weight for every label."""
     size_limit: tuple[int, int] | None = None
-    """The most features and weights to keep. The rest go early, so that these can learn to do without them."""
+    """The most features and weights to keep. The rest go early, so that these learn to do without them."""
 
 
 class Design(NamedTuple):
@@ -47,7 +49,7 @@ class Design(NamedTuple):
     edges: Sequence[Template] = ()
     learns_transitions: bool = True
     dropped_together: Sequence[Collection[tuple[str, int]]] = ()
-    """Groups of parts. In training, a token sometimes loses all the features that have a part of one group."""
+    """Groups of parts. In training, a token sometimes loses every feature with a part of one group."""
 
     @property
     def columns(self) -> set[str]:
@@ -98,11 +100,12 @@ def train_crf(
             f1 = judge.f1(each)
             _swap(live, average)
             note = f", dev F1 {100 * f1:.1f}"
+            best_epoch = epoch if f1 > best_f1 else best_epoch
             if f1 >= best_f1:
-                best, best_f1, best_epoch = [mean.copy() for mean in average], f1, epoch
-            elif epoch - best_epoch >= settings.patience:
+                best, best_f1 = [mean.copy() for mean in average], f1
+            if epoch - best_epoch >= settings.patience:
                 break
-    states, edges, transitions = best
+    states, edges, transitions = (values * np.float32(settings.tempering) for values in best)
     return Crf(scheme, state_list.finished(states), edge_list.finished(edges), transitions)
 
 

@@ -1,0 +1,49 @@
+"""Made-up names in many scripts. They stand for "all other names" where the training data is not at hand."""
+
+from collections import defaultdict
+from random import Random
+
+import polars as pl
+import regex
+
+from onoma.names.augmentation import Synthesiser, lexicon
+from onoma.names.labels import TYPES
+
+_CONTEXT = 2  # letters
+
+
+def babble(count: int, seed: int) -> list[str]:
+    """About `count`: runs of words that look like the lexicon's, and its templates filled with them."""
+    random, groups = Random(seed), lexicon(TYPES)
+    entries = " ".join(entry for group in groups for entries in group.lists.values() for entry in entries)
+    following: defaultdict[str, list[str]] = defaultdict(list)
+    for word in sorted(set(regex.findall(r"[\p{L}\p{M}]{2,}", entries.lower()))):
+        padded = " " * _CONTEXT + word + " "
+        for at in range(len(word) + 1):
+            following[padded[at : at + _CONTEXT]].append(padded[at + _CONTEXT])
+
+    def made_up_word() -> str:
+        word = " " * _CONTEXT
+        while (letter := random.choice(following[word[-_CONTEXT:]])) != " " and len(word) < 16:
+            word += letter
+        return word.strip()
+
+    by_script: defaultdict[int, list[str]] = defaultdict(list)
+    words = [word for word in (made_up_word() for _ in range(count)) if len(word) > 3 or word > "\u3000"]
+    for word in words:
+        by_script[_script(word)].append(word)
+
+    def made_up_name(length: int) -> str:
+        first = random.choice(words)
+        return " ".join([first, *random.choices(by_script[_script(first)], k=length - 1)])
+
+    runs = [made_up_name(random.choice([1, 1, 2, 2, 3])) for _ in range(count * 2 // 3)]
+    rows = pl.DataFrame({"name": runs, "type": random.choices(TYPES, k=len(runs))}).with_columns(
+        lang=pl.lit(None, pl.String)
+    )
+    filled = Synthesiser(rows, seed).names(groups, dict.fromkeys(TYPES, count // 3 // len(TYPES)))
+    return runs + filled["name"].to_list()
+
+
+def _script(word: str) -> int:
+    return 0 if word < "\u0370" else min(ord(word[0]), 0x3000) >> 7

@@ -1,0 +1,99 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from safetensors.numpy import load_file, save_file
+
+from onoma import DamagedModelError, ModelError, ModelTooNewError, NameClassifier, NotAModelError, Tagger
+from onoma.formats.model_file import FORMAT_VERSION, SHIPPED, load_model, save_model
+
+SAVED = Path(__file__).parents[1] / "saved"
+ANSWERS = json.loads((SAVED / "answers.json").read_text("utf-8"))
+NAMES, TAGGER = SAVED / "names-1.model", SAVED / "tagger-1.model"
+
+
+@pytest.mark.parametrize("file", ANSWERS["classify"])
+def test_saved_name_models_keep_their_answers(file):
+    expected = ANSWERS["classify"][file]
+    answers = NameClassifier.load(SAVED / file).classify(expected)
+    assert answers == [
+        (label, pytest.approx(confidence, abs=1e-4)) for label, confidence in expected.values()
+    ]
+
+
+@pytest.mark.parametrize("file", ANSWERS["tag"])
+def test_saved_taggers_keep_their_answers(file):
+    for text, expected in ANSWERS["tag"][file].items():
+        spans = Tagger.load(SAVED / file).tag(text)
+        assert spans == [(*span[:-1], pytest.approx(span[-1], abs=1e-4)) for span in expected]
+
+
+def test_there_is_a_saved_file_of_every_format_version():
+    for version in range(1, FORMAT_VERSION + 1):
+        assert f"names-{version}.model" in ANSWERS["classify"]
+        assert f"tagger-{version}.model" in ANSWERS["tag"]
+
+
+def test_the_safetensors_library_reads_the_same_arrays():
+    ours, theirs = load_model(NAMES, "names", lambda contents: contents.arrays), load_file(NAMES)
+    assert ours.keys() == theirs.keys()
+    assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_the_shipped_models_keep_to_their_sizes():
+    assert (SHIPPED / "names.model").stat().st_size <= 40e6
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*.model")) < 80e6
+
+
+def test_other_files_are_not_models(tmp_path):
+    path = tmp_path / "file"
+    save_file({"weights": np.zeros(3)}, path)
+    for data in (path.read_bytes(), b"", b"name,type\n" * 20, pickle.dumps({}), TAGGER.read_bytes()):
+        path.write_bytes(data)
+        with pytest.raises(NotAModelError, match="is not a"):
+            NameClassifier.load(path)
+
+
+def test_a_later_format_is_too_new(tmp_path):
+    (tmp_path / "file").write_bytes(NAMES.read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    with pytest.raises(ModelTooNewError, match=r"too new.*upgrade"):
+        NameClassifier.load(tmp_path / "file")
+
+
+@pytest.mark.parametrize("length", [60, 2000, -1])
+def test_a_cut_off_file_is_damaged(tmp_path, length):
+    (tmp_path / "file").write_bytes(NAMES.read_bytes()[:length])
+    with pytest.raises(DamagedModelError, match=r"damaged.*cut off"):
+        NameClassifier.load(tmp_path / "file")
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.integers(0, 900) | st.integers(0, NAMES.stat().st_size - 1), st.integers(0, 7))
+def test_any_changed_bit_is_noticed(tmp_path_factory, place, bit):
+    data, path = bytearray(NAMES.read_bytes()), tmp_path_factory.mktemp("changed") / "file"
+    data[place] ^= 1 << bit
+    path.write_bytes(data)
+    with pytest.raises(ModelError):
+        NameClassifier.load(path)
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "load"), [(NAMES, "names", NameClassifier.load), (TAGGER, "tagger", Tagger.load)]
+)
+def test_a_missing_or_misshapen_array_is_damage_even_with_a_right_checksum(tmp_path, source, kind, load):
+    for name, array in load_model(source, kind, lambda contents: contents.arrays).items():
+        for changed in (
+            {},
+            {name: array[None]},
+            {name: array.astype(np.uint64 if array.dtype != np.uint64 else np.uint8)},
+        ):
+            contents = load_model(source, kind, lambda contents: contents)
+            del contents.arrays[name]
+            contents.arrays |= changed
+            save_model(tmp_path / "file", kind, contents)
+            with pytest.raises(DamagedModelError):
+                load(tmp_path / "file")

@@ -1,0 +1,53 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from onoma import NameClassifier
+from onoma._kernels.words import look_up
+from onoma.probing import place
+from onoma.tagging.batch import Batch, Text
+from onoma.tagging.knowledge import KINDS
+from onoma.tagging.knowledge_building import build_knowledge
+
+MODEL = NameClassifier.load().model_
+NAMES = {
+    "Nova Gorica": "LOC-GP",
+    "Nova Gorica Savings Bank": "ORG-CO",
+    "Gorica": "LOC-GP",
+    "Pécs": "LOC-GP",
+    "കേരളം": "LOC-GP",
+}
+
+
+def knowledge_of(names, most=100):
+    rows = pl.DataFrame({"name": list(names), "type": list(names.values())})
+    return build_knowledge(MODEL, rows, most_words=most, most_names=most)
+
+
+def columns(*sentences):
+    knowledge = knowledge_of(NAMES)
+    return knowledge.columns(Batch([Text(sentence.split()) for sentence in sentences], knowledge.words))
+
+
+def test_the_longest_known_name_wins_and_none_crosses_sentences():
+    matches = columns("at Nova Gorica Savings Bank in Nova Gorica", "in Nova", "Gorica is")["match"]
+    kinds = [KINDS[(code >> 4) - 1] if code else "" for code in matches.tolist()]
+    assert kinds == ["", *["ORG"] * 4, "", *["LOC-GP"] * 2, *[""] * 4]
+
+
+def test_case_endings_do_not_hide_a_name():
+    found = columns("a Nova Goricában Pécsről കേരളത്തിൽ Pesten")
+    assert (found["match"] > 0).tolist() == [False, True, True, False, False, False]
+    assert (found["stem_name"] > 0).tolist() == [False, False, True, True, True, False]
+
+
+def test_a_full_table_keeps_all_its_entries_findable():
+    words = [f"w{number:x}".translate(str.maketrans("0123456789", "ghijklmnop")) for number in range(20_000)]
+    knowledge = knowledge_of(dict.fromkeys(words, "PER"), most=10_000)
+    found = look_up(knowledge.words, Batch([Text(words)]).of_words["key"])
+    assert 10_000 <= np.count_nonzero(found) < 10_050
+
+
+def test_hashes_too_uneven_to_find_are_refused():
+    with pytest.raises(ValueError, match="uneven"):
+        place(np.arange(5000, dtype=np.uint32), np.ones(5000, np.uint32), 0.8)

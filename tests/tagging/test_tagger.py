@@ -1,0 +1,128 @@
+"""The shipped tagger on raw text and tokens."""
+
+import tracemalloc
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import onoma
+from onoma import InputError, Tagger
+from onoma.names.labels import coarse
+from onoma.tagging import spans as span_finding
+from onoma.tagging.batch import Text
+from onoma.text.tags import spans_to_tags, tags_to_spans
+
+TAGGER = Tagger.load()
+quick = settings(derandomize=True, deadline=None, max_examples=60)
+WORDS = "Angela Merkel visited de Gent , . मुंबई में சென்னை 東 京 the Bank of UNICEF \u200d 🙂 2024 berlin".split()
+sentences = st.lists(st.lists(st.sampled_from([*WORDS, ""]), max_size=8), max_size=5)
+texts = st.lists(
+    st.sampled_from([*WORDS, " ", " ", "\r\n"]) | st.text(st.characters(codec=None), max_size=2)
+).map("".join)
+
+
+def found(text):
+    return [(span.text, span.type) for span in onoma.tag(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Angela Merkel besuchte Gent.", [("Angela Merkel", "PER"), ("Gent", "LOC")]),
+        (
+            "Satya Nadella's plan for Microsoft took him to Oslo.",
+            [("Satya Nadella", "PER"), ("Microsoft", "ORG"), ("Oslo", "LOC")],
+        ),
+        ("Ayer habló Carmen\r\nCalvo en Sevilla.", [("Carmen\r\nCalvo", "PER"), ("Sevilla", "LOC")]),
+        ("नरेंद्र मोदी कल जयपुर में थे।", [("नरेंद्र मोदी", "PER"), ("जयपुर", "LOC")]),
+        ("রবীন্দ্রনাথ ঠাকুর কলকাতায় থাকতেন।", [("রবীন্দ্রনাথ ঠাকুর", "PER"), ("কলকাতায়", "LOC")]),
+        ("அவர் சென்னையில் பிறந்தார்.", [("சென்னையில்", "LOC")]),
+        ("Kovács Péter tegnap Debrecenben járt.", [("Kovács Péter", "PER"), ("Debrecenben", "LOC")]),
+        ("The meeting was moved to next week.", []),
+    ],
+)
+def test_names_in_several_languages(text, names):
+    assert found(text) == names
+    assert found(unicodedata.normalize("NFD", text)) == [
+        (unicodedata.normalize("NFD", name), kind) for name, kind in names
+    ]
+
+
+@pytest.mark.parametrize("recase", [str.lower, str.upper])
+def test_text_without_case_keeps_its_names(recase):
+    text = "El presidente Emmanuel Macron llegó ayer a Lisboa."
+    assert found(recase(text)) == [(recase("Emmanuel Macron"), "PER"), (recase("Lisboa"), "LOC")]
+
+
+def test_fine_types():
+    spans = onoma.tag("She studied at the University of Leeds and then worked for Siemens in Munich.")
+    assert [span.fine_type for span in spans] == ["ORG-ER", "ORG-CO", "LOC-GP"]
+
+
+@quick
+@given(st.lists(texts, max_size=3))
+def test_spans_slice_back_and_do_not_depend_on_the_batch(documents):
+    together = list(TAGGER.tag_many(documents))
+    assert together == [TAGGER.tag(text) for text in documents]
+    for text, spans in zip(documents, together, strict=True):
+        assert all(text[span.start : span.end] == span.text != "" for span in spans)
+        assert all(0 < span.confidence <= 1 and coarse(span.fine_type) == span.type for span in spans)
+
+
+@quick
+@given(sentences)
+def test_tags_are_valid_and_do_not_depend_on_the_batch(batch):
+    tags = TAGGER.tag_tokens(batch)
+    assert tags == [TAGGER.tag_tokens([tokens])[0] for tokens in batch]
+    assert tags == [
+        spans_to_tags(tags_to_spans(own), len(tokens)) for own, tokens in zip(tags, batch, strict=True)
+    ]
+
+
+@quick
+@given(sentences)
+def test_summing_once_for_each_word_equals_summing_for_each_token(batch):
+    model = TAGGER.model_
+    tokens, (level,) = model.levels(list(map(Text, batch)), inner=False, with_confidence=True)
+    (crf,) = model.crfs
+    labels, confidences = crf.lattice(
+        crf.sequences(model.maker.columns(tokens, crf.columns), tokens.lengths)
+    ).decode(True)
+    assert level.labels.tolist() == labels.tolist()
+    assert level.confidences == pytest.approx(confidences, abs=1e-5)
+
+
+def test_a_full_name_in_the_document_settles_a_later_part_of_it():
+    def chance(text):
+        return sum(
+            span.confidence for span in onoma.tag(text)[-1:] if (span.text, span.type) == ("Brindle", "PER")
+        )
+
+    later = "Nobody expected Brindle."
+    assert chance("We met Jennifer Brindle there. " + later) > chance(later)
+
+
+def test_a_long_text_is_tagged_whole_in_bounded_memory(monkeypatch):
+    monkeypatch.setattr(span_finding, "SECTION_TOKENS", 1000)
+    peaks = []
+    for repeats in (600, 6000):
+        text = "it rained and it rained " * repeats + ". Then Angela Merkel arrived."
+        tracemalloc.start()
+        (span,) = TAGGER.tag(text)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert span.start == text.index("Angela")
+    assert peaks[1] < 2 * peaks[0]
+
+
+def test_empty_and_mistaken_input():
+    assert onoma.tag("") == onoma.tag(None) == TAGGER.tag_tokens([]) == []
+    assert TAGGER.tag_tokens([[]]) == [[]]
+    with pytest.raises(TypeError, match="list of tokens"):
+        TAGGER.tag_tokens(["Angela", "Merkel"])
+    with pytest.raises(TypeError, match="not list"):
+        onoma.tag(["Angela Merkel"])
+    with pytest.raises(InputError, match="1 sentences but 2 items in documents"):
+        TAGGER.tag_tokens([["a"]], documents=[1, 2])

@@ -1,0 +1,145 @@
+import numpy as np
+import pytest
+from made_up_corpus import FEATURES, write_corpus
+
+from onoma import InputError, Tagger, read_corpus
+from onoma.formats.corpora import Corpus, Sentence
+from onoma.tagging import patterns
+from onoma.tagging.batch import Batch, Text
+from onoma.tagging.columns import ColumnMaker
+from onoma.tagging.crf.training import Settings
+from onoma.tagging.feature_sets import design
+from onoma.tagging.languages import languages_of, learn_languages
+from onoma.tagging.training import train
+from onoma.tagging.word_classes import classes_of, induce_classes
+
+UNSEEN = ["Nils", "Vik", "visited", "Bergen", "."]
+UNSEEN_TAGS = ["B-PER", "I-PER", "O", "B-LOC", "O"]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return read_corpus(write_corpus(tmp_path / "train.conll"))
+
+
+@pytest.fixture
+def with_pos(tmp_path):
+    return read_corpus(write_corpus(tmp_path / "pos.conll", columns=(0, 1, 2)))
+
+
+def test_nested_names_are_learnt_saved_and_returned(corpus, tmp_path):
+    tagger = Tagger().fit(corpus)
+    tagger.save(tmp_path / "model")
+    text = "Nils Vik joined Bank of Bergen."
+    spans = Tagger.load(tmp_path / "model").tag(text)
+    assert spans == tagger.tag(text)
+    assert [(span.text, span.type) for span in spans] == [
+        ("Nils Vik", "PER"),
+        ("Bank of Bergen", "ORG"),
+        ("Bergen", "LOC"),
+    ]
+    assert spans[2].confidence <= spans[1].confidence
+    tokens = [["Mei", "Holm", "joined", "Bank", "of", "Oslo"]]
+    (levels,) = tagger.tag_tokens(tokens, inner=True)
+    assert levels == [tagger.tag_tokens(tokens)[0], ["O"] * 5 + ["B-LOC"]]
+
+
+def test_the_seed_decides_the_file_and_threads_do_not(corpus, tmp_path):
+    files = []
+    for settings in ({"threads": 1}, {"threads": 2}, {"seed": 1}):
+        Tagger(FEATURES, epochs=3, **settings).fit(corpus).save(tmp_path / "model")
+        files.append((tmp_path / "model").read_bytes())
+    assert files[0] == files[1] != files[2]
+
+
+def test_training_stops_early_when_dev_no_longer_gains(corpus):
+    done = []
+    Tagger(FEATURES, epochs=100).fit(
+        corpus, dev=corpus, report=lambda stage, step, total: done.append(step / max(total, 1))
+    )
+    assert 0 < max(done) < 0.3
+
+
+@pytest.mark.parametrize("features", ["words", "paper", "paper+knowledge"])
+def test_the_papers_features_use_pos_and_guess_it_for_raw_text(with_pos, features):
+    tagger = Tagger(features).fit(with_pos)
+    assert tagger.tag_tokens([UNSEEN], pos=[["NNP", "NNP", "VERB", "NNP", "STOP"]]) == [UNSEEN_TAGS]
+    assert [span.text for span in tagger.tag("Anna Lind visited Pune.")] == ["Anna Lind", "Pune"]
+
+
+def test_pos_tags_change_the_answer_only_if_they_were_asked_for():
+    sentences = [Sentence(["x"], [[tag]], pos=[pos]) for tag, pos in [("B-A", "NOUN"), ("O", "VERB")] * 20]
+    for settings, differ in [({"features": "paper"}, True), ({"pos": True}, True), ({}, False)]:
+        noun, verb = Tagger(**settings).fit(sentences).tag_tokens([["x"]] * 2, pos=[["NOUN"], ["VERB"]])
+        assert (noun != verb) == differ
+
+
+def test_patterns_fire_on_frequent_contexts_with_no_labels():
+    batch = Batch([Text(tokens.split()) for tokens in ["mr x spoke"] * 5 + ["dr y left", "mr z left"]])
+    pos, at_names = np.ones(len(batch), np.uint32), np.arange(1, 18, 3)
+    table = patterns.pattern_table(batch, pos, patterns.Names(at_names, at_names, np.zeros(6, np.int32)))
+    fired = patterns.pattern_columns(batch, pos, table)
+    assert np.flatnonzero(fired["word_before"]).tolist() == [1, 4, 7, 10, 13, 19]
+    assert np.flatnonzero(fired["word_after"]).tolist() == [1, 4, 7, 10, 13]
+
+
+def test_induced_classes_join_words_with_the_same_neighbours():
+    batch = Batch([Text(["the", noun, verb]) for noun in ("cat", "dog") for verb in ("ran", "sat")] * 5)
+    classes = dict(zip(batch.tokens, classes_of(batch, induce_classes(batch, 0)), strict=True))
+    assert classes["cat"] == classes["dog"] != classes["ran"] == classes["sat"] != classes["the"]
+
+
+def test_a_sentences_language_is_guessed_from_its_words():
+    known = Batch([Text(words.split()) for words in ("the cat is in", "de kat is in", "बिल्ली घर में")])
+    table = learn_languages(known, np.arange(3))
+    unseen = Batch([Text(words.split()) for words in ("Jan is de baas", "the Boss", "राम में", "?")])
+    assert languages_of(unseen, table)[unseen.starts].tolist() == [2, 1, 3, 0]
+
+
+def test_languages_keep_their_own_habits():
+    def corpus_of(article, tag):
+        return [
+            ([article, article, article, f"X{letter}"], ["O", "O", "O", tag]) for letter in "abcdefghij" * 3
+        ]
+
+    tagger = Tagger(FEATURES).fit({"en": corpus_of("the", "B-PER"), "de": corpus_of("der", "O")})
+    sentences = [[article, "7", "7", "Xz"] for article in ("the", "der")]
+    assert [tags[-1] for tags in tagger.tag_tokens(sentences)] == ["B-PER", "O"]
+
+
+def test_a_size_limit_is_kept_and_the_useful_features_stay(corpus):
+    options = {"recased_share": 0, "seed": 0, "threads": 1, "report": lambda *progress: None}
+    tagger, plan = Tagger(), design(FEATURES.split(","), by_language=False)
+    tagger.model_ = train(
+        {"": corpus}, None, plan, ColumnMaker(), settings=Settings(size_limit=(60, 400)), **options
+    )
+    assert 0 < np.count_nonzero(tagger.model_.crfs[0].states.slots[:, 0]) <= 60
+    assert tagger.tag_tokens([UNSEEN]) == [UNSEEN_TAGS]
+
+
+def test_106_types():
+    words, tags = [[chr(0x4E00 + kind)] for kind in range(106)], [[f"B-T-{kind}"] for kind in range(106)]
+    assert Tagger("words").fit(list(zip(words, tags, strict=True)) * 5).tag_tokens(words) == tags
+
+
+@pytest.mark.parametrize(
+    ("sentences", "settings", "message"),
+    [
+        ([], {}, "no names"),
+        ([(["a"], ["O"])], {}, "no names"),
+        ([(["a", "b"], ["O"])], {}, "sentence 1"),
+        ([(["a"], ["PER"])], {}, "not a tag"),
+        ([(["a"], ["B-X"])], {"features": "wrods"}, "unknown features 'wrods'"),
+        ([(["a"], ["B-X"])], {"pos": True}, "corpus has none"),
+        ([(["a"], [f"B-T{n}"]) for n in range(251)], {}, "limit is 250"),
+    ],
+)
+def test_unusable_data_is_refused(sentences, settings, message):
+    with pytest.raises(InputError, match=message):
+        Tagger(**settings).fit(sentences)
+
+
+def test_one_sentence_is_enough_to_train_on():
+    assert Tagger("paper").fit(Corpus([Sentence(UNSEEN, [UNSEEN_TAGS])])).tag_tokens([UNSEEN]) == [
+        UNSEEN_TAGS
+    ]
