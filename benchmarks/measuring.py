@@ -43,5 +43,5 @@ def cpu_seconds(function, *arguments):
 
 def print_table(header, rows):
     for cells in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, cells)) + " |")
+        print("| " + " | ".join(map(str, [*cells, *[""] * (len(header) - len(cells))])) + " |")
     print(flush=True)

@@ -76,6 +76,19 @@ def print_breakdown(model, test):
     print(", ".join(f"{lang} {100 * share:.0f}" for lang, _, share in by_language.rows()), end="\n\n")
 
 
+def print_learning_curve(train, test):
+    rows = []
+    for count in (200, 2_000, 20_000):
+        sample = train.sample(count, seed=0)
+        models = [
+            NameClassifier(method).fit(sample["name"], sample["type"]) for method in ("svm-char", "fast")
+        ]
+        cases = Cases.of(test, sorted(TYPES))
+        answers = [np.searchsorted(cases.classes, model.predict(cases.names).astype(str)) for model in models]
+        rows.append([f"{count:,}", *(f"{100 * cases.is_right(own).mean():.1f}" for own in answers)])
+    print_table(["Training rows", "`svm-char`", "`fast`"], rows)
+
+
 def shipped_quality(everything, shared):
     model = NameClassifier.load()
     attested = everything.group_by("name").agg(pl.col("lang").n_unique()).filter(pl.col("lang") >= 5)
@@ -133,6 +146,7 @@ def main(shared, work):
 
     print_table(["Measure", "fastText", "onoma"], [(row, theirs.get(row, ""), ours[row]) for row in ours])
     print_breakdown(model, test)
+    print_learning_curve(tables["train"], test)
 
 
 if __name__ == "__main__":

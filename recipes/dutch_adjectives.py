@@ -1,4 +1,4 @@
-"""Dutch gives adjectives of places a capital, and its only modern corpus that may ship often calls them places.
+"""Dutch gives adjectives of places a capital, and WikiANN, its only modern text here, labels many as names.
 
 Here those labels are taken off, and adjectives from a model-written list are put in as further examples.
 """
@@ -10,16 +10,18 @@ from random import Random
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 _STEMS = """
-    Nederlands Belgisch Vlaams Waals Frans Duits Brits Engels Schots Iers Amerikaans Canadees Europees Spaans
-    Italiaans Portugees Grieks Turks Russisch Pools Tsjechisch Hongaars Roemeens Servisch Kroatisch Zweeds Noors
-    Deens Fins Zwitsers Oostenrijks Luxemburgs Chinees Japans Koreaans Indiaas Indonesisch Australisch Afrikaans
-    Aziatisch Arabisch Marokkaans Egyptisch Israëlisch Palestijns Iraans Iraaks Syrisch Congolees Surinaams
-    Braziliaans Argentijns Mexicaans Zuid-Afrikaans West-Vlaams Amsterdams Rotterdams Haags Utrechts Gronings
-    Limburgs Brabants Zeeuws Fries Brussels Antwerps Gents Leuvens Brugs Londens Romeins Olympisch
+    Nederlands Belgisch Vlaams Waals Frans Duits Brits Engels Schots Iers Amerikaans Canadees Europees
+    Spaans Italiaans Portugees Grieks Turks Russisch Pools Tsjechisch Hongaars Roemeens Servisch Kroatisch
+    Zweeds Noors Deens Fins Zwitsers Oostenrijks Luxemburgs Chinees Japans Koreaans Indiaas Indonesisch
+    Australisch Afrikaans Aziatisch Arabisch Marokkaans Egyptisch Israëlisch Palestijns Iraans Iraaks
+    Syrisch Congolees Surinaams Braziliaans Argentijns Mexicaans Zuid-Afrikaans West-Vlaams Amsterdams
+    Rotterdams Haags Utrechts Gronings Limburgs Brabants Zeeuws Fries Brussels Antwerps Gents Leuvens Brugs
+    Londens Romeins Olympisch
 """.split()
 _PEOPLES = """
     Belg Belgen Nederlander Nederlanders Vlaming Vlamingen Fransman Fransen Duitser Duitsers Brit Britten
-    Amerikaan Amerikanen Italiaan Italianen Spanjaard Rus Russen Chinezen Europeanen Zwitser Braziliaan Turken
+    Amerikaan Amerikanen Italiaan Italianen Spanjaard Rus Russen Chinezen Europeanen Zwitser Braziliaan
+    Turken
 """.split()
 _INFLECTED = [re.sub(r"(aa|ee|oo)s$", lambda end: end[0][0] + "s", stem) + "e" for stem in _STEMS]
 _ADJECTIVE = re.compile(r"\w{3,}(ische?|sche|[^aeiou]se|ese)")

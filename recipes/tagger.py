@@ -18,7 +18,7 @@ from onoma.tagging.crf.training import Settings
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.training import train
 
-SETTINGS = Settings(epochs=8, hard_miss_cost=2.5, fewest=2, size_limit=(700_000, 1_900_000))
+SETTINGS = Settings(epochs=10, hard_miss_cost=2.75, fewest=2, size_limit=(660_000, 1_850_000))
 RECASED_SHARE = 0.25
 
 

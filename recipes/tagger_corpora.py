@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from random import Random
 
+from disguises import disguised
 from dutch_adjectives import with_adjectives
-from hindi_disguises import disguised
 
 from onoma.formats.corpora import Corpus, read_corpus
 from onoma.names.labels import select
@@ -15,20 +15,22 @@ from onoma.text.tokens import tokenise
 
 _FINE_TYPES = {
     "PER": """
-        PER PERSON person_artist/author person_politician person_soldier person_director Artist Politician OtherPER
-        Athlete Cleric Scientist SportsManager Other_PER Religious_PER Businessperson Lawyer Engineer Police
+        PER PERSON person_artist/author person_politician person_soldier person_director Artist Politician
+        OtherPER Athlete Cleric Scientist SportsManager Other_PER Religious_PER Businessperson Lawyer
+        Engineer Police
     """,
     "ORG": """
         ORG corporation group organization_other organization_company organization_sportsteam
         organization_education organization_media/newspaper organization_sportsleague SportsGRP PublicCorp
-        MusicalGRP CarManufacturer AerospaceManufacturer PrivateCorp Non-Governmental Sports Media Government
-        Commercial Educational Medical-Science Entertainment Religious_ORG
+        MusicalGRP CarManufacturer AerospaceManufacturer PrivateCorp Non-Governmental Sports Media
+        Government Commercial Educational Medical-Science Entertainment Religious_ORG
     """,
     "LOC": """
-        LOC LOCATION GPE FAC location_GPE location_road/railway/highway/transit location_mountain location_island
-        building_sportsfacility building_airport building_hotel building_restaurant HumanSettlement Facility
-        Station OtherLOC Nation Population-Center Building-Grounds State-or-Province GPE-Cluster Continent
-        Water-Body County-or-District Land-Region-Natural Airport Path Subarea-Facility
+        LOC LOCATION GPE FAC location_GPE location_road/railway/highway/transit location_mountain
+        location_island building_sportsfacility building_airport building_hotel building_restaurant
+        HumanSettlement Facility Station OtherLOC Nation Population-Center Building-Grounds
+        State-or-Province GPE-Cluster Continent Water-Body County-or-District Land-Region-Natural Airport
+        Path Subarea-Facility
     """,
 }
 COARSE = {fine: coarse for coarse, names in _FINE_TYPES.items() for fine in names.split()}
@@ -42,25 +44,25 @@ class Part:
     most_tokens: int = 1_000_000
 
 
-def wikiann(most_tokens, languages, style=""):
-    return [Part(language + style, f"wikiann-{language}", most_tokens) for language in languages.split()]
+def wikiann(most_tokens, languages):
+    return [Part(language, f"wikiann-{language}", most_tokens) for language in languages.split()]
 
 
 PARTS = [
     *(Part("en", folder) for folder in ("gum-en", "wikigold-en", "multiner-en", "wnut17-en")),
-    Part("en", "fewnerd-en", 200_000),
+    Part("en", "fewnerd-en", 150_000),
     Part("en", "multiconer2-en", 80_000),
-    Part("es", "ancora-es"),
-    Part("nl-old", "europeana-nl", 120_000),
-    Part("de", "germeval2014-de"),
-    Part("hu", "nerkor-hu", 600_000),
-    *(Part("hi", folder) for folder in ("ilner-hi", "hiner-hi")),
+    Part("es", "ancora-es", 350_000),
+    Part("nl-old", "europeana-nl", 100_000),
+    Part("de", "germeval2014-de", 300_000),
+    Part("hu", "nerkor-hu", 350_000),
+    Part("hi", "ilner-hi"),
+    Part("hi-hiner", "hiner-hi"),
     Part("hi-wiki", "multiconer2-hi", 60_000),
-    Part("te", "ilner-te"),
     Part("bn", "rifat2019-bn"),
     Part("bn-wiki", "multiconer2-bn", 80_000),
-    Part("ta", "multiner-ta"),
-    Part("ml", "amma-ml"),
+    # Twice, since these small corpora are all that their languages have.
+    *[Part("te", "ilner-te"), Part("ta", "multiner-ta"), Part("ml", "amma-ml")] * 2,
     Part("ur", "ilner-ur", 100_000),
     Part("ar", "newsfane-ar", 100_000),
     Part("tr", "turkish-wiki-tr", 100_000),
@@ -72,8 +74,8 @@ PARTS = [
     Part("hr", "uner-set-sr", 40_000),
     Part("sk", "uner-snk-sk"),
     Part("zh", "uner-gsdsimp-zh"),
-    *wikiann(100_000, "nl mr gu"),
-    *wikiann(100_000, "ta te ml", style="-wiki"),
+    Part("ta-wiki", "wikiann-ta"),
+    *wikiann(100_000, "nl mr gu te ml"),
     *wikiann(50_000, "fr it pl cs ru uk bg ja"),
     *wikiann(25_000, "ro el he fa ko"),
 ]
@@ -149,8 +151,8 @@ def training_corpora(shared, classifier):
     by_language = {}
     for part in PARTS:
         by_language.setdefault(part.language, []).extend(read_part(shared, part, classifier))
-    hindi = Random(0).sample(by_language["hi"], 5000)
+    hindi = Random(0).sample(by_language["hi"] + by_language["hi-hiner"], 5000)
     for language in ("pa", "mr"):
         by_language.setdefault(language, []).extend(disguised(hindi, language))
-    by_language["nl"] = with_adjectives(by_language["nl"])
+    by_language["nl"] = with_adjectives(by_language["nl"] + disguised(by_language["de"][:7000], "nl"))
     return {language: Corpus(sentences) for language, sentences in by_language.items()}
