@@ -44,6 +44,12 @@ def test_a_second_lesson_keeps_the_first_and_may_overrule_it(taught_path):
     assert first.predict(["Jaguar"])[0] == "PRO-WE"
 
 
+def test_a_coarse_label_means_one_of_its_fine_types():
+    model = NameClassifier.load().teach(["Rotterdam Trading"], ["loc"])
+    assert len(model.classes_) == 17
+    assert model.predict(["Rotterdam Trading"])[0].startswith("LOC-")
+
+
 def test_only_fast_models_can_be_taught():
     rows = made_up_names()
     with pytest.raises(InputError, match="only a fast model"):

@@ -21,6 +21,13 @@ def test_templates_read_the_columns_of_a_column_file(tmp_path):
         tagger.tag("raw text")
 
 
+def test_a_few_templates_learn_a_small_corpus_in_the_default_epochs(tmp_path):
+    words = [[f"w{first}{second}"] for first in "abcdefghij" for second in "abcdefghij"]
+    tags = [["B-A" if at % 10 == 0 else "O"] for at in range(len(words))]
+    tagger = Tagger(template=template(tmp_path, "U0:%x[0,0]\nU1:%x[-1,0]\nB\n"))
+    assert tagger.fit(zip(words, tags, strict=True)).tag_tokens(words) == tags
+
+
 def test_bigram_templates_alone_can_learn(tmp_path):
     sentences = [(["x", "y"], ["B-A", "I-A"]), (["x", "z"], ["B-A", "B-A"]), (["x", "w"], ["O", "O"])] * 10
     tagger = Tagger(template=template(tmp_path, "B01:%x[0,0]\n")).fit(sentences)

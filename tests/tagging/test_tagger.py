@@ -1,5 +1,6 @@
 """The shipped tagger on raw text and tokens."""
 
+import pickle
 import tracemalloc
 import unicodedata
 
@@ -37,7 +38,7 @@ def found(text):
         ),
         ("Ayer habló Carmen\r\nCalvo en Sevilla.", [("Carmen\r\nCalvo", "PER"), ("Sevilla", "LOC")]),
         ("नरेंद्र मोदी कल जयपुर में थे।", [("नरेंद्र मोदी", "PER"), ("जयपुर", "LOC")]),
-        ("রবীন্দ্রনাথ ঠাকুর কলকাতায় থাকতেন।", [("রবীন্দ্রনাথ ঠাকুর", "PER"), ("কলকাতায়", "LOC")]),
+        ("রবীন্দ্রনাথ ঠাকুর চট্টগ্রামে থাকতেন।", [("রবীন্দ্রনাথ ঠাকুর", "PER"), ("চট্টগ্রামে", "LOC")]),
         ("அவர் சென்னையில் பிறந்தார்.", [("சென்னையில்", "LOC")]),
         ("Kovács Péter tegnap Debrecenben járt.", [("Kovács Péter", "PER"), ("Debrecenben", "LOC")]),
         ("The meeting was moved to next week.", []),
@@ -115,6 +116,11 @@ def test_a_long_text_is_tagged_whole_in_bounded_memory(monkeypatch):
         tracemalloc.stop()
         assert span.start == text.index("Angela")
     assert peaks[1] < 2 * peaks[0]
+
+
+def test_a_copy_answers_alike():
+    text = "Angela Merkel besuchte Gent."
+    assert pickle.loads(pickle.dumps(TAGGER)).tag(text) == TAGGER.tag(text)
 
 
 def test_empty_and_mistaken_input():

@@ -143,7 +143,7 @@ def _given_column(batch: Batch, index: int) -> Hashes:
         columns = text.columns or [text.tokens]
         if text.tokens and (index >= len(columns) or len(columns[index]) != len(text.tokens)):
             raise InputError(
-                f"this tagger's template reads column {index}, so it needs that column for each token and "
-                "cannot tag raw text"
+                f"this tagger's template reads column {index}, which the input lacks; give a corpus with the "
+                "columns that it was trained on"
             )
     return batch.given(index)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +59,10 @@ class TaggerModel:
                 confidences[tokens] = given_outer * np.repeat(level.confidences[ends - 1], ends - starts)
             level = Level(crf.scheme, labels, confidences)
             yield level
+
+    def __reduce__(self) -> tuple[Any, tuple[Contents]]:
+        """For `copy` and for process pools, which the kernels' objects cannot cross."""
+        return TaggerModel.restore, (self.contents(),)
 
     def contents(self) -> Contents:
         contents = Contents({"levels": len(self.crfs)})

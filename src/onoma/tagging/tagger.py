@@ -98,6 +98,8 @@ class Tagger:
 
     def tag(self, text: str | None) -> list[Span]:
         """The names in one document, by start. An inner name follows its outer one."""
+        if not isinstance(text, str) and isinstance(text, Iterable):
+            raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Tagger.tag_many")
         return next(self.tag_many([text]))
 
     def tag_many(self, texts: Iterable[Any]) -> Iterator[list[Span]]:

@@ -20,13 +20,13 @@ from onoma.text.folding import folding
 Floats = NDArray[np.float32]
 
 # Without dropout the rows learn the training names by heart, which is the table of known names' job.
-FEATURE_DROPOUT = 0.5
+FEATURE_DROPOUT = 0.45
 WORD_DROPOUT = 0.5
 LANE_DROPOUT = 0.1
 SPARSE_RATE = 0.3
 DENSE_RATE = 6e-3
 DAMPING = 3.0
-EPOCHS = 16
+EPOCHS = 12
 FEWEST_DRAWS = 40_000
 
 # A step is always cut in two, whatever the number of threads, so that the result never depends on it.

@@ -1,7 +1,7 @@
 """Teaching a fast model corrections and new types, without its training data.
 
 The base stays as it is. A small second model learns to shift its scores on the corrections, and to leave them
-alone on babble. It is then weakened until it changes few answers on babble that it has not seen.
+alone on babble. It is then made as strong as it can be while it changes few answers on other babble.
 """
 
 from collections import Counter
@@ -20,7 +20,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.names.fast.taught import TaughtModel, spread_over
 from onoma.names.fast.training import folded, numbered
-from onoma.names.labels import MAX_TYPES
+from onoma.names.labels import MAX_TYPES, coarse, select
 from onoma.running import Report
 from onoma.text.folding import fold
 
@@ -31,8 +31,9 @@ _MOST_DRAWS = 600_000
 _ROWS = 1 << 18
 _NEW_TYPE_PRIOR = 0.05
 # The accuracy on babble, by the base's own probabilities, that a lesson may cost. A larger one may cost more.
-_MOST_HARM = 0.002
+_MOST_HARM = 0.0015
 _USUAL_LESSON = 200
+_STRONGEST = 1.5  # dropout leaves a lesson timid
 
 
 def teach(
@@ -44,6 +45,7 @@ def teach(
     rows = folded(rows).with_columns(pl.col("type").replace(own))
     if rows.is_empty():
         raise InputError("there are no names to teach")
+    rows = rows.with_columns(type=_within_coarse_types(base, rows["name"].to_list(), rows["type"].to_list()))
     classes = sorted({*base.classes, *rows["type"]})
     if len(classes) > MAX_TYPES:
         raise InputError(f"there would be {len(classes):,} types and the limit is {MAX_TYPES:,}: merge some")
@@ -69,7 +71,7 @@ def teach(
         Contents({"classes": classes, "letterless": None}, network.arrays() | {"known": EMPTY_TABLE})
     )
     most_harm = _MOST_HARM * max(1, len(names) / _USUAL_LESSON) ** 0.5
-    lesson = _weakened(lesson, held_out, spread_over(base.probabilities(held_out), spread), most_harm)
+    lesson = _dosed(lesson, held_out, spread_over(base.probabilities(held_out), spread), most_harm)
 
     keys, owners = np.unique(rows["key"].to_numpy(), return_inverse=True)
     answers = np.zeros((len(keys), len(classes)), np.float32)
@@ -80,6 +82,17 @@ def teach(
     contents.add("base", base.contents)
     contents.add("lesson", lesson.contents)
     return TaughtModel(contents)
+
+
+def _within_coarse_types(base: FastModel | TaughtModel, names: list[str], labels: list[str]) -> pl.Series:
+    """A coarse label, as `--min-confidence` writes, means its likeliest fine type and not a rival to them."""
+    kinds = {coarse(label).upper() for label in base.classes}
+    for label in {own for own in labels if own not in base.classes and own.upper() in kinds}:
+        rows, members = [at for at, own in enumerate(labels) if own == label], select(base.classes, [label])
+        best = base.probabilities([names[row] for row in rows])[:, members].argmax(axis=1)
+        for row, member in zip(rows, best.tolist(), strict=True):
+            labels[row] = base.classes[members[member]]
+    return pl.Series(labels)
 
 
 def _spread(
@@ -105,14 +118,12 @@ def _unlike(corrections: list[str], others: list[str]) -> list[str]:
     return [name for name in others if name and telling.isdisjoint(name.split())]
 
 
-def _weakened(
-    lesson: FastModel, names: list[str], before: NDArray[np.float32], most_harm: float
-) -> FastModel:
+def _dosed(lesson: FastModel, names: list[str], before: NDArray[np.float32], most_harm: float) -> FastModel:
     shifts, rows = lesson.probabilities(names), np.arange(len(names))
 
     def harm(strength: float) -> float:
         return float((before.max(axis=1) - before[rows, (before * shifts**strength).argmax(axis=1)]).mean())
 
-    strength = next(float(own) for own in np.linspace(1, 0, 21) if harm(own) <= most_harm)
+    strength = next(float(own) for own in np.linspace(_STRONGEST, 0, 31) if harm(own) <= most_harm)
     arrays = lesson.contents.arrays
     return lesson.with_arrays(**{name: arrays[name] * strength for name in ("output_weights", "output_bias")})

@@ -124,13 +124,8 @@ class _Fitter:
         return FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
 
     def _examples(self, rows: pl.DataFrame) -> Examples:
-        # A name that many languages share matters more, and one of an entity's many translations less.
-        translations = pl.when(pl.col("entity").is_null()).then(1).otherwise(pl.len().over("entity"))
-        real = (
-            rows.with_columns(translations=translations)
-            .group_by("name", "label", maintain_order=True)
-            .agg(weight=pl.len().cast(pl.Float64).sqrt() / pl.col("translations").min() ** 0.2)
-        )
+        # A name that many languages share matters more, but teaches no more spelling.
+        real = rows.group_by("name", "label", maintain_order=True).agg(weight=pl.len().sqrt())
         balance = _type_weights(rows)[real["label"].to_numpy()]
         real = real.with_columns(pl.col("weight") * balance)
         real = real.with_columns(pl.col("weight") / pl.col("weight").mean())

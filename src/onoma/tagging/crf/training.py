@@ -27,6 +27,7 @@ class Settings:
     epochs: int = 20
     patience: int = 5
     rate: float = 0.15
+    """For a hundred templates or more. With fewer, each weight has further to go, and the rate is raised."""
     damping: float = 0.1
     dropout: float = 0.4
     group_dropout: float = 0.35
@@ -164,6 +165,7 @@ class _Trainer:
         self._miss_costs = np.where(data.is_hard, settings.hard_miss_cost, settings.miss_cost).astype(
             np.float32
         )
+        self._rate = settings.rate * max(1, 100 / (len(design.states) + len(design.edges))) ** 0.5
         self._groups = np.zeros(len(design.states), np.uint8)
         for number, group in enumerate(design.dropped_together, start=1):
             reads = [any(part in group for part in own.parts) for own in design.states]
@@ -189,11 +191,11 @@ class _Trainer:
                 if self._design.edges:
                     self._edges.add(gradient.sequences.edge_rows, gradient.by_edges, _NEGLIGIBLE_ERROR)
                 by_transitions += gradient.by_transitions
-            self._states.step(settings.rate, settings.damping)
-            self._edges.step(settings.rate, settings.damping)
+            self._states.step(self._rate, settings.damping)
+            self._edges.step(self._rate, settings.damping)
             if self._design.learns_transitions:
                 self._transition_squares += by_transitions**2
-                size = settings.rate / np.sqrt(self._transition_squares + settings.damping)
+                size = self._rate / np.sqrt(self._transition_squares + settings.damping)
                 self._crf.transitions -= (size * by_transitions).astype(np.float32)
             if step % 20 == 0:
                 yield step / self._steps
