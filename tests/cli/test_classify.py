@@ -36,7 +36,10 @@ def model(tmp_path_factory):
 def classify(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return lambda *arguments, stdin=None: CliRunner().invoke(
-        main, ["classify", "--model", model, *arguments], input=stdin, catch_exceptions=False
+        main,
+        ["classify", *([] if "--model" in arguments else ["--model", model]), *arguments],
+        input=stdin,
+        catch_exceptions=False,
     )
 
 

@@ -204,7 +204,7 @@ def test_every_span_is_kept_or_counted(read, text, edges):
         ("", "file0: there are no sentences"),
         ("a O\nb\nc O\n", "file0, line 2: expected 2 columns"),
         ("a O\n\nb B-PER\nc PER\n", "file0, line 4: column 2 is not a tag"),
-        ("name,type\nGent,LOC\n", "file0, line 1: expected a token and its tag"),
+        ("town,kind\nGent,LOC\n", "file0, line 1: expected a token and its tag"),
         ("Gent\tLOC\nJan\tPER\n", "file0, line 1: no column holds tags"),
         (
             "# global.columns = FORM LEMMA\na\ta\n",

@@ -1,5 +1,7 @@
 """`onoma audit`: what a resource of labelled names holds, and how far people agree with it."""
 
+from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 
 import click
@@ -33,7 +35,7 @@ def stats(files: tuple[str, ...], as_json: bool, encoding: str) -> None:
 
 @audit.command()
 @results.files_argument
-@click.option(
+@options.path_option(
     "-o", "--output", required=True, type=click.Path(file_okay=False), metavar="DIR", help="Folder to create."
 )
 @click.option("--size", type=click.IntRange(min=1), default=200, show_default=True, help="Names a language.")
@@ -82,7 +84,7 @@ def draw(
 @audit.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.argument("sheets", nargs=-1, required=True, type=click.Path(readable=False), metavar="SHEET...")
-@click.option("--model", "model_path", metavar="MODEL", help="A model file.  [default: the shipped one]")
+@options.model_option("A model file.")
 @results.json_option
 @options.encoding_option
 def score(
@@ -97,10 +99,19 @@ def score(
     from onoma.harvest.audit.sheets import read_answers
     from onoma.harvest.audit.tables import audit_tables
 
+    _refuse_repeats(sheets)
     sample = Sample.load(folder)
-    answers = [own for sheet in dict.fromkeys(sheets) for own in read_answers(sheet, sample, encoding)]
+    answers = [own for sheet in sheets for own in read_answers(sheet, sample, encoding)]
     model = NameClassifier.load(model_path)
     unknown = sorted(set(sample.types) - set(model.classes_))
     notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []
     result = score_audit(sample, answers, model)
     results.show(result, audit_tables(result), notes, as_json=as_json)
+
+
+def _refuse_repeats(sheets: tuple[str, ...]) -> None:
+    """A sheet agrees with itself, which would pass for agreement between labellers."""
+    for first, second in combinations(sheets, 2):
+        with suppress(OSError):  # reading it will say what is wrong
+            if first == second or Path(first).samefile(second):
+                raise click.UsageError(f"{first} and {second} are the same file: give each sheet once")

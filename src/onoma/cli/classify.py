@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -32,7 +33,7 @@ Answerer = Callable[[Sequence[str | None]], list[list[Any]]]
 
 @click.command()
 @click.argument("names", nargs=-1, type=options.text, metavar="[NAME]...")
-@click.option(
+@options.path_option(
     "-i",
     "--input",
     "source",
@@ -43,7 +44,7 @@ Answerer = Callable[[Sequence[str | None]], list[list[Any]]]
 @click.option(
     "--column", type=options.text, metavar="C", help='Column of names. By default "name", or the only column.'
 )
-@click.option(
+@options.path_option(
     "-o",
     "--output",
     type=click.Path(allow_dash=True, readable=False),
@@ -56,13 +57,7 @@ Answerer = Callable[[Sequence[str | None]], list[list[Any]]]
     type=click.Choice(["csv", "tsv", "jsonl"], case_sensitive=False),
     help="Format of standard output.",
 )
-@click.option(
-    "--model",
-    "model_path",
-    type=click.Path(readable=False),
-    metavar="FILE",
-    help="Model to use in place of the shipped one.",
-)
+@options.model_option("A model file.")
 @click.option("--top", type=click.IntRange(min=1), default=1, metavar="K", help="Give the K likeliest types.")
 @click.option(
     "--types",
@@ -102,13 +97,17 @@ def classify(
 
     A table comes back with its rows and cells unchanged, plus the columns C_type and C_confidence.
     """
+    if names and source is not None and all(map(os.path.exists, names)):
+        raise click.UsageError("files are classified one at a time: give -i one file")
     if bool(names) == (source is not None):
         raise click.UsageError("give either names, or a file of them with -i")
     if names and (column or input_format or sheet):
         raise click.UsageError("--column, --input-format and --sheet describe a file: give it with -i")
+    options.refuse_table_options(input_format, column, sheet)
     output = None if output == "-" else output
     options.refuse_to_overwrite(output, source, model_path)
     answer = _load_answerer(model_path, top, types, min_confidence)
+    options.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None:
         _print_answers(names, answer(names), output_format)
         return

@@ -1,6 +1,5 @@
 """`onoma compare names`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -11,11 +10,8 @@ from onoma.cli.progress import progress
 from onoma.names.classifier import METHODS
 
 
-def _list_option(
-    flag: str, name: str, default: str, text: str
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    kind = options.comma_separated
-    return click.option(flag, name, type=kind, default=default, show_default=True, metavar="A,B", help=text)
+def _list_option(flag: str, name: str, default: str, text: str) -> options.Decorator:
+    return options.list_option(flag, name, default=[default], show_default=True, help=text)
 
 
 @click.command()
@@ -60,14 +56,17 @@ def names(
     interruption, the same command carries on where it stopped.
     """
     from onoma.evaluation.names import Experiment, compare_names, pages, tables
-    from onoma.names.labelled import read_labelled_names
+    from onoma.names.labelled import read_labelled_names, relabelled, types_of
 
     with options.bad_usage():
         experiment = Experiment(**settings)
     results.check_report_folder(report_folder)
     with progress() as report:
         report("Reading", 0, 0)
-        rows = read_labelled_names(files, relabel=relabel, encoding=encoding)
+        rows = read_labelled_names(files, encoding=encoding)
+        options.warn_of_unused_rules(relabel, types_of(rows), "the names'")
+        rows = relabelled(rows, relabel)
+        results.check_types(experiment.types, types_of(rows))
         result = compare_names(rows, experiment, work=work, threads=threads, report=report)
     if result["steps_resumed"]:
         click.echo(f"Steps taken from an earlier run: {result['steps_resumed']:,}.", err=True)

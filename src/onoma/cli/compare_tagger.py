@@ -7,6 +7,7 @@ import click
 from onoma.cli import corpora, options, results
 from onoma.cli.progress import progress
 from onoma.evaluation.tagger import pages, tables
+from onoma.evaluation.tagger.labels import types_in
 
 
 @click.command()
@@ -52,6 +53,7 @@ def tagger(
         experiment = Experiment(feature_sets or ABLATION, **settings)
     results.check_report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding)
+    results.check_types(experiment.types, types_in(corpus))
     with progress() as report:
         result = compare_taggers(corpus, experiment, work=work, threads=threads, report=report)
     runs, resumed = result["runs"], result["steps_resumed"]

@@ -39,9 +39,7 @@ def read(
     corpus = read_corpus(*files, encoding=encoding)
     if relabel:
         types = types_in(corpus)
-        known = {kind.casefold() for kind in (*types, *other_types)}
-        if unused := [old for old in relabel if old.casefold() not in known]:
-            note(f"--map does nothing for {', '.join(unused)}: the corpus's types are {', '.join(types)}.")
+        options.warn_of_unused_rules(relabel, types, "the corpus's", other_types)
         corpus = corpus.relabel(matching_rules(relabel, types))
     for repair, count in corpus.mended.most_common():
         note(f"Mended in {results.file_names(files)}: {count:,} {repair}.")

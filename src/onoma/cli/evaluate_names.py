@@ -4,12 +4,12 @@ import click
 
 from onoma.cli import options, results
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import select
+from onoma.text.tags import OUTSIDE
 
 
 @click.command()
 @results.files_argument
-@click.option("--model", "model_path", metavar="MODEL", help="A model file.  [default: the shipped one]")
+@options.model_option("A model file.")
 @results.types_option
 @results.languages_option
 @click.option("--multiword", is_flag=True, help="Score multi-word names only, by the papers' filter.")
@@ -17,7 +17,7 @@ from onoma.names.labels import select
     "--scheme",
     type=click.Choice(["fine", "coarse", "outside"]),
     help="Score the model's types, their coarse types, or multi-word names as PER, ORG and MISC.  "
-    "[default: outside for a corpus or coarse labels, else fine]",
+    "[default: for a corpus or coarse labels outside, or coarse with --types; else fine]",
 )
 @click.option("--corpus", "as_corpus", is_flag=True, help="Read a pipe as a tagged corpus, not as a table.")
 @options.map_option
@@ -46,19 +46,24 @@ def names(
     Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
     """
     from onoma.evaluation.names import evaluate_names, pages, tables
-    from onoma.evaluation.names.evaluation import scheme_for_corpus
+    from onoma.evaluation.names.evaluation import ranked_types, scheme_for_corpus
     from onoma.evaluation.names.sources import read_test_names
+    from onoma.names.labelled import relabelled, types_of
 
     classifier = NameClassifier.load(model_path, threads=threads)
     if types is not None:
         with options.bad_usage():
-            select(classifier.classes_.tolist(), types)
+            ranked_types(classifier.classes_.tolist(), types)
     results.check_report_folder(report_folder)
-    rows, has_corpus = read_test_names(files, relabel=relabel, encoding=encoding, as_corpus=as_corpus)
+    rows, has_corpus = read_test_names(files, relabel={}, encoding=encoding, as_corpus=as_corpus)
+    options.warn_of_unused_rules(relabel, types_of(rows), "the names'")
+    if has_corpus:  # where O means that there is no name
+        relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}
+    rows = relabelled(rows, relabel)
     summary = evaluate_names(
         classifier,
         rows,
-        scheme=scheme or (scheme_for_corpus(classifier) if has_corpus else None),
+        scheme=scheme or (scheme_for_corpus(classifier) if has_corpus and types is None else None),
         types=types,
         languages=languages,
         multiword=multiword,

@@ -5,12 +5,14 @@ import click
 from onoma.cli import corpora, options, results
 from onoma.evaluation.tagger import pages, tables
 from onoma.evaluation.tagger.evaluation import evaluate_tagger
+from onoma.evaluation.tagger.labels import matching_rules, types_in
 from onoma.tagging.tagger import Tagger
+from onoma.text.tags import OUTSIDE
 
 
 @click.command()
 @results.files_argument
-@click.option("--model", "model_path", metavar="MODEL", help="A tagger's file.  [default: the shipped one]")
+@options.model_option("A tagger's file.")
 @results.types_option
 @options.map_option
 @results.json_option
@@ -32,6 +34,9 @@ def tagger(
     model = Tagger.load(model_path)
     results.check_report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
+    rules = matching_rules(relabel, set(model.types_) - set(relabel.values()))
+    answers = {rules.get(kind, kind) for kind in model.types_} - {"", OUTSIDE}
+    results.check_types(types, sorted(answers.union(types_in(corpus))))
     evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = tables.type_notes(evaluation) if types is None else []
     results.show(evaluation.as_dict(), tables.score_tables(evaluation), notes, as_json=as_json)

@@ -30,8 +30,8 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 
 @click.command()
 @click.argument("dumps", nargs=-1, required=True, type=_INPUT, metavar="DUMP...")
-@click.option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
-@click.option("--types", type=_INPUT, metavar="TOML", help="Your own types, as lists of hypernyms.")
+@options.path_option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
+@options.path_option("--types", type=_INPUT, metavar="TOML", help="Your own types, as lists of hypernyms.")
 @click.option(
     "--print-types",
     is_flag=True,
@@ -40,7 +40,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
     callback=_print_types,
     help="Print the TOML of onoma's 17 types, and exit.",
 )
-@click.option("--subclasses", type=_INPUT, metavar="FILE", help="A table of class and superclass.")
+@options.path_option("--subclasses", type=_INPUT, metavar="FILE", help="A table of class and superclass.")
 @click.option(
     "--policy",
     type=click.Choice(["veto", "keep-all"]),
@@ -48,17 +48,19 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
     show_default=True,
     help="Negative hypernyms veto a type, or an entity keeps all its types.",
 )
-@click.option("--languages", type=options.comma_separated, metavar="A,B", help="Only these.  [default: all]")
+@options.list_option("--languages", help="Only these.  [default: all]")
 @click.option("--keep-variants", is_flag=True, help="Keep pt-br apart from pt, and so on.")
 @click.option("--aliases/--no-aliases", default=True, help="Take aliases as well as labels.  [default: yes]")
 @click.option("--multiword", is_flag=True, help="Only the multi-word names that the papers keep.")
 @click.option("--unique", is_flag=True, help="One row for a name, language and type, whatever the entity.")
 @click.option("--per-type", type=click.IntRange(min=1), metavar="N", help="Sample about N entities a type.")
-@click.option(
+@options.path_option(
     "--hold-out", type=_OUTPUT, metavar="FILE", help="Put a tenth of the entities here, to test on."
 )
-@click.option("--unclaimed", type=_OUTPUT, metavar="FILE", help="List the hypernyms that no type claims.")
-@click.option(
+@options.path_option(
+    "--unclaimed", type=_OUTPUT, metavar="FILE", help="List the hypernyms that no type claims."
+)
+@options.path_option(
     "--work",
     type=click.Path(file_okay=False),
     metavar="DIR",

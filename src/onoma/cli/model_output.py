@@ -1,5 +1,6 @@
 """The model file that a `train` command writes."""
 
+import math
 import os
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from onoma.cli import options
 from onoma.cli.terminal import printable
 from onoma.errors import InputError
 
-option = click.option(
+option = options.path_option(
     "-o", "--output", required=True, type=click.Path(dir_okay=False), metavar="MODEL", help="File to write."
 )
 
@@ -23,4 +24,6 @@ def check(output: str, *inputs: str | None) -> None:
 
 
 def announce(output: str, summary: str) -> None:
-    click.echo(printable(f"Wrote {output} ({Path(output).stat().st_size / 1e6:.1f} MB): {summary}"), err=True)
+    kilobytes = math.ceil(Path(output).stat().st_size / 1000)
+    size = f"{kilobytes} kB" if kilobytes < 1000 else f"{kilobytes / 1000:.1f} MB"
+    click.echo(printable(f"Wrote {output} ({size}): {summary}"), err=True)

@@ -1,13 +1,17 @@
 """Options and argument types that several commands share."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
+from onoma.cli.terminal import printable
 from onoma.errors import InputError
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def text(value: str) -> str:
@@ -23,6 +27,44 @@ def comma_separated(value: str) -> list[str]:
     if not items:
         raise click.BadParameter("give one or more, separated by commas")
     return items
+
+
+def _one_path(context: click.Context, parameter: click.Parameter, paths: tuple[Any, ...]) -> Any:
+    if len(paths) > 1:
+        raise click.UsageError(f"{parameter.opts[0]} takes one path, but was given {len(paths)} times")
+    return paths[0] if paths else None
+
+
+def _one_model(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    path = _one_path(context, parameter, paths)
+    return None if path == "default" else path
+
+
+def path_option(*declarations: str, **settings: Any) -> Decorator:
+    """An option for one file or folder. Of several, click would keep the last and say nothing."""
+    return click.option(*declarations, multiple=True, callback=_one_path, **settings)
+
+
+def model_option(description: str, flag: str = "--model", name: str = "model_path") -> Decorator:
+    """A model's path, or None for the shipped model."""
+    return click.option(
+        flag,
+        name,
+        type=click.Path(readable=False),
+        multiple=True,
+        callback=_one_model,
+        metavar="MODEL|default",
+        help=f"{description}  [default: the shipped one]",
+    )
+
+
+def _added_up(context: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> list[str] | None:
+    return list(dict.fromkeys(item for given in lists for item in comma_separated(given))) or None
+
+
+def list_option(*names: str, **settings: Any) -> Decorator:
+    """A list with commas, to which a repeat of the option adds. None if it is not given."""
+    return click.option(*names, multiple=True, callback=_added_up, metavar="A,B", **settings)
 
 
 encoding_option = click.option(
@@ -43,6 +85,26 @@ def bad_usage() -> Iterator[None]:
         yield
     except InputError as error:
         raise click.UsageError(str(error)) from None
+
+
+def refuse_table_options(input_format: str | None, column: str | None, sheet: str | None) -> None:
+    if input_format in ("text", "lines") and (column is not None or sheet is not None):
+        raise click.UsageError(f"--column and --sheet describe a table, but --input-format is {input_format}")
+
+
+def hint_at_files(arguments: Iterable[str], doing: str, do: str) -> None:
+    """An argument that names a file is still taken as text, which is seldom what was meant."""
+    for file in filter(os.path.isfile, arguments):
+        click.echo(printable(f"{doing} the words {file!r}. To {do} that file, put -i before it."), err=True)
+
+
+def warn_of_unused_rules(
+    relabel: Mapping[str, str], types: Sequence[str], whose: str, other_types: Iterable[str] = ()
+) -> None:
+    known = {kind.casefold() for kind in (*types, *other_types)}
+    if unused := [old for old in relabel if old.casefold() not in known]:
+        line = f"--map does nothing for {', '.join(unused)}: {whose} types are {', '.join(types)}."
+        click.echo(printable(line), err=True)
 
 
 def refuse_to_overwrite(output: str | Path | None, *inputs: str | Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -14,26 +14,23 @@ from onoma.evaluation.report.markup import Html
 from onoma.evaluation.report.page import write_page
 from onoma.evaluation.tables import Table
 from onoma.formats.files import standard_output
+from onoma.names.labels import select
 
 files_argument = click.argument(
     "files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False), metavar="FILE..."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
-report_option = click.option(
+report_option = options.path_option(
     "--report", "report_folder", type=click.Path(file_okay=False), metavar="DIR", help="Write DIR/index.html."
 )
-work_option = click.option(
+work_option = options.path_option(
     "--work",
     type=click.Path(file_okay=False),
     metavar="DIR",
     help="Keep finished steps here for later runs.  [default: in the cache, until the run ends]",
 )
-types_option = click.option(
-    "--types", type=options.comma_separated, metavar="A,B", help="Only these types, fine or coarse."
-)
-languages_option = click.option(
-    "--languages", type=options.comma_separated, metavar="A,B", help="Only these values of lang."
-)
+types_option = options.list_option("--types", help="Only these types, fine or coarse.")
+languages_option = options.list_option("--languages", help="Only these values of lang.")
 min_cases_option = click.option(
     "--min-cases",
     type=click.IntRange(min=1),
@@ -42,6 +39,12 @@ min_cases_option = click.option(
     metavar="N",
     help="Test cases that a language needs to count in the mean over languages.",
 )
+
+
+def check_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
+    if wanted is not None:
+        with options.bad_usage():
+            select(list(dict.fromkeys(known)), wanted)
 
 
 def check_report_folder(folder: str | None) -> None:

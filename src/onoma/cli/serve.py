@@ -4,6 +4,8 @@ import ipaddress
 
 import click
 
+from onoma.cli import options
+
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any.")
@@ -15,8 +17,8 @@ import click
     metavar="NAME",
     help="A name by which clients reach the server, besides localhost. May be repeated.",
 )
-@click.option("--model", "model_path", metavar="MODEL", help="A name model.  [default: the shipped one]")
-@click.option("--tagger", "tagger_path", metavar="MODEL", help="A tagger.  [default: the shipped one]")
+@options.model_option("A name model.")
+@options.model_option("A tagger.", "--tagger", "tagger_path")
 def serve(
     port: int, host: str, host_names: tuple[str, ...], model_path: str | None, tagger_path: str | None
 ) -> None:

@@ -30,7 +30,7 @@ _FILE = click.Path(allow_dash=True, readable=False)
     help="Text files, or one table; - is standard input.",
 )
 @click.option("--column", type=options.text, metavar="C", help='Column of texts.  [default: "text"]')
-@click.option(
+@options.path_option(
     "-o", "--output", type=_FILE, metavar="FILE", help="File to write; its extension is the format."
 )
 @click.option(
@@ -39,7 +39,7 @@ _FILE = click.Path(allow_dash=True, readable=False)
     type=click.Choice(tag_output.FORMATS, case_sensitive=False),
     help="Format of standard output.  [default: text]",
 )
-@click.option("--model", "model_path", metavar="MODEL", help="A tagger's file.  [default: the shipped one]")
+@options.model_option("A tagger's file.")
 @click.option(
     "--input-format",
     type=click.Choice(["text", "lines", "csv", "tsv", "jsonl", "parquet", "xlsx"], case_sensitive=False),
@@ -71,8 +71,7 @@ def tag(
     describes_table = column is not None or sheet is not None
     if not files and (describes_table or input_format):
         raise click.UsageError("--column, --input-format and --sheet describe a file: give it with -i")
-    if input_format == "text" and describes_table:
-        raise click.UsageError("--column and --sheet describe a table, but --input-format is text")
+    options.refuse_table_options(input_format, column, sheet)
     is_table = input_format != "text" if input_format else describes_table or any(map(_is_table, files))
     if is_table and len(files) > 1:
         raise click.UsageError("tables are tagged one at a time: give -i one file")
@@ -116,8 +115,7 @@ def _is_table(path: str) -> bool:
 
 
 def _texts(arguments: Sequence[str]) -> list[Document]:
-    for file in filter(os.path.isfile, arguments):
-        click.echo(printable(f"Tagging the words {file!r}. To tag that file, put -i before it."), err=True)
+    options.hint_at_files(arguments, "Tagging", "tag")
     return [Document(options.text(argument)) for argument in arguments]
 
 

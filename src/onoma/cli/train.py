@@ -19,9 +19,9 @@ def train() -> None:
 @train.command()
 @_files_argument
 @model_output.option
-@click.option("--dev", type=_FILE, metavar="FILE", help="Other labelled names, to calibrate on.")
+@options.path_option("--dev", type=_FILE, metavar="FILE", help="Other labelled names, to calibrate on.")
 @click.option("--method", type=click.Choice(METHODS), default="fast", show_default=True)
-@click.option(
+@options.path_option(
     "--base", metavar="MODEL|default", help="Teach this model, or the shipped one, and do not start afresh."
 )
 @preprocessing_options
@@ -46,7 +46,7 @@ def names(
     Each FILE is a table with the columns name and type, and optionally lang and entity. A name with several
     types has several rows.
     """
-    from onoma.names.labelled import read_labelled_names
+    from onoma.names.labelled import read_labelled_names, relabelled, types_of
 
     check_method(method)
     if base is not None and (dev is not None or method != "fast" or any(preprocessing.values())):
@@ -57,9 +57,13 @@ def names(
     model_output.check(output, *files, dev, base_path)
     with progress() as report:
         report("Reading", 0, 0)
-        rows = read_labelled_names(files, relabel=relabel, encoding=encoding)
+        tables = [read_labelled_names(files, encoding=encoding)]
+        if dev is not None:
+            tables.append(read_labelled_names([dev], encoding=encoding))
+        options.warn_of_unused_rules(relabel, types_of(*tables), "the names'")
+        rows = relabelled(tables[0], relabel)
         if base is None:
-            dev_rows = None if dev is None else read_labelled_names([dev], relabel=relabel, encoding=encoding)
+            dev_rows = None if dev is None else relabelled(tables[1], relabel)
             model = NameClassifier(method, seed=seed, threads=threads, **preprocessing)
             model.fit_table(rows, dev=dev_rows, report=report)
             summary = f"{len(model.classes_):,} types, from {len(rows):,} rows"

@@ -15,9 +15,9 @@ from onoma.tagging.tagger import Tagger
 @click.command()
 @results.files_argument
 @model_output.option
-@click.option("--dev", metavar="FILE", help="Other labelled text, which decides when to stop.")
+@options.path_option("--dev", metavar="FILE", help="Other labelled text, which decides when to stop.")
 @click.option("--features", metavar="A,B", help=f"Any of {', '.join(NAMES)}.  [default: default]")
-@click.option(
+@options.path_option(
     "--template",
     type=click.Path(exists=True, dir_okay=False),
     metavar="FILE",

@@ -60,7 +60,9 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}: try one such as utf-8, utf-16 or cp1252") from None
     decoder = codecs.getincrementaldecoder(encoding)()
-    remedy = "name its encoding with --encoding, such as cp1252 or utf-16"
+    tried = codecs.lookup(encoding).name.removesuffix("-sig")
+    others = [other for other in ("utf-8", "cp1252", "utf-16") if other != tried]
+    remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
     lines_done, pending = 0, ""
     for index, data in enumerate(_byte_blocks(stream, name)):
         state = decoder.getstate()

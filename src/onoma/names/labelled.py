@@ -60,8 +60,18 @@ def read_labelled_names(
     labels = rows["type"].value_counts().sort("count", "type", descending=[True, False])["type"].to_list()
     for label in labels:
         spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
-    spellings |= {old.upper(): new for old, new in (relabel or {}).items()}
     renamed = pl.col("type").replace({label: spellings[label.upper()] for label in labels})
+    return relabelled(rows.with_columns(renamed), relabel or {})
+
+
+def types_of(*tables: pl.DataFrame) -> list[str]:
+    return sorted({label for table in tables for label in table["type"].unique()})
+
+
+def relabelled(rows: pl.DataFrame, relabel: Mapping[str, str]) -> pl.DataFrame:
+    """Rename types, in whichever case the rules name them, and drop the rows of those mapped to ""."""
+    rules = {old.casefold(): new for old, new in relabel.items()}
+    renamed = pl.col("type").replace({label: rules.get(label.casefold(), label) for label in types_of(rows)})
     return rows.with_columns(renamed).filter(pl.col("type") != "")
 
 

@@ -53,8 +53,9 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
                 mended["blank tokens dropped"] += 1
                 continue
             if len(row) != width or width < 2:
-                expected = f"{width} columns, as on the other lines" if width > 1 else "a token and its tag"
-                raise file.error(index, f"expected {expected}")
+                parting = "tabs" if separator == "\t" else "spaces"
+                usual = f"{width} columns parted by {parting}, as on most lines"
+                raise file.error(index, f"expected {usual if width > 1 else 'a token and its tag'}")
             if not in_sentence:
                 sentence_starts.append(len(line_indices))
                 in_sentence = True

@@ -14,6 +14,7 @@ from onoma.formats.corpora.levels import pad_levels
 from onoma.formats.corpora.lines import CorpusFile
 from onoma.formats.corpora.span_lines import read_span_lines
 from onoma.formats.corpora.ssf import SENTENCE_START, read_ssf
+from onoma.formats.files import source_name
 
 _READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
     "columns": read_columns,
@@ -23,6 +24,9 @@ _READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
 FORMATS = tuple(_READERS)
 _JSON_START = re.compile(r'\s*+\[?\s*\{\s*"[^"]*"\s*:')
 _OPENING_LINES = 200
+_TITLE_LINES = 10
+_CELL_END = re.compile(r"[,;|\t:{]")
+_FOR_NAMES = "a table of names and types is for `onoma train names`, `evaluate names` and `compare names`"
 
 
 def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
@@ -36,10 +40,9 @@ def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None 
         raise InputError(f"unknown corpus format {format!r}: choose from {', '.join(FORMATS)}")
     corpus = Corpus([])
     for path in paths:
-        file = CorpusFile.read(path, encoding)
-        part = _READERS[format or _recognise(file)](file)
+        part = _read_file(path, encoding, format)
         if not part.sentences:
-            raise InputError(f"{file.name}: there are no sentences in it")
+            raise InputError(f"{source_name(path)}: there are no sentences in it")
         # Marked here, so that documents survive being joined with those of other files.
         for document in list(part.documents()):
             document[0].starts_document = True
@@ -47,6 +50,24 @@ def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None 
         corpus.mended += part.mended
     pad_levels([sentence.tags for sentence in corpus.sentences])
     return _merge_case_variants(corpus)
+
+
+def _read_file(path: str | Path, encoding: str, format: str | None) -> Corpus:
+    if Path(path).suffix.lower() in (".xlsx", ".parquet"):
+        raise InputError(f"{path}: a corpus must be a text file; {_FOR_NAMES}")
+    file = CorpusFile.read(path, encoding)
+    try:
+        return _READERS[format or _recognise(file)](file)
+    except InputError:
+        if any(map(_has_name_and_type, file.lines[:_TITLE_LINES])):
+            raise InputError(f"{file.name}: this is not tagged text; {_FOR_NAMES}") from None
+        raise
+
+
+def _has_name_and_type(line: str) -> bool:
+    cells = {cell.strip(' "').casefold() for cell in _CELL_END.split(line)}
+    # A JSON line with a text is a corpus, whose spans may have such keys.
+    return cells >= {"name", "type"} and not (_JSON_START.match(line) and "text" in cells)
 
 
 def _recognise(file: CorpusFile) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -10,7 +11,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import decode_blocks, split_lines
 from onoma.formats.tables.cells import Column, SpelledFloat, cell_values, to_json
-from onoma.formats.tables.header import distinct_headings
+from onoma.formats.tables.header import distinct_headings, fold
 from onoma.formats.tables.table import Batch, Source, Table
 
 _JSON_SPACE = " \t\r\n"
@@ -19,19 +20,33 @@ _JSON_SPACE = " \t\r\n"
 def read(source: Source) -> Table:
     # Any line may bring a new key, so the header takes a pass of its own.
     start = source.stream.tell()
-    keys: dict[str, Any] = {}
+    counts: Counter[str] = Counter()
+    told_apart: set[str] = set()
     for _, _, objects in _parse(source, json.JSONDecoder()):
-        for parsed in objects:
-            keys.update(parsed)
-    if not keys:
+        for keys, lines in Counter(map(tuple, objects)).items():
+            counts.update(dict.fromkeys(keys, lines))
+            told_apart.update(key for key, count in Counter(map(fold, keys)).items() if count > 1)
+    if not counts:
         raise InputError(f"{source.name} is empty: JSON Lines needs an object on each line")
+    # Keys that match as headings do are one column, unless some line has two of them.
+    spellings: defaultdict[str, list[str]] = defaultdict(list)
+    for key in counts:
+        spellings[key if fold(key) in told_apart else fold(key)].append(key)
+    columns = [sorted(group, key=lambda key: -counts[key]) for group in spellings.values()]
     source.stream.seek(start)
-    return Table(source.name, "jsonl", list(keys), _batches(source, list(keys)))
+    return Table(source.name, "jsonl", [group[0] for group in columns], _batches(source, columns))
 
 
-def _batches(source: Source, keys: list[str]) -> Iterator[Batch]:
+def _cells(objects: list[dict[str, Any]], spellings: list[str]) -> list[Any]:
+    cells = [parsed.get(spellings[0]) for parsed in objects]
+    for key in spellings[1:]:
+        cells = [parsed.get(key, cell) for parsed, cell in zip(objects, cells, strict=True)]
+    return cells
+
+
+def _batches(source: Source, keys: list[list[str]]) -> Iterator[Batch]:
     for lines, texts, objects in _parse(source, json.JSONDecoder(parse_float=SpelledFloat)):
-        columns = [[parsed.get(key) for parsed in objects] for key in keys]
+        columns = [_cells(objects, spellings) for spellings in keys]
         yield Batch(columns, lines, source.share_read(), json_objects=texts)
 
 

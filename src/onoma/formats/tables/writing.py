@@ -1,12 +1,10 @@
 """Writing a table in any format."""
 
-import gzip
-from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from onoma.errors import InputError
-from onoma.formats.files import atomic_output, standard_output
+from onoma.formats.output import open_output
 from onoma.formats.tables import delimited, json_lines, parquet
 from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
 from onoma.formats.tables.table import Table
@@ -34,12 +32,7 @@ def write_table(table: Table, path: str | Path | None, output_format: str | None
     """
     chosen = choose_output_format(path, output_format)
     chosen = chosen or (table.format if table.format in TEXT_FORMATS else "csv")
-    with ExitStack() as stack:
-        stream = stack.enter_context(standard_output() if path is None else atomic_output(path))
-        if path is not None and is_gzip(path):
-            # No name or time in the header, so that equal tables give equal files.
-            packer = gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0)
-            stream = cast(BinaryIO, stack.enter_context(packer))
+    with open_output(path) as stream:
         _write(table, stream, chosen)
 
 
