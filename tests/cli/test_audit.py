@@ -118,3 +118,12 @@ def test_a_spoilt_sheet_is_refused(model, spoil, message):
     result = onoma("audit", "score", "audit", "a.csv", "--model", model)
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("again", ["a.xlsx", "./a.xlsx", "link.xlsx"])
+def test_one_sheet_is_not_two_labellers(again):
+    draw("audit")
+    fill("a.xlsx", {}, {})
+    Path("link.xlsx").hardlink_to("a.xlsx")
+    result = onoma("audit", "score", "audit", "a.xlsx", again)
+    assert result.exit_code == 2 and "the same file" in result.stderr

@@ -120,3 +120,50 @@ def test_compare_needs_no_languages_and_takes_the_default_method():
     made_up_names().select("name", "type").write_csv("plain.csv")
     lines = run("compare names plain.csv --methods fast --folds 1").stdout.splitlines()
     assert len(lines) == 7 and lines[2].split()[:4] == ["papers", "fast", "independent", "0%"]
+
+
+@pytest.mark.parametrize(
+    ("options", "scored"),
+    [
+        ("--types PER,ORG,LOC", {"PER": 2, "ORG": 2, "LOC": 1}),
+        ("--types loc --types misc", {"LOC": 1, "MISC": 1}),
+        ("--scheme coarse", {"PER": 2, "ORG": 2, "LOC": 1, "MISC": 1}),
+    ],
+)
+def test_a_corpus_is_scored_on_the_types_asked_for(options, scored):
+    summary = figures(f"evaluate names - --corpus --model m {options}", CORPUS)
+    assert {row["type"]: row["cases"] for row in summary["by_type"] if row["excluded"] == 0} == scored
+    assert recalls(summary).get("MISC", 1) == 1
+
+
+def test_the_advice_on_an_unknown_label_works():
+    command, corpus = "evaluate names - --corpus --model m --scheme coarse", CORPUS.replace("MISC", "OTH-x")
+    assert "--map OTH-x=," in run(command, corpus).stderr
+    assert run(f"{command} --map OTH-x=", corpus).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "command", ["evaluate names t.csv --model m", "compare names t.csv --methods cossim --folds 1"]
+)
+def test_too_few_languages_for_a_mean_is_said(command):
+    rows = made_up_names()
+    rows.filter(rows["lang"] == "en").vstack(rows.filter(rows["lang"] == "hi")[:4]).write_csv("t.csv")
+    assert "only en reaches --min-cases 5" in run(f"{command} --min-cases 5").stderr
+    assert "No language reaches --min-cases 100" in run(command).stderr
+    assert "--min-cases" not in run(f"{command} --min-cases 1").stderr
+    assert "--min-cases" not in run(f"{command} --languages en").stderr
+
+
+def test_repeated_lists_add_up():
+    options = (
+        "--methods cossim --methods svm-token,cossim --types PER --types ORG --languages en --languages hi"
+    )
+    experiment = figures(f"compare names names.csv {options} --folds 1")["experiment"]
+    assert experiment["methods"] == ["cossim", "svm-token"]
+    assert (experiment["types"], experiment["languages"]) == (["PER", "ORG"], ["en", "hi"])
+
+
+def test_languages_match_in_any_case_or_are_listed():
+    command = "evaluate names names.csv --model m --languages"
+    assert figures(f"{command} EN")["languages_averaged"] == ["en"]
+    assert "no names are in english: the languages are en, hi" in run(f"{command} hi,english").stderr

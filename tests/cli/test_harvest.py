@@ -54,3 +54,16 @@ def test_the_examples_of_types_and_records(tmp_path, monkeypatch):
     Path("types.toml").write_text("types.BANK.positive = ['bank']")
     onoma("harvest", "-", "--types", "types.toml", "--no-aliases", "-o", "banks.csv", stdin=example("json"))
     assert pl.read_csv("banks.csv")["name"].to_list() == ["Acme Savings", "Acme Sparkasse"]
+
+
+def test_a_language_that_matches_nothing_is_named(tmp_path):
+    def harvest(labels, *options):
+        return onoma(
+            "harvest", "-", "-o", tmp_path / "n.csv", *options, stdin=dump_of([item(1, labels, HUMAN)])
+        )
+
+    result = harvest({"en": "Ada"}, "--languages", "english")
+    assert result.exit_code == 1 and "no entity has a name in english" in result.stderr
+    result = harvest({"en": "Ada"}, "--languages", "EN", "--languages", "fr")
+    assert result.exit_code == 0 and "no entity has a name in fr:" in result.stderr
+    assert "english does not look like" in harvest({"mul": "Ada"}, "--languages", "english").stderr

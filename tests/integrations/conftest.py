@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from made_up_corpus import FEATURES, write_corpus
 from made_up_names import made_up_names
@@ -20,3 +22,10 @@ def own_classifier():
     rows = made_up_names()
     labelled = rows["name"], rows["type"] + "-OWN"
     return NameClassifier(threads=1).fit(*labelled, dev=labelled)
+
+
+@pytest.fixture(scope="session")
+def recipe():
+    """The example in docs/integrations.md that starts with the given words."""
+    page = (Path(__file__).parents[2] / "docs/integrations.md").read_text(encoding="utf-8")
+    return lambda start: start + page.split(f"```python\n{start}")[1].partition("```")[0]

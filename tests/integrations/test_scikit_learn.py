@@ -103,3 +103,19 @@ def test_the_conventions_need_none_of_the_libraries():
         "print({'sklearn', 'pandas', 'pyarrow', 'spacy', 'pyspark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("labels", [ROWS["type"], NUMBERS], ids=["text", "numbers"])
+def test_no_guess_is_wrong(recipe, labels):
+    model = NameClassifier("cossim").fit(ROWS["name"], labels)
+    names, types = [ROWS["name"][0], "ʘʘʘ", None, " ", np.nan], [labels[0]] * 5
+    assert model.predict(names).tolist() == [labels[0], None, None, None, None]
+    assert model.score(iter(names), types) == 0.5
+    assert model.score(names, types, sample_weight=[1, 3, 9, 9, 9]) == 0.25
+    assert model.score(names[1:], types[1:]) == 0
+    scope = {}
+    exec(recipe("from sklearn.metrics"), scope)
+    assert scope["scoring"](model, names[:2], types[:2]) == pytest.approx(2 / 3)
+    unknown = ROWS["name"].mask(ROWS.index == 0, "ʘʘʘ")
+    scores = cross_val_score(model, unknown, labels, cv=2, scoring=scope["scoring"], error_score="raise")
+    assert 0.9 < scores.min() < 1

@@ -18,7 +18,7 @@ from onoma.harvest.definitions import Definitions, read_definitions
 from onoma.harvest.dump import CutOffError
 from onoma.harvest.grouping import grouped_by_name
 from onoma.harvest.hierarchy import EDGES, Hierarchy
-from onoma.harvest.languages import NameChoice
+from onoma.harvest.languages import NameChoice, language_of
 from onoma.harvest.output import write_frames
 from onoma.harvest.scan import scan
 from onoma.harvest.store import Store, read_part
@@ -71,6 +71,9 @@ def harvest(
 
     A `work` folder that is named is kept.
     """
+    # Said first, since the dump takes hours and its `mul` names would hide the mistake.
+    for code in selection.names.odd_codes():
+        warn(f"{code} does not look like a language code, such as en or pt-br")
     folder = Path(work or f"{output}.work")
     with open_workspace(folder, keep=work is not None) as workspace:
         stores: list[Store] = []
@@ -93,6 +96,8 @@ def harvest(
         census = take_census(parts, hierarchy, report)
         if unclaimed is not None:
             write_frames([census.unclaimed], census.unclaimed.columns, unclaimed)
+        if census.typed:
+            _check_languages(parts, selection.names, warn)
         counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
         for path, is_held_out in ((output, False), (hold_out, True)):
             if path is None:
@@ -109,6 +114,20 @@ def harvest(
     ends = [store.checkpoint for store in stores]
     entities, bad_lines = sum(end.entities for end in ends), sum(end.bad_count for end in ends)
     return Summary(entities, bad_lines, census, counts[False], counts[True].total())
+
+
+def _check_languages(parts: Sequence[Path], names: NameChoice, warn: Callable[[str], None]) -> None:
+    missing = list(names.languages)
+    for part in parts:
+        if not missing:
+            break
+        found = set(read_part(part, "lang")["lang"].explode().unique())
+        missing = [code for code in missing if language_of(code, names.keep_variants) not in found]
+    if missing:
+        message = f"no entity has a name in {', '.join(missing)}: check --languages"
+        if len(missing) == len(names.languages):
+            raise InputError(message)
+        warn(message)
 
 
 def _edges(parts: Sequence[Path], selection: Selection) -> pl.DataFrame:

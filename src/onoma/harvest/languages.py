@@ -1,5 +1,6 @@
 """Language codes, and which of an entity's names each language gets."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,6 +37,10 @@ class NameChoice:
     languages: Sequence[str] = ()
     aliases: bool = True
     keep_variants: bool = False
+
+    def odd_codes(self) -> list[str]:
+        """Those not shaped like a language code. A base of one's own may still use them."""
+        return [code for code in self.languages if not re.fullmatch("[a-z]{2,3}(-.+)?", language_of(code))]
 
     def choose(self, kinds: Iterable[NamesByLanguage]) -> dict[tuple[str, str], None]:
         """The distinct pairs of language and name, in order. Labels and aliases default separately."""

@@ -169,8 +169,9 @@ class NameClassifier(Estimator):
     def score(
         self, names: Iterable[Any], types: Iterable[Any], sample_weight: Iterable[float] | None = None
     ) -> float:
-        """Accuracy on the names that are not empty."""
-        return accuracy(self.predict(names), types, sample_weight)
+        """Accuracy on the names that are not empty. No guess counts as wrong."""
+        cells = as_list(names)
+        return accuracy(cells, self.predict(cells), types, sample_weight)
 
     def predict_proba(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """A row for each name, in the order of `classes_`; zeros for an empty name."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from onoma.errors import InputError
 from onoma.names.columns import as_list, as_texts
+from onoma.text.folding import fold
 
 
 class Estimator:
@@ -67,16 +68,18 @@ class NumericLabels:
         return np.array(numbers, object if None in numbers else self.classes.dtype)
 
 
-def accuracy(answers: NDArray[Any], types: Iterable[Any], weights: Iterable[float] | None) -> float:
-    """The share of answers that are their name's type, or one of its types. Empty names are left out."""
+def accuracy(
+    names: list[Any], answers: NDArray[Any], types: Iterable[Any], weights: Iterable[float] | None
+) -> float:
+    """The share of names whose answer is one of their types. Empty names are left out; no guess is wrong."""
     truths = as_list(types)
     if len(truths) != len(answers):
         raise InputError(f"there are {len(answers):,} names but {len(truths):,} values for their type")
-    answered = [row for row, answer in enumerate(answers) if answer is not None]
-    if not answered:
+    scored = [row for row, name in enumerate(fold(as_texts(names))) if name]
+    if not scored:
         raise InputError("there are no names to score")
-    is_right = [_is_right(answers[row], truths[row]) for row in answered]
-    counts = None if weights is None else np.array(as_list(weights))[answered]
+    is_right = [answers[row] is not None and _is_right(answers[row], truths[row]) for row in scored]
+    counts = None if weights is None else np.array(as_list(weights))[scored]
     return float(np.average(is_right, weights=counts))
 
 

@@ -1,5 +1,6 @@
 """One model on labelled names, whose labels may be its own types or coarser ones."""
 
+import shlex
 from collections.abc import Callable, Sequence
 
 import polars as pl
@@ -13,12 +14,17 @@ from onoma.names.classifier import NameClassifier
 from onoma.names.labels import coarse, select
 
 _MISC = "MISC"
+_MISC_FAMILIES = ("EVT", "PRO")
 _OUTSIDE_TYPES = ("PER", "ORG", _MISC)
 
 
 def _outside(label: str) -> str:
     family = coarse(label).upper()
-    return _MISC if family in ("EVT", "PRO") else family
+    return _MISC if family in _MISC_FAMILIES else family
+
+
+def _coarse_with_misc(label: str) -> str:
+    return _MISC if _outside(label) == _MISC else coarse(label)
 
 
 SCHEMES: dict[str, Callable[[str], str]] = {"fine": str, "coarse": coarse, "outside": _outside}
@@ -37,25 +43,29 @@ def evaluate_names(
 ) -> Summary:
     """Score a table that `onoma.names.labelled` has made. With `types`, only those are ranked and scored.
 
-    Without a `scheme`, it is "outside" where the labels are coarser than the model's, and else "fine".
+    Without a `scheme`, it is "fine" unless the labels are coarser than the model's. Then it is "outside",
+    or with `types` "coarse", which leaves out none of them.
     """
     classes = classifier.classes_.tolist()
-    rows = _spelt_as(rows, [*map(coarse, classes), *classes])
-    scheme = scheme or _fitting_scheme(set(rows["type"].unique()), classes)
+    rows = _spelt_as(rows, [*_implied_misc(classes), *map(coarse, classes), *classes])
+    given = set(rows["type"].unique())
+    scheme = scheme or _fitting_scheme(given, classes, types)
     if scheme not in SCHEMES:
         raise InputError(f"unknown scheme {scheme!r}: the schemes are {', '.join(SCHEMES)}")
-    counts_as = SCHEMES[scheme]
-    ranked = classes if types is None else [classes[at] for at in select(classes, types)]
+    merges_misc = scheme == "coarse" and _needs_misc(given, classes, types)
+    counts_as = _coarse_with_misc if merges_misc else SCHEMES[scheme]
+    ranked = classes if types is None else ranked_types(classes, types)
     groups = {label: counts_as(label) for label in ranked}
     scored = list(dict.fromkeys(groups.values()))
-    labels = {label: counts_as(label) for label in rows["type"].unique()}
+    labels = {label: counts_as(label) for label in given}
     selection = Selection(rows.with_columns(pl.col("type").replace(labels)))
     if scheme == "outside":
         selection.keep_types([label for label in scored if label in _OUTSIDE_TYPES])
-    elif types is None and (unknown := sorted(set(labels.values()) - set(scored))):
+    elif types is None and (unknown := sorted(label for label in given if labels[label] not in scored)):
+        dropping = shlex.quote(",".join(f"{label}=" for label in unknown))
         raise InputError(
             f"the model has no type {', '.join(unknown)}: its types are {', '.join(scored)}; "
-            "rename or drop labels with --map, or choose some with --types"
+            f"drop labels with --map {dropping}, rename them with --map OLD=NEW, or choose some with --types"
         )
     else:
         selection.keep_types(scored)
@@ -65,7 +75,28 @@ def evaluate_names(
         selection.keep_multiword()
     outcomes = judge_model(classifier, Cases.of(selection.rows, scored), groups)
     described = {"method": classifier.method, "scheme": scheme, "left_out": selection.left_out}
-    return described | summarise(outcomes, min_cases)
+    return described | {"merges_misc": merges_misc and _MISC in scored} | summarise(outcomes, min_cases)
+
+
+def ranked_types(classes: Sequence[str], types: Sequence[str]) -> list[str]:
+    """The model's types that were asked for. For a model without MISC, that is its events and products."""
+    wanted: list[str] = []
+    for label in types:
+        is_misc = label.upper() in _implied_misc(classes)
+        wanted += [own for own in classes if _outside(own) == _MISC] if is_misc else [label]
+    return [classes[at] for at in select(classes, wanted)]
+
+
+def _implied_misc(classes: Sequence[str]) -> set[str]:
+    """MISC, if the model has it only as events and products."""
+    return ({_MISC} & set(map(_outside, classes))) - {coarse(label).upper() for label in classes}
+
+
+def _needs_misc(labels: set[str], classes: Sequence[str], types: Sequence[str] | None) -> bool:
+    """Data with both MISC and events keeps them apart if `types` leaves MISC out."""
+    families = {coarse(label).upper() for label in labels}
+    is_wanted = types is None or _MISC in map(str.upper, types) or families.isdisjoint(_MISC_FAMILIES)
+    return is_wanted and bool(families & _implied_misc(classes))
 
 
 def _spelt_as(rows: pl.DataFrame, known: Sequence[str]) -> pl.DataFrame:
@@ -76,11 +107,14 @@ def _spelt_as(rows: pl.DataFrame, known: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def _fitting_scheme(labels: set[str], classes: Sequence[str]) -> str:
+def _fitting_scheme(labels: set[str], classes: Sequence[str], types: Sequence[str] | None) -> str:
     """A table of fine types with one stray label is a mistake to report, and not a reason to go coarse."""
     strange, families = labels - set(classes), set(map(_outside, classes))
     is_coarse = any(label.upper() in families | set(map(coarse, classes)) for label in strange)
     has_fine = any(coarse(label) != label for label in labels - strange)
+    if types is not None:
+        is_asked = not set(map(str.upper, strange)).isdisjoint(map(str.upper, types))
+        return "coarse" if is_asked or (is_coarse and not has_fine) else "fine"
     return "outside" if is_coarse and not has_fine and families & set(_OUTSIDE_TYPES) else "fine"
 
 

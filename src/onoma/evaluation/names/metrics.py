@@ -38,6 +38,8 @@ def summarise(outcomes: pl.DataFrame, min_cases: int = MIN_CASES) -> Summary:
     mistakes = mistakes.unique("name", keep="first", maintain_order=True).head(MISTAKES_KEPT)
     return {
         "overall": _mean_over_folds(overall, folds),
+        "min_cases": min_cases,
+        "languages_with_min_cases": len(sizes.filter(pl.col("cases") >= min_cases)),
         "languages_averaged": averaged.sort().to_list(),
         "language_mean": _mean_over_folds(language_means, folds),
         "by_language": _mean_over_folds(by_language, folds, "lang"),

@@ -1,6 +1,6 @@
 """The tables of an evaluation and of a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from onoma.evaluation.names.metrics import Summary
@@ -63,7 +63,7 @@ def comparison_table(runs: Sequence[Summary]) -> Table:
         for run in runs
         for row in run[headline(run)]
     ]
-    title = _mean_title(runs[0]) if has_languages(runs[0]) else "All cases"
+    title = "; ".join(_by_protocol(runs, lambda run: _mean_title(run) if has_languages(run) else "All cases"))
     return Table(title, [*_RUN_HEADINGS, "Excluded", *_RATES.values()], rows, len(_RUN_HEADINGS))
 
 
@@ -82,7 +82,29 @@ def notes(result: Summary) -> list[str]:
             "Multi-word names are scored as PER, ORG and MISC (events and products); any other answer is "
             "wrong. --scheme coarse scores all names.",
         )
-    return lines
+    if result.get("merges_misc"):
+        lines.insert(0, "Events and products are scored as MISC.")
+    return lines + _by_protocol(result.get("runs", [result]), _too_few_languages)
+
+
+def _too_few_languages(summary: Summary) -> str:
+    languages, least = len(unexcluded(summary["by_language"])), f"--min-cases {summary['min_cases']}"
+    if languages == 1 or summary["languages_with_min_cases"] > 1:
+        return ""
+    if has_languages(summary):
+        return f"No language reaches {least}, so the mean is over all {languages}."
+    return (
+        f"Of {languages} languages only {summary['languages_averaged'][0]} reaches {least}, so the figures "
+        "are for all cases together. Lower it for a mean over languages."
+    )
+
+
+def _by_protocol(runs: Sequence[Summary], describe: Callable[[Summary], str]) -> list[str]:
+    """Protocols test different names, so a language may have enough cases under only one."""
+    texts = {run.get("protocol"): describe(run) for run in runs}
+    if len(distinct := set(texts.values())) == 1:
+        return list(filter(None, distinct))
+    return [f"{protocol} protocol: {text}" for protocol, text in texts.items() if text]
 
 
 def _mean_title(summary: Summary) -> str:
