@@ -38,7 +38,7 @@ def test_the_longest_known_name_wins_and_none_crosses_sentences():
 def test_case_endings_do_not_hide_a_name():
     found = columns("a Nova Goricában Pécsről കോട്ടയത്ത് Pesten")
     assert (found["match"] > 0).tolist() == [False, True, True, False, False, False]
-    assert (found["stem_name"] > 0).tolist() == [False, False, True, True, True, False]
+    assert (found["stem_name"][:] > 0).tolist() == [False, False, True, True, True, False]
 
 
 def test_a_full_table_keeps_all_its_entries_findable():

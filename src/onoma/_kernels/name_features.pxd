@@ -108,7 +108,7 @@ cdef inline void add_words(
             rows[0] = reduce(skeleton(&units[start], end - start), size)
             rows += 1
         for i in range(start - 1, end):
-            request(queue, 2)
+            request(queue, 3)
             state = mix(SEED_GRAM, codes[i])
             most = min(longest, length + 1 - i)
             if not is_latin and units[i] & DENSE:

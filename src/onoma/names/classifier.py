@@ -17,7 +17,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared, with_zero_digits
-from onoma.names.ranking import Ranker, Ranking
+from onoma.names.ranking import Ranker, Ranking, first_choices
 from onoma.running import Report, no_report, workers
 
 if TYPE_CHECKING:
@@ -163,7 +163,14 @@ class NameClassifier(Estimator):
 
     def predict(self, names: Iterable[Any]) -> NDArray[Any]:
         """The likeliest type of each name; None for an empty one."""
-        types = self.rank(names).types[:, 0]
+        model, cells = self._fitted(), as_list(names)
+        best = np.empty(len(cells), np.intp)
+
+        def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
+            best[rows] = first_choices(probabilities)
+
+        self._each_batch(cells, model.probabilities, store)
+        types = np.array([*model.classes, None], object).take(best)
         return self._numeric.restore(types) if self._numeric else types
 
     def score(

@@ -17,6 +17,13 @@ class Ranking(NamedTuple):
     confidences: NDArray[np.float32]
 
 
+def first_choices(probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
+    """The likeliest column of each row, or -1 for a row of zeros."""
+    best: NDArray[np.intp] = probabilities.argmax(axis=1)
+    best[(best == 0) & (probabilities[:, 0] == 0)] = -1
+    return best
+
+
 class Ranker:
     def __init__(
         self, classes: Sequence[str], top: int, types: Sequence[str] | None, min_confidence: float

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, CASES, describe, hash_exactly
-from onoma.tagging.crf.templates import Columns
 from onoma.text.folding import folding
 
 SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
@@ -41,7 +40,7 @@ class Batch:
         self.ids = np.fromiter(map(numbers.__getitem__, self.tokens), np.intp, len(self.tokens))
         self.words = list(numbers)
         attributes = describe(folding(), Strings(self.words), known_words)
-        self.of_words: Columns = dict(zip(ATTRIBUTES, attributes, strict=True))
+        self.of_words: dict[str, NDArray[np.uint32]] = dict(zip(ATTRIBUTES, attributes, strict=True))
         self.sentences = np.repeat(np.arange(len(texts)), self.lengths)
         self.documents = np.cumsum([text.starts_document for text in texts], dtype=np.int64)[self.sentences]
         self.is_first = self.sentences != self.shifted(self.sentences, -1, -1)
@@ -54,7 +53,7 @@ class Batch:
         return len(self.tokens)
 
     def column(self, attribute: str) -> NDArray[np.uint32]:
-        return self.of_words[attribute][self.ids]
+        return self.of_words[attribute].take(self.ids)
 
     def given(self, index: int) -> NDArray[np.uint32]:
         """A template column as it was given."""

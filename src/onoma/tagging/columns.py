@@ -12,7 +12,7 @@ from onoma.formats.model_file import Contents
 from onoma.tagging.batch import DIGITS, NO_WORDS, Batch, Text
 from onoma.tagging.crf.model import ranges
 from onoma.tagging.crf.repeats import Repeats
-from onoma.tagging.crf.templates import Columns
+from onoma.tagging.crf.templates import ByWord, Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
 from onoma.tagging.knowledge import WORD_COLUMNS, Knowledge
@@ -51,7 +51,7 @@ class ColumnMaker:
         return classes
 
     def columns(self, batch: Batch, wanted: Collection[str]) -> Columns:
-        columns = {name: batch.column(name) for name in ATTRIBUTES if name in wanted}
+        columns: Columns = {name: ByWord(values, batch.ids) for name, values in batch.of_words.items()}
         columns["first"] = batch.is_first.astype(np.uint32) + 1
         columns["mode"] = batch.is_cased.astype(np.uint32) + 1
         # Where case tells nothing, all that is left of a word's shape is its script and whether it is a word.
@@ -66,7 +66,7 @@ class ColumnMaker:
         if "pos" in wanted or not PATTERN_COLUMNS.isdisjoint(wanted):
             columns["pos"] = self.pos(batch)
         if not PATTERN_COLUMNS.isdisjoint(wanted):
-            columns |= pattern_columns(batch, columns["pos"], self.patterns)
+            columns |= pattern_columns(batch, columns["pos"][:], self.patterns)
         if "language" in wanted:
             columns["language"] = languages_of(batch, self.languages)
         if self.knowledge is not None:
@@ -87,8 +87,8 @@ class ColumnMaker:
     def repeats(self, batch: Batch, columns: Columns) -> Repeats:
         keys = batch.ids * 4 + batch.is_first * 2 + batch.is_cased
         if "language" in columns:
-            present = np.cumsum(np.bincount(columns["language"], minlength=1) > 0)
-            keys = keys * present[-1] + present[columns["language"]] - 1
+            present = np.cumsum(np.bincount(columns["language"][:], minlength=1) > 0)
+            keys = keys * present[-1] + present[columns["language"][:]] - 1
         numbers = np.full(keys.max(initial=0) + 1, -1, np.int32)
         numbers[keys] = np.arange(len(keys))
         distinct = np.flatnonzero(numbers >= 0)
@@ -126,10 +126,11 @@ def _run_columns(batch: Batch) -> Columns:
         "run_before": np.where(batch.is_first[starts], 1, words[starts - 1]),
         "run_after": np.where(batch.is_last[ends - 1], 1, words[ends % max(len(batch), 1)]),
     }
-    columns, tokens = {"capital": batch.is_capital.astype(np.uint32)}, ranges(starts, ends - starts)
+    columns: Columns = {"capital": batch.is_capital.astype(np.uint32)}
+    tokens = ranges(starts, ends - starts)
     for name, of_runs in values.items():
-        columns[name] = np.zeros(len(batch), np.uint32)
-        columns[name][tokens] = np.repeat(of_runs, ends - starts)
+        columns[name] = column = np.zeros(len(batch), np.uint32)
+        column[tokens] = np.repeat(of_runs, ends - starts)
     return columns
 
 

@@ -16,7 +16,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.labels import coarse
 from onoma.tagging.batch import CAPITALISED, DIGITS, LOWER, SYMBOLS, Batch
 from onoma.tagging.crf.model import ranges
-from onoma.tagging.crf.templates import Columns
+from onoma.tagging.crf.templates import ByWord, Columns
 
 KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 LONGEST_NAME = 6
@@ -75,12 +75,14 @@ class Knowledge:
             *(_band(share, _LIKELY) + 1 for share in shares[:4]),
             *((codes >> 9) + 1, (codes >> 2 & 127) + 1, (codes & 0x1E3) + 1),
         ]
-        columns = {name: values[batch.ids] for name, values in zip(WORD_COLUMNS, of_words, strict=True)}
-        columns["stem_name"] = (stems >> 10)[batch.ids]
+        columns: Columns = {
+            name: ByWord(values, batch.ids) for name, values in zip(WORD_COLUMNS, of_words, strict=True)
+        }
+        columns["stem_name"] = ByWord(stems >> 10, batch.ids)
         is_foreign = batch.of_words["script"] > 1
         for name, attribute in (("sound", "skeleton"), ("stem_sound", "stem_skeleton")):
             sounds = look_up(self.skeletons, batch.of_words[attribute]) << 3 | batch.of_words["consonants"]
-            columns[name] = (sounds * is_foreign)[batch.ids]
+            columns[name] = ByWord(sounds * is_foreign, batch.ids)
         columns["match"] = self._matches(batch)
         return columns | self._stretches(batch) | self._runs(batch, columns)
 
@@ -104,7 +106,7 @@ class Knowledge:
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
         return self._judge([" ".join(tokens[start:end]) for start, end in spans])[1:]
 
-    def _stretches(self, batch: Batch) -> Columns:
+    def _stretches(self, batch: Batch) -> dict[str, NDArray[np.uint32]]:
         """Verdicts on two and three words from each token on. Where case tells, only pairs with a capital."""
         is_word = batch.cases > DIGITS
         is_pair = is_word & batch.shifted(is_word, 1) & ~batch.is_last
@@ -140,7 +142,7 @@ class Knowledge:
                 matches[starts[found] + at] = codes[found] << 3 | (length > 2) << 2 | place
         return matches
 
-    def _runs(self, batch: Batch, words: Columns) -> Columns:
+    def _runs(self, batch: Batch, words: Columns) -> dict[str, NDArray[np.uint32]]:
         """Verdicts on runs of capitalised words, on runs joined by words such as "de", and their echoes."""
         columns = {name: np.zeros(len(batch), np.uint32) for name in ("run", "run_fine", "long_run", "echo")}
         is_capital = batch.is_capital

@@ -36,10 +36,10 @@ def languages_of(batch: Batch, table: Hashes) -> Hashes:
         [look_up(table, _key(clue, share)) for clue in _clues(batch) for share in range(_SHARES)]
     )
     count = int(by_word.max(initial=0) >> 3) + 1
-    tally = np.zeros(len(batch.lengths) * count)
+    tally, firsts = np.zeros(len(batch.lengths) * count), batch.sentences * count
     for codes in by_word:
-        cast = codes[batch.ids]
-        tally += np.bincount(batch.sentences * count + (cast >> 3), cast & 7, len(tally))
+        chosen, strengths = (codes >> 3).astype(np.intp), (codes & 7).astype(float)
+        tally += np.bincount(firsts + chosen.take(batch.ids), strengths.take(batch.ids), len(tally))
     votes = tally.reshape(-1, count)
     return np.where(votes.any(axis=1), votes.argmax(axis=1) + 1, 0).astype(np.uint32)[batch.sentences]
 

@@ -72,7 +72,7 @@ def pattern_table(batch: Batch, pos: Hashes, names: Names) -> Hashes:
 
 
 def pattern_columns(batch: Batch, pos: Hashes, table: Hashes) -> Columns:
-    columns = {}
+    columns: Columns = {}
     for name, kind in KINDS.items():
         keys = contexts(batch, pos, kind)
         columns[f"{name}_code"] = codes = look_up(table, keys)

@@ -24,7 +24,7 @@ from onoma.text.tags import spans_to_tags, tags_to_spans
 
 KIND = "tagger"
 RECASED_SHARE = 0.1
-_BATCH_TOKENS = 100_000
+_BATCH_TOKENS = 150_000
 
 Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]
 """A corpus, the path of one, or sentences as pairs of tokens and tags."""

@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 
 from onoma._kernels.templates import Expander
 
-Columns = dict[str, NDArray[np.uint32]]
+
+class ByWord:
+    """A column that is held once for each distinct word, and spread over tokens only when it is indexed."""
+
+    def __init__(self, values: NDArray[np.uint32], ids: NDArray[np.intp]) -> None:
+        self._values, self._ids = values, ids
+
+    def __getitem__(self, tokens: slice | NDArray[np.intp]) -> NDArray[np.uint32]:
+        return self._values.take(self._ids[tokens])
+
+
+Columns = dict[str, NDArray[np.uint32] | ByWord]
 """Each has a hash or a code for each token of a batch, or 0 where it has nothing to say."""
 
 
@@ -45,8 +56,10 @@ class TemplateSet:
     def __len__(self) -> int:
         return len(self.templates)
 
-    def expander(self, columns: Mapping[str, NDArray[np.uint32]], lengths: NDArray[np.int64]) -> Expander:
+    def expander(
+        self, columns: Mapping[str, NDArray[np.uint32] | ByWord], lengths: NDArray[np.int64]
+    ) -> Expander:
         matrix = np.empty((len(self.columns), lengths.sum()), np.uint32)
         for row, name in zip(matrix, self.columns, strict=True):
-            row[:] = columns[name]
+            row[:] = columns[name][:]
         return Expander(matrix, lengths, self._parts, self._seeds)
