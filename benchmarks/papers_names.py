@@ -142,7 +142,16 @@ def outside():
     sources |= {corpus: data / f"corpora/{corpus}/test.conll.gz" for corpus in CORPORA}
     for method, types in (("svm-char", TYPES_2019), ("fast", TYPES_2019), ("fast", TYPES)):
         training = data / "names/train.parquet" if method == "fast" else paper_slice("train")
-        chosen = ["--model", model(method), "--types", ",".join(types), "--map", "OTH=MISC"]
+        chosen = [
+            "--model",
+            model(method),
+            "--types",
+            ",".join(types),
+            "--scheme",
+            "outside",
+            "--map",
+            "OTH=MISC",
+        ]
         seen, rows = folded_names(pl.read_parquet(training, columns=["name"])).unique(), []
         for title, path in sources.items():
             result = onoma("evaluate", "names", path, *chosen)
