@@ -78,7 +78,7 @@ class Knowledge:
         columns: Columns = {
             name: ByWord(values, batch.ids) for name, values in zip(WORD_COLUMNS, of_words, strict=True)
         }
-        columns["stem_name"] = ByWord(stems >> 10, batch.ids)
+        columns["stem_name"] = ByWord(stems >> np.uint32(10), batch.ids)
         is_foreign = batch.of_words["script"] > 1
         for name, attribute in (("sound", "skeleton"), ("stem_sound", "stem_skeleton")):
             sounds = look_up(self.skeletons, batch.of_words[attribute]) << 3 | batch.of_words["consonants"]
