@@ -18,6 +18,7 @@ from onoma.cli import options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import aligned
 from onoma.formats.files import standard_output
+from onoma.names.ranking import CONFIDENCE_DECIMALS
 
 # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
     from onoma.formats.tables import Batch, Table
 
-_DECIMALS = 4
 
 Answerer = Callable[[Sequence[str | None]], list[list[Any]]]
 """Takes names and gives columns: a type and a confidence for each rank."""
@@ -143,7 +143,7 @@ def _load_answerer(
 
     def answer(names: Sequence[str | None]) -> list[list[Any]]:
         ranking = rank(names)
-        confidences = ranking.confidences.astype(float).round(_DECIMALS).astype(object)
+        confidences = ranking.confidences.astype(float).round(CONFIDENCE_DECIMALS).astype(object)
         confidences[np.isnan(ranking.confidences)] = None
         return [
             column.tolist() for pair in zip(ranking.types.T, confidences.T, strict=True) for column in pair
@@ -180,7 +180,7 @@ def _print_answers(names: Sequence[str], answers: list[list[Any]], output_format
 
 
 def _for_people(cell: str | float | None) -> str:
-    return f"{cell:.{_DECIMALS}f}" if isinstance(cell, float) else cell or ""
+    return f"{cell:.{CONFIDENCE_DECIMALS}f}" if isinstance(cell, float) else cell or ""
 
 
 def _classify_table(

@@ -8,7 +8,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import source_name
 from onoma.formats.tables import open_table
-from onoma.names.labels import is_standard
+from onoma.names.labels import respelt
 from onoma.running import Report, no_report
 
 UNKNOWN_LANGUAGE = "und"
@@ -23,10 +23,8 @@ def read_resource(
         count = 0
         for rows in _batches(path, encoding, report):
             labels = rows["type"].unique(maintain_order=True).to_list()
-            for label in labels:
-                spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
             count += len(rows)
-            yield rows.with_columns(pl.col("type").replace({own: spellings[own.upper()] for own in labels}))
+            yield rows.with_columns(pl.col("type").replace(respelt(labels, spellings)))
         if not count:
             raise InputError(f"{source_name(path)} has no labelled names")
 

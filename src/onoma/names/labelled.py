@@ -11,7 +11,7 @@ from onoma.errors import InputError
 from onoma.formats.files import source_name
 from onoma.formats.tables import read_columns
 from onoma.names.columns import as_list, as_texts
-from onoma.names.labels import is_standard
+from onoma.names.labels import respelt
 
 COLUMNS = ("name", "type", "lang", "entity")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -56,11 +56,8 @@ def read_labelled_names(
             raise InputError(f"{source_name(path)} has no labelled names")
     rows = pl.concat(tables)
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
-    spellings: dict[str, str] = {}
     labels = rows["type"].value_counts().sort("count", "type", descending=[True, False])["type"].to_list()
-    for label in labels:
-        spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
-    renamed = pl.col("type").replace({label: spellings[label.upper()] for label in labels})
+    renamed = pl.col("type").replace(respelt(labels, {}))
     return relabelled(rows.with_columns(renamed), relabel or {})
 
 

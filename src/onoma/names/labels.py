@@ -21,6 +21,14 @@ def is_standard(label: str) -> bool:
     return any(label in (known, coarse(known)) for known in TYPES)
 
 
+def respelt(labels: Iterable[str], spellings: dict[str, str]) -> dict[str, str]:
+    """Each label as it was first spelt in any case, or as onoma spells it. `spellings` remembers them."""
+    return {
+        label: spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
+        for label in labels
+    }
+
+
 def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
     """The positions of the classes that are, or belong to, the wanted types, which may be in any case."""
     positions: set[int] = set()

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from onoma.errors import InputError
 from onoma.names.labels import coarse, select
 
+CONFIDENCE_DECIMALS = 4  # wherever one is written out, so that all outputs agree
+
 
 class Ranking(NamedTuple):
     """One row a name and one column a rank. Where there is no answer, they hold None and NaN."""

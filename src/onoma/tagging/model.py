@@ -51,8 +51,7 @@ class TaggerModel:
             starts, ends, _ = level.scheme.spans(level.labels)
             tokens = ranges(starts, ends - starts)
             columns[OUTER_COLUMN] = (level.labels + 1).astype(np.uint32)
-            whole = crf.sequences(columns, batch.lengths)
-            chains = Sequences(whole.state_rows[tokens], whole.edge_rows[tokens], ends - starts)
+            chains = crf.sequences(columns, batch.lengths).chains(tokens, ends - starts)
             labels, confidences = np.zeros_like(level.labels), np.zeros_like(level.confidences)
             labels[tokens], given_outer = crf.lattice(chains).decode(with_confidence)
             if with_confidence:

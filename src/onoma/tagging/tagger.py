@@ -177,10 +177,8 @@ class Tagger:
             width = min((len(sentence.columns or [sentence.tokens]) for sentence in sentences), default=1)
             return read_templates(self.template, width), ColumnMaker()
         groups = feature_sets.groups_of(self.features)
-        has_pos = all(sentence.pos is not None for sentence in sentences)
-        if self.pos and not has_pos:
-            raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
-        reads_pos = has_pos and groups != feature_sets.groups_of("default") if self.pos is None else self.pos
+        is_wanted = self.pos or groups != feature_sets.groups_of("default")
+        reads_pos = Corpus(sentences).reads_pos(self.pos) and is_wanted
         tags = sorted({tag for sentence in sentences for tag in sentence.pos or ()}) if reads_pos else []
         maker = ColumnMaker(shipped_knowledge() if "knowledge" in groups else None, tags)
         return feature_sets.design(groups, by_language=len(corpora) > 1), maker

@@ -9,6 +9,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.tables import Batch, Table, delimited, xlsx_writer
 from onoma.names.classifier import NameClassifier
+from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.web.messages import (
     ColumnRequest,
     DownloadRequest,
@@ -26,7 +27,6 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _LEAST_SURE = 25
-_DECIMALS = 4
 
 
 class Download(NamedTuple):
@@ -79,7 +79,10 @@ def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapp
     def answer(batch: Batch) -> list[pl.Series]:
         names = batch.text(request.column).to_list()
         ranking = classifier.rank(names)
-        types, confidences = ranking.types[:, 0], ranking.confidences[:, 0].astype(float).round(_DECIMALS)
+        types, confidences = (
+            ranking.types[:, 0],
+            ranking.confidences[:, 0].astype(float).round(CONFIDENCE_DECIMALS),
+        )
         for row, name in enumerate(names):
             if name in corrections:
                 types[row], confidences[row] = corrections[name], 1

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from onoma.evaluation.patterns.validation import Agreement, Clustering, cluster_patterns
-from onoma.evaluation.tagger.labels import reads_pos
 from onoma.formats.corpora import Corpus
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts, mine
@@ -86,7 +85,7 @@ def survey_patterns(
     corpus: Corpus, *, pos: bool | None = None, fewest: int = FEWEST, clusters: int = CLUSTERS, seed: int = 0
 ) -> Survey:
     """`pos` says whether to read the corpus's PoS tags; by default they are read if it has them."""
-    miner = _Miner(corpus, reads_pos(corpus, pos), seed)
+    miner = _Miner(corpus, corpus.reads_pos(pos), seed)
     kinds = {name: miner.findings(kind, fewest, clusters) for name, kind in KINDS.items()}
     return Survey(len(miner.names.types), len(miner.batch), miner.classes, kinds)
 

@@ -15,7 +15,7 @@ from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.spans import Score, score_spans
 from onoma.evaluation.tagger.folds import make_folds
-from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags, reads_pos, types_in
+from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags, types_in
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.running import Report, no_report
 from onoma.tagging.crf.training import Settings
@@ -60,7 +60,7 @@ def compare_taggers(
         corpus = keep_types(corpus, chosen_types(types_in(corpus), experiment.types))
     folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed)
     # Settled for the whole corpus, or folds could differ where only some of its files have PoS tags.
-    has_pos = reads_pos(corpus, experiment.pos)
+    has_pos = corpus.reads_pos(experiment.pos)
     runs, steps = [], len(experiment.feature_sets) * len(folds)
     with checkpoints(["tagger", _fingerprint(folds), experiment.epochs, experiment.seed], work) as store:
         for number, features in enumerate(experiment.feature_sets):

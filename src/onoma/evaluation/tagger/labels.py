@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from onoma.errors import InputError
 from onoma.formats.corpora import Corpus
 from onoma.names.labels import select
 from onoma.text.tags import OUTSIDE
@@ -14,14 +13,6 @@ def types_in(corpus: Corpus) -> list[str]:
     for sentence in corpus.sentences:
         tags.update(*sentence.tags)
     return sorted({tag[2:] for tag in tags - {OUTSIDE}})
-
-
-def reads_pos(corpus: Corpus, asked: bool | None) -> bool:
-    """Unless the user says, PoS tags are read if every sentence has them."""
-    has_pos = all(sentence.pos is not None for sentence in corpus.sentences)
-    if asked and not has_pos:
-        raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
-    return has_pos if asked is None else asked
 
 
 def matching_rules(rules: Mapping[str, str], types: Iterable[str]) -> dict[str, str]:

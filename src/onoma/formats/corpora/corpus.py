@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from onoma.errors import InputError
 from onoma.formats.corpora.levels import pad_levels, spans_to_levels
 from onoma.text.tags import OUTSIDE, tags_to_spans
 
@@ -36,6 +37,13 @@ class Corpus:
             document.append(sentence)
         if document:
             yield document
+
+    def reads_pos(self, asked: bool | None) -> bool:
+        """Unless the user says, PoS tags are read if every sentence has them."""
+        has_pos = all(sentence.pos is not None for sentence in self.sentences)
+        if asked and not has_pos:
+            raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
+        return has_pos if asked is None else asked
 
     def relabel(self, mapping: Mapping[str, str]) -> "Corpus":
         """A copy with types renamed or merged, or dropped by mapping them to "" or "O".

@@ -7,6 +7,7 @@ import pyarrow as pa
 from pyspark import SparkFiles
 
 from onoma.names.classifier import NameClassifier
+from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.tagging.tagger import Tagger
 
 PREDICTION = pa.struct({"type": pa.string(), "confidence": pa.float64()})
@@ -22,7 +23,6 @@ SPANS = pa.list_(
         }
     )
 )
-_DECIMALS = 4  # as the command line writes them
 _MODELS_KEPT = 4
 
 
@@ -30,7 +30,7 @@ def classify(
     names: pa.Array, file_name: str | None, types: Sequence[str] | None, min_confidence: float
 ) -> pa.Array:
     ranking = load_classifier(file_name).rank(names, 1, types, min_confidence)
-    confidences = ranking.confidences[:, 0].astype(float).round(_DECIMALS)
+    confidences = ranking.confidences[:, 0].astype(float).round(CONFIDENCE_DECIMALS)
     columns = [pa.array(ranking.types[:, 0], pa.string()), pa.array(confidences, from_pandas=True)]
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 

@@ -20,6 +20,10 @@ class Sequences(NamedTuple):
     edge_rows: NDArray[np.uint32]
     lengths: NDArray[np.int64]
 
+    def chains(self, tokens: NDArray[np.int64], lengths: NDArray[np.int64]) -> "Sequences":
+        """Some of the tokens, as chains of these lengths."""
+        return Sequences(self.state_rows[tokens], self.edge_rows[tokens], lengths)
+
 
 @dataclass
 class Crf:

@@ -231,9 +231,7 @@ class _Judge:
         self._parts, gold = [], []
         for chains in np.array_split(np.arange(len(dev.chain_starts)), _MOST_PARTS):
             tokens = ranges(dev.chain_starts[chains], dev.chain_lengths[chains])
-            self._parts.append(
-                Sequences(whole.state_rows[tokens], whole.edge_rows[tokens], dev.chain_lengths[chains])
-            )
+            self._parts.append(whole.chains(tokens, dev.chain_lengths[chains]))
             gold.append(dev.labels[tokens])
         self._gold = self._spans(gold)
 

@@ -6,11 +6,11 @@ from itertools import tee
 from typing import Any, NamedTuple
 
 from onoma.names.labels import coarse
+from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger
 
 COLOURS = 6
-_DECIMALS = 4
 _USUAL_COLOURS = {"PER": 0, "ORG": 1, "LOC": 2, "MISC": 3, "PRO": 4, "EVT": 5}
 
 
@@ -29,7 +29,7 @@ def tag_documents(tagger: Tagger, documents: Iterable[Document]) -> Iterator[Doc
 
 
 def span_record(span: Span) -> dict[str, Any]:
-    return span._asdict() | {"confidence": round(span.confidence, _DECIMALS)}
+    return span._asdict() | {"confidence": round(span.confidence, CONFIDENCE_DECIMALS)}
 
 
 def colour_of(label: str) -> int:
