@@ -7,7 +7,8 @@ import pytest
 
 from onoma.errors import InputError
 from onoma.formats import files
-from onoma.formats.files import atomic_output, read_lines
+from onoma.formats.files import read_lines
+from onoma.formats.output import atomic_output
 
 
 @pytest.mark.parametrize("block_bytes", [4, 5, 7, 1 << 20])

@@ -17,7 +17,7 @@ import numpy as np
 from onoma.cli import options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import aligned
-from onoma.formats.files import standard_output
+from onoma.formats.output import standard_output
 from onoma.names.ranking import CONFIDENCE_DECIMALS
 
 # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.

@@ -13,7 +13,7 @@ from onoma.errors import InputError
 from onoma.evaluation.report.markup import Html
 from onoma.evaluation.report.page import write_page
 from onoma.evaluation.tables import Table
-from onoma.formats.files import standard_output
+from onoma.formats.output import standard_output
 from onoma.names.labels import select
 
 files_argument = click.argument(

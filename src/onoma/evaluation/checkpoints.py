@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from onoma.formats.files import atomic_output
+from onoma.formats.output import atomic_output
 
 
 class Checkpoints:

@@ -1,17 +1,13 @@
-"""Opening the user's files: text comes in decoded or not at all, and output appears whole or not at all."""
+"""Reading the user's files: text comes in decoded or not at all."""
 
 import codecs
-import errno
 import gzip
 import io
-import os
-import stat
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from onoma.errors import InputError
 
@@ -105,53 +101,3 @@ def _decodable_start(decoder: codecs.IncrementalDecoder, data: bytes) -> str:
     except UnicodeError:
         pass
     return "".join(pieces)
-
-
-@contextmanager
-def standard_output() -> Iterator[BinaryIO]:
-    """Standard output for bytes, flushed at the end."""
-    if isinstance(sys.stdout.buffer, io.RawIOBase):
-        # Under PYTHONUNBUFFERED, a write to a full disk can stop halfway without an error.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            yield stream
-    else:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-
-
-@contextmanager
-def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of `path` only if the block succeeds.
-
-    Devices and pipes cannot be replaced, so they are written directly.
-    """
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
-    try:
-        if _is_stream(Path(path)):
-            with Path(path).open("ab") as stream:
-                yield stream
-            return
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        try:
-            with temporary.open("xb") as stream:
-                if target.exists():
-                    temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(temporary), str(target)):
-            raise OSError(error.errno, error.strerror, str(path)) from None
-        raise
-
-
-def _is_stream(path: Path) -> bool:
-    # These names stand for an open descriptor, even when the shell has pointed it at a regular file.
-    if str(path) in ("/dev/stdout", "/dev/stderr") or str(path.parent) in ("/dev/fd", "/proc/self/fd"):
-        return True
-    return path.exists() and not path.is_file()

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.errors import DamagedModelError, ModelTooNewError, NotAModelError
-from onoma.formats.files import atomic_output
+from onoma.formats.output import atomic_output
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parents[1] / "models"

@@ -1,17 +1,22 @@
-"""Where a command's result goes."""
+"""Where a result goes: a file that appears whole or not at all, or standard output."""
 
+import errno
 import gzip
+import io
+import os
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from onoma.formats.files import atomic_output, standard_output
+_DESCRIPTORS = Path("/proc/self/fd")
 
 
 @contextmanager
 def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
-    """A file that appears whole or not at all, gzipped if it is named so, or standard output for None."""
+    """A file, gzipped if it is named so, or standard output for None."""
     with standard_output() if path is None else atomic_output(path) as stream:
         if path is None or Path(path).suffix.lower() != ".gz":
             yield stream
@@ -19,3 +24,67 @@ def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
         # No name or time in the header, so that equal results give equal files.
         with gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0) as packer:
             yield cast(BinaryIO, packer)
+
+
+@contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Standard output for bytes, flushed at the end."""
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "it is closed", "standard output")
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write to a full disk can stop halfway without an error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            yield stream
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` only if the block succeeds.
+
+    Devices and pipes cannot be replaced, so they are written directly.
+    """
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
+    try:
+        if _is_stream(Path(path)):
+            with Path(path).open("ab") as stream:
+                yield stream
+            return
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        try:
+            nameless = _nameless_file(target.parent)
+            with nameless or temporary.open("xb") as stream:
+                if target.exists():
+                    os.chmod(stream.name, stat.S_IMODE(target.stat().st_mode))  # noqa: PTH101
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+                if nameless:
+                    # Only when it is given a descriptor does Python ask the system to follow the link.
+                    os.link(_DESCRIPTORS / str(stream.fileno()), temporary, src_dir_fd=stream.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        if error.errno and (error.filename in (None, str(temporary), str(target)) or error.filename2):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
+
+
+def _nameless_file(folder: Path) -> io.BufferedWriter | None:
+    """A file that not even SIGKILL leaves behind. Most of Linux's file systems have them."""
+    if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
+        with suppress(OSError):
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def _is_stream(path: Path) -> bool:
+    # These names stand for an open descriptor, even when the shell has pointed it at a regular file.
+    if str(path) in ("/dev/stdout", "/dev/stderr") or path.parent in (Path("/dev/fd"), _DESCRIPTORS):
+        return True
+    return path.exists() and not path.is_file()

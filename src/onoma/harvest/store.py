@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from onoma.formats.files import atomic_output
+from onoma.formats.output import atomic_output
 
 SCHEMA = pl.Schema(
     {

@@ -6,7 +6,7 @@ from string import Template
 
 from onoma.evaluation.report.markup import Html, join, tag
 from onoma.evaluation.tables import Table
-from onoma.formats.files import atomic_output
+from onoma.formats.output import atomic_output
 
 PAGE_NAME = "index.html"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import atomic_output
+from onoma.formats.output import atomic_output
 
 KEY_FILE = "key.json"
 

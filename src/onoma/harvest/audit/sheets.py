@@ -9,7 +9,8 @@ from urllib.parse import quote
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import atomic_output, source_name
+from onoma.formats.files import source_name
+from onoma.formats.output import atomic_output
 from onoma.formats.tables import read_columns
 from onoma.harvest.audit.sample import Sample
 from onoma.harvest.output import write_frames
