@@ -17,6 +17,7 @@ from measuring import ONOMA, print_table, run_measured
 from onoma.evaluation.names.sources import read_test_names
 from onoma.evaluation.names.tables import unexcluded
 from onoma.evaluation.tables import percent
+from onoma.names.labelled import relabelled
 from onoma.names.labels import TYPES
 from onoma.names.papers.preprocessing import folded_names, multiword_rows
 
@@ -156,7 +157,7 @@ def outside():
         for title, path in sources.items():
             result = onoma("evaluate", "names", path, *chosen)
             by_type = {row["type"]: row["average_precision"] for row in unexcluded(result["by_type"])}
-            mentions, _ = read_test_names([path], relabel={"OTH": "MISC"}, encoding="utf-8")
+            mentions = relabelled(read_test_names([path])[0], {"OTH": "MISC"})
             mentions = multiword_rows(mentions.filter(pl.col("type").is_in(["PER", "ORG", "MISC"])))
             known = folded_names(mentions.unique(["name", "lang"])).is_in(seen.implode()).mean()
             overall = result["overall"][0]

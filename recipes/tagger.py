@@ -14,7 +14,7 @@ from onoma.cli.progress import progress
 from onoma.formats.model_file import load_model
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.crf.training import Settings
+from onoma.tagging.crf.design import Settings
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.training import train
 

@@ -3,25 +3,30 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from onoma import forking  # noqa: F401  (it must be there before any fork)
 from onoma.errors import (
     DamagedModelError,
     InputError,
+    InputWarning,
     ModelError,
     ModelTooNewError,
     NotAModelError,
     OnomaError,
 )
-from onoma.names.classifier import NameClassifier, Prediction, classify
 
 if TYPE_CHECKING:
     from onoma.formats.corpora import read_corpus
+    from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.tagging.spans import Span
     from onoma.tagging.tagger import Tagger, tag
 
-# Loaded at first use, so that typing a name does not wait for the tokeniser's patterns to compile.
+# Loaded at first use, so that neither half waits for the other, and the command takes Ctrl-C from its start.
 _LATER = {
+    "NameClassifier": "onoma.names.classifier",
+    "Prediction": "onoma.names.classifier",
     "Span": "onoma.tagging.spans",
     "Tagger": "onoma.tagging.tagger",
+    "classify": "onoma.names.classifier",
     "read_corpus": "onoma.formats.corpora",
     "tag": "onoma.tagging.tagger",
 }
@@ -29,6 +34,7 @@ _LATER = {
 __all__ = [
     "DamagedModelError",
     "InputError",
+    "InputWarning",
     "ModelError",
     "ModelTooNewError",
     "NameClassifier",
@@ -48,3 +54,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'onoma' has no attribute {name!r}")
     globals()[name] = getattr(importlib.import_module(_LATER[name]), name)
     return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -9,6 +9,10 @@ class InputError(OnomaError, ValueError):
     """A file or a value cannot be used."""
 
 
+class InputWarning(UserWarning):
+    """Part of the input was left out, and the rest was used."""
+
+
 class MissingExtraError(OnomaError, ImportError):
     """A feature needs an optional dependency."""
 

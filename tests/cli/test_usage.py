@@ -8,7 +8,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from onoma.cli import model_output
+from onoma.cli import results
 from onoma.cli.main import main
 
 NAMES = "name,type\nAnna Berg,PER\nAnna Lind,PER\nJon Holm,PER\nLake Kivu,LOC\nLake Tana,LOC\nLake Chad,LOC\n"
@@ -116,5 +116,5 @@ def test_the_encoding_that_failed_is_not_suggested(encoding, others):
 @pytest.mark.parametrize(("size", "shown"), [(300, "1 kB"), (42_000, "42 kB"), (999_999, "1.0 MB")])
 def test_a_model_is_sized_in_a_unit_that_suits_it(size, shown, capsys):
     Path("n").write_bytes(bytes(size))
-    model_output.announce("n", "")
+    results.announce_model("n", "")
     assert f"({shown})" in capsys.readouterr().err

@@ -7,7 +7,7 @@ import pytest
 
 from onoma.errors import InputError
 from onoma.formats import files
-from onoma.formats.files import read_lines
+from onoma.formats.files import read_text, split_lines
 from onoma.formats.output import atomic_output
 
 
@@ -19,7 +19,7 @@ def test_lines_keep_their_ends_and_lose_the_mark(tmp_path, monkeypatch, block_by
     lines = ["மதுரை\r\n", "a\u2028b\x0cc\r", "\r\n", "d\n", "end"]
     path = tmp_path / "lines"
     path.write_bytes(pack(("\ufeff" + "".join(lines)).encode(encoding)))
-    assert list(read_lines(path, encoding)) == lines
+    assert split_lines(read_text(path, encoding)) == lines
 
 
 @pytest.mark.parametrize("block_bytes", [7, 1 << 20])
@@ -28,8 +28,8 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
     path = tmp_path / "old.txt"
     path.write_bytes(b"Gent\r\n" * 99 + "Köln\r\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"old\.txt, line 100: .*--encoding"):
-        list(read_lines(path))
-    assert list(read_lines(path, "cp1252"))[-1] == "Köln\r\n"
+        read_text(path)
+    assert read_text(path, "cp1252").endswith("\nKöln\r\n")
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
 def test_unreadable_text_is_refused(tmp_path, data, encoding, message):
     (tmp_path / "text").write_bytes(data)
     with pytest.raises(InputError, match=message):
-        list(read_lines(tmp_path / "text", encoding))
+        read_text(tmp_path / "text", encoding)
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -7,11 +7,12 @@ import pycrfsuite
 import pytest
 
 from onoma._kernels.weights import Optimiser, Weights, draw_rows
+from onoma.tagging.crf.design import Design, Labelled, Settings
 from onoma.tagging.crf.features import FeatureList
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Template, TemplateSet
-from onoma.tagging.crf.training import Design, Labelled, Settings, train_crf
+from onoma.tagging.crf.training import train_crf
 
 SCHEME = Scheme(["A", "B"])
 STATES = [Template.parse(text) for text in ("", "word", "word@-1", "word word@1")]

@@ -7,7 +7,7 @@ from onoma.formats.corpora import Corpus, Sentence
 from onoma.tagging import patterns
 from onoma.tagging.batch import Batch, Text
 from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.crf.training import Settings
+from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import design
 from onoma.tagging.languages import languages_of, learn_languages
 from onoma.tagging.training import train

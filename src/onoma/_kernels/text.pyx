@@ -27,6 +27,12 @@ cdef class Strings:
         PyMem_Free(self.views)
 
 
+def longer_than(list cells not None, Py_ssize_t limit):
+    """The positions of the strings that have more code points than this."""
+    cdef Py_ssize_t i
+    return [i for i in range(len(cells)) if isinstance(cells[i], str) and PyUnicode_GET_LENGTH(cells[i]) > limit]
+
+
 cdef class Folding:
     def __cinit__(self, fold_pages, roman_pages, case_pages, entries, sequences, pairs, composed):
         self.fold_pages, self.roman_pages, self.case_pages = fold_pages, roman_pages, case_pages

@@ -8,7 +8,7 @@ import click
 
 from onoma.cli import options, results
 from onoma.cli.progress import progress
-from onoma.cli.terminal import printable
+from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.names.classifier import NameClassifier
 
@@ -19,33 +19,35 @@ def audit() -> None:
 
 
 @audit.command()
-@results.files_argument
-@results.json_option
+@options.files_argument
+@options.json_option
 @options.encoding_option
-def stats(files: tuple[str, ...], as_json: bool, encoding: str) -> None:
+@options.sheet_option
+def stats(files: tuple[str, ...], as_json: bool, encoding: str, sheet: str | None) -> None:
     """Count names by type, language and ambiguity."""
     from onoma.harvest.audit.tables import statistics_tables
     from onoma.harvest.resource import read_resource
     from onoma.harvest.statistics import describe
 
     with progress(plain_lines=False) as report:
-        statistics = describe(read_resource(files, encoding, report))
+        statistics = describe(read_resource(files, encoding, sheet, report))
     results.show(vars(statistics), statistics_tables(statistics), [], as_json=as_json)
 
 
 @audit.command()
-@results.files_argument
+@options.files_argument
 @options.path_option(
-    "-o", "--output", required=True, type=click.Path(file_okay=False), metavar="DIR", help="Folder to create."
+    "-o", "--output", required=True, type=options.FOLDER, metavar="DIR", help="Folder to create."
 )
 @click.option("--size", type=click.IntRange(min=1), default=200, show_default=True, help="Names a language.")
-@results.languages_option
+@options.languages_option
 @click.option("--multiword", is_flag=True, help="Draw multi-word names only, by the papers' filter.")
 @click.option(
     "--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True
 )
 @options.seed_option
 @options.encoding_option
+@options.sheet_option
 def draw(
     files: tuple[str, ...],
     output: str,
@@ -55,6 +57,7 @@ def draw(
     sheet_format: str,
     seed: int,
     encoding: str,
+    sheet: str | None,
 ) -> None:
     """Draw a blind sample of each language, for people to label.
 
@@ -70,22 +73,20 @@ def draw(
         raise InputError(f"{output} is not empty, and may hold people's answers: give -o a new folder")
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with progress(plain_lines=False) as report:
-        frames = read_resource(files, encoding, report)
+        frames = read_resource(files, encoding, sheet, report)
         sample = draw_sample(
             map(multiword_rows, frames) if multiword else frames, size, seed, languages or ()
         )
     write_audit(sample, folder, sheet_format)
     sheets = len({case.lang for case in sample.cases.values()})
-    click.echo(
-        printable(f"Wrote {folder / SHEETS_FOLDER}. Sheets: {sheets}; names: {len(sample.cases):,}"), err=True
-    )
+    note(f"Wrote {folder / SHEETS_FOLDER}. Sheets: {sheets}; names: {len(sample.cases):,}")
 
 
 @audit.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.argument("sheets", nargs=-1, required=True, type=click.Path(readable=False), metavar="SHEET...")
 @options.model_option("A model file.")
-@results.json_option
+@options.json_option
 @options.encoding_option
 def score(
     folder: Path, sheets: tuple[str, ...], model_path: str | None, as_json: bool, encoding: str

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from onoma.cli import options, results
-from onoma.cli.preprocessing import preprocessing_options
+from onoma.cli import checks, options, results
 from onoma.cli.progress import progress
+from onoma.cli.terminal import note
 from onoma.names.classifier import METHODS
 
 
@@ -15,7 +15,7 @@ def _list_option(flag: str, name: str, default: str, text: str) -> options.Decor
 
 
 @click.command()
-@results.files_argument
+@options.files_argument
 @_list_option("--methods", "methods", "svm-token,svm-char", f"Any of {', '.join(METHODS)}.")
 @_list_option(
     "--training", "trainings", "dependent,independent", "A model for each language, or one for all."
@@ -29,17 +29,18 @@ def _list_option(flag: str, name: str, default: str, text: str) -> options.Decor
 @click.option(
     "--sample", type=click.IntRange(min=1), metavar="N", help="Use whole entities with about N rows."
 )
-@results.types_option
-@results.languages_option
-@preprocessing_options
+@options.types_option
+@options.languages_option
+@options.preprocessing_options
 @options.map_option
-@results.min_cases_option
-@results.json_option
-@results.report_option
-@results.work_option
+@options.min_cases_option
+@options.json_option
+@options.report_option
+@options.work_option
 @options.seed_option
 @options.threads_option
 @options.encoding_option
+@options.sheet_option
 def names(
     files: tuple[str, ...],
     relabel: dict[str, str],
@@ -48,6 +49,7 @@ def names(
     work: str | None,
     threads: int | None,
     encoding: str,
+    sheet: str | None,
     **settings: Any,
 ) -> None:
     """Compare methods of typing names.
@@ -58,18 +60,18 @@ def names(
     from onoma.evaluation.names import Experiment, compare_names, pages, tables
     from onoma.names.labelled import read_labelled_names, relabelled, types_of
 
-    with options.bad_usage():
+    with checks.bad_usage():
         experiment = Experiment(**settings)
-    results.check_report_folder(report_folder)
+    checks.report_folder(report_folder)
     with progress() as report:
         report("Reading", 0, 0)
-        rows = read_labelled_names(files, encoding=encoding)
-        options.warn_of_unused_rules(relabel, types_of(rows), "the names'")
+        rows = read_labelled_names(files, encoding=encoding, sheet=sheet)
+        checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
         rows = relabelled(rows, relabel)
-        results.check_types(experiment.types, types_of(rows))
+        checks.known_types(experiment.types, types_of(rows))
         result = compare_names(rows, experiment, work=work, threads=threads, report=report)
     if result["steps_resumed"]:
-        click.echo(f"Steps taken from an earlier run: {result['steps_resumed']:,}.", err=True)
+        note(f"Steps taken from an earlier run: {result['steps_resumed']:,}.")
     notes = tables.notes(result)
     results.show(result, [tables.comparison_table(result["runs"])], notes, as_json=as_json)
     if report_folder is not None:

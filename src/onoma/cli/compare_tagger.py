@@ -4,14 +4,13 @@ from typing import Any
 
 import click
 
-from onoma.cli import corpora, options, results
+from onoma.cli import checks, corpora, options, results
 from onoma.cli.progress import progress
 from onoma.evaluation.tagger import pages, tables
-from onoma.evaluation.tagger.labels import types_in
 
 
 @click.command()
-@results.files_argument
+@options.files_argument
 @click.option(
     "--features",
     "feature_sets",
@@ -23,11 +22,11 @@ from onoma.evaluation.tagger.labels import types_in
 @click.option("--sample", type=click.IntRange(min=2), metavar="N", help="Use N sentences, by documents.")
 @corpora.epochs_option
 @corpora.pos_option
-@results.types_option
+@options.types_option
 @options.map_option
-@results.json_option
-@results.report_option
-@results.work_option
+@options.json_option
+@options.report_option
+@options.work_option
 @options.seed_option
 @options.threads_option
 @options.encoding_option
@@ -49,11 +48,11 @@ def tagger(
     """
     from onoma.evaluation.tagger.comparison import ABLATION, Experiment, compare_taggers
 
-    with options.bad_usage():
+    with checks.bad_usage():
         experiment = Experiment(feature_sets or ABLATION, **settings)
-    results.check_report_folder(report_folder)
+    checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding)
-    results.check_types(experiment.types, types_in(corpus))
+    checks.known_types(experiment.types, corpus.types())
     with progress() as report:
         result = compare_taggers(corpus, experiment, work=work, threads=threads, report=report)
     runs, resumed = result["runs"], result["steps_resumed"]

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
-from onoma.cli import options, results
-from onoma.cli.terminal import printable
-from onoma.evaluation.tagger.labels import matching_rules, types_in
+from onoma.cli import checks, results
+from onoma.cli.terminal import note
 from onoma.formats.corpora import Corpus, read_corpus
-from onoma.tagging.crf.training import Settings
+from onoma.names.labels import matching_rules
+from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import groups_of
 
 epochs_option = click.option(
@@ -27,7 +27,7 @@ pos_option = click.option(
 
 
 def check_features(*sets: str) -> None:
-    with options.bad_usage():
+    with checks.bad_usage():
         for features in sets:
             groups_of(features)
 
@@ -38,13 +38,9 @@ def read(
     """Say what was mended, and which rules of `--map` match neither the corpus's types nor `other_types`."""
     corpus = read_corpus(*files, encoding=encoding)
     if relabel:
-        types = types_in(corpus)
-        options.warn_of_unused_rules(relabel, types, "the corpus's", other_types)
+        types = corpus.types()
+        checks.hint_at_unused_rules(relabel, types, "the corpus's", other_types)
         corpus = corpus.relabel(matching_rules(relabel, types))
     for repair, count in corpus.mended.most_common():
         note(f"Mended in {results.file_names(files)}: {count:,} {repair}.")
     return corpus
-
-
-def note(line: str) -> None:
-    click.echo(printable(line), err=True)

@@ -2,16 +2,16 @@
 
 import click
 
-from onoma.cli import options, results
+from onoma.cli import checks, options, results
 from onoma.names.classifier import NameClassifier
 from onoma.text.tags import OUTSIDE
 
 
 @click.command()
-@results.files_argument
+@options.files_argument
 @options.model_option("A model file.")
-@results.types_option
-@results.languages_option
+@options.types_option
+@options.languages_option
 @click.option("--multiword", is_flag=True, help="Score multi-word names only, by the papers' filter.")
 @click.option(
     "--scheme",
@@ -21,11 +21,12 @@ from onoma.text.tags import OUTSIDE
 )
 @click.option("--corpus", "as_corpus", is_flag=True, help="Read a pipe as a tagged corpus, not as a table.")
 @options.map_option
-@results.min_cases_option
-@results.json_option
-@results.report_option
+@options.min_cases_option
+@options.json_option
+@options.report_option
 @options.threads_option
 @options.encoding_option
+@options.sheet_option
 def names(
     files: tuple[str, ...],
     model_path: str | None,
@@ -40,6 +41,7 @@ def names(
     report_folder: str | None,
     threads: int | None,
     encoding: str,
+    sheet: str | None,
 ) -> None:
     """Measure a name classifier.
 
@@ -52,11 +54,11 @@ def names(
 
     classifier = NameClassifier.load(model_path, threads=threads)
     if types is not None:
-        with options.bad_usage():
+        with checks.bad_usage():
             ranked_types(classifier.classes_.tolist(), types)
-    results.check_report_folder(report_folder)
-    rows, has_corpus = read_test_names(files, relabel={}, encoding=encoding, as_corpus=as_corpus)
-    options.warn_of_unused_rules(relabel, types_of(rows), "the names'")
+    checks.report_folder(report_folder)
+    rows, has_corpus = read_test_names(files, encoding=encoding, sheet=sheet, as_corpus=as_corpus)
+    checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
     if has_corpus:  # where O means that there is no name
         relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}
     rows = relabelled(rows, relabel)

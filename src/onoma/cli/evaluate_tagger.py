@@ -2,21 +2,21 @@
 
 import click
 
-from onoma.cli import corpora, options, results
+from onoma.cli import checks, corpora, options, results
 from onoma.evaluation.tagger import pages, tables
 from onoma.evaluation.tagger.evaluation import evaluate_tagger
-from onoma.evaluation.tagger.labels import matching_rules, types_in
+from onoma.names.labels import matching_rules
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE
 
 
 @click.command()
-@results.files_argument
+@options.files_argument
 @options.model_option("A tagger's file.")
-@results.types_option
+@options.types_option
 @options.map_option
-@results.json_option
-@results.report_option
+@options.json_option
+@options.report_option
 @options.encoding_option
 def tagger(
     files: tuple[str, ...],
@@ -32,11 +32,11 @@ def tagger(
     Each FILE is a corpus. With --types, every other type counts as O in the corpus and in the answers.
     """
     model = Tagger.load(model_path)
-    results.check_report_folder(report_folder)
+    checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
     rules = matching_rules(relabel, set(model.types_) - set(relabel.values()))
     answers = {rules.get(kind, kind) for kind in model.types_} - {"", OUTSIDE}
-    results.check_types(types, sorted(answers.union(types_in(corpus))))
+    checks.known_types(types, sorted(answers.union(corpus.types())))
     evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = tables.type_notes(evaluation) if types is None else []
     results.show(evaluation.as_dict(), tables.score_tables(evaluation), notes, as_json=as_json)

@@ -3,38 +3,31 @@
 import os
 import signal
 import sys
-import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from types import FrameType
-from typing import NoReturn
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
 
-import click
+from onoma.cli.signals import Stopped, signals_raised
+from onoma.cli.terminal import note
+from onoma.errors import InputWarning, OnomaError
 
-from onoma.cli.terminal import printable
-from onoma.errors import OnomaError
-
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 # A shell reports death by a signal as 128 plus its number.
 _SIGNALLED = 128
 _CLOSED_PIPE = _SIGNALLED + 13
 
 
-class _Stopped(KeyboardInterrupt):
-    def __init__(self, signal_number: int) -> None:
-        self.signal_number = signal_number
-
-
 @contextmanager
 def faults_explained() -> Iterator[None]:
     try:
-        with _signals_raised():
+        with signals_raised(), _warnings_as_notes():
             yield
-            sys.stdout.flush()
+            if sys.stdout:
+                sys.stdout.flush()
     except BrokenPipeError:
         _exit(_CLOSED_PIPE)
     except KeyboardInterrupt as stop:
-        number = stop.signal_number if isinstance(stop, _Stopped) else signal.SIGINT
+        number = stop.signal_number if isinstance(stop, Stopped) else signal.SIGINT
         _exit(_SIGNALLED + number, "Interrupted." if number == signal.SIGINT else "Terminated.")
     except OnomaError as error:
         _exit(1, f"Error: {error}")
@@ -46,27 +39,27 @@ def faults_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _signals_raised() -> Iterator[None]:
-    """Turn a request to stop into an exception, so that `finally` blocks run."""
+def _warnings_as_notes() -> Iterator[None]:
+    usual = warnings.showwarning
 
-    def stop(signal_number: int, frame: FrameType | None) -> None:
-        # A second signal must not cut the clean-up short.
-        if not isinstance(sys.exception(), KeyboardInterrupt):
-            raise _Stopped(signal_number)
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if category is InputWarning:
+            note(str(message))
+        else:
+            usual(message, category, *place)
 
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in _STOP_SIGNALS:
-                if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup means what it says
-                    stack.callback(signal.signal, number, signal.signal(number, stop))
+    with warnings.catch_warnings(action="default", category=InputWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
         yield
 
 
 def _exit(status: int, message: str | None = None) -> NoReturn:
     if message:
-        click.echo(printable(message), err=True)
-    try:
-        sys.stdout.flush()
-    except OSError:  # Python would try again as it exits, and print a complaint of its own
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with suppress(OSError):
+            note(message)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and print a complaint of its own
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from onoma.cli import options
+from onoma.cli import checks, options
 from onoma.cli.progress import progress
-from onoma.cli.terminal import aligned, printable
+from onoma.cli.terminal import aligned, note, note_lines, printable
 from onoma.errors import InputError, MissingExtraError
 
 if TYPE_CHECKING:
     from onoma.harvest.harvester import Summary
 
 _UNCLAIMED_SHOWN = 10
-_INPUT = click.Path(allow_dash=True, readable=False)
 _OUTPUT = click.Path(dir_okay=False)
 
 
@@ -29,9 +28,11 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 
 
 @click.command()
-@click.argument("dumps", nargs=-1, required=True, type=_INPUT, metavar="DUMP...")
+@click.argument("dumps", nargs=-1, required=True, type=options.FILE, metavar="DUMP...")
 @options.path_option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
-@options.path_option("--types", type=_INPUT, metavar="TOML", help="Your own types, as lists of hypernyms.")
+@options.path_option(
+    "--types", type=options.FILE, metavar="TOML", help="Your own types, as lists of hypernyms."
+)
 @click.option(
     "--print-types",
     is_flag=True,
@@ -40,7 +41,9 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
     callback=_print_types,
     help="Print the TOML of onoma's 17 types, and exit.",
 )
-@options.path_option("--subclasses", type=_INPUT, metavar="FILE", help="A table of class and superclass.")
+@options.path_option(
+    "--subclasses", type=options.FILE, metavar="FILE", help="A table of class and superclass."
+)
 @click.option(
     "--policy",
     type=click.Choice(["veto", "keep-all"]),
@@ -62,7 +65,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 )
 @options.path_option(
     "--work",
-    type=click.Path(file_okay=False),
+    type=options.FOLDER,
     metavar="DIR",
     help="Keep what was read here, to try other types without reading the dump again.",
 )
@@ -127,11 +130,11 @@ def harvest(
             partial=partial,
             threads=threads,
             report=report,
-            warn=lambda message: click.echo(printable(message), err=True),
+            warn=note,
         )
-    click.echo(_described(summary, output), err=True)
+    note_lines(_described(summary, output))
     if hold_out:
-        click.echo(f"Wrote {printable(hold_out)}: {summary.held_out_rows:,} rows", err=True)
+        note(f"Wrote {hold_out}: {summary.held_out_rows:,} rows")
 
 
 def _check_paths(inputs: list[str], outputs: list[str]) -> None:
@@ -144,13 +147,11 @@ def _check_paths(inputs: list[str], outputs: list[str]) -> None:
     if len({Path(path).resolve() for path in outputs}) < len(outputs):
         raise click.UsageError("-o, --hold-out and --unclaimed must be different files")
     for path in outputs:
-        options.refuse_to_overwrite(path, *inputs)
+        checks.writable(path, *inputs)
         try:
             choose_output_format(path)
         except InputError:
             raise click.UsageError(f"{path}: end the name in .parquet, .csv, .tsv, .jsonl or .xlsx") from None
-        if not os.access(Path(path).parent, os.W_OK):
-            raise InputError(f"cannot write {path}: its folder is missing or read-only")
 
 
 def _described(summary: "Summary", output: str) -> str:

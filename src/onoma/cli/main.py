@@ -21,6 +21,10 @@ class LazyCommands(click.Group):
         command: click.Command = getattr(importlib.import_module(f"onoma.cli.{cmd_name}"), cmd_name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with faults_explained():  # --help imports every command, and prints
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         with faults_explained():
             return super().invoke(ctx)
@@ -29,4 +33,4 @@ class LazyCommands(click.Group):
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="onoma")
 def main() -> None:
-    """Tell what kind of thing a name is, in any language, offline."""
+    """Tell what kind of thing a name is, and find names in text, in any language, offline."""

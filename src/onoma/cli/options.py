@@ -1,17 +1,16 @@
 """Options and argument types that several commands share."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from onoma.cli.terminal import printable
-from onoma.errors import InputError
-
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+# Reading a file says what is wrong with it, with the status of bad input.
+FILE = click.Path(allow_dash=True, readable=False)
+FOLDER = click.Path(file_okay=False)
+TABLE_FORMATS = ("lines", "csv", "tsv", "jsonl", "parquet", "xlsx")
 
 
 def text(value: str) -> str:
@@ -38,6 +37,11 @@ def _one_path(context: click.Context, parameter: click.Parameter, paths: tuple[A
 def _one_model(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
     path = _one_path(context, parameter, paths)
     return None if path == "default" else path
+
+
+def _one_output(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    path = _one_path(context, parameter, paths)
+    return None if path == "-" else path
 
 
 def path_option(*declarations: str, **settings: Any) -> Decorator:
@@ -67,59 +71,6 @@ def list_option(*names: str, **settings: Any) -> Decorator:
     return click.option(*names, multiple=True, callback=_added_up, metavar="A,B", **settings)
 
 
-encoding_option = click.option(
-    "--encoding", default="utf-8", show_default=True, help="Encoding of the input, such as cp1252 or utf-16."
-)
-sheet_option = click.option("--sheet", type=text, metavar="NAME", help="Sheet of an xlsx input.")
-input_format_option = click.option(
-    "--input-format",
-    type=click.Choice(["lines", "csv", "tsv", "jsonl", "parquet", "xlsx"], case_sensitive=False),
-    help="For an input with no known extension.  [default: csv with --column, else lines]",
-)
-
-
-@contextmanager
-def bad_usage() -> Iterator[None]:
-    """For library calls that check an option's value, so that a refusal has the status of bad usage."""
-    try:
-        yield
-    except InputError as error:
-        raise click.UsageError(str(error)) from None
-
-
-def refuse_table_options(input_format: str | None, column: str | None, sheet: str | None) -> None:
-    if input_format in ("text", "lines") and (column is not None or sheet is not None):
-        raise click.UsageError(f"--column and --sheet describe a table, but --input-format is {input_format}")
-
-
-def hint_at_files(arguments: Iterable[str], doing: str, do: str) -> None:
-    """An argument that names a file is still taken as text, which is seldom what was meant."""
-    for file in filter(os.path.isfile, arguments):
-        click.echo(printable(f"{doing} the words {file!r}. To {do} that file, put -i before it."), err=True)
-
-
-def warn_of_unused_rules(
-    relabel: Mapping[str, str], types: Sequence[str], whose: str, other_types: Iterable[str] = ()
-) -> None:
-    known = {kind.casefold() for kind in (*types, *other_types)}
-    if unused := [old for old in relabel if old.casefold() not in known]:
-        line = f"--map does nothing for {', '.join(unused)}: {whose} types are {', '.join(types)}."
-        click.echo(printable(line), err=True)
-
-
-def refuse_to_overwrite(output: str | Path | None, *inputs: str | Path | None) -> None:
-    """Stop if the output is one of the inputs under any name; "-" is standard input."""
-    if output is None or not Path(output).is_file():
-        return
-    for source in filter(None, inputs):
-        try:
-            status = os.fstat(0) if str(source) == "-" else Path(source).stat()
-        except OSError:  # reading it will say what is wrong
-            continue
-        if os.path.samestat(status, Path(output).stat()):
-            raise click.UsageError(f"{output} is also an input: give -o another path")
-
-
 def _relabelling(
     context: click.Context, parameter: click.Parameter, rules: tuple[str, ...]
 ) -> dict[str, str]:
@@ -132,6 +83,34 @@ def _relabelling(
     return mapping
 
 
+def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The papers' preprocessing. Each has the name of a setting of NameClassifier."""
+    for flag, description in [
+        ("--zero-digits", "Read every digit as 0."),
+        ("--deduplicate", "Train on each name once a type."),
+        ("--multiword", "Use multi-word names only, by the papers' filter."),
+    ]:
+        command = click.option(flag, is_flag=True, help=description)(command)
+    return command
+
+
+files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+output_option = click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    multiple=True,
+    callback=_one_output,
+    metavar="FILE",
+    help="File to write, in the format of its extension.",
+)
+model_output_option = path_option(
+    "-o", "--output", required=True, type=click.Path(dir_okay=False), metavar="MODEL", help="File to write."
+)
+encoding_option = click.option(
+    "--encoding", default="utf-8", show_default=True, help="Encoding of the input, such as cp1252 or utf-16."
+)
+sheet_option = click.option("--sheet", type=text, metavar="NAME", help="Sheet of an xlsx input.")
 map_option = click.option(
     "--map",
     "relabel",
@@ -145,4 +124,24 @@ seed_option = click.option(
 )
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
+report_option = path_option(
+    "--report", "report_folder", type=FOLDER, metavar="DIR", help="Write DIR/index.html."
+)
+work_option = path_option(
+    "--work",
+    type=FOLDER,
+    metavar="DIR",
+    help="Keep finished steps here for later runs.  [default: in the cache, until the run ends]",
+)
+types_option = list_option("--types", help="Only these types, fine or coarse.")
+languages_option = list_option("--languages", help="Only these values of lang.")
+min_cases_option = click.option(
+    "--min-cases",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="Test cases that a language needs to count in the mean over languages.",
 )

@@ -2,14 +2,14 @@
 
 import click
 
-from onoma.cli import corpora, options, results
+from onoma.cli import checks, corpora, options, results
 from onoma.evaluation.patterns import pages, tables
 from onoma.evaluation.patterns.survey import CLUSTERS, survey_patterns
 from onoma.tagging.patterns import FEWEST
 
 
 @click.command(context_settings={"show_default": True})
-@results.files_argument
+@options.files_argument
 @click.option("--top", type=click.IntRange(min=1), default=10, metavar="N", help="Patterns shown of a kind.")
 @click.option(
     "--min-count",
@@ -21,8 +21,8 @@ from onoma.tagging.patterns import FEWEST
 @click.option("--clusters", type=click.IntRange(2, 100), default=CLUSTERS, metavar="K", help="Of each kind.")
 @corpora.pos_option
 @options.map_option
-@results.json_option
-@results.report_option
+@options.json_option
+@options.report_option
 @options.seed_option
 @options.encoding_option
 def patterns(
@@ -41,7 +41,7 @@ def patterns(
 
     These are the patterns that a tagger with the paper's features mines. --report draws the clusters.
     """
-    results.check_report_folder(report_folder)
+    checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding)
     survey = survey_patterns(corpus, pos=pos, fewest=min_count, clusters=clusters, seed=seed)
     source = (

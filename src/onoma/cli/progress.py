@@ -5,20 +5,24 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import click
-
-from onoma.running import Report
+from onoma.cli.terminal import note
+from onoma.running import Report, no_report
 
 _SECONDS_BETWEEN_LINES = 10.0
 
 
+def shows_results(output: str | None) -> bool:
+    """Whether results go to the terminal, where a bar would be drawn over them."""
+    return output is None and sys.stdout is not None and sys.stdout.isatty()
+
+
 @contextmanager
 def progress(*, bar: bool = True, plain_lines: bool = True) -> Iterator[Report]:
-    if bar and sys.stderr.isatty():
+    if bar and sys.stderr is not None and sys.stderr.isatty():
         with _bar() as report:
             yield report
     else:
-        yield _line_printer() if plain_lines else lambda stage, done, total: None
+        yield _line_printer() if plain_lines else no_report
 
 
 @contextmanager
@@ -50,6 +54,6 @@ def _line_printer() -> Report:
         nonlocal last_time
         if time.monotonic() - last_time >= _SECONDS_BETWEEN_LINES:
             last_time = time.monotonic()
-            click.echo(f"{stage}: {done / total:.0%}" if total else stage, err=True)
+            note(f"{stage}: {done / total:.0%}" if total else stage)
 
     return report

@@ -5,6 +5,7 @@ import ipaddress
 import click
 
 from onoma.cli import options
+from onoma.cli.terminal import note
 
 
 @click.command()
@@ -30,14 +31,15 @@ def serve(
 
     Nothing that is sent to the server is logged or kept.
     """
-    from onoma import NameClassifier, Tagger
+    from onoma.names.classifier import NameClassifier
+    from onoma.tagging.tagger import Tagger
     from onoma.web import server
     from onoma.web.app import create_app
 
     with server.listen(host, port) as listener:
         own_name = f"{host}:{listener.getsockname()[1]}"
         app = create_app(NameClassifier.load(model_path), Tagger.load(tagger_path), [own_name, *host_names])
-        click.echo(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)", err=True)
+        note(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)")
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-            click.echo("Anyone who can reach this address can use it: there is no login.", err=True)
+            note("Anyone who can reach this address can use it: there is no login.")
         server.run(app, listener)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -10,6 +9,8 @@ from itertools import chain, islice
 import click
 
 from onoma.cli.highlighting import highlighted
+from onoma.cli.progress import shows_results
+from onoma.formats.extensions import FORMAT_OF_EXTENSION, extension
 from onoma.formats.output import open_output
 from onoma.tagging.display import html
 from onoma.tagging.display.conll import conll
@@ -24,8 +25,6 @@ _FORMAT_OF_EXTENSION = {".conll": "conll", ".html": "html", ".htm": "html"}
 def choose_format(output: str | None, requested: str | None) -> str:
     if output is None:
         return requested or "text"
-    from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
-
     known, suffix = _FORMAT_OF_EXTENSION | FORMAT_OF_EXTENSION, extension(output)
     if suffix in known and requested not in (None, known[suffix]):
         raise click.UsageError(f"{output} is named as {known[suffix]}, but --format is {requested}")
@@ -59,8 +58,8 @@ class Writer:
                 return conll(documents, depth=len(self.tagger.model_.crfs))
             case "html":
                 return html.page(documents, self._title())
-        has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
-        return highlighted(documents, colour=self.path is None and has_colour)
+        has_colour = shows_results(self.path) and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
+        return highlighted(documents, colour=has_colour)
 
     def _write_table(self, documents: Iterable[Document], unit: str) -> None:
         from onoma.formats.tables import write_table

@@ -3,12 +3,24 @@
 import re
 from collections.abc import Sequence
 
+import click
+
 # Control characters, line separators, the overrides of writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def note(line: str) -> None:
+    """One line on standard error."""
+    click.echo(printable(line), err=True)
+
+
+def note_lines(text: str) -> None:
+    for line in text.split("\n"):
+        note(line)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

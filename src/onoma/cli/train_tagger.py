@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from onoma.cli import corpora, model_output, options, results
+from onoma.cli import checks, corpora, options, results
 from onoma.cli.progress import progress
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.feature_sets import NAMES
@@ -13,8 +13,8 @@ from onoma.tagging.tagger import Tagger
 
 
 @click.command()
-@results.files_argument
-@model_output.option
+@options.files_argument
+@options.model_output_option
 @options.path_option("--dev", metavar="FILE", help="Other labelled text, which decides when to stop.")
 @click.option("--features", metavar="A,B", help=f"Any of {', '.join(NAMES)}.  [default: default]")
 @options.path_option(
@@ -54,7 +54,7 @@ def tagger(
         raise click.UsageError("--template takes the place of --features and --pos: give one or the other")
     features = "default" if features is None else features
     corpora.check_features(features)
-    model_output.check(output, *files, dev, template)
+    checks.writable(output, *files, dev, template)
     if template is not None and Path(template).is_file():  # a pipe can be read only once
         read_templates(template, column_count=sys.maxsize)
 
@@ -64,4 +64,4 @@ def tagger(
     with progress() as report:
         model.fit(corpus, dev=dev_corpus, report=report)
     model.save(output)
-    model_output.announce(output, f"{len(model.types_):,} types, from {len(corpus.sentences):,} sentences")
+    results.announce_model(output, f"{len(model.types_):,} types, from {len(corpus.sentences):,} sentences")

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -12,7 +13,9 @@ from pathlib import Path
 from onoma.errors import InputError
 
 STANDARD_INPUT = "-"
+MAX_LINE_CHARACTERS = 100_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
+_LINE_END = re.compile("[\r\n]")
 _BLOCK_BYTES = 1 << 20
 
 
@@ -21,23 +24,29 @@ def source_name(source: str | Path) -> str:
     return "standard input" if str(source) == STANDARD_INPUT else str(source)
 
 
+def shown_name(source: str | Path) -> str:
+    """What results call an input. Under an ASCII locale, Python leaves a path's UTF-8 undecoded."""
+    return source_name(source).encode(errors="surrogateescape").decode(errors="replace")
+
+
 @contextmanager
 def open_input(source: str | Path) -> Iterator[io.BufferedReader]:
     """The bytes of a file as they are stored, or of standard input for "-"."""
     if str(source) != STANDARD_INPUT:
         with Path(source).open("rb") as stream:
             yield stream
+    elif sys.stdin is None:
+        raise InputError("standard input is closed")
     elif isinstance(sys.stdin.buffer, io.BufferedReader):
         yield sys.stdin.buffer
     else:  # a stand-in for standard input, which cannot peek
         yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
 
 
-def read_lines(source: str | Path, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a plain or gzipped file or of "-", with their ends as they are and no byte-order mark."""
+def read_text(source: str | Path, encoding: str = "utf-8") -> str:
+    """A plain or gzipped file, or "-", with its line ends as they are and no byte-order mark."""
     with open_input(source) as stream:
-        for block in decode_blocks(stream, source_name(source), encoding):
-            yield from split_lines(block)
+        return "".join(decode_blocks(stream, source_name(source), encoding))
 
 
 def split_lines(text: str) -> list[str]:
@@ -59,25 +68,36 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
     tried = codecs.lookup(encoding).name.removesuffix("-sig")
     others = [other for other in ("utf-8", "cp1252", "utf-16") if other != tried]
     remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
-    lines_done, pending = 0, ""
+    lines_done, pending, pending_size = 0, [""], 0
     for index, data in enumerate(_byte_blocks(stream, name)):
         state = decoder.getstate()
         try:
-            pending += decoder.decode(data, final=not data)
+            text = decoder.decode(data, final=not data)
         except UnicodeError:
             decoder.setstate(state)
-            line = lines_done + count_line_ends(pending + _decodable_start(decoder, data)) + 1
+            line = lines_done + count_line_ends(pending[-1] + _decodable_start(decoder, data)) + 1
             raise InputError(f"{name}, line {line}: this is not {encoding} text; {remedy}") from None
         if index == 0:
-            pending = pending.removeprefix("\ufeff")
-            if "\0" in pending.partition("\n")[0]:
+            if data.startswith(codecs.BOM_UTF8) and tried != "utf-8":
+                raise InputError(
+                    f"{name}, line 1: it is marked as UTF-8, not {encoding}; leave out --encoding"
+                )
+            text = text.removeprefix("\ufeff")
+            # In UTF-16, some scripts pass for ASCII but for the second byte of each line's end.
+            if "\0" in text.partition("\n")[0] or 1 < text.count("\n\0") == text.count("\n"):
                 raise InputError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes); {remedy}")
         # A final CR waits, since its LF may open the next block.
-        end = max(pending.rfind("\n"), pending.rfind("\r", 0, -1)) + 1 if data else len(pending)
-        if end:
-            block, pending = pending[:end], pending[end:]
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)
+        if pending_size + len(_LINE_END.split(text, 1)[0]) > MAX_LINE_CHARACTERS:
+            limit = f"the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise InputError(f"{name}, line {lines_done + 1}: the line is over {limit}")
+        if end or not data or (text and pending[-1].endswith("\r")):
+            block, pending, pending_size = "".join([*pending, text[:end]]), [], 0
             lines_done += count_line_ends(block)
-            yield block
+            if block:
+                yield block
+        pending.append(text[end:])
+        pending_size += len(text) - end
 
 
 def _byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:

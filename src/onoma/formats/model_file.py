@@ -1,7 +1,7 @@
-"""Model files: arrays and JSON in the safetensors layout, mapped from disk and checked before use.
+"""Model files: arrays and JSON in the safetensors layout, checked before use.
 
-The safetensors library opens these files, but copies arrays out and does not align them to cache lines, so
-the few lines of the layout are written here.
+The safetensors library opens these files, but neither maps arrays nor aligns them to cache lines, so the few
+lines of the layout are written here.
 """
 
 import json
@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.memory import page_aligned
 from onoma.errors import DamagedModelError, ModelTooNewError, NotAModelError
 from onoma.formats.output import atomic_output
 
@@ -102,19 +103,22 @@ def load_model(path: str | Path, kind: str, build: Callable[[Contents], Model]) 
         opening = file.read(_LENGTH_BYTES + len(_OPENING))
         if opening[_LENGTH_BYTES:] != _OPENING:
             raise NotAModelError(f"{path} is not a model of onoma's; `onoma train` makes one")
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if Path(path).parent == SHIPPED:
+            whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        else:  # a mapping would crash the program if someone copied a newer model over the file
+            whole = page_aligned(np.frombuffer(opening + file.read(), np.uint8)).data.toreadonly()
     try:
         data_start = _LENGTH_BYTES + int.from_bytes(opening[:_LENGTH_BYTES], "little")
-        if data_start > len(mapped):
+        if data_start > len(whole):
             raise ValueError("it is cut off")
-        layout = json.loads(mapped[_LENGTH_BYTES:data_start])
+        layout = json.loads(bytes(whole[_LENGTH_BYTES:data_start]))
         metadata = layout.pop("__metadata__")
         if int(metadata["version"]) > FORMAT_VERSION:
             raise ModelTooNewError(
                 f"{path} is too new: it has format version {metadata['version']}, and this onoma reads up "
                 f"to {FORMAT_VERSION}; upgrade onoma"
             )
-        contents = _verified(memoryview(mapped)[data_start:], metadata, layout)
+        contents = _verified(whole[data_start:], metadata, layout)
         if metadata["kind"] != kind:
             raise NotAModelError(f"{path} is not a {kind} model but a {metadata['kind']} model")
         return build(contents)

@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from onoma.formats.extensions import is_gzip
+
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
@@ -18,7 +20,7 @@ _DESCRIPTORS = Path("/proc/self/fd")
 def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
     """A file, gzipped if it is named so, or standard output for None."""
     with standard_output() if path is None else atomic_output(path) as stream:
-        if path is None or Path(path).suffix.lower() != ".gz":
+        if path is None or not is_gzip(path):
             yield stream
             return
         # No name or time in the header, so that equal results give equal files.
@@ -79,7 +81,7 @@ def _nameless_file(folder: Path) -> io.BufferedWriter | None:
     """A file that not even SIGKILL leaves behind. Most of Linux's file systems have them."""
     if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
         with suppress(OSError):
-            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")  # noqa: PTH123
     return None
 
 

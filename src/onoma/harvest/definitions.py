@@ -1,5 +1,6 @@
 """Types defined by lists of hypernyms, from a TOML file."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 import msgspec
 
 from onoma.errors import InputError
-from onoma.formats.files import read_lines, source_name
+from onoma.formats.files import read_text, source_name
 from onoma.harvest import SHIPPED_TYPES
 
 
@@ -33,9 +34,10 @@ class Definitions:
 
 def read_definitions(path: str | Path = SHIPPED_TYPES, encoding: str = "utf-8") -> Definitions:
     place = source_name(path)
+    text = re.sub("\r\n?", "\n", read_text(path, encoding))
     entries = {}
     try:
-        file = msgspec.convert(tomllib.loads("".join(read_lines(path, encoding))), _File)
+        file = msgspec.convert(tomllib.loads(text), _File)
         for label, entry in file.types.items():
             place = f"{source_name(path)}, type {label!r}"
             entries[label] = msgspec.convert(entry, _TypeEntry)
@@ -45,11 +47,20 @@ def read_definitions(path: str | Path = SHIPPED_TYPES, encoding: str = "utf-8") 
         raise InputError(f"{source_name(path)}: a type has an empty name")
     positive = {label: _ids(entry.positive) for label, entry in entries.items()}
     negative = {
-        # The name of a type stands for its positive hypernyms.
-        label: [hypernym for item in _ids(entry.negative) for hypernym in positive.get(item, [item])]
+        label: [hypernym for item in _ids(entry.negative) for hypernym in _meant_by(item, positive)]
         for label, entry in entries.items()
     }
     return Definitions(positive, negative, _ids(file.exclude), file.max_depth)
+
+
+def _meant_by(item: str, positive: dict[str, list[str]]) -> list[str]:
+    """A type's name stands for its positive hypernyms: in any case, unless that spells one of them."""
+    if item in positive:
+        return positive[item]
+    for label, hypernyms in positive.items():
+        if label.casefold() == item.casefold() and item not in hypernyms:
+            return [item, *hypernyms]
+    return [item]
 
 
 def _ids(items: list[str | int]) -> list[str]:

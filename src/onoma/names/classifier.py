@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.errors import InputError, NotFittedError
+from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
-from onoma.names.columns import as_list, as_texts
+from onoma.names.columns import as_list, as_texts, overlong_rows
 from onoma.names.estimator import Estimator, NumericLabels, accuracy
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
@@ -111,6 +112,15 @@ class NameClassifier(Estimator):
         from onoma.names.labelled import labelled_names
 
         labels = as_list(types)
+        if has_forked_polars():
+            check_method(self.method)
+            columns = [None if own is None else as_list(own) for own in (names, langs, entities)]
+            held_out = None if dev is None else tuple(map(as_list, dev))
+            fitted = in_new_process(
+                self.fit, columns[0], labels, langs=columns[1], entities=columns[2], dev=held_out
+            )
+            vars(self).update(vars(fitted))
+            return self
         rows = labelled_names(names, labels, langs, entities)
         self.fit_table(rows, dev=None if dev is None else labelled_names(*dev), report=report)
         self._numeric = NumericLabels.of(labels, self.model_.classes)
@@ -144,6 +154,8 @@ class NameClassifier(Estimator):
         """A copy that also knows these names and is readier for similar ones. The types may be new."""
         from onoma.names.labelled import labelled_names
 
+        if has_forked_polars():
+            return in_new_process(self.teach, as_list(names), as_list(types))
         return self.teach_table(labelled_names(names, types), report=report)
 
     def teach_table(self, rows: "pl.DataFrame", *, report: Report = no_report) -> Self:
@@ -232,16 +244,18 @@ class NameClassifier(Estimator):
     def _each_batch(
         self, cells: list[Any], score: _Score, store: Callable[[slice, NDArray[np.float32]], None]
     ) -> None:
-        if self.zero_digits:
-            cells = with_zero_digits(as_texts(cells))
+        def scored(names: list[Any]) -> NDArray[np.float32]:
+            scores = score(with_zero_digits(names) if self.zero_digits else names)
+            scores[overlong_rows(names)] = 0
+            return scores
 
         def answer(start: int) -> None:
             rows = slice(start, start + _BATCH)
             try:
-                probabilities = score(cells[rows])
+                scores = scored(cells[rows])
             except TypeError:  # looking first would slow the usual case, in which all are strings
-                probabilities = score(as_texts(cells[rows]))
-            store(rows, probabilities)
+                scores = scored(as_texts(cells[rows]))
+            store(rows, scores)
 
         starts = range(0, len(cells), _BATCH)
         with workers(self.threads, len(starts)) as each:

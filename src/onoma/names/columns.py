@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from onoma._kernels.text import longer_than
+
+MAX_NAME_CHARACTERS = 10_000
 _PLAIN = {str, type(None)}
 
 
@@ -36,6 +39,16 @@ def _only_column(table: Any) -> Any:
 def as_texts(cells: list[Any]) -> list[str | None]:
     """Nulls of any library become None, and numbers or dates their text."""
     return cells if set(map(type, cells)) <= _PLAIN else [_as_text(cell) for cell in cells]
+
+
+def overlong_rows(cells: list[Any]) -> list[int]:
+    """Such a cell is a document or a broken export, and a type for its first words would mislead."""
+    return longer_than(cells, MAX_NAME_CHARACTERS)
+
+
+def overlong_notice(first_place: str, count: int, outcome: str) -> str:
+    subject = "this name is" if count == 1 else f"this name and {count - 1:,} more are"
+    return f"{first_place}: {subject} over the limit of {MAX_NAME_CHARACTERS:,} characters, and {outcome}"
 
 
 def _as_text(cell: object) -> str | None:

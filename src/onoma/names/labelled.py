@@ -1,17 +1,18 @@
 """Labelled names as one kind of table: `name`, `type`, `lang` and `entity`, a row for each type."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from onoma.errors import InputError
-from onoma.formats.files import source_name
-from onoma.formats.tables import read_columns
-from onoma.names.columns import as_list, as_texts
-from onoma.names.labels import respelt
+from onoma.errors import InputError, InputWarning
+from onoma.formats.tables import column_batches, open_table
+from onoma.names.columns import MAX_NAME_CHARACTERS, as_list, as_texts, overlong_notice
+from onoma.names.labels import matching_rules, respelt
+from onoma.running import Report, no_report
 
 COLUMNS = ("name", "type", "lang", "entity")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -45,20 +46,33 @@ def labelled_names(
 
 
 def read_labelled_names(
-    paths: Sequence[str | Path], *, relabel: Mapping[str, str] | None = None, encoding: str = "utf-8"
+    paths: Sequence[str | Path],
+    *,
+    relabel: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> pl.DataFrame:
     """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
-    tables = []
-    for path in paths:
-        table = read_columns(path, COLUMNS[:2], COLUMNS[2:], encoding=encoding)
-        tables.append(_checked(table, f"{source_name(path)}, line"))
-        if tables[-1].is_empty():
-            raise InputError(f"{source_name(path)} has no labelled names")
-    rows = pl.concat(tables)
+    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, encoding, sheet))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     labels = rows["type"].value_counts().sort("count", "type", descending=[True, False])["type"].to_list()
     renamed = pl.col("type").replace(respelt(labels, {}))
     return relabelled(rows.with_columns(renamed), relabel or {})
+
+
+def labelled_batches(
+    path: str | Path, encoding: str, sheet: str | None, report: Report = no_report
+) -> Iterator[pl.DataFrame]:
+    """The table of one file in parts, none of them empty, with the types spelt as they are there."""
+    count = 0
+    with open_table(path, COLUMNS[:2], encoding=encoding, sheet=sheet) as table:
+        for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):
+            report(f"Reading {table.name}", int(1000 * (share or 0)), 1000)
+            if len(rows := _checked(batch, f"{table.name}, line")):
+                count += len(rows)
+                yield rows
+    if not count:
+        raise InputError(f"{table.name} has no labelled names")
 
 
 def types_of(*tables: pl.DataFrame) -> list[str]:
@@ -67,8 +81,7 @@ def types_of(*tables: pl.DataFrame) -> list[str]:
 
 def relabelled(rows: pl.DataFrame, relabel: Mapping[str, str]) -> pl.DataFrame:
     """Rename types, in whichever case the rules name them, and drop the rows of those mapped to ""."""
-    rules = {old.casefold(): new for old, new in relabel.items()}
-    renamed = pl.col("type").replace({label: rules.get(label.casefold(), label) for label in types_of(rows)})
+    renamed = pl.col("type").replace(matching_rules(relabel, types_of(rows)))
     return rows.with_columns(renamed).filter(pl.col("type") != "")
 
 
@@ -84,6 +97,12 @@ def _checked(table: pl.DataFrame, place: str) -> pl.DataFrame:
         pl.col("type", "lang", "entity").str.strip_chars().replace("", None)
     )
     table = table.filter(pl.col("name").str.strip_chars() != "")
+    is_overlong = pl.col("name").str.len_chars() > MAX_NAME_CHARACTERS
+    if len(lines := table.filter(is_overlong)["line"]):
+        warnings.warn(
+            overlong_notice(f"{place} {lines[0]}", len(lines), "left out"), InputWarning, stacklevel=4
+        )
+        table = table.filter(~is_overlong)
     untyped = table.filter(pl.col("type").is_null())
     if len(untyped):
         name, line = untyped.select("name", "line").row(0)

@@ -1,6 +1,6 @@
 """The types of the shipped model, and how any label relates to its coarse type."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from onoma.errors import InputError
 
@@ -27,6 +27,17 @@ def respelt(labels: Iterable[str], spellings: dict[str, str]) -> dict[str, str]:
         label: spellings.setdefault(label.upper(), label.upper() if is_standard(label.upper()) else label)
         for label in labels
     }
+
+
+def matching_rules(rules: Mapping[str, str], labels: Iterable[str]) -> dict[str, str]:
+    """The rule for each of the labels that has one, in whichever letter case it names the label."""
+    folded = {old.casefold(): new for old, new in rules.items()}
+    return {own: rules.get(own, folded[own.casefold()]) for own in labels if own.casefold() in folded}
+
+
+def spelt_as(known: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
+    """The known label for each of those that are one, in any letter case."""
+    return matching_rules({label: label for label in known}, labels)
 
 
 def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:

@@ -1,13 +1,17 @@
 """From probabilities to answers: the likeliest types among those allowed, with a fall-back when unsure."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import cycle
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma.errors import InputError
 from onoma.names.labels import coarse, select
+
+if TYPE_CHECKING:
+    import polars as pl
 
 CONFIDENCE_DECIMALS = 4  # wherever one is written out, so that all outputs agree
 
@@ -17,6 +21,23 @@ class Ranking(NamedTuple):
 
     types: NDArray[np.object_]
     confidences: NDArray[np.float32]
+
+    def headings(self, prefix: str) -> list[str]:
+        """Of `columns`."""
+        suffixes = ["", *(f"_{rank}" for rank in range(2, self.types.shape[1] + 1))]
+        return [f"{prefix}{kind}{suffix}" for suffix in suffixes for kind in ("type", "confidence")]
+
+    def columns(self) -> list[list[Any]]:
+        """The types and the confidences of each rank as they are written out, with None for no answer."""
+        confidences = self.confidences.astype(float).round(CONFIDENCE_DECIMALS).astype(object)
+        confidences[np.isnan(self.confidences)] = None
+        return [column.tolist() for pair in zip(self.types.T, confidences.T, strict=True) for column in pair]
+
+    def series(self) -> "list[pl.Series]":
+        import polars as pl
+
+        dtypes = cycle([pl.String, pl.Float64])
+        return [pl.Series(cells, dtype=next(dtypes)) for cells in self.columns()]
 
 
 def first_choices(probabilities: NDArray[np.float32]) -> NDArray[np.intp]:

@@ -8,9 +8,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.text import Strings
+from onoma._kernels.text import Strings, longer_than
 from onoma._kernels.words import ATTRIBUTES, CASES, describe, hash_exactly
+from onoma.errors import InputError
 from onoma.text.folding import folding
+from onoma.text.tokens import MAX_GIVEN_TOKEN
 
 SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
 NO_WORDS = np.zeros(1, np.uint32)
@@ -39,6 +41,9 @@ class Batch:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self.ids = np.fromiter(map(numbers.__getitem__, self.tokens), np.intp, len(self.tokens))
         self.words = list(numbers)
+        if overlong := longer_than(self.words, MAX_GIVEN_TOKEN):
+            opening = self.words[overlong[0]][:30]
+            raise InputError(f"the token {opening!r}... is over the limit of {MAX_GIVEN_TOKEN:,} characters")
         attributes = describe(folding(), Strings(self.words), known_words)
         self.of_words: dict[str, NDArray[np.uint32]] = dict(zip(ATTRIBUTES, attributes, strict=True))
         self.sentences = np.repeat(np.arange(len(texts)), self.lengths)

@@ -1,26 +1,32 @@
 """CRF++ feature templates."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from onoma.errors import InputError
-from onoma.formats.files import read_lines, source_name
+from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
-from onoma.tagging.crf.training import Design
 
 COLUMN_PREFIX = "x"
 FURTHEST_ROW = 8
 MAX_TEMPLATES = 1000
+_LONGEST_LINE = 10_000
 _MACRO = re.compile(r"%x\[\s*([+-]?[0-9]{1,9})\s*,\s*([0-9]{1,9})\s*\]")
 
 
-def read_templates(path: str | Path, column_count: int, encoding: str = "utf-8") -> Design:
+def read_templates(path: str | Path, column_count: int) -> Design:
     """`column_count` is the number of columns before the label."""
     states: dict[Template, None] = {}
     edges: dict[Template, None] = {}
     learns_transitions = False
-    for number, raw in enumerate(read_lines(path, encoding), start=1):
-        line, place = raw.strip(), f"{source_name(path)}, line {number}"
+    for number, raw in enumerate(_lines(path), start=1):
+        line, place = raw.strip(), f"{path}, line {number}"
+        if len(raw) > _LONGEST_LINE or "\0" in raw:
+            raise InputError(
+                f"{place}: a template file is UTF-8, with lines under {_LONGEST_LINE:,} characters"
+            )
         if not line or line.startswith("#"):
             continue
         template = _template(line, column_count, place)
@@ -33,8 +39,14 @@ def read_templates(path: str | Path, column_count: int, encoding: str = "utf-8")
         if len(states) + len(edges) > MAX_TEMPLATES:
             raise InputError(f"{place}: the limit is {MAX_TEMPLATES:,} templates")
     if not (states or edges):
-        raise InputError(f"{source_name(path)} has no template that reads a column, such as U00:%x[0,0]")
+        raise InputError(f"{path} has no template that reads a column, such as U00:%x[0,0]")
     return Design(list(states), list(edges), learns_transitions)
+
+
+def _lines(path: str | Path) -> Iterator[str]:
+    """Only ASCII has a meaning, so comments may be in whichever encoding the corpus has."""
+    with Path(path).open(encoding="utf-8-sig", errors="backslashreplace") as file:
+        yield from iter(partial(file.readline, _LONGEST_LINE + 1), "")
 
 
 def _template(line: str, column_count: int, place: str) -> Template:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from onoma.errors import InputError
+from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
-from onoma.tagging.crf.training import Design
 
 # Templates are split at commas and line ends. "mode" says whether the sentence's letter case tells anything.
 _GROUPS = {

@@ -7,27 +7,22 @@ from pathlib import Path
 from typing import Any, Literal, Self, overload
 
 from onoma.errors import InputError, NotFittedError
-from onoma.formats.corpora import Corpus, Sentence, read_corpus
+from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
 from onoma.running import Report, no_report
 from onoma.tagging import feature_sets
-from onoma.tagging.batch import Text
 from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.crf.training import Design, Settings
+from onoma.tagging.crf.design import Design, Settings
 from onoma.tagging.crfpp import read_templates
+from onoma.tagging.inputs import Source, as_corpus, given_texts, in_batches
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.model import TaggerModel
-from onoma.tagging.spans import SECTION_TOKENS, Span, find_spans
+from onoma.tagging.spans import Span, find_spans
 from onoma.tagging.training import train
-from onoma.text.tags import spans_to_tags, tags_to_spans
 
 KIND = "tagger"
 RECASED_SHARE = 0.1
-_BATCH_TOKENS = 150_000
-
-Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]
-"""A corpus, the path of one, or sentences as pairs of tokens and tags."""
 
 
 class Tagger:
@@ -77,11 +72,11 @@ class Tagger:
         if self.epochs < 1:
             raise InputError(f"epochs is {self.epochs}: it must be 1 or more")
         sources = corpus if isinstance(corpus, Mapping) else {"": corpus}
-        corpora = {language: _as_corpus(source) for language, source in sources.items()}
+        corpora = {language: as_corpus(source) for language, source in sources.items()}
         design, maker = self._plan(corpora)
         self.model_ = train(
             corpora,
-            None if dev is None else _as_corpus(dev),
+            None if dev is None else as_corpus(dev),
             design,
             maker,
             settings=Settings(epochs=self.epochs),
@@ -148,7 +143,7 @@ class Tagger:
         """
         model = self._fitted()
         results: list[Any] = []
-        for texts in _batches(_texts(sentences, documents, pos, columns)):
+        for texts in in_batches(given_texts(sentences, documents, pos, columns)):
             batch, levels = model.levels(texts, inner=inner, with_confidence=False)
             bounds = list(pairwise([*batch.starts.tolist(), len(batch)]))
             by_level = []
@@ -187,59 +182,6 @@ class Tagger:
         if not hasattr(self, "model_"):
             raise NotFittedError("this tagger has no model: call fit, or use Tagger.load()")
         return self.model_
-
-
-def _as_corpus(source: Source) -> Corpus:
-    if isinstance(source, Corpus):
-        return source
-    if isinstance(source, str | Path):
-        return read_corpus(source)
-    sentences = []
-    for number, item in enumerate(source, start=1):
-        if not isinstance(item, Sentence):
-            tokens, tags = item
-            if isinstance(tokens, str) or len(tokens) != len(tags):
-                raise InputError(f"sentence {number} is not a list of tokens with as many tags")
-            item = Sentence(list(tokens), [spans_to_tags(tags_to_spans(tags), len(tags))])
-        sentences.append(item)
-    return Corpus(sentences)
-
-
-def _texts(
-    sentences: Iterable[Sequence[str]],
-    documents: Iterable[Any] | None,
-    pos: Iterable[Sequence[str] | None] | None,
-    columns: Iterable[Sequence[Sequence[str]] | None] | None,
-) -> list[Text]:
-    tokens = as_list(sentences)
-    if any(isinstance(sentence, str) for sentence in tokens):
-        raise TypeError("expected each sentence as a list of tokens; for raw text, use tag")
-    extras = {"documents": documents, "pos": pos, "columns": columns}
-    given = {
-        name: [None] * len(tokens) if items is None else as_list(items) for name, items in extras.items()
-    }
-    for name, items in given.items():
-        if len(items) != len(tokens):
-            raise InputError(f"there are {len(tokens):,} sentences but {len(items):,} items in {name}")
-    starts = [documents is None or before != own for before, own in pairwise([object(), *given["documents"]])]
-    return list(map(Text, tokens, starts, given["pos"], given["columns"]))
-
-
-def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
-    """Cut between documents, or between the sections of a long one, so that no answer depends on the cuts."""
-    batch: list[Text] = []
-    batch_size = section_size = 0
-    for text in texts:
-        if text.starts_document or section_size >= SECTION_TOKENS:
-            text, section_size = text if text.starts_document else text._replace(starts_document=True), 0
-            if batch_size >= _BATCH_TOKENS:
-                yield batch
-                batch, batch_size = [], 0
-        batch.append(text)
-        batch_size += len(text.tokens)
-        section_size += len(text.tokens)
-    if batch:
-        yield batch
 
 
 @functools.cache

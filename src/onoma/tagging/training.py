@@ -1,5 +1,6 @@
 """The steps of training a tagger: learn its tables from the corpus, then a CRF for each level of names."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
@@ -8,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora import Corpus, Sentence
+from onoma.names.labels import spelt_as
 from onoma.running import Report
 from onoma.tagging import knowledge
 from onoma.tagging.batch import Text
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
+from onoma.tagging.crf.design import Design, Labelled, Settings
 from onoma.tagging.crf.scheme import MAX_TYPES, Scheme
-from onoma.tagging.crf.training import Design, Labelled, Settings, train_crf
+from onoma.tagging.crf.training import train_crf
 from onoma.tagging.feature_sets import inner_design
 from onoma.tagging.languages import learn_languages
 from onoma.tagging.model import OUTER_COLUMN, TaggerModel
@@ -90,6 +93,7 @@ def train(
 
     inner = inner_design(design, has_knowledge=not knowledge.COLUMNS.isdisjoint(wanted))
     wanted = wanted | inner.columns
+    dev = None if dev is None else _usable(dev, schemes[0])
     checks = None if dev is None else Annotated(_sentences(dev, 0, None), maker).levels(schemes, wanted)
     crfs = []
     for depth, level in enumerate(data.levels(schemes, wanted)):
@@ -124,6 +128,15 @@ def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:
     if not schemes:
         raise InputError("the corpus has no names to learn from")
     return schemes
+
+
+def _usable(dev: Corpus, scheme: Scheme) -> Corpus:
+    """With its types in the training text's letter case."""
+    spellings = spelt_as(scheme.types, dev.types())
+    if not spellings:
+        types = ", ".join(scheme.types)
+        warnings.warn(f"the dev text has no names of the types {types}, and is not used", InputWarning, 4)
+    return dev if all(own == known for own, known in spellings.items()) else dev.relabel(spellings)
 
 
 def _sentences(corpus: Corpus, recased_share: float, random: Random | None) -> list[Sentence]:

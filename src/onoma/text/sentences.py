@@ -10,7 +10,7 @@ MAX_SENTENCE_TOKENS = 400
 
 # U+09F7 and the bar are often typed for a danda.
 _CERTAIN_ENDS = frozenset("।॥৷|۔؟。｡！？։።፧។៕။།")
-_ENDS = _CERTAIN_ENDS | frozenset(".!?…．")
+END_MARKS = _CERTAIN_ENDS | frozenset(".!?…．")
 _PAUSES = frozenset(",;:،؛，、；：၊")
 
 
@@ -26,7 +26,7 @@ def split_sentences(text: str) -> Iterator[list[Token]]:
             if has_odd_gap and breaks_sentence(text, previous_end, start):
                 yield sentence
                 sentence, end_mark = [], ""
-            elif end_mark and word[0] not in _ENDS and not _closes(text, token, previous_end):
+            elif end_mark and word[0] not in END_MARKS and not _closes(text, token, previous_end):
                 if _opens_sentence(token, sentence, end_mark):
                     yield sentence
                     sentence = []
@@ -37,7 +37,7 @@ def split_sentences(text: str) -> Iterator[list[Token]]:
                 sentence = sentence[cut:]
         sentence.append(token)
         previous_end = end
-        if word[0] in _ENDS:
+        if word[0] in END_MARKS:
             end_mark = word[0]
     if sentence:
         yield sentence

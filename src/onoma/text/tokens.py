@@ -12,6 +12,7 @@ from onoma.text.abbreviations import is_abbreviation, keeps_stop_here
 from onoma.text.apostrophes import apostrophe_cuts
 
 MAX_TOKEN_LENGTH = 2048
+MAX_GIVEN_TOKEN = 100_000  # in a corpus or a list of tokens, where cutting it would shift the tags
 _MAX_CACHED_LENGTH = 48
 
 

@@ -9,7 +9,6 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.tables import Batch, Table, delimited, xlsx_writer
 from onoma.names.classifier import NameClassifier
-from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.web.messages import (
     ColumnRequest,
     DownloadRequest,
@@ -79,17 +78,14 @@ def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapp
     def answer(batch: Batch) -> list[pl.Series]:
         names = batch.text(request.column).to_list()
         ranking = classifier.rank(names)
-        types, confidences = (
-            ranking.types[:, 0],
-            ranking.confidences[:, 0].astype(float).round(CONFIDENCE_DECIMALS),
-        )
         for row, name in enumerate(names):
             if name in corrections:
-                types[row], confidences[row] = corrections[name], 1
-        return [pl.Series(types.tolist(), dtype=pl.String), pl.Series(confidences, nan_to_null=True)]
+                ranking.types[row], ranking.confidences[row] = corrections[name], 1
+        return ranking.series()
 
-    heading = table.header[request.column].strip()
-    typed = table.with_columns([f"{heading}_type", f"{heading}_confidence"], answer)
+    typed = table.with_columns(
+        classifier.rank([]).headings(f"{table.header[request.column].strip()}_"), answer
+    )
     batches = list(typed.batches)
     if not any(batches):
         raise InputError(f"{table.name} has a header but no rows")

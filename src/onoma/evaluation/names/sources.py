@@ -1,38 +1,38 @@
 """Test names from tables of labelled names, or from the mentions in tagged corpora."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpus
+from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.tables import open_table
-from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
 from onoma.names.labelled import labelled_names, read_labelled_names
 from onoma.text.tags import tags_to_spans
 
 
 def read_test_names(
-    paths: Sequence[str | Path], *, relabel: Mapping[str, str], encoding: str, as_corpus: bool = False
+    paths: Sequence[str | Path], *, encoding: str = "utf-8", sheet: str | None = None, as_corpus: bool = False
 ) -> tuple[pl.DataFrame, bool]:
     """The labelled names, and whether any came from a corpus. A file with the headings is a table."""
     tables, parts = [], []
     for path in paths:
-        fault = None if as_corpus else _fault_as_table(path, encoding)
+        fault = None if as_corpus else _fault_as_table(path, encoding, sheet)
         if fault is None and not as_corpus:
             tables.append(path)
             continue
         try:
-            parts.append(mentions(read_corpus(path, encoding=encoding).relabel(relabel)))
+            parts.append(mentions(read_corpus(path, encoding=encoding)))
         except InputError:
-            if fault is not None and extension(path) in FORMAT_OF_EXTENSION:
+            if fault is not None and is_named_as_table(path):
                 raise fault from None
             raise
     has_corpus = bool(parts)
     if tables:
-        parts.append(read_labelled_names(tables, relabel=relabel, encoding=encoding))
+        parts.append(read_labelled_names(tables, encoding=encoding, sheet=sheet))
     return pl.concat(parts), has_corpus
 
 
@@ -49,11 +49,11 @@ def mentions(corpus: Corpus) -> pl.DataFrame:
     return labelled_names([name for name, _ in spans], [label for _, label in spans])
 
 
-def _fault_as_table(path: str | Path, encoding: str) -> InputError | None:
+def _fault_as_table(path: str | Path, encoding: str, sheet: str | None) -> InputError | None:
     if str(path) == STANDARD_INPUT or not Path(path).is_file():  # a pipe can be read only once
         return None
     try:
-        with open_table(path, ("name", "type"), encoding=encoding) as table:
+        with open_table(path, ("name", "type"), encoding=encoding, sheet=sheet) as table:
             table.require_column("name")
             table.require_column("type")
     except InputError as fault:

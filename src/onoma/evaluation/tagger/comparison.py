@@ -15,10 +15,10 @@ from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.spans import Score, score_spans
 from onoma.evaluation.tagger.folds import make_folds
-from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags, types_in
+from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.running import Report, no_report
-from onoma.tagging.crf.training import Settings
+from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import groups_of
 from onoma.tagging.tagger import Tagger
 
@@ -57,7 +57,7 @@ def compare_taggers(
     """Train and score on the outer level. See `checkpoints` for `work` and for resuming."""
     corpus = Corpus([replace(sentence, tags=sentence.tags[:1]) for sentence in corpus.sentences])
     if experiment.types is not None:
-        corpus = keep_types(corpus, chosen_types(types_in(corpus), experiment.types))
+        corpus = keep_types(corpus, chosen_types(corpus.types(), experiment.types))
     folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed)
     # Settled for the whole corpus, or folds could differ where only some of its files have PoS tags.
     has_pos = corpus.reads_pos(experiment.pos)

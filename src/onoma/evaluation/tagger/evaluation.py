@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from onoma.errors import InputError
 from onoma.evaluation.spans import SpanScores, score_spans
-from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags, matching_rules, types_in
+from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus
+from onoma.names.labels import matching_rules
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE, tags_to_spans
 
@@ -49,7 +50,7 @@ def evaluate_tagger(
     relabel: Mapping[str, str] | None = None,
 ) -> Evaluation:
     """With `types`, every other type is O on both sides. `relabel` is what the corpus has been through."""
-    corpus_types = types_in(corpus)
+    corpus_types = corpus.types()
     names = _names_in_corpus(tagger.types_, corpus_types, relabel or {})
     model_types = set(names.values()) - {"", OUTSIDE}
     known = sorted(model_types.union(corpus_types))

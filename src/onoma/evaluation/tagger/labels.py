@@ -1,24 +1,11 @@
 """Which of a corpus's labels are used, and under what names."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from onoma.formats.corpora import Corpus
 from onoma.names.labels import select
 from onoma.text.tags import OUTSIDE
-
-
-def types_in(corpus: Corpus) -> list[str]:
-    tags: set[str] = set()
-    for sentence in corpus.sentences:
-        tags.update(*sentence.tags)
-    return sorted({tag[2:] for tag in tags - {OUTSIDE}})
-
-
-def matching_rules(rules: Mapping[str, str], types: Iterable[str]) -> dict[str, str]:
-    """The rule for each of the types that has one, in whichever letter case it names the type."""
-    folded = {old.casefold(): new for old, new in rules.items()}
-    return {kind: rules.get(kind, folded[kind.casefold()]) for kind in types if kind.casefold() in folded}
 
 
 def chosen_types(known: Sequence[str], wanted: Iterable[str]) -> list[str]:

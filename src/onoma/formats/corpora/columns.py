@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from onoma._kernels.text import longer_than
+from onoma.formats.corpora.breaks import with_sentence_breaks
 from onoma.formats.corpora.corpus import Corpus, Sentence
 from onoma.formats.corpora.grid import Grid, read_grid
 from onoma.formats.corpora.labels import standard_tags
 from onoma.formats.corpora.levels import spans_to_levels
 from onoma.formats.corpora.lines import CorpusFile
 from onoma.text.tags import OUTSIDE, TokenSpan, tags_to_spans
+from onoma.text.tokens import MAX_GIVEN_TOKEN
 
 _SAMPLE_ROWS = 2000
 _PLACEHOLDERS = frozenset("_-*")
@@ -27,12 +31,15 @@ class _Layout:
     levels: list[int]
 
 
-def read_columns(file: CorpusFile) -> Corpus:
+def read_column_file(file: CorpusFile) -> Corpus:
     mended: Counter[str] = Counter()
     grid = read_grid(file, mended)
     if not grid.line_indices:
         return Corpus([])
     layout = _declared_layout(file, grid) or _inferred_layout(file, grid)
+    if overlong := longer_than(grid.columns[layout.token], MAX_GIVEN_TOKEN):
+        problem = f"the token is over the limit of {MAX_GIVEN_TOKEN:,} characters"
+        raise file.error(grid.line_indices[overlong[0]], problem)
     levels = [_checked_tags(file, grid, column, mended) for column in layout.levels]
     # Row 1-2 spells a contraction whose words follow it, and row 1.1 is a word left unsaid.
     has_extra_rows = layout.token > 0 and _is_numbering(grid) and not "".join(grid.columns[0]).isdigit()
@@ -62,7 +69,7 @@ def read_columns(file: CorpusFile) -> Corpus:
             sentences.append(Sentence(tokens, tags, pos or None, columns, start in grid.document_starts))
     if 0 < 2 * openings["I"] <= openings.total():  # where most do, the scheme is IOB1 and nothing is amiss
         mended["names that opened with I- given a B-"] += openings["I"]
-    return Corpus(sentences, mended)
+    return with_sentence_breaks(Corpus(sentences, mended))
 
 
 def _declared_layout(file: CorpusFile, grid: Grid) -> _Layout | None:
@@ -144,7 +151,15 @@ def _checked_tags(file: CorpusFile, grid: Grid, column: int, mended: Counter[str
         if tag is None:
             line_index = grid.line_indices[cells.index(cell)]
             raise file.error(line_index, f"column {column + 1} is not a tag such as B-PER, I-PER or O")
+        if counts[cell] == 1 and _is_cut_off(file, cell, counts):
+            raise file.error(grid.line_indices[-1], "the file ends within a tag, and seems cut off")
         if tag != cell:
             mended["tags given their usual spelling"] += counts[cell]
         standard[cell] = tag
     return list(map(standard.__getitem__, cells))
+
+
+def _is_cut_off(file: CorpusFile, cell: str, tags: Iterable[str]) -> bool:
+    """A last line with no end, whose tag is the start of another: B-PE would become a type of its own."""
+    is_last = re.split("[\t ,;]", file.lines[-1])[-1] == cell
+    return is_last and any(tag != cell and tag.startswith(cell) for tag in tags)

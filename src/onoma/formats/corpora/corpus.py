@@ -38,6 +38,12 @@ class Corpus:
         if document:
             yield document
 
+    def types(self) -> list[str]:
+        tags: set[str] = set()
+        for sentence in self.sentences:
+            tags.update(*sentence.tags)
+        return sorted({tag[2:] for tag in tags - {OUTSIDE}})
+
     def reads_pos(self, asked: bool | None) -> bool:
         """Unless the user says, PoS tags are read if every sentence has them."""
         has_pos = all(sentence.pos is not None for sentence in self.sentences)

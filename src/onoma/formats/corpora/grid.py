@@ -25,7 +25,7 @@ class Grid:
 
 
 def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
-    lines = plain_lines(file, mended)
+    lines, numbered_starts = plain_lines(file, mended)
     separator, width = _shape(lines)
     padding = " " if separator == "\t" else "\t"
     cells: list[str] = []
@@ -38,6 +38,7 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
         if not line:
             in_sentence = False
             continue
+        in_sentence = in_sentence and index not in numbered_starts
         row = line.split(separator)
         # Nearly every line is regular and skips this, which is what makes reading quick.
         if not in_sentence or len(row) != width or line[0] in "#-" or "" in row or padding in line:

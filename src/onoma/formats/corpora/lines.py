@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from onoma.errors import InputError
-from onoma.formats.files import read_lines, source_name
+from onoma.formats.files import read_text, source_name
 
 _QUOTED_CHARACTERS = 60
 
@@ -16,7 +16,7 @@ class CorpusFile:
 
     @classmethod
     def read(cls, source: str | Path, encoding: str) -> "CorpusFile":
-        text = "".join(read_lines(source, encoding))
+        text = read_text(source, encoding)
         # CR CR LF, from converting twice, would otherwise end a sentence after every token.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         # Files joined end to end keep their byte-order marks.

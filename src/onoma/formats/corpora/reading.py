@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from onoma.errors import InputError
-from onoma.formats.corpora.columns import read_columns
+from onoma.formats.corpora.columns import read_column_file
 from onoma.formats.corpora.corpus import Corpus
 from onoma.formats.corpora.labels import case_variants
 from onoma.formats.corpora.levels import pad_levels
@@ -17,7 +17,7 @@ from onoma.formats.corpora.ssf import SENTENCE_START, read_ssf
 from onoma.formats.files import source_name
 
 _READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
-    "columns": read_columns,
+    "columns": read_column_file,
     "ssf": read_ssf,
     "jsonl": read_span_lines,
 }

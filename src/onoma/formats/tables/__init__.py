@@ -1,7 +1,15 @@
 """Tables in batches: one row out for each row in, with every cell unchanged."""
 
-from onoma.formats.tables.reading import open_table, read_columns
+from onoma.formats.tables.reading import column_batches, open_table, read_columns
 from onoma.formats.tables.table import Batch, Table
 from onoma.formats.tables.writing import choose_output_format, write_table
 
-__all__ = ["Batch", "Table", "choose_output_format", "open_table", "read_columns", "write_table"]
+__all__ = [
+    "Batch",
+    "Table",
+    "choose_output_format",
+    "column_batches",
+    "open_table",
+    "read_columns",
+    "write_table",
+]

@@ -16,12 +16,11 @@ from typing import BinaryIO
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import decode_blocks, split_lines
+from onoma.formats.files import MAX_LINE_CHARACTERS, decode_blocks, split_lines
 from onoma.formats.tables.cells import text_column, transpose
 from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted, find_header
 from onoma.formats.tables.table import Batch, Source, Table
 
-MAX_CELL_CHARACTERS = 50_000_000
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _OTHER_SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t!#-/:-@|~])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
@@ -72,7 +71,7 @@ class _Records:
             cells = re.findall(cell, self._last_text.rstrip("\r\n") + self.separator)
             if not any(bare.startswith('"') and bare.count('"') % 2 for _, bare in cells):
                 return [bare or quoted.replace('""', '"') for quoted, bare in cells]
-        reason = f"a cell is over {MAX_CELL_CHARACTERS:,} characters long, or " if "limit" in problem else ""
+        reason = f"a cell is over {MAX_LINE_CHARACTERS:,} characters long, or " if "limit" in problem else ""
         raise InputError(
             f"{self.name}, line {line}: {reason}a cell opens a quote and does not close it; "
             'close it, and write a quote inside a quoted cell as ""'
@@ -80,7 +79,7 @@ class _Records:
 
 
 def read(source: Source, table_format: str) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     blocks = decode_blocks(source.stream, source.name, source.encoding)
     text, first_line = next(blocks, ""), 1
     separators = _SEPARATORS[table_format] + _OTHER_SEPARATORS

@@ -49,11 +49,15 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | N
 
 def distinct_headings(header: Sequence[str]) -> list[str]:
     """Number repeated headings, for the formats that cannot hold them."""
-    distinct: list[str] = []
+    taken, distinct = set(header), []
+    numbers: dict[str, int] = {}
     for heading in header:
-        candidate, number = heading, 1
-        while candidate in distinct or (number > 1 and candidate in header):
-            number += 1
-            candidate = f"{heading}_{number}"
+        candidate = heading
+        if heading in numbers:
+            while candidate in taken:
+                numbers[heading] += 1
+                candidate = f"{heading}_{numbers[heading]}"
+        numbers.setdefault(heading, 1)
+        taken.add(candidate)
         distinct.append(candidate)
     return distinct

@@ -11,12 +11,11 @@ from tempfile import TemporaryFile
 import polars as pl
 
 from onoma.errors import InputError
+from onoma.formats.extensions import FORMAT_OF_INPUT, OTHER_SPREADSHEETS, extension
 from onoma.formats.files import open_input, source_name
 from onoma.formats.tables import delimited, json_lines, lines, parquet
-from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, extension
 from onoma.formats.tables.table import Batch, Source, Table
 
-_FORMAT_OF_EXTENSION = FORMAT_OF_EXTENSION | {".json": "jsonl", ".xlsm": "xlsx"}
 _NEED_SEEKING = ("jsonl", "parquet", "xlsx")
 
 
@@ -37,9 +36,9 @@ def open_table(
     given, and else plain lines under the heading `default_column`.
     """
     name = source_name(path)
-    if input_format is None and extension(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+    if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
-    table_format = input_format or _FORMAT_OF_EXTENSION.get(extension(path), "csv" if columns else "lines")
+    table_format = input_format or FORMAT_OF_INPUT.get(extension(path), "csv" if columns else "lines")
     if sheet is not None and table_format != "xlsx":
         raise InputError(f"{name} has no sheets: --sheet is for xlsx")
     with ExitStack() as stack:
@@ -84,19 +83,25 @@ def read_columns(
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> pl.DataFrame:
-    """Some columns of a whole table as strings, and `line`, the line or row on which each row starts.
+    """What `column_batches` gives, for a whole table."""
+    with open_table(path, required, encoding=encoding, sheet=sheet) as table:
+        return pl.concat(frame for frame, _ in column_batches(table, required, optional))
+
+
+def column_batches(
+    table: Table, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[tuple[pl.DataFrame, float | None]]:
+    """Some columns as strings with `line`, the line or row on which each row starts; and the share read.
 
     An empty cell is null, and a row with nothing in these columns is left out. An optional column that
     the table lacks is absent.
     """
-    with open_table(path, required, encoding=encoding, sheet=sheet) as table:
-        positions = {heading: table.require_column(heading) for heading in required}
-        positions |= {heading: at for heading in optional if (at := table.find_column(heading)) is not None}
-        frame = pl.concat(
-            pl.DataFrame({heading: batch.text(at) for heading, at in positions.items()}).with_columns(
-                pl.Series("line", batch.lines, dtype=pl.Int64)
-            )
-            for batch in table.batches
-        )
+    positions = {heading: table.require_column(heading) for heading in required}
+    positions |= {heading: at for heading in optional if (at := table.find_column(heading)) is not None}
     cells = pl.col(*positions)
-    return frame.with_columns(pl.when(cells != "").then(cells)).filter(pl.any_horizontal(cells.is_not_null()))
+    for batch in table.batches:
+        frame = pl.DataFrame({heading: batch.text(at) for heading, at in positions.items()})
+        frame = frame.with_columns(
+            pl.when(cells != "").then(cells), line=pl.Series(batch.lines, dtype=pl.Int64)
+        )
+        yield frame.filter(pl.any_horizontal(cells.is_not_null())), batch.share_read

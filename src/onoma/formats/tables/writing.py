@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from onoma.errors import InputError
+from onoma.formats.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
 from onoma.formats.output import open_output
 from onoma.formats.tables import delimited, json_lines, parquet
-from onoma.formats.tables.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
 from onoma.formats.tables.table import Table
 
 

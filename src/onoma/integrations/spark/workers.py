@@ -7,7 +7,6 @@ import pyarrow as pa
 from pyspark import SparkFiles
 
 from onoma.names.classifier import NameClassifier
-from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.tagging.tagger import Tagger
 
 PREDICTION = pa.struct({"type": pa.string(), "confidence": pa.float64()})
@@ -30,8 +29,7 @@ def classify(
     names: pa.Array, file_name: str | None, types: Sequence[str] | None, min_confidence: float
 ) -> pa.Array:
     ranking = load_classifier(file_name).rank(names, 1, types, min_confidence)
-    confidences = ranking.confidences[:, 0].astype(float).round(CONFIDENCE_DECIMALS)
-    columns = [pa.array(ranking.types[:, 0], pa.string()), pa.array(confidences, from_pandas=True)]
+    columns = list(map(pa.array, ranking.columns(), [field.type for field in PREDICTION]))
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 
 

@@ -20,7 +20,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.names.fast.taught import TaughtModel, spread_over
 from onoma.names.fast.training import folded, numbered
-from onoma.names.labels import MAX_TYPES, coarse, select
+from onoma.names.labels import MAX_TYPES, coarse, select, spelt_as
 from onoma.running import Report
 from onoma.text.folding import fold
 
@@ -40,9 +40,7 @@ def teach(
     base: FastModel | TaughtModel, rows: pl.DataFrame, *, seed: int, threads: int | None, report: Report
 ) -> TaughtModel:
     report("Preparing", 0, 0)
-    spelling = {label.upper(): label for label in base.classes}
-    own = {label: spelling.get(label.upper(), label) for label in set(rows["type"]) - set(base.classes)}
-    rows = folded(rows).with_columns(pl.col("type").replace(own))
+    rows = folded(rows).with_columns(pl.col("type").replace(spelt_as(base.classes, rows["type"].unique())))
     if rows.is_empty():
         raise InputError("there are no names to teach")
     rows = rows.with_columns(type=_within_coarse_types(base, rows["name"].to_list(), rows["type"].to_list()))

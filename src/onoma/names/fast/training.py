@@ -19,7 +19,7 @@ from onoma.names.calibration import calibrate
 from onoma.names.fast.known_names import EMPTY_TABLE, known_names
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
-from onoma.names.labels import MAX_TYPES, OTHER, is_standard
+from onoma.names.labels import MAX_TYPES, OTHER, is_standard, spelt_as
 from onoma.running import Report
 from onoma.text.folding import fold, folding
 
@@ -89,7 +89,9 @@ def _classes(rows: pl.DataFrame) -> list[str]:
 
 
 def numbered(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
-    label = pl.col("type").replace_strict(classes, range(len(classes)), default=None, return_dtype=pl.Int64)
+    """With each type's `label`, whatever its letter case. Rows of other types are left out."""
+    numbers = {own: classes.index(known) for own, known in spelt_as(classes, rows["type"].unique()).items()}
+    label = pl.col("type").replace_strict(numbers, default=None, return_dtype=pl.Int64)
     return rows.with_columns(label=label).drop_nulls("label")
 
 

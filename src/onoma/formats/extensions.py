@@ -11,7 +11,13 @@ FORMAT_OF_EXTENSION = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
+FORMAT_OF_INPUT = FORMAT_OF_EXTENSION | {".json": "jsonl", ".xlsm": "xlsx"}
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 TEXT_FORMATS = ("csv", "tsv", "jsonl")
+
+
+def is_named_as_table(path: str | Path) -> bool:
+    return extension(path) in (*FORMAT_OF_INPUT, *OTHER_SPREADSHEETS)
 
 
 def is_gzip(path: str | Path) -> bool:

@@ -1,0 +1,83 @@
+"""Mistakes in a command's options, found before any long work."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from onoma.cli.terminal import note
+from onoma.errors import InputError
+from onoma.formats.files import STANDARD_INPUT
+from onoma.names.labels import select
+
+
+@contextmanager
+def bad_usage() -> Iterator[None]:
+    """For library calls that check an option's value, so that a refusal has the status of bad usage."""
+    try:
+        yield
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def table_options(*, has_file: bool, input_format: str | None, column: str | None, sheet: str | None) -> None:
+    describes_table = column is not None or sheet is not None
+    if not has_file and (describes_table or input_format):
+        raise click.UsageError("--column, --input-format and --sheet describe a file: give it with -i")
+    if describes_table and input_format in ("text", "lines"):
+        raise click.UsageError(f"--column and --sheet describe a table, but --input-format is {input_format}")
+
+
+def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
+    if wanted is not None:
+        with bad_usage():
+            select(list(dict.fromkeys(known)), wanted)
+
+
+def not_an_input(output: str | None, *inputs: str | None) -> None:
+    """Under any name. No output means standard output, which the shell may have pointed at an input."""
+    target = _status(output or 1)
+    if target is None or not Path(output or "/dev/stdout").is_file():
+        return
+    for source in filter(None, inputs):
+        status = _status(0 if source == STANDARD_INPUT else source)
+        if status is not None and os.path.samestat(status, target):
+            remedy = "give -o another path" if output else "redirect it to another file"
+            raise click.UsageError(f"{output or 'standard output'} is also an input: {remedy}")
+
+
+def writable(output: str, *inputs: str | None) -> None:
+    not_an_input(output, *inputs)
+    folder = Path(output).parent
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot write {output}: {folder} is not a folder that you can write to")
+
+
+def report_folder(folder: str | None) -> None:
+    if folder is not None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"cannot write a report in {folder}: choose a folder that you can write to")
+
+
+def hint_at_files(arguments: Iterable[str], doing: str, do: str) -> None:
+    """An argument that names a file is still taken as text, which is seldom what was meant."""
+    for file in filter(os.path.isfile, arguments):
+        note(f"{doing} the words {file!r}. To {do} that file, put -i before it.")
+
+
+def hint_at_unused_rules(
+    relabel: Mapping[str, str], types: Sequence[str], whose: str, other_types: Iterable[str] = ()
+) -> None:
+    known = {kind.casefold() for kind in (*types, *other_types)}
+    if unused := [old for old in relabel if old.casefold() not in known]:
+        note(f"--map does nothing for {', '.join(unused)}: {whose} types are {', '.join(types)}.")
+
+
+def _status(file: str | int) -> os.stat_result | None:
+    try:
+        return os.stat(file)  # noqa: PTH116
+    except OSError:  # using it will say what is wrong
+        return None

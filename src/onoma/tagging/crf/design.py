@@ -1,0 +1,56 @@
+"""What a CRF is trained from: templates, labelled tokens and settings."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma.tagging.crf.templates import Columns, Template
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int = 20
+    patience: int = 5
+    rate: float = 0.15
+    """For a hundred templates or more. With fewer, each weight has further to go, and the rate is raised."""
+    damping: float = 0.1
+    dropout: float = 0.4
+    group_dropout: float = 0.35
+    error_cost: float = 2.0
+    miss_cost: float = 1.0
+    """The margins by which a right label must beat a wrong one, and further a name's label must beat O."""
+    hard_miss_cost: float = 3.5
+    """For hard tokens. Without it, a tagger of text with no capitals misses far more than it invents."""
+    tempering: float = 0.25
+    """The margins leave the weights too large for probabilities. Scaling them all changes no best path."""
+    fewest: int = 1
+    full_from: float = 0.25
+    """Times the number of labels: a feature seen in so many names gets a weight for every label."""
+    size_limit: tuple[int, int] | None = None
+    """The most features and weights to keep. The rest go early, so that these learn to do without them."""
+
+
+class Design(NamedTuple):
+    states: Sequence[Template]
+    edges: Sequence[Template] = ()
+    learns_transitions: bool = True
+    dropped_together: Sequence[Collection[tuple[str, int]]] = ()
+    """Groups of parts. In training, a token sometimes loses every feature with a part of one group."""
+
+    @property
+    def columns(self) -> set[str]:
+        return {column for template in (*self.states, *self.edges) for column, _ in template.parts}
+
+
+class Labelled(NamedTuple):
+    """Features are drawn from whole sentences. The chains that the CRF sees may be stretches of them."""
+
+    columns: Columns
+    lengths: NDArray[np.int64]
+    labels: NDArray[np.int32]
+    chain_starts: NDArray[np.int64]
+    chain_lengths: NDArray[np.int64]
+    is_hard: NDArray[np.bool_]
