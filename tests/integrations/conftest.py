@@ -1,8 +1,9 @@
-from pathlib import Path
+from functools import partial
 
 import pytest
 from made_up_corpus import FEATURES, write_corpus
 from made_up_names import made_up_names
+from manual.pages import example
 
 from onoma import NameClassifier, Tagger
 
@@ -26,6 +27,5 @@ def own_classifier():
 
 @pytest.fixture(scope="session")
 def recipe():
-    """The example in docs/integrations.md that starts with the given words."""
-    page = (Path(__file__).parents[2] / "docs/integrations.md").read_text(encoding="utf-8")
-    return lambda start: start + page.split(f"```python\n{start}")[1].partition("```")[0]
+    """The example in docs/integrations.md that has the given words."""
+    return partial(example, "docs/integrations.md")

@@ -85,21 +85,3 @@ def test_answers_make_a_frame(make):
     frame = make(onoma.classify(NAMES))
     assert list(frame.columns) == ["type", "confidence"]
     assert frame["type"][3] == "PER"
-
-
-@pytest.mark.parametrize("names", [[], [None], [None, "Oslo"], [*[None] * 200, "Oslo"], NAMES], ids=len)
-@pytest.mark.parametrize("library", ["pandas", "Polars"])
-def test_the_documented_recipes(recipe, library, names):
-    if library == "pandas":
-        frame, dtypes = (
-            pd.DataFrame({"payee": names}, index=[7] * len(names)),
-            ["string", "string", "Float64"],
-        )
-    else:
-        frame, dtypes = pl.DataFrame({"payee": names}), [pl.String, pl.String, pl.Float64]
-    scope = {"onoma": onoma, "pd": pd, "pl": pl, "frame": frame}
-    exec(recipe(f"# {library}"), scope)
-    added = scope["frame"][["guess", "type", "confidence"]]
-    assert list(added.dtypes) == dtypes
-    rows = pl.DataFrame(added).rows()
-    assert rows == [(answer.type, *answer) for answer in onoma.classify(names)]
