@@ -2,18 +2,16 @@
 
 import bz2
 import gzip
-import signal
-import subprocess
-import sys
-import time
+import os
 from pathlib import Path
 
 import polars as pl
 import pytest
 from filelock import FileLock
-from harvest.made_up_dumps import dump_of, onoma, people
+from harvest.made_up_dumps import HUMAN, dump_of, item, onoma, people
+from harvest.stopping import STOPS, error_on_full_disk, run_after, run_until
 
-from onoma.harvest import dump, scan, store
+from onoma.harvest import dump, parsers, scan, store
 
 PEOPLE = people(300)
 DUMP = dump_of(PEOPLE)
@@ -109,6 +107,88 @@ def test_an_endless_line_is_refused(monkeypatch):
     assert "one entity a line" in harvest(DUMP.replace(b"\n", b"")).stderr
 
 
+def test_an_endless_line_is_refused_within_a_cap_on_memory():
+    Path("dump").write_bytes(gzip.compress(b"x" * 10**7, 1) * 400)
+    setup = """
+import resource, onoma.harvest.harvester
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2 * 10**9,) * 2)
+"""
+    result = run_after(setup, "harvest", "dump", "-o", "names.csv", "--threads", 1)
+    assert result.returncode == 1 and "a line of over 100 MB" in result.stderr
+
+
+@pytest.mark.parametrize("ending", [b"\n]\n", b""])
+def test_an_oversized_name_is_skipped_alone(ending):
+    entities = [item(1, "Ada", HUMAN), item(2, {"en": "x" * 40000, "de": "Bo"}, HUMAN, "Q144")]
+    data = dump_of(entities).removesuffix(b"\n]\n").replace(b"[\n", b"[\n" if ending else b"\n") + ending
+    result = harvest(data, "--unclaimed", "unclaimed.xlsx")
+    assert result.exit_code == 0
+    assert "line 3: skipped: a name of over 10,000 characters" in result.stderr
+    assert harvested() == ["Ada", "Bo"]
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_any_line_ends_give_the_same_names_and_line_numbers(line_end):
+    lines = DUMP.split(b"\n")
+    lines.insert(250, b"{broken")
+    assert "line 251: skipped" in harvest(line_end.join(lines)).stderr
+    assert harvested() == NAMES
+
+
+def test_joined_files_may_each_have_a_byte_order_mark():
+    harvest(b"".join(b"\xef\xbb\xbf" + dump_of(half) for half in (PEOPLE[:150], PEOPLE[150:])))
+    assert harvested() == NAMES
+
+
+def test_a_dump_under_two_spellings_is_read_once():
+    harvest(DUMP, "./dump")
+    assert harvested() == NAMES
+
+
+def test_a_path_that_the_locale_cannot_spell():
+    Path("дамп").write_bytes(DUMP)
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run_after("", "harvest", "дамп", "-o", "names.csv", "--work", "работа", "--unique", env=ascii_locale)
+    assert harvested() == NAMES
+
+
+@pytest.mark.parametrize("name", ["000001.parquet", "checkpoint.json"])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(path.read_bytes()[:-20]),
+        lambda path: pl.DataFrame({"other": [1]}).write_parquet(path),
+    ],
+)
+def test_damaged_work_is_done_again(name, spoil):
+    harvest(DUMP, "--work", "kept")
+    spoil(next(Path("kept").glob(f"*/{name}")))
+    assert "is damaged: starting again" in harvest(None, "--work", "kept").stderr
+    assert harvested() == NAMES
+
+
+def test_damage_within_a_part_is_named_with_its_remedy():
+    harvest(DUMP, "--work", "kept")
+    part = next(Path("kept").glob("*/000001.parquet"))
+    part.write_bytes(b"PAR1" + bytes(100) + part.read_bytes()[104:])
+    assert f"{part} is damaged: delete it" in harvest(None, "--work", "kept").stderr
+    part.unlink()
+    assert harvest(None, "--work", "kept").exit_code == 0
+    assert harvested() == NAMES
+
+
+def test_other_files_in_the_place_of_the_work_are_left_alone():
+    Path("names.csv.work").write_text("mine")
+    assert "in the way of the work folder" in harvest(DUMP).stderr
+    Path("names.csv.work").unlink()
+    Path("names.csv.work").mkdir()
+    Path("names.csv.work/000000.parquet").write_text("mine")
+    assert harvest(None).exit_code == 0
+    assert [path.name for path in Path("names.csv.work").iterdir()] == ["000000.parquet"]
+
+
 def test_paths_are_checked_before_the_work():
     Path("dump.jsonl").write_bytes(DUMP)
     assert onoma("harvest", "dump.jsonl", "-o", "dump.jsonl").exit_code == 2
@@ -124,32 +204,39 @@ def test_two_runs_cannot_share_a_work_folder():
         assert "another harvest" in harvest(DUMP, "--work", "kept").stderr
 
 
-def start(setup):
-    program = f"from onoma.harvest import dump, store; {setup}; from onoma.cli.main import main; main()"
-    command = [sys.executable, "-c", program, "harvest", "-", "-o", "names.csv", "--threads", "2"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+@pytest.mark.parametrize("stop", STOPS)
+@pytest.mark.parametrize(
+    ("function", "call"),
+    [
+        ("onoma.harvest.parsers._Parser.__init__", 2),  # as the workers start
+        ("onoma.harvest.store._write_part", 7),  # between a part and its checkpoint
+        ("onoma.harvest.harvester.hypernyms_of", 3),  # while names are written
+    ],
+)
+def test_a_stopped_run_leaves_the_old_output_and_resumes(function, call, stop):
+    Path("dump").write_bytes(DUMP)
+    Path("names.csv").write_text("old")
+    setup = "from onoma.harvest import dump, store\n"
+    setup += "dump.BLOCK_BYTES = dump._PIECE_BYTES = store._PART_BYTES = 2000"
+    run_until(function, stop, "harvest", "dump", "-o", "names.csv", "--threads", 2, call=call, setup=setup)
+    assert Path("names.csv").read_text() == "old"
+    assert "resuming after line" in harvest(None).stderr
+    assert harvested() == NAMES
+    assert sorted(path.name for path in Path().iterdir()) == ["dump", "names.csv"]
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_a_killed_run_resumes(stop, status):
-    with start("dump.BLOCK_BYTES = dump._PIECE_BYTES = 2000; store._PART_BYTES = 1") as process:
-        process.stdin.write(DUMP[:-5000])
-        process.stdin.flush()
-        while not list(Path().glob("names.csv.work/*/000006.parquet")):
-            assert process.poll() is None
-            time.sleep(0.02)
-        process.send_signal(stop)
-        # The pipe ends only when the parsing processes have gone too.
-        assert b"Traceback" not in process.stderr.read()
-    assert process.returncode == status
-    assert "resuming after line" in harvest(DUMP, piped=True).stderr
+def test_the_death_of_a_worker_is_one_line_and_the_next_run_is_right(monkeypatch):
+    start = parsers._Parser.__init__
+    with monkeypatch.context() as patch:
+        patch.setattr(parsers._Parser, "__init__", lambda parser: start(parser) or parser._process.kill())
+        assert "a parsing process has died" in harvest(DUMP, threads=2).stderr
+    assert harvest(None).exit_code == 0
     assert harvested() == NAMES
 
 
-def test_a_full_disk_is_one_line_and_the_next_run_is_right():
-    process = start("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))")
-    last_line = process.communicate(DUMP)[1].decode().splitlines()[-1]
-    assert process.returncode == 1
-    assert last_line.startswith("Error: ") and last_line.endswith("File too large")
+@pytest.mark.parametrize("file_bytes", [1000, 5000])  # too few for the work, and for the output
+def test_a_full_disk_is_one_line_and_the_next_run_is_right(file_bytes):
+    error_on_full_disk(file_bytes, "harvest", "-", "-o", "names.csv", input=DUMP)
+    assert not Path("names.csv").exists()
     harvest(DUMP, piped=True)
     assert harvested() == NAMES

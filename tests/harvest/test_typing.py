@@ -141,6 +141,18 @@ def test_any_knowledge_base_with_its_own_types(harvest):
     assert Path("pets.csv").read_text().splitlines() == rows
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_types_as_people_save_and_type_them(tmp_path, line_end):
+    lines = [
+        "\ufeff# mine",
+        "types.BANK.positive = ['bank', 'lender']",
+        "types.ORG-ER.positive = ['school']",
+        "types.SHOP = {positive = ['shop'], negative = ['org-er', 'bank']}",
+    ]
+    (tmp_path / "types.toml").write_bytes(line_end.join(lines).encode())
+    assert read_definitions(tmp_path / "types.toml").negative["SHOP"] == ["org-er", "school", "bank"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -80,7 +80,7 @@ def blocks(pieces: Iterator[bytes], name: str) -> Iterator[bytes]:
     try:
         for piece in pieces:
             size += len(piece)
-            if size >= BLOCK_BYTES and (end := piece.rfind(b"\n") + 1):
+            if size >= BLOCK_BYTES and (end := _end_of_lines(piece)):
                 yield b"".join([*waiting, piece[:end]])
                 waiting, size = [piece[end:]], len(piece) - end
             elif size > MAX_LINE_BYTES:
@@ -91,10 +91,15 @@ def blocks(pieces: Iterator[bytes], name: str) -> Iterator[bytes]:
                 waiting.append(piece)
     except CutOffError as error:
         cut_off = error
-    lines, line_end, last_line = b"".join(waiting).rpartition(b"\n")
-    if line_end:
-        yield lines + line_end
+    rest = b"".join(waiting)
+    if end := _end_of_lines(rest):
+        yield rest[:end]
     if cut_off:
         raise cut_off
-    if last_line:
-        yield last_line
+    if end < len(rest):
+        yield rest[end:]
+
+
+def _end_of_lines(data: bytes) -> int:
+    """A final CR does not count, since its LF may follow."""
+    return data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1

@@ -20,9 +20,9 @@ from onoma.harvest.grouping import grouped_by_name
 from onoma.harvest.hierarchy import EDGES, Hierarchy
 from onoma.harvest.languages import NameChoice, language_of
 from onoma.harvest.output import write_frames
-from onoma.harvest.scan import scan
+from onoma.harvest.scan import Scanner
 from onoma.harvest.store import Store, read_part
-from onoma.harvest.workspace import open_workspace
+from onoma.harvest.workspace import store_folder, working_in
 from onoma.names.papers.preprocessing import multiword_rows
 from onoma.running import Report, core_count, no_report
 
@@ -75,21 +75,9 @@ def harvest(
     for code in selection.names.odd_codes():
         warn(f"{code} does not look like a language code, such as en or pt-br")
     folder = Path(work or f"{output}.work")
-    with open_workspace(folder, keep=work is not None) as workspace:
-        stores: list[Store] = []
-        for source in dict.fromkeys(dumps):
-            stores.append(workspace.store(source, selection.names))
-            try:
-                scan(source, stores[-1], selection.names, threads or core_count(), report, warn)
-            except CutOffError as error:
-                if not stores[-1].checkpoint.entities:
-                    raise
-                if not partial:
-                    raise CutOffError(
-                        f"{error}. The work so far is kept in {folder}: run the same command on the whole"
-                        " dump, or add --partial to use what there is"
-                    ) from None
-                warn(f"{error}: using what there is")
+    scanner = Scanner(selection.names, threads or core_count(), report, warn)
+    with working_in(folder, keep=work is not None):
+        stores = _scanned(dumps, scanner, folder, partial=partial)
         parts = [part for store in stores for part in store.parts()]
         report("Following subclasses", 0, 0)
         hierarchy = Hierarchy(selection.definitions, _edges(parts, selection), veto=selection.veto)
@@ -107,13 +95,32 @@ def harvest(
                 side = (_lot(selection.seed + 1) < HELD_OUT_SHARE) == is_held_out
                 frames = (rows.filter(side) for rows in frames)
             if selection.unique:
-                groups = grouped_by_name(frames, workspace.scratch)
+                groups = grouped_by_name(frames, folder)
                 frames = (rows.unique(COLUMNS[:3], keep="first", maintain_order=True) for rows in groups)
             frames = _counted(frames, counts[is_held_out])
             write_frames(frames if is_held_out else _not_empty(frames, census), COLUMNS, path)
     ends = [store.checkpoint for store in stores]
     entities, bad_lines = sum(end.entities for end in ends), sum(end.bad_count for end in ends)
     return Summary(entities, bad_lines, census, counts[False], counts[True].total())
+
+
+def _scanned(dumps: Sequence[str | Path], scanner: Scanner, work: Path, *, partial: bool) -> list[Store]:
+    """A dump that is given twice is read once."""
+    stores = []
+    for folder, source in {store_folder(work, source, scanner.choice): source for source in dumps}.items():
+        stores.append(store := Store(folder))
+        try:
+            scanner.scan(source, store)
+        except CutOffError as error:
+            if not store.checkpoint.entities:
+                raise
+            if not partial:
+                raise CutOffError(
+                    f"{error}. The work so far is kept in {work}: run the same command on the whole"
+                    " dump, or add --partial to use what there is"
+                ) from None
+            scanner.warn(f"{error}: using what there is")
+    return stores
 
 
 def _check_languages(parts: Sequence[Path], names: NameChoice, warn: Callable[[str], None]) -> None:

@@ -102,6 +102,8 @@ def _serve() -> None:
             sys.stdout.buffer.flush()
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):  # the parent has gone
         os._exit(0)
+    except MemoryError:  # the parent says that this process has died
+        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,11 @@ import msgspec
 from msgspec import Struct, field
 
 from onoma.harvest.languages import NameChoice, NamesByLanguage
+from onoma.names.columns import MAX_NAME_CHARACTERS
 
 BAD_LINES_SHOWN = 10
 _PADDING = b" \t\r,"
+_OVERLONG = f"a name of over {MAX_NAME_CHARACTERS:,} characters"
 
 
 class _Term(Struct, gc=False):
@@ -82,21 +84,29 @@ _ENCODER = msgspec.json.Encoder()
 
 
 def parse_block(block: bytes, choice: NameChoice) -> Parsed:
-    entities, bad_lines, bad_count, array_open, number = [], [], 0, None, 0
+    entities, bad_lines, array_open, number = [], [], None, 0
     for number, line in enumerate(_lines(block), start=1):
         if line in (b"[", b"]", b"[]"):
             array_open = line == b"["
         elif line:
             try:
-                if entity := _entity(_DECODER.decode(line), choice):
-                    entities.append(entity)
+                entity = _entity(_DECODER.decode(line), choice)
             except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                bad_count += 1
-                if bad_count <= BAD_LINES_SHOWN:
-                    bad_lines.append((number, _problem(line, error)))
-    return Parsed(
-        _ENCODER.encode_lines(entities), len(entities), number - 1, bad_count, bad_lines, array_open
-    )
+                bad_lines.append((number, _problem(line, error)))
+                continue
+            if entity is None:
+                continue
+            if max(map(len, entity.name), default=0) > MAX_NAME_CHARACTERS:
+                bad_lines.append((number, _OVERLONG))
+                _drop_overlong_names(entity)
+            entities.append(entity)
+    rows = _ENCODER.encode_lines(entities)
+    return Parsed(rows, len(entities), number - 1, len(bad_lines), bad_lines[:BAD_LINES_SHOWN], array_open)
+
+
+def _drop_overlong_names(entity: _Entity) -> None:
+    kept = [at for at, name in enumerate(entity.name) if len(name) <= MAX_NAME_CHARACTERS]
+    entity.lang, entity.name = [entity.lang[at] for at in kept], [entity.name[at] for at in kept]
 
 
 def _problem(line: bytes, error: Exception) -> str:
@@ -109,11 +119,13 @@ def _problem(line: bytes, error: Exception) -> str:
 
 def _lines(block: bytes) -> Iterator[bytes]:
     """Without their commas. `find` is many times as fast as `split` on long lines."""
-    start = len(codecs.BOM_UTF8) if block.startswith(codecs.BOM_UTF8) else 0
-    while (end := block.find(b"\n", start)) >= 0:
-        yield block[start:end].strip(_PADDING)
+    line_end, start = b"\n" if b"\n" in block else b"\r", 0
+    while start <= len(block):
+        if (end := block.find(line_end, start)) < 0:
+            end = len(block)
+        # Files that were joined have a byte-order mark each.
+        yield block[start:end].removeprefix(codecs.BOM_UTF8).strip(_PADDING)
         start = end + 1
-    yield block[start:].strip(_PADDING)
 
 
 def _entity(line: _Line, choice: NameChoice) -> _Entity | None:
@@ -160,4 +172,4 @@ def _best_values(statements: list[_Statement]) -> list[str]:
 def _label(names: NamesByLanguage) -> str | None:
     """What reports call the entity."""
     own = names.get("en") or names.get("EN") or names.get("mul") or next(iter(names.values()), ())
-    return own[0] if own else None
+    return own[0][:MAX_NAME_CHARACTERS] if own else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -24,66 +25,59 @@ class _OtherDumpError(InputError):
     """The dump does not begin with the bytes that were read before."""
 
 
-def scan(
-    source: str | Path,
-    store: Store,
-    choice: NameChoice,
-    cores: int,
-    report: Report,
-    warn: Callable[[str], None],
-) -> None:
-    """Bring the store up to the end of the dump."""
-    name = source_name(source)
-    try:
-        _scan(source, store, choice, cores, report, warn)
-    except _OtherDumpError:
-        if _stamp(source) is None:  # a pipe cannot be read again
-            raise
-        warn(f"{name} has changed since the last run: starting again")
-        store.restart(Checkpoint())
-        store.save()
-        _scan(source, store, choice, cores, report, warn)
-    finally:
-        if store.checkpoint.entities:
-            for line, problem in store.checkpoint.bad_lines:
-                warn(f"{name}, line {line}: skipped: {problem}")
+@dataclass(frozen=True)
+class Scanner:
+    choice: NameChoice
+    cores: int
+    report: Report
+    warn: Callable[[str], None]
 
+    def scan(self, source: str | Path, store: Store) -> None:
+        """Bring the store up to the end of the dump."""
+        name = source_name(source)
+        if store.was_damaged:
+            self.warn(f"the saved work on {name} is damaged: starting again")
+        try:
+            self._resume(source, store)
+        except _OtherDumpError:
+            if _stamp(source) is None:  # a pipe cannot be read again
+                raise
+            self.warn(f"{name} has changed since the last run: starting again")
+            store.clear()
+            self._resume(source, store)
+        finally:
+            if store.checkpoint.entities:
+                for line, problem in store.checkpoint.bad_lines:
+                    self.warn(f"{name}, line {line}: skipped: {problem}")
 
-def _scan(
-    source: str | Path,
-    store: Store,
-    choice: NameChoice,
-    cores: int,
-    report: Report,
-    warn: Callable[[str], None],
-) -> None:
-    name, stamp, start = source_name(source), _stamp(source), store.checkpoint
-    unchanged = stamp is not None and stamp == start.stamp
-    if start.offset:
-        warn(f"{name}: resuming after line {start.line_ends:,}")
-    if unchanged and start.complete:
-        return
-    size = Path(source).stat().st_size if stamp else 0
-    with open_input(source) as stream:
-        dump = Dump(stream, name, cores)
-        jump = start.offset if unchanged and not dump.packing else 0
-        with closing(dump.pieces(jump)) as pieces:
-            rest = b""
-            if jump < start.offset:
-                rest = _skip(
-                    pieces, start, name, lambda: report(f"Catching up in {name}", dump.position, size)
-                )
-            store.restart(replace(start, stamp=stamp, complete=False))
-            results = parse_blocks(blocks(chain([rest], pieces), name), choice, cores)
-            try:
-                for block, parsed in results:
-                    store.add(parsed.rows, _advanced(store.checkpoint, block, parsed, name))
-                    report(f"Reading {name}, {store.checkpoint.entities:,} entities", dump.position, size)
-                _check_end(store.checkpoint, dump, warn)
-                store.add(b"", replace(store.checkpoint, complete=True))
-            finally:
-                results.close()
-                store.save()
+    def _resume(self, source: str | Path, store: Store) -> None:
+        name, stamp, start = source_name(source), _stamp(source), store.checkpoint
+        unchanged = stamp is not None and stamp == start.stamp
+        if start.offset:
+            self.warn(f"{name}: resuming after line {start.line_ends:,}")
+        if unchanged and start.complete:
+            return
+        size = Path(source).stat().st_size if stamp else 0
+        with open_input(source) as stream:
+            dump = Dump(stream, name, self.cores)
+            jump = start.offset if unchanged and not dump.packing else 0
+
+            def report(stage: str) -> None:
+                self.report(stage, dump.position, size)
+
+            with closing(dump.pieces(jump)) as pieces:
+                rest = _skip(pieces, start, name, report) if jump < start.offset else b""
+                store.restart(replace(start, stamp=stamp, complete=False))
+                results = parse_blocks(blocks(chain([rest], pieces), name), self.choice, self.cores)
+                try:
+                    for block, parsed in results:
+                        store.add(parsed.rows, _advanced(store.checkpoint, block, parsed, name))
+                        report(f"Reading {name}, {store.checkpoint.entities:,} entities")
+                    _check_end(store.checkpoint, dump, self.warn)
+                    store.add(b"", replace(store.checkpoint, complete=True))
+                finally:
+                    results.close()
+                    store.save()
 
 
 def _stamp(source: str | Path) -> str | None:
@@ -93,7 +87,7 @@ def _stamp(source: str | Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _skip(pieces: Iterator[bytes], start: Checkpoint, name: str, report: Callable[[], None]) -> bytes:
+def _skip(pieces: Iterator[bytes], start: Checkpoint, name: str, report: Callable[[str], None]) -> bytes:
     """Pass over what was read before, checking that it is the same. Returns the rest of the last piece."""
     left, checksum = start.offset, 0
     for piece in pieces:
@@ -103,14 +97,15 @@ def _skip(pieces: Iterator[bytes], start: Checkpoint, name: str, report: Callabl
                 return piece[left:]
             break
         left -= len(piece)
-        report()
+        report(f"Catching up in {name}")
     raise _OtherDumpError(
         f"{name} differs from the dump that the last run read: give that dump, or delete the work folder"
     )
 
 
 def _advanced(before: Checkpoint, block: bytes, parsed: Parsed, name: str) -> Checkpoint:
-    if parsed.bad_count and not parsed.line_ends and (before.entities or before.array_open):
+    ends_in_broken_line = parsed.bad_count and not (parsed.line_ends or parsed.entities)
+    if ends_in_broken_line and (before.entities or before.array_open):
         raise CutOffError(f"{name} is cut off in line {before.line_ends + 1}")
     bad_lines = (*before.bad_lines, *((before.line_ends + at, problem) for at, problem in parsed.bad_lines))
     after = replace(

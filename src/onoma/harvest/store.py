@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from onoma.errors import InputError
 from onoma.formats.output import atomic_output
 
 SCHEMA = pl.Schema(
@@ -19,6 +20,7 @@ SCHEMA = pl.Schema(
         "name": pl.List(pl.String),
     }
 )
+_UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _PART_BYTES = 16 << 20
 _SECONDS_BETWEEN_CHECKPOINTS = 30.0
 
@@ -42,12 +44,21 @@ class Store:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         self._folder, self._file = folder, folder / "checkpoint.json"
+        self.was_damaged = False
         try:
             self.restart(msgspec.json.decode(self._file.read_bytes(), type=Checkpoint))
-        except (FileNotFoundError, msgspec.DecodeError):
+            self.was_damaged = not all(map(_is_whole, self.parts()))
+        except FileNotFoundError:
             self.restart(Checkpoint())
-        if not all(part.is_file() for part in self.parts()):
-            self.restart(Checkpoint())
+        except (msgspec.DecodeError, UnicodeError):
+            self.was_damaged = True
+        if self.was_damaged:
+            self.clear()
+
+    def clear(self) -> None:
+        """The checkpoint goes at once, or after a kill it would count new parts among its own."""
+        self._file.unlink(missing_ok=True)
+        self.restart(Checkpoint())
 
     def restart(self, checkpoint: Checkpoint) -> None:
         # One attribute, so that an interrupt never finds the rows and their checkpoint out of step.
@@ -68,7 +79,7 @@ class Store:
         """The part goes first: if the checkpoint never follows, the next run writes the part again."""
         pieces, checkpoint = self._unsaved
         if rows := b"".join(pieces):
-            write_frame(pl.read_ndjson(rows, schema=SCHEMA), self._part(checkpoint.parts))
+            _write_part(pl.read_ndjson(rows, schema=SCHEMA), self._part(checkpoint.parts))
             checkpoint = msgspec.structs.replace(checkpoint, parts=checkpoint.parts + 1)
         with atomic_output(self._file) as stream:
             stream.write(msgspec.json.encode(checkpoint))
@@ -82,10 +93,23 @@ class Store:
 
 
 def read_part(part: Path, *columns: str) -> pl.DataFrame:
-    return pl.read_parquet(part, columns=list(columns), glob=False)
+    try:
+        with part.open("rb") as stream:  # Polars takes only those paths that are valid Unicode
+            return pl.read_parquet(stream, columns=list(columns))
+    except _UNREADABLE:
+        raise InputError(f"{part} is damaged: delete it, and run the same command again") from None
 
 
-def write_frame(frame: pl.DataFrame, path: Path) -> None:
+def _is_whole(part: Path) -> bool:
+    """By its last bytes alone, since the parts of a full dump take tens of GB."""
+    try:
+        with part.open("rb") as stream:
+            return pl.scan_parquet(stream).collect_schema() == SCHEMA
+    except (FileNotFoundError, *_UNREADABLE):
+        return False
+
+
+def _write_part(frame: pl.DataFrame, path: Path) -> None:
     buffer = io.BytesIO()  # so that a full disk is an OSError
     frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
     with atomic_output(path) as stream:

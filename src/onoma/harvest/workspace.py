@@ -12,42 +12,34 @@ from filelock import FileLock, Timeout
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
 from onoma.harvest.languages import NameChoice
-from onoma.harvest.store import Store
 
 # Raise it when the parts or their meaning change, so that older work is not resumed.
 _LAYOUT = 1
-_SCRATCH = "onoma-scratch"
 _STORE = re.compile("onoma-scan-[0-9a-f]{16}")
 
 
-class Workspace:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.scratch = folder / _SCRATCH
-
-    def store(self, source: str | Path, choice: NameChoice) -> Store:
-        place = STANDARD_INPUT if str(source) == STANDARD_INPUT else str(Path(source).absolute())
-        key = hashlib.sha256(ascii((_LAYOUT, place, choice)).encode()).hexdigest()[:16]
-        return Store(self._folder / f"onoma-scan-{key}")
+def store_folder(work: Path, source: str | Path, choice: NameChoice) -> Path:
+    place = STANDARD_INPUT if str(source) == STANDARD_INPUT else str(Path(source).absolute())
+    key = hashlib.sha256(ascii((_LAYOUT, place, choice)).encode()).hexdigest()[:16]
+    return work / f"onoma-scan-{key}"
 
 
 @contextmanager
-def open_workspace(folder: Path, *, keep: bool) -> Iterator[Workspace]:
+def working_in(folder: Path, *, keep: bool) -> Iterator[None]:
     """The work outlives a failure, and a success if `keep`. Files that are not onoma's are never removed."""
-    folder.mkdir(exist_ok=True)
-    lock, workspace = FileLock(folder / "onoma.lock", timeout=0), Workspace(folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is in the way of the work folder: move it, or give --work a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "onoma.lock", timeout=0)
     try:
         lock.acquire()
     except Timeout:
         raise InputError(f"another harvest is using {folder}") from None
     finished = False
     try:
-        shutil.rmtree(workspace.scratch, ignore_errors=True)  # a killed run's
-        workspace.scratch.mkdir()
-        yield workspace
+        yield
         finished = not keep
     finally:
-        shutil.rmtree(workspace.scratch, ignore_errors=True)
         for store in folder.iterdir():
             if _STORE.fullmatch(store.name) and (finished or not any(store.glob("*.parquet"))):
                 shutil.rmtree(store)
