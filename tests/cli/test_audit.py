@@ -5,6 +5,7 @@ import openpyxl
 import polars as pl
 import pytest
 from harvest.made_up_dumps import onoma
+from harvest.stopping import STOPS, error_on_full_disk, run_until
 from sklearn.metrics import cohen_kappa_score
 
 from onoma import NameClassifier
@@ -78,6 +79,61 @@ def test_drawing_never_overwrites_sheets_nor_skips_a_language():
     assert "no names to sample in fr" in draw("audit", "--languages", "en,fr").stderr
     assert draw("audit").exit_code == 0
     assert "not empty" in draw("audit").stderr
+
+
+def files_in(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+@pytest.mark.parametrize("stop", STOPS)
+def test_a_stopped_draw_hands_out_nothing_and_the_next_is_whole(stop):
+    run_until("onoma.harvest.audit.sheets.write_frames", stop, "audit", "draw", "names.csv", "-o", "audit")
+    assert not Path("audit").exists()
+    draw("audit", "--format", "csv")
+    assert files_in(".") == ["audit", "names.csv"]
+    assert files_in("audit/sheets") == ["de.csv", "en.csv", "instructions.txt"]
+
+
+def test_drawing_on_a_full_disk_names_the_folder_and_leaves_nothing():
+    line = error_on_full_disk(1000, "audit", "draw", "names.csv", "-o", "audit")
+    assert line.startswith("Error: cannot write audit:")
+    assert files_in(".") == ["names.csv"]
+
+
+@pytest.mark.parametrize("spelling", [".", "../link"])
+def test_an_empty_folder_is_filled_where_it_stands(monkeypatch, spelling):
+    Path("empty").mkdir()
+    Path("link").symlink_to("empty")
+    monkeypatch.chdir("empty")
+    assert draw(spelling, resource="../names.csv").exit_code == 0
+    assert files_in(".") == ["key.json", "sheets"]
+
+
+def test_one_name_beside_an_oversized_one_is_an_audit(model):
+    Path("names.csv").write_text(f"name,type,lang\n{'x' * 40000},PER,en\n{PEOPLE[0]},PER,en\n")
+    assert draw("audit").exit_code == 0
+    fill("a.xlsx", {}, {})
+    fill("b.xlsx", {}, {})
+    result = onoma("audit", "score", "audit", "a.xlsx", "b.xlsx", "--model", model, "--json")
+    english = json.loads(result.stdout)["languages"]["en"]
+    assert (english["names"], english["labellers"]["a.xlsx"]["unaided"]["f1"]) == (1, 1)
+    assert english["kappa"]["unaided"] is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        '{"types": ["PER"], "cas',
+        "[]",
+        '{"types": 3, "cases": {}}',
+        '{"types": ["PER"], "cases": {"n0": {"name": 1, "lang": "en", "types": "PER"}}}',
+    ],
+)
+def test_a_damaged_or_missing_key_is_named(text):
+    assert "has no key.json" in onoma("audit", "score", ".", "names.csv").stderr
+    Path("key.json").write_text(text)
+    assert "key.json is damaged" in onoma("audit", "score", ".", "names.csv").stderr
 
 
 def test_scores_kappa_and_disagreements(model):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -34,11 +35,20 @@ class Sample:
 
     @classmethod
     def load(cls, folder: Path) -> "Sample":
-        try:
-            key = json.loads((folder / KEY_FILE).read_bytes())
-            return cls(key["types"], {case_id: Case(**case) for case_id, case in key["cases"].items()})
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{folder / KEY_FILE} is damaged: draw again with the same seed") from None
+        path = folder / KEY_FILE
+        if not path.exists():
+            raise InputError(f"{folder} has no {KEY_FILE}: give the folder that onoma audit draw made")
+        with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            key = json.loads(path.read_bytes())
+            sample = cls(key["types"], {case_id: Case(**case) for case_id, case in key["cases"].items()})
+            if sample._is_sound():
+                return sample
+        raise InputError(f"{path} is damaged: draw again with the same seed")
+
+    def _is_sound(self) -> bool:
+        cases = self.cases.values()
+        lists = [self.types, *(own for case in cases for own in ([case.name, case.lang], case.types))]
+        return bool(cases) and all(isinstance(own, list) and set(map(type, own)) == {str} for own in lists)
 
 
 def draw_sample(

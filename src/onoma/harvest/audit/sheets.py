@@ -1,18 +1,18 @@
 """The sheets that people fill in: writing them blind, and reading the answers back."""
 
+import io
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.files import source_name
-from onoma.formats.output import atomic_output
 from onoma.formats.tables import read_columns
-from onoma.harvest.audit.sample import Sample
+from onoma.harvest.audit.sample import KEY_FILE, Sample
 from onoma.harvest.output import write_frames
 
 NO_GUESS = "NG"
@@ -65,23 +65,38 @@ def write_audit(sample: Sample, folder: Path, sheet_format: str) -> None:
     """The key, and beside it a folder to hand out. All appears at once."""
     if NO_GUESS in map(str.upper, sample.types):
         raise InputError(f"{NO_GUESS} stands for no guess: rename that type in the resource")
+    target = folder.resolve()
+    # Its name is fixed, so that the next draw clears away what a killed one has left.
+    draft = target.with_name(f".{target.name}.onoma-part")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        _write_sheets(sample, draft / SHEETS_FOLDER, sheet_format)
+        sample.save(draft)
+        if target.is_dir():  # a shell may be standing in it, so it is filled and not replaced
+            for name in (KEY_FILE, SHEETS_FOLDER):
+                shutil.move(draft / name, target)
+        else:
+            draft.rename(target)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror or error}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write_sheets(sample: Sample, folder: Path, sheet_format: str) -> None:
+    folder.mkdir(parents=True)
     choices = [*sample.types, NO_GUESS]
-    with TemporaryDirectory(prefix=".onoma-", dir=folder.absolute().parent) as scratch:
-        sheets = Path(scratch, "audit", SHEETS_FOLDER)
-        sheets.mkdir(parents=True)
-        sample.save(sheets.parent)
-        listing = "".join(f"{label:8}  {_MEANINGS.get(label, '')}".rstrip() + "\n" for label in choices)
-        (sheets / "instructions.txt").write_text(_INSTRUCTIONS + listing, encoding="utf-8")
-        cases = pl.DataFrame(
-            {"id": key, "name": case.name, "lang": case.lang} for key, case in sample.cases.items()
-        )
-        blanks = dict.fromkeys((*PASSES, "note"), pl.lit(""))
-        for (language,), rows in cases.with_columns(**blanks).group_by("lang"):
-            path = sheets / f"{quote(str(language), safe='')}.{sheet_format}"
-            write_frames([rows], list(_WIDTHS), path)
-            if sheet_format == "xlsx":
-                _add_menus(path, choices)
-        sheets.parent.replace(folder)
+    listing = "".join(f"{label:8}  {_MEANINGS.get(label, '')}".rstrip() + "\n" for label in choices)
+    (folder / "instructions.txt").write_text(_INSTRUCTIONS + listing, encoding="utf-8")
+    cases = pl.DataFrame(
+        {"id": key, "name": case.name, "lang": case.lang} for key, case in sample.cases.items()
+    )
+    blanks = dict.fromkeys((*PASSES, "note"), pl.lit(""))
+    for (language,), rows in cases.with_columns(**blanks).group_by("lang"):
+        path = folder / f"{quote(str(language), safe='')}.{sheet_format}"
+        write_frames([rows], list(_WIDTHS), path)
+        if sheet_format == "xlsx":
+            _add_menus(path, choices)
 
 
 def _add_menus(path: Path, choices: Sequence[str]) -> None:
@@ -93,24 +108,26 @@ def _add_menus(path: Path, choices: Sequence[str]) -> None:
     sheet, listing = workbook.worksheets[0], workbook.create_sheet("answers")
     for row, label in enumerate(choices, start=1):
         for column, text in enumerate((label, _MEANINGS.get(label, "")), start=1):
-            listing.cell(
-                row, column, text if text.isprintable() else ascii(text)
-            ).data_type = "s"  # no formula
+            cell = listing.cell(row, column, text if text.isprintable() else ascii(text))
+            cell.data_type = "s"  # no formula
     for letter, width in zip("ABCDE", _WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
     sheet.freeze_panes = "A2"
     menu = DataValidation(type="list", formula1=f"answers!$A$1:$A${len(choices)}", allow_blank=True)
     menu.add(f"C2:D{sheet.max_row}")
     sheet.add_data_validation(menu)
-    with atomic_output(path) as stream:
-        workbook.save(stream)
+    buffer = io.BytesIO()  # on a full disk, an unfinished zip file would complain again as it is freed
+    workbook.save(buffer)
+    path.write_bytes(buffer.getbuffer())
 
 
-def read_answers(path: str | Path, sample: Sample, encoding: str = "utf-8") -> list[Answers]:
+def read_answers(
+    path: str | Path, sample: Sample, encoding: str = "utf-8", sheet: str | None = None
+) -> list[Answers]:
     """An empty first answer is no guess; an empty second answer repeats the first."""
     name = source_name(path)
     spellings = {label.upper(): label for label in (*sample.types, NO_GUESS)}
-    rows = read_columns(path, ("id", *PASSES), encoding=encoding)
+    rows = read_columns(path, ("id", *PASSES), encoding=encoding, sheet=sheet)
     rows = rows.with_columns(pl.col("id", *PASSES).fill_null("").str.strip_chars())
     languages: dict[str, Answers] = {}
     for row in rows.filter(pl.any_horizontal(pl.col("id", *PASSES) != "")).iter_rows(named=True):
