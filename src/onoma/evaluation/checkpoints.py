@@ -1,9 +1,11 @@
 """Keeping the result of each step of a long experiment, so that the same command carries on after a stop."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -11,7 +13,10 @@ from pathlib import Path
 
 import polars as pl
 
+from onoma.errors import InputError
 from onoma.formats.output import atomic_output
+
+_CHECKSUM_BYTES = 4
 
 
 class Checkpoints:
@@ -22,15 +27,19 @@ class Checkpoints:
 
     def table(self, step: object, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """The stored result of a step, which any JSON value names, or else that of `compute`, now stored."""
-        path = self._folder / f"{_digest(step)}.parquet"
-        with suppress(FileNotFoundError, pl.exceptions.PolarsError):  # a damaged step is run again
-            table = pl.read_parquet(path.read_bytes())
-            self.resumed += 1
-            return table
-        table = compute()
-        self._folder.mkdir(0o700, parents=True, exist_ok=True)  # a twin of this run may have removed it
-        with atomic_output(path) as file:
-            table.write_parquet(file)
+        path = self._folder / f"{_digest(step)}.step"
+        with suppress(FileNotFoundError):
+            stored = path.read_bytes()
+            data = stored[_CHECKSUM_BYTES:]
+            if data and stored == _with_checksum(data):  # a damaged step is run again
+                self.resumed += 1
+                return pl.read_parquet(data)
+        table, buffer = compute(), io.BytesIO()
+        table.write_parquet(buffer)
+        with _remedy_for_faults(self._folder):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # a twin of this run may have removed it
+            with atomic_output(path) as file:
+                file.write(_with_checksum(buffer.getvalue()))
         return table
 
 
@@ -40,14 +49,38 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
 
     Results under `work` are kept. Without it they go to the user's cache, until the block succeeds.
     """
-    root = (
-        Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "onoma" if work is None else work
-    )
-    folder = Path(root) / _digest([_release(), identity])
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    yield Checkpoints(folder)
+    folder = (_cache() if work is None else Path(work)) / _digest([_release(), identity])
+    with _remedy_for_faults(folder):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        yield Checkpoints(folder)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()  # if no step was finished
     if work is None:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _cache() -> Path:
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "onoma"
+    except RuntimeError:
+        raise InputError("there is no home folder to keep finished steps in: give --work a folder") from None
+
+
+@contextmanager
+def _remedy_for_faults(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot keep finished steps in {folder.parent} ({error.strerror}): give --work another folder"
+        ) from None
+
+
+def _with_checksum(data: bytes) -> bytes:
+    """Parquet has none, and a changed byte would be a changed result."""
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
 
 
 def _release() -> str | None:

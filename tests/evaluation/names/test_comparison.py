@@ -69,7 +69,7 @@ def test_an_interrupted_run_resumes_with_the_same_result(cache):
     experiment = Experiment(**QUICK)
     with pytest.raises(KeyboardInterrupt):
         compare_names(ROWS, experiment, report=interrupt)
-    next(cache.glob("*/*.parquet")).write_bytes(b"cut off")
+    next(cache.glob("*/*")).write_bytes(b"cut off")
     resumed, fresh = compare_names(ROWS, experiment), compare_names(ROWS, experiment)
     assert (resumed["steps_resumed"], fresh["steps_resumed"]) == (3, 0)
     assert resumed["runs"] == fresh["runs"]

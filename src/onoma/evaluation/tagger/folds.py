@@ -27,6 +27,10 @@ def make_folds(corpus: Corpus, count: int, sample: int | None, seed: int) -> lis
         smallest = sizes.index(min(sizes))
         folds[smallest] += document
         sizes[smallest] += sum(len(sentence.tokens) for sentence in document)
+    if sum(bool(Corpus(fold).types()) for fold in folds) == 1:
+        raise InputError(
+            "all the names are in one fold, so its tagger has none to learn from: give more text"
+        )
     return folds
 
 
