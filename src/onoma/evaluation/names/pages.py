@@ -1,5 +1,6 @@
 """What the report of an evaluation, or of a comparison, shows."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -10,7 +11,6 @@ from onoma.evaluation.report.markup import Html
 from onoma.evaluation.tables import Table, percent
 
 _NO_GUESS = "no guess"
-_MOST_TYPES_IN_MAP = 40
 _MOST_CURVES = 6
 _EXCLUSION = "The least confident cases become no-guesses for P, R and F1, and leave the set for the rest."
 
@@ -131,12 +131,10 @@ def _details(summary: Summary) -> list[Html]:
 
 def _confusion(cells: Sequence[tables.Row]) -> Html:
     """Among many types, the map keeps those with the most mistakes."""
-    mistakes: dict[str, int] = {}
+    mistakes: Counter[str] = Counter()
     for cell in cells:
-        mistakes[cell["type"]] = mistakes.get(cell["type"], 0) + cell["cases"] * (
-            cell["type"] != cell["answer"]
-        )
-    rows = sorted(sorted(mistakes, key=lambda label: -mistakes[label])[:_MOST_TYPES_IN_MAP])
+        mistakes[cell["type"]] += cell["cases"] if cell["type"] != cell["answer"] else 0
+    rows = sorted(label for label, _ in mistakes.most_common(charts.MOST_IN_HEAT_MAP))
     counts = {(c["type"], c["answer"] or _NO_GUESS): c["cases"] for c in cells if c["type"] in rows}
     columns = rows + sorted({answer for _, answer in counts} - set(rows))
     note = "Rows are true types and columns are answers, in percent of the row."

@@ -6,11 +6,10 @@ from statistics import fmean
 
 from onoma.evaluation.patterns import tables
 from onoma.evaluation.patterns.survey import Findings, Pattern, Survey
-from onoma.evaluation.report import page
+from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.markup import Html, join, tag
 
 _WIDTH, _HEIGHT, _MARGIN = 500, 350, 22
-_COLOURS = 6
 _MOST_DOTS = 2500
 _MAP = (
     "Patterns that stand at the same types of name lie close. Colour is the cluster, size the count at "
@@ -53,13 +52,13 @@ def _cluster_map(findings: Findings) -> Html:
         marks.append(
             tag("text", str(cluster.number), x=x, y=y + 6, text_anchor="middle", class_="label", style=style)
         )
-        label = f"{cluster.number} {cluster.usual_type if cluster.marks_names else 'few names'}"
-        keys.append(tag("span", tag("i", style=f"background:{_colour(cluster.number)}"), label))
+        keys.append(f"{cluster.number} {cluster.usual_type if cluster.marks_names else 'few names'}")
     drawing = tag("svg", *marks, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=findings.title)
-    return join(tag("div", *keys, class_="legend"), drawing)
+    return join(charts.legend(keys), drawing)
 
 
 def _dot(pattern: Pattern, x: int, y: int, largest: int) -> Html:
+    colour = charts.colour(pattern.cluster - 1)
     hover = f"{tables.spelt(pattern)}: {pattern.count:,} of {pattern.occurrences:,} at names"
     return tag(
         "circle",
@@ -67,8 +66,8 @@ def _dot(pattern: Pattern, x: int, y: int, largest: int) -> Html:
         cx=x,
         cy=y,
         r=2 + 14 * math.sqrt(pattern.count / largest),
-        stroke=_colour(pattern.cluster),
-        fill=_colour(pattern.cluster),
+        stroke=colour,
+        fill=colour,
         fill_opacity=0.5 if pattern.is_frequent else 0.0,
     )
 
@@ -76,7 +75,3 @@ def _dot(pattern: Pattern, x: int, y: int, largest: int) -> Html:
 def _scale(values: Sequence[float], length: int) -> Callable[[float], float]:
     middle, extent = (min(values) + max(values)) / 2, max(max(values) - min(values), 0.01)
     return lambda value: length / 2 + (value - middle) / extent * (length - 2 * _MARGIN)
-
-
-def _colour(cluster: int) -> str:
-    return f"var(--c{(cluster - 1) % _COLOURS})"

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from onoma.evaluation.kappa import cohens_kappa
 from onoma.tagging.clustering import k_means
 
 # A cluster marks names if its patterns raise the odds of a name this many times.
@@ -44,9 +45,8 @@ class Agreement(NamedTuple):
     @property
     def kappa(self) -> float | None:
         """Cohen's: 1 for the same choice, and 0 for what chance gives."""
-        both, first, second, neither = self
-        spread = (both + first) * (first + neither) + (both + second) * (second + neither)
-        return 2 * (both * neither - first * second) / spread if spread else None
+        picks = [(True, True), (True, False), (False, True), (False, False)]
+        return cohens_kappa(dict(zip(picks, self, strict=True)))
 
 
 def cluster_patterns(outcomes: NDArray[np.intp], usual_share: float, count: int, seed: int) -> Clustering:

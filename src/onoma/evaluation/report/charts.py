@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from onoma.evaluation.report.markup import Html, join, tag
 from onoma.evaluation.tables import percent
 
+MOST_IN_HEAT_MAP = 40
 _COLOURS = 6
 _HALF_WIDTH, _FULL_WIDTH = 500, 1060
 _LEFT, _TOP, _RIGHT, _BOTTOM = 58, 10, 18, 42
@@ -36,7 +37,7 @@ class _Plot:
 
     def dot(self, share: float, rate: float, series: int, text: str, radius: float = 3.5) -> Html:
         return tag(
-            "circle", tag("title", text), cx=self.x(share), cy=self.y(rate), r=radius, fill=_colour(series)
+            "circle", tag("title", text), cx=self.x(share), cy=self.y(rate), r=radius, fill=colour(series)
         )
 
     def label_below(self, share: float, text: str) -> Html:
@@ -59,9 +60,8 @@ class _Plot:
             y = self.y(rate)
             frame.append(tag("line", x1=self.x(0), x2=self.x(1), y1=y, y2=y, class_="rule"))
             frame.append(tag("text", f"{abs(rate):.0%}", x=_LEFT - 6, y=y + 4, text_anchor="end"))
-        return join(
-            _legend(series), _svg(f"{y_title} by {x_title}", self.width, self.height, [*frame, *marks])
-        )
+        drawing = _svg(f"{y_title} by {x_title}", self.width, self.height, [*frame, *marks])
+        return join(legend(series), drawing) if len(series) > 1 else drawing
 
 
 def line_chart(
@@ -79,7 +79,7 @@ def line_chart(
         marks.append(tag("line", x1=plot.x(0), y1=plot.y(0), x2=plot.x(1), y2=plot.y(1), class_="guide"))
     for number, points in enumerate(series.values()):
         path = " ".join(f"{plot.x(x):.1f},{plot.y(y):.1f}" for x, y, _ in points)
-        marks.append(tag("polyline", points=path, stroke=_colour(number)))
+        marks.append(tag("polyline", points=path, stroke=colour(number)))
         marks += [plot.dot(x, y, number, text, 3.5 if len(points) <= 10 else 2.0) for x, y, text in points]
     return plot.drawn(x_title, y_title, list(series), marks)
 
@@ -108,7 +108,7 @@ def bar_chart(bars: Mapping[str, float], title: str) -> Html:
     for at, (label, rate) in enumerate(bars.items()):
         top, length = at * row_height, rate * max(_FULL_WIDTH - left - 50, 100)
         marks.append(tag("text", label, x=left - 10, y=top + 17, text_anchor="end", class_="label"))
-        marks.append(tag("rect", x=left, y=top + 4, width=length, height=18, rx=3, fill=_colour(0)))
+        marks.append(tag("rect", x=left, y=top + 4, width=length, height=18, rx=3, fill=colour(0)))
         marks.append(tag("text", percent(rate), x=left + length + 8, y=top + 17, class_="label"))
     return _svg(title, _FULL_WIDTH, row_height * len(bars), marks)
 
@@ -124,7 +124,7 @@ def heat_map(rows: Sequence[str], columns: Sequence[str], counts: Mapping[tuple[
             share = count / max(total, 1)
             depth = math.sqrt(share)  # or the small shares, which are the mistakes, would not show
             shade = (
-                f"background:color-mix(in srgb,{_colour(row != column)} {max(depth, 0.02):.0%},transparent)"
+                f"background:color-mix(in srgb,{colour(row != column)} {max(depth, 0.02):.0%},transparent)"
             )
             hover = f"{row} answered as {column}: {count:,} of {total:,}"
             text = percent(share) if share >= 0.0005 else ""
@@ -140,12 +140,10 @@ def _svg(title: str, width: int, height: int, marks: Iterable[Html]) -> Html:
     return tag("svg", *marks, viewBox=f"0 0 {width} {height}", style=style, role="img", aria_label=title)
 
 
-def _legend(series: Sequence[str]) -> Html:
-    keys = (
-        tag("span", tag("i", style=f"background:{_colour(at)}"), title) for at, title in enumerate(series)
-    )
-    return tag("div", *keys, class_="legend") if len(series) > 1 else join()
+def legend(series: Sequence[str]) -> Html:
+    keys = (tag("span", tag("i", style=f"background:{colour(at)}"), title) for at, title in enumerate(series))
+    return tag("div", *keys, class_="legend")
 
 
-def _colour(series: int) -> str:
+def colour(series: int) -> str:
     return f"var(--c{series % _COLOURS})"

@@ -9,8 +9,6 @@ from onoma.evaluation.tables import percent
 from onoma.evaluation.tagger import tables
 from onoma.evaluation.tagger.evaluation import NO_NAME, OTHER_EDGES, Evaluation
 
-_MOST_TYPES_IN_MAP = 40
-
 
 def evaluation_page(evaluation: Evaluation) -> list[Html]:
     overall, by_type = evaluation.levels[0].overall, evaluation.levels[0].by_type
@@ -25,7 +23,7 @@ def evaluation_page(evaluation: Evaluation) -> list[Html]:
         note = "A name is right if both its edges and its type are."
         parts.append(page.section("F1 by type", note, charts.bar_chart(bars, "F1 by type")))
     parts += map(page.table_section, tables.score_tables(evaluation))
-    if len(by_type) <= _MOST_TYPES_IN_MAP:
+    if len(by_type) <= charts.MOST_IN_HEAT_MAP:
         parts.append(_confusion(evaluation, list(by_type)))
     if (mistakes := tables.mistake_table(evaluation)).rows:
         parts.append(page.table_section(mistakes))

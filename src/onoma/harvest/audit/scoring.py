@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
+from onoma.evaluation.kappa import cohens_kappa
 from onoma.evaluation.spans import Score
 from onoma.harvest.audit.sample import Sample
 from onoma.harvest.audit.sheets import NO_GUESS, PASSES, Answers
@@ -45,17 +46,13 @@ def _score(answers: Mapping[str, str], sample: Sample) -> dict[str, float]:
     return Score(right, sum(answer != NO_GUESS for answer in answers.values()), len(answers)).as_dict()
 
 
-def cohens_kappa(first: Mapping[str, str], second: Mapping[str, str]) -> float | None:
-    """No guess is an answer like the others. None if both gave one same answer throughout."""
-    count = len(first)
-    agreed = sum(answer == second[case_id] for case_id, answer in first.items())
-    theirs = Counter(second.values())
-    by_chance = sum(times * theirs[answer] for answer, times in Counter(first.values()).items())
-    return (agreed * count - by_chance) / (count**2 - by_chance) if by_chance < count**2 else None
-
-
 def _mean_kappa(labellers: Sequence[Mapping[str, str]]) -> float | None:
-    kappas = [kappa for pair in combinations(labellers, 2) if (kappa := cohens_kappa(*pair)) is not None]
+    """No guess is an answer like the others."""
+    tallies = (
+        Counter((answer, second[case_id]) for case_id, answer in first.items())
+        for first, second in combinations(labellers, 2)
+    )
+    kappas = [kappa for kappa in map(cohens_kappa, tallies) if kappa is not None]
     return fmean(kappas) if kappas else None
 
 
