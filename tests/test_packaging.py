@@ -1,12 +1,17 @@
-"""The wheel that the sdist builds must work alone, away from the checkout."""
+"""The README's install command must give an onoma that works alone, away from the checkout."""
 
 import os
-import subprocess
+import shutil
 import sys
-import zipfile
+import tarfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+import pytest
+from manual.pages import ROOT, readme_commands
+from manual.shell import succeed
+
+INSTALL, TEST = readme_commands()
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 PROGRAM = """
 import onoma
 print(onoma.__file__)
@@ -15,16 +20,53 @@ print(onoma.NameClassifier().fit(["Ada King", "Acme Ltd"], ["PER", "ORG"]).predi
 """
 
 
-def test_a_wheel_built_from_the_sdist_is_whole(tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    source, site = ROOT / "src", tmp_path / "site"
-    not_shipped = {".pyx", ".pxd", ".h", ".so", ".pyd", ".pyc"}
-    wanted = [path for path in source.glob("onoma/**/*") if path.is_file() and path.suffix not in not_shipped]
-    assert [path for path in wanted if not (site / path.relative_to(source)).exists()] == []
-    assert "License-Expression: MIT AND CC-BY-SA-4.0" in next(site.glob("*/METADATA")).read_text("utf-8")
+@pytest.fixture(scope="module")
+def files():
+    """What a clone would have, once the work in hand is committed."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a clone")
+    listed = succeed(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], ROOT)
+    return [Path(name) for name in listed.split("\0") if (ROOT / name).is_file()]
 
-    options = {"cwd": site, "env": os.environ | {"PYTHONPATH": str(site)}, "text": True}
-    output = subprocess.check_output([sys.executable, "-c", PROGRAM], **options)
-    assert output.splitlines() == [str(site / "onoma/__init__.py"), "ORG-CO Angela Merkel", "PER"]
+
+@pytest.fixture(scope="module")
+def clone(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    for path in files:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, folder / path)
+    return folder
+
+
+def test_the_install_command_gives_the_whole_package(files, clone, tmp_path):
+    # Its `python3` must be the version under test.
+    environment = ENVIRONMENT | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = succeed(["bash", "-c", INSTALL], clone, environment)
+    assert printed.splitlines()[-2].split()[:3] == ["Siemens", "AG", "ORG-CO"]
+
+    (site,) = clone.glob(".venv/lib/*/site-packages")
+    sources = [path.relative_to("src") for path in files if path.is_relative_to("src")]
+    wanted = [path for path in sources if path.suffix not in (".pyx", ".pxd", ".h")]
+    assert [path for path in wanted if not (site / path).exists()] == []
+    assert "License-Expression: MIT AND CC-BY-SA-4.0" in next(site.glob("onoma-*/METADATA")).read_text(
+        "utf-8"
+    )
+
+    printed = succeed([clone / ".venv/bin/python", "-c", PROGRAM], tmp_path, environment)
+    assert printed.splitlines() == [str(site / "onoma/__init__.py"), "ORG-CO Angela Merkel", "PER"]
+
+
+def test_the_sdist_has_all_that_a_build_reads(files, clone, tmp_path):
+    # An earlier build's list of sources would make up for a gap in MANIFEST.in.
+    shutil.rmtree(clone / "src/onoma.egg-info", ignore_errors=True)
+    succeed([sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path], clone, ENVIRONMENT)
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+        packed = {Path(name.partition("/")[2]) for name in sdist.getnames()}
+    wanted = {path for path in files if path.is_relative_to("src")}
+    assert wanted.union(map(Path, ["pyproject.toml", "setup.py", "README.md", "LICENSE"])) - packed == set()
+
+
+def test_ci_runs_the_steps_of_the_test_command():
+    script = (ROOT / ".ci/run").read_text("utf-8").replace(" --quiet", "").replace("CI=true ", "")
+    steps = TEST.split(" && ")
+    assert [line for line in script.splitlines() if line in steps] == steps
