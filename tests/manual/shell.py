@@ -92,7 +92,8 @@ class Terminal(ExitStack):
 def succeed(command, folder, environment=None):
     options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": SECONDS_BEFORE_GIVING_UP}
     done = subprocess.run(command, cwd=folder, env=environment, encoding="utf-8", **options)
-    assert done.returncode == 0, f"{command[-1]}\nended with status {done.returncode}:\n{done.stderr}"
+    shown = " ".join(map(str, command))
+    assert done.returncode == 0, f"{shown:.600}\nended with status {done.returncode}:\n{done.stderr}"
     return done.stdout
 
 
