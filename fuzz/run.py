@@ -2,9 +2,12 @@
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -16,9 +19,8 @@ SANITISERS = "-fsanitize=address,fuzzer-no-link"
 def build():
     """A copy of the package with instrumented kernels."""
     site = WORK / "site"
-    shutil.copytree(
-        ROOT / "src/onoma", site / "onoma", ignore=shutil.ignore_patterns("*.so"), dirs_exist_ok=True
-    )
+    shutil.rmtree(site, ignore_errors=True)
+    shutil.copytree(ROOT / "src/onoma", site / "onoma", ignore=shutil.ignore_patterns("*.so"))
     compiler = {"CC": "clang", "LDSHARED": "clang -shared", "CFLAGS": SANITISERS}
     command = ["setup.py", "--quiet", "build_ext", "--build-lib", site, "--build-temp", WORK / "objects"]
     subprocess.run([sys.executable, *command], cwd=ROOT, env=os.environ | compiler, check=True)
@@ -38,14 +40,23 @@ def fuzz(target, seconds, site):
     }
     options = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=30", "-rss_limit_mb=4096"]
     command = [ROOT / "fuzz/driver.py", target, "inputs", *options, "-print_final_stats=1"]
-    return subprocess.run([sys.executable, *command], cwd=found, env=os.environ | environment).returncode
+    with (log := found / "log").open("wb") as file:
+        done = subprocess.run(
+            [sys.executable, *command], cwd=found, env=os.environ | environment, stdout=file, stderr=file
+        )
+    runs = re.findall(r"number_of_executed_units: (\d+)", log.read_text("utf-8", "replace"))
+    print(
+        f"{target}: " + (f"FAILED, see {log}" if done.returncode else f"{int(runs[-1]):,} inputs"), flush=True
+    )
+    return done.returncode
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", action="append", choices=TARGETS, help="may be repeated; by default all")
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="targets at a time")
     arguments = parser.parse_args()
-    built = build()
-    failed = [target for target in arguments.target or TARGETS if fuzz(target, arguments.seconds, built)]
-    sys.exit(f"These failed, and their inputs are in {WORK}: {', '.join(failed)}" if failed else 0)
+    run = partial(fuzz, seconds=arguments.seconds, site=build())
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        sys.exit(any(list(pool.map(run, arguments.target or TARGETS))))

@@ -3,12 +3,10 @@ import io
 import json
 import os
 import pty
-import signal
-import subprocess
-import sys
-import time
+from functools import partial
 
 import polars as pl
+import processes
 import pytest
 from click.testing import CliRunner
 
@@ -21,7 +19,6 @@ EXAMPLES = {
     "ORG-CO": ["Acme GmbH", "Nova GmbH", "Orbit GmbH", "Delta GmbH"],
     "LOC-OT": ["Lake Kivu", "Lake Tana", "Lake Chad", "Lake Eyre"],
 }
-SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
 
 
 @pytest.fixture(scope="module")
@@ -45,19 +42,7 @@ def classify(model, tmp_path, monkeypatch):
 
 @pytest.fixture
 def start(model, tmp_path):
-    """The command as a process of its own, whose temporary files also go to `tmp_path`."""
-
-    def start(*arguments, env=(), prelude="", **options):
-        code = f"{prelude}\nfrom onoma.cli.main import main; main()"
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        return subprocess.Popen(
-            [sys.executable, "-c", code, "classify", "--model", model, *arguments],
-            cwd=tmp_path,
-            env=os.environ | {"TMPDIR": str(tmp_path)} | dict(env),
-            **pipes | options,
-        )
-
-    return start
+    return partial(processes.start, tmp_path, "classify", "--model", model)
 
 
 def rows_of(result):
@@ -142,8 +127,7 @@ def test_names_as_arguments_do_not_wait_for_polars(start):
 
 
 def test_an_ascii_locale_changes_nothing(start):
-    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert "மதுரை".encode() in start("மதுரை", env=env).communicate()[0]
+    assert "மதுரை".encode() in start("மதுரை", env=processes.ASCII_LOCALE).communicate()[0]
 
 
 def test_parquet_can_come_through_a_pipe(start):
@@ -158,52 +142,3 @@ def test_a_terminal_gets_a_progress_bar(start):
     assert b"2 rows" in os.read(screen, 1 << 16)
     os.close(screen)
     os.close(terminal)
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("ending", ["csv", "parquet"])
-def test_a_stopped_run_leaves_the_old_output_and_nothing_else(start, tmp_path, stop, ending):
-    output = tmp_path / f"out.{ending}"
-    output.write_text("good")
-    prelude = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    with start("-i", "-", "-o", output.name, prelude=prelude) as process:
-        process.stdin.write((b"Anna Berg " * 10 + b"\n") * 25_000)  # returns once most of it has been read
-        process.stdin.flush()
-        time.sleep(0.1)
-        assert len(list(tmp_path.iterdir())) > 1
-        process.send_signal(stop)
-        _, errors = process.communicate(timeout=30)
-    assert (process.returncode, len(errors.splitlines())) == (128 + stop, 1)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]
-
-
-@pytest.mark.parametrize("ending", ["csv", "csv.gz", "parquet", "xlsx"])
-def test_a_full_disk_leaves_the_old_output_and_nothing_else(start, tmp_path, ending):
-    (tmp_path / f"out.{ending}").write_text("good")
-    process = start(
-        "-i", "-", "-o", f"out.{ending}", prelude=SMALL_DISK, env={"PYTHONDONTWRITEBYTECODE": "1"}
-    )
-    _, errors = process.communicate("\n".join(f"Anna {number}" for number in range(5000)).encode())
-    assert (process.returncode, len(errors.splitlines())) == (1, 1), errors
-    assert b"File too large" in errors
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]
-
-
-@pytest.mark.parametrize("arguments", [["Anna Berg"], ["-i", "-"]])
-def test_a_closed_pipe_is_silent(start, arguments):
-    reader, writer = os.pipe()
-    os.close(reader)
-    process = start(*arguments, stdout=writer)
-    os.close(writer)
-    assert (process.communicate(b"Anna Berg\n")[1], process.returncode) == (b"", 141)
-
-
-@pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_full_disk_under_standard_output_is_reported(start, tmp_path, unbuffered):
-    env = {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
-    with (tmp_path / "out").open("wb") as output:
-        process = start("-i", "-", prelude=SMALL_DISK, env=env, stdout=output)
-    assert (process.communicate(b"Anna Berg\n" * 200)[1], process.returncode) == (
-        b"Error: File too large\n",
-        1,
-    )

@@ -62,7 +62,49 @@ def test_column_layouts_give_the_same_sentence(read, text):
     assert (sentence.tokens, sentence.tags, sentence.pos) == (TOKENS, [TAGS], None)
 
 
-@pytest.mark.parametrize("text", ['"\tO\n,\tO\n', '""""\tO\n,\tO\n', '"""",O\n",",O\n'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sentence #,Word,Tag\nSentence: 1,Jan,B-PER\n,left,O\n,us,O\nSentence: 2,Gent,B-LOC\n",
+        ",sentence_id,words,labels\n0,7,Jan,B-PER\n1,7,left,O\n2,7,us,O\n3,8,Gent,B-LOC\n",
+        "text;label;remark\nJan;B-PER;sure\nleft;;\nus;O;\n;;\nGent;B-LOC;\n",
+        "Words and tags\nBatch\tB\nEntity\tWord\nPER\tJan\nO\tleft\nO\tus\n\t\nLOC\tGent\n",
+        "sep=;\nJan;B-PER\nleft;O\nus;O\n\nGent;B-LOC\n",
+        "doc1\t1\tJan\tB-PER\ndoc1\t2\tleft\tO\ndoc1\t3\tus\tO\n\ndoc1\t1\tGent\tB-LOC\n",
+    ],
+)
+def test_a_spreadsheets_other_columns_are_not_tokens(read, text):
+    assert [(own.tokens, own.tags, own.pos) for own in read(text).sentences] == [
+        (["Jan", "left", "us"], [["B-PER", "O", "O"]], None),
+        (["Gent"], [["B-LOC"]], None),
+    ]
+
+
+def test_lost_sentence_breaks_come_back_outside_names(read):
+    sentence = "J B-PER\n. I-PER\nSmit I-PER\nleft O\n. O\n"
+    corpus = read(sentence * 300)
+    assert corpus.sentences == read("\n".join([sentence] * 300)).sentences
+    assert corpus.mended == {"missing sentence breaks added": 299}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PLAIN + "Oslo B-LO", "line 5: the file ends within a tag"),
+        ("word,iob,type\nJan,B,PER\n", "line 1: join the prefix and the type"),
+        ('{"text": "Jan", "label": "[[0, 3, 1]]"}', "line 1: the spans are in a string"),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_an_empty_list_hides_no_spans(read):
+    assert read('{"text": "Jan", "entities": [], "label": [[0, 3, "PER"]]}').types() == ["PER"]
+
+
+@pytest.mark.parametrize("text", ['"\tO\n,\tO\n', '""""\tO\n,\tO\n', '"""",O\n",",O\n', '""""\tO\n","\tO\n'])
 def test_a_quotation_mark_is_a_token_however_it_is_saved(read, text):
     assert read(text).sentences[0].tokens == ['"', ","]
 

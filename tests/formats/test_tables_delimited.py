@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats import files
 from onoma.formats.tables import open_table, read_columns, write_table
 
@@ -50,6 +50,12 @@ def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, text):
         ('name\tx\n"Weird Al" Yankovic\t"a""b"\n', [["name", "x"], ['"Weird Al" Yankovic', 'a"b']]),
         ('name,x\n5" disk,1\n3" disk,2\n', [["name", "x"], ['5" disk', "1"], ['3" disk', "2"]]),
         ("name,x\n", [["name", "x"]]),
+        ("id,x\n1,A\n\n2,Name\n", [["id", "x"], ["1", "A"], ["2", "Name"]]),
+        ("Name;Jo\nBank;12\n\nday;payee;sum\n1;A;2\n", [["day", "payee", "sum"], ["1", "A", "2"]]),
+        ("Name;Jo;\nday;name;sum\n1;A;2\n", [["day", "name", "sum"], ["1", "A", "2"]]),
+        (",Title,\n,,\n,day,payee\n,1,A\n", [["", "day", "payee"], ["", "1", "A"]]),
+        (",payee\r\r\n0,A\r\r\n", [["", "payee"], ["0", "A"]]),
+        ("Name, given;sum\nSmit, Jo;2\n", [["Name, given", "sum"], ["Smit, Jo", "2"]]),
         ("# Exported today\nname\n# 1\n", [["name"], ["# 1"]]),
     ],
 )
@@ -71,6 +77,29 @@ def test_no_row_or_cell_is_lost(tmp_path, text, rows):
 def test_broken_files_are_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"t\.csv.*{message}"):
         read(tmp_path / "t.csv", text)
+
+
+@pytest.mark.parametrize("titles", ["Payees\n", "Payees\nJune\n", "Payees\n\n"])
+def test_a_named_column_is_found_under_titles_as_wide_as_it(tmp_path, titles):
+    with pytest.warns(InputWarning, match="is the header, and what is above it is left out"):
+        assert read(tmp_path / "t.csv", f"{titles}payee\nA\n", "payee") == [["payee"], ["A"]]
+
+
+def test_a_quote_that_seems_to_swallow_rows_is_reported(tmp_path):
+    with pytest.warns(InputWarning, match="line 2: a quoted cell runs to line 4, and seems to hold rows"):
+        read(tmp_path / "t.tsv", 'id\tname\n1\t"Weird Al\n2\tOslo\n3\tPizza 12"\n')
+
+
+@pytest.mark.parametrize("separator", "\t;,")
+def test_a_header_shows_that_a_file_of_no_known_format_is_a_table(tmp_path, separator):
+    assert read(tmp_path / "t.txt", "id,Name\n1,A\n".replace(",", separator)) == [["id", "Name"], ["1", "A"]]
+    assert read(tmp_path / "t.txt", "Name, given\nA\n") == [["name"], ["Name, given"], ["A"]]
+
+
+@pytest.mark.parametrize("heading", ["Payee\xa0Name", '"Payee\nname"', "\u200bpayee  name"])
+def test_a_heading_matches_as_it_looks(tmp_path, heading):
+    (tmp_path / "t.csv").write_text(f"id,{heading}\n1,A\n", "utf-8")
+    assert read_columns(tmp_path / "t.csv", ["payee name"])["payee name"].to_list() == ["A"]
 
 
 def test_plain_lines_keep_blanks_quotes_and_commas(tmp_path):

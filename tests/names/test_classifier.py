@@ -71,8 +71,10 @@ def test_any_batch_equals_its_names_one_by_one(names):
     assert all(total == 0 or abs(total - 1) < 1e-4 for total in probabilities.sum(axis=1))
 
 
-def test_huge_values_are_answered():
-    assert MODEL.predict(["x" * 10**6, "\u0301" * 10**6 + "Siemens AG"])[1] == "ORG-CO"
+def test_a_name_past_the_limit_has_no_answer():
+    names = ["Siemens AG".rjust(length, "\u0301") for length in (10_000, 10_001)]
+    assert MODEL.predict(names).tolist() == ["ORG-CO", None]
+    assert MODEL.classify([*names, 7])[1] == Prediction(None, None)
 
 
 def test_threads_and_the_amount_of_work_change_nothing():

@@ -56,3 +56,8 @@ def test_the_identifier_is_part_of_the_feature(tmp_path, names, expected):
 def test_bad_templates_are_named_by_line(tmp_path, line, message):
     with pytest.raises(InputError, match=message):
         read_templates(template(tmp_path, f"# first\n{line}\n"), column_count=2)
+
+
+def test_a_comment_may_be_in_any_encoding(tmp_path):
+    (tmp_path / "template").write_bytes("# 単語\r\nU00:%x[0,0]\r\n".encode("euc-jp"))
+    assert [own.parts for own in read_templates(tmp_path / "template", 1).states] == [(("x0", 0),)]

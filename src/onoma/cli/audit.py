@@ -88,8 +88,14 @@ def draw(
 @options.model_option("A model file.")
 @options.json_option
 @options.encoding_option
+@options.sheet_option
 def score(
-    folder: Path, sheets: tuple[str, ...], model_path: str | None, as_json: bool, encoding: str
+    folder: Path,
+    sheets: tuple[str, ...],
+    model_path: str | None,
+    as_json: bool,
+    encoding: str,
+    sheet: str | None,
 ) -> None:
     """Score returned sheets, and a model, against the resource.
 
@@ -102,7 +108,7 @@ def score(
 
     _refuse_repeats(sheets)
     sample = Sample.load(folder)
-    answers = [own for sheet in sheets for own in read_answers(sheet, sample, encoding)]
+    answers = [own for path in sheets for own in read_answers(path, sample, encoding, sheet)]
     model = NameClassifier.load(model_path)
     unknown = sorted(set(sample.types) - set(model.classes_))
     notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []

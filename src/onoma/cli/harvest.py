@@ -73,6 +73,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @options.seed_option
 @options.threads_option
 @click.option("--encoding", default="utf-8", help="Encoding of --types and --subclasses; dumps are UTF-8.")
+@click.option("--sheet", type=options.text, metavar="NAME", help="Sheet of an xlsx --subclasses.")
 def harvest(
     dumps: tuple[str, ...],
     output: str,
@@ -92,6 +93,7 @@ def harvest(
     seed: int,
     threads: int | None,
     encoding: str,
+    sheet: str | None,
 ) -> None:
     """Build labelled names from a knowledge base.
 
@@ -108,10 +110,12 @@ def harvest(
     except ModuleNotFoundError:
         raise MissingExtraError("onoma harvest", "harvest") from None
 
-    _check_paths([*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))])
+    _check_paths(
+        [*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))], work
+    )
     selection = harvester.Selection(
         read_definitions(types, encoding) if types else read_definitions(),
-        read_subclasses(subclasses, encoding) if subclasses else EDGES.to_frame(),
+        read_subclasses(subclasses, encoding, sheet) if subclasses else EDGES.to_frame(),
         veto=policy == "veto",
         names=NameChoice(tuple(languages or ()), aliases, keep_variants),
         multiword=multiword,
@@ -137,15 +141,16 @@ def harvest(
         note(f"Wrote {hold_out}: {summary.held_out_rows:,} rows")
 
 
-def _check_paths(inputs: list[str], outputs: list[str]) -> None:
+def _check_paths(inputs: list[str], outputs: list[str], work: str | None) -> None:
     """Now, and not after hours of reading."""
     from onoma.formats.tables import choose_output_format
 
     for source in inputs:
         if source != "-" and not Path(source).exists():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
-    if len({Path(path).resolve() for path in outputs}) < len(outputs):
-        raise click.UsageError("-o, --hold-out and --unclaimed must be different files")
+    written = [Path(path).resolve() for path in filter(None, (*outputs, work))]
+    if len(set(written)) < len(written):
+        raise click.UsageError("-o, --hold-out, --unclaimed and --work must be different files")
     for path in outputs:
         checks.writable(path, *inputs)
         try:

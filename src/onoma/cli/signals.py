@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from types import FrameType
+from types import FrameType, TracebackType
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _RETRY_SECONDS = 0.05
@@ -19,7 +19,7 @@ class Stopped(KeyboardInterrupt):
 @contextmanager
 def signals_raised() -> Iterator[None]:
     received: list[int] = []
-    usual_hook = sys.unraisablehook
+    usual_hook, usual_printer = sys.unraisablehook, sys.excepthook
 
     def stop(signal_number: int, frame: FrameType | None) -> None:
         received.append(signal_number)
@@ -34,10 +34,18 @@ def signals_raised() -> Iterator[None]:
         else:
             usual_hook(ignored)
 
+    def print_unless_stopped(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        """A compiled library prints what interrupts its import."""
+        if not received:
+            usual_printer(kind, error, trace)
+
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             stack.callback(setattr, sys, "unraisablehook", usual_hook)
-            sys.unraisablehook = stop_again
+            stack.callback(setattr, sys, "excepthook", usual_printer)
+            sys.unraisablehook, sys.excepthook = stop_again, print_unless_stopped
             for number in _STOP_SIGNALS:
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup means what it says
                     stack.callback(signal.signal, number, signal.signal(number, stop))

@@ -20,6 +20,8 @@ from onoma.tagging.tagger import Tagger
 FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
 _TABLES = ("csv", "tsv", "parquet", "xlsx")
 _FORMAT_OF_EXTENSION = {".conll": "conll", ".html": "html", ".htm": "html"}
+_SPANS_AT_ONCE = 1000
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def choose_format(output: str | None, requested: str | None) -> str:
@@ -53,7 +55,7 @@ class Writer:
     def _pieces(self, documents: Iterable[Document]) -> Iterable[str]:
         match self.format:
             case "jsonl":
-                return map(_json_line, documents)
+                return chain.from_iterable(map(_json_line, documents))
             case "conll":
                 return conll(documents, depth=len(self.tagger.model_.crfs))
             case "html":
@@ -82,7 +84,11 @@ class Writer:
         return f"Names in {len(self.input_names):,} files"
 
 
-def _json_line(document: Document) -> str:
-    record = {"text": document.text, "spans": list(map(span_record, document.spans))}
+def _json_line(document: Document) -> Iterator[str]:
+    """In pieces, since a long text's spans would take several times its own memory as one object."""
     named = {"file": document.title} if document.title else {}
-    return json.dumps(named | record, ensure_ascii=False, separators=(",", ":")) + "\n"
+    yield _to_json(named | {"text": document.text, "spans": []}).removesuffix("]}")
+    for start in range(0, len(document.spans), _SPANS_AT_ONCE):
+        records = list(map(span_record, document.spans[start : start + _SPANS_AT_ONCE]))
+        yield "," * (start > 0) + _to_json(records)[1:-1]
+    yield "]}\n"

@@ -15,6 +15,7 @@ from onoma.errors import InputError
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
+_NOT_TEXT = (b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0", b"%PDF-", b"\x89PNG", b"\xff\xd8\xff")
 _LINE_END = re.compile("[\r\n]")
 _BLOCK_BYTES = 1 << 20
 
@@ -25,7 +26,7 @@ def source_name(source: str | Path) -> str:
 
 
 def shown_name(source: str | Path) -> str:
-    """What results call an input. Under an ASCII locale, Python leaves a path's UTF-8 undecoded."""
+    """What results call an input."""
     return source_name(source).encode(errors="surrogateescape").decode(errors="replace")
 
 
@@ -70,6 +71,8 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
     remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
     lines_done, pending, pending_size = 0, [""], 0
     for index, data in enumerate(_byte_blocks(stream, name)):
+        if index == 0 and data.startswith(_NOT_TEXT):
+            raise InputError(f"{name} is not a text file; an xlsx or Parquet table needs its own extension")
         state = decoder.getstate()
         try:
             text = decoder.decode(data, final=not data)
@@ -84,7 +87,7 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
                 )
             text = text.removeprefix("\ufeff")
             # In UTF-16, some scripts pass for ASCII but for the second byte of each line's end.
-            if "\0" in text.partition("\n")[0] or 1 < text.count("\n\0") == text.count("\n"):
+            if "\0" in text.partition("\n")[0] or 2 < text.count("\n\0") == text.count("\n"):
                 raise InputError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes); {remedy}")
         # A final CR waits, since its LF may open the next block.
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)

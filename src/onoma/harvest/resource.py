@@ -5,11 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from onoma.names.labelled import labelled_batches
+from onoma.names.labelled import NO_LANGUAGE, labelled_batches
 from onoma.names.labels import respelt
 from onoma.running import Report, no_report
-
-UNKNOWN_LANGUAGE = "und"
 
 
 def read_resource(
@@ -22,5 +20,5 @@ def read_resource(
             yield rows.select(
                 pl.col("name").str.strip_chars(),
                 pl.col("type").replace(respelt(rows["type"].unique(maintain_order=True), spellings)),
-                pl.col("lang").str.to_lowercase().fill_null(UNKNOWN_LANGUAGE),
+                pl.col("lang").str.to_lowercase().fill_null(NO_LANGUAGE),
             )

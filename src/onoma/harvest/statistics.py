@@ -36,9 +36,10 @@ def describe(frames: Iterable[pl.DataFrame]) -> Statistics:
         statistics.words += int(entries["name"].str.count_matches(r"\S+").sum())
         most_types = entries.select(pl.col("type").list.len().max()).item()
         statistics.most_types = max(statistics.most_types, most_types)
-        statistics.by_language.update(dict(entries["lang"].value_counts().iter_rows()))
+        statistics.by_language.update(dict(entries["lang"].value_counts().sort("lang").iter_rows()))
         for counts, names in ((statistics.by_type, typed), (statistics.ambiguities, ambiguous)):
-            for label, count, name in names.group_by("type").agg(pl.len(), pl.first("name")).iter_rows():
+            by_type = names.group_by("type").agg(pl.len(), pl.first("name")).sort("type")
+            for label, count, name in by_type.iter_rows():
                 counts[label] += count
                 statistics.examples.setdefault(label, name)
     return statistics

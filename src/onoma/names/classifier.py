@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 from onoma.errors import InputError, NotFittedError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
-from onoma.names.columns import as_list, as_texts, overlong_rows
+from onoma.names.batches import Score, Store, score_batches
+from onoma.names.columns import as_list
 from onoma.names.estimator import Estimator, NumericLabels, accuracy
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
-from onoma.names.papers.preprocessing import prepared, with_zero_digits
+from onoma.names.papers.preprocessing import prepared
 from onoma.names.ranking import Ranker, Ranking, first_choices
-from onoma.running import Report, no_report, workers
+from onoma.running import Report, no_report
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
 METHODS = ("fast", *PAPER_METHODS)
 _PREPROCESSING = ("multiword", "deduplicate", "zero_digits")
 _KIND = "names"
-_BATCH = 4096
-_Score = Callable[[Sequence[str | None]], NDArray[np.float32]]
 
 
 class Prediction(NamedTuple):
@@ -236,30 +235,13 @@ class NameClassifier(Estimator):
             for label, confidence in zip(ranking.types[:, 0], ranking.confidences[:, 0].tolist(), strict=True)
         ]
 
-    def _matrix(self, cells: list[Any], score: _Score) -> NDArray[np.float32]:
+    def _matrix(self, cells: list[Any], score: Score) -> NDArray[np.float32]:
         result = np.empty((len(cells), len(self.classes_)), np.float32)
         self._each_batch(cells, score, result.__setitem__)
         return result[:, self._numeric.order] if self._numeric else result
 
-    def _each_batch(
-        self, cells: list[Any], score: _Score, store: Callable[[slice, NDArray[np.float32]], None]
-    ) -> None:
-        def scored(names: list[Any]) -> NDArray[np.float32]:
-            scores = score(with_zero_digits(names) if self.zero_digits else names)
-            scores[overlong_rows(names)] = 0
-            return scores
-
-        def answer(start: int) -> None:
-            rows = slice(start, start + _BATCH)
-            try:
-                scores = scored(cells[rows])
-            except TypeError:  # looking first would slow the usual case, in which all are strings
-                scores = scored(as_texts(cells[rows]))
-            store(rows, scores)
-
-        starts = range(0, len(cells), _BATCH)
-        with workers(self.threads, len(starts)) as each:
-            list(each(answer, starts))
+    def _each_batch(self, cells: list[Any], score: Score, store: Store) -> None:
+        score_batches(cells, score, store, zero_digits=self.zero_digits, threads=self.threads)
 
     def _fitted(self) -> "FastModel | TaughtModel | PaperModel":
         if not hasattr(self, "model_"):

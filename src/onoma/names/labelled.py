@@ -15,6 +15,7 @@ from onoma.names.labels import matching_rules, respelt
 from onoma.running import Report, no_report
 
 COLUMNS = ("name", "type", "lang", "entity")
+NO_LANGUAGE = "und"  # wherever results are given by language
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -55,9 +56,12 @@ def read_labelled_names(
     """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
     rows = pl.concat(rows for path in paths for rows in labelled_batches(path, encoding, sheet))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
-    labels = rows["type"].value_counts().sort("count", "type", descending=[True, False])["type"].to_list()
-    renamed = pl.col("type").replace(respelt(labels, {}))
-    return relabelled(rows.with_columns(renamed), relabel or {})
+    languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
+    rows = rows.with_columns(
+        pl.col("type").replace(respelt(_commonest_first(rows["type"]), {})),
+        pl.col("lang").replace(matching_rules(languages, rows["lang"].drop_nulls().unique())),
+    )
+    return relabelled(rows, relabel or {})
 
 
 def labelled_batches(
@@ -83,6 +87,11 @@ def relabelled(rows: pl.DataFrame, relabel: Mapping[str, str]) -> pl.DataFrame:
     """Rename types, in whichever case the rules name them, and drop the rows of those mapped to ""."""
     renamed = pl.col("type").replace(matching_rules(relabel, types_of(rows)))
     return rows.with_columns(renamed).filter(pl.col("type") != "")
+
+
+def _commonest_first(cells: pl.Series) -> list[str]:
+    counts = cells.drop_nulls().value_counts().sort("count", cells.name, descending=[True, False])
+    return counts[cells.name].to_list()
 
 
 def _text_series(cells: list[Any]) -> pl.Series:

@@ -21,6 +21,17 @@ def is_standard(label: str) -> bool:
     return any(label in (known, coarse(known)) for known in TYPES)
 
 
+def trainable_types(labels: Iterable[str]) -> list[str]:
+    """The distinct labels in order, unless no model could have them."""
+    classes = sorted(set(labels))
+    if len(classes) < 2:
+        found = f"all have the type {classes[0]!r}" if classes else "there are no names"
+        raise InputError(f"training needs names of at least two types, but {found}")
+    if len(classes) > MAX_TYPES:
+        raise InputError(f"there are {len(classes):,} types and the limit is {MAX_TYPES:,}: merge some")
+    return classes
+
+
 def respelt(labels: Iterable[str], spellings: dict[str, str]) -> dict[str, str]:
     """Each label as it was first spelt in any case, or as onoma spells it. `spellings` remembers them."""
     return {
@@ -30,9 +41,14 @@ def respelt(labels: Iterable[str], spellings: dict[str, str]) -> dict[str, str]:
 
 
 def matching_rules(rules: Mapping[str, str], labels: Iterable[str]) -> dict[str, str]:
-    """The rule for each of the labels that has one, in whichever letter case it names the label."""
-    folded = {old.casefold(): new for old, new in rules.items()}
-    return {own: rules.get(own, folded[own.casefold()]) for own in labels if own.casefold() in folded}
+    """The rule for each of the labels that has one, in whichever letter case it names the label.
+
+    A rule that merges into another of the labels takes that one's spelling.
+    """
+    folded, labels = {old.casefold(): new for old, new in rules.items()}, list(labels)
+    kept = {own.casefold(): own for own in labels if own.casefold() not in folded}
+    found = {own: rules.get(own, folded[own.casefold()]) for own in labels if own.casefold() in folded}
+    return {own: new if new in labels else kept.get(new.casefold(), new) for own, new in found.items()}
 
 
 def spelt_as(known: Iterable[str], labels: Iterable[str]) -> dict[str, str]:

@@ -29,7 +29,8 @@ def open_upload(upload: Upload) -> tuple[Table, list[str]]:
         return xlsx_reader.read(_source(upload, sheet)), sheets
     if upload.file.startswith(b"\x1f\x8b"):
         raise InputError(f"{_NAME} is compressed with gzip: unpack it first")
-    table = delimited.read(_source(upload, None), upload.format)
+    source = _source(upload, None)
+    table = delimited.read(source, upload.format, source.blocks())
     _check_size(max(upload.file.count(b"\n"), upload.file.count(b"\r")), len(table.header))
     return table, []
 

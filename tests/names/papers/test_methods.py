@@ -104,7 +104,7 @@ def test_arrays_that_point_astray_are_refused(array, tmp_path):
 @pytest.mark.parametrize(
     ("names", "types", "message"),
     [
-        (["Anna Berg"], ["PER"], "2 to 1,000 types"),
+        (["Anna Berg"], ["PER"], "at least two types"),
         (["a", "b"], ["X", "Y"], "too short"),
         (["abc"] * 121, list(range(121)), "121 types"),
     ],

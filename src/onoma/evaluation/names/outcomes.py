@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from onoma.evaluation.cases import Cases
 from onoma.names.classifier import NameClassifier
+from onoma.names.labelled import NO_LANGUAGE
 
-NO_LANGUAGE = "und"
 MISTAKES_KEPT = 25
 
 

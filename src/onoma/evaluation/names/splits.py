@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from onoma.evaluation.names.outcomes import NO_LANGUAGE
+from onoma.names.labelled import NO_LANGUAGE
 from onoma.names.papers.preprocessing import folded_names
 
 PROTOCOLS = ("papers", "entity")

@@ -6,11 +6,13 @@ from itertools import pairwise
 from onoma.formats.corpora.corpus import Corpus, Sentence
 from onoma.text.sentences import END_MARKS, MAX_SENTENCE_TOKENS
 
+_LONGEST_MEAN = 1000  # tokens; some published corpora break at paragraphs only
+
 
 def with_sentence_breaks(corpus: Corpus) -> Corpus:
     """Training takes a step for a few sentences, and would learn little from a handful of endless ones."""
     sentences = corpus.sentences
-    if sum(len(sentence.tokens) for sentence in sentences) <= MAX_SENTENCE_TOKENS * len(sentences):
+    if sum(len(sentence.tokens) for sentence in sentences) <= _LONGEST_MEAN * len(sentences):
         return corpus
     parts = [_part(whole, *bounds) for whole in sentences for bounds in pairwise(_cuts(whole))]
     corpus.mended["missing sentence breaks added"] += len(parts) - len(sentences)

@@ -42,7 +42,9 @@ def read_column_file(file: CorpusFile) -> Corpus:
         raise file.error(grid.line_indices[overlong[0]], problem)
     levels = [_checked_tags(file, grid, column, mended) for column in layout.levels]
     # Row 1-2 spells a contraction whose words follow it, and row 1.1 is a word left unsaid.
-    has_extra_rows = layout.token > 0 and _is_numbering(grid) and not "".join(grid.columns[0]).isdigit()
+    has_extra_rows = (
+        layout.token > 0 and _is_numbering(grid.columns[0]) and not "".join(grid.columns[0]).isdigit()
+    )
     sentences = []
     openings: Counter[str] = Counter()
     for start, end in pairwise([*grid.sentence_starts, len(grid.line_indices)]):
@@ -54,22 +56,30 @@ def read_column_file(file: CorpusFile) -> Corpus:
             numbers = grid.columns[0][start:end]
             for cells in (*columns, *tags, tokens, pos):
                 cells[:] = [cell for cell, number in zip(cells, numbers, strict=False) if number.isdigit()]
-        spans: list[TokenSpan] = []
-        for depth, level in enumerate(tags):
-            outer = spans.copy()
-            for first, last, kind in tags_to_spans(level):
-                openings[level[first][0]] += 1
-                # The outer level is what benchmarks score, so a stray inner name must not change it.
-                if depth and not any(left <= first and last <= right for left, right, _ in outer):
-                    mended["inner names dropped because no outer name encloses them"] += 1
-                else:
-                    spans.append((first, last, kind))
+        spans = _spans(tags, openings, mended)
         if tokens:
             tags = spans_to_levels(spans, len(tokens), mended)
             sentences.append(Sentence(tokens, tags, pos or None, columns, start in grid.document_starts))
     if 0 < 2 * openings["I"] <= openings.total():  # where most do, the scheme is IOB1 and nothing is amiss
         mended["names that opened with I- given a B-"] += openings["I"]
     return with_sentence_breaks(Corpus(sentences, mended))
+
+
+def _spans(levels: list[list[str]], openings: Counter[str], mended: Counter[str]) -> list[TokenSpan]:
+    """A sentence's names, outer ones first. `openings` counts their first prefixes."""
+    spans = []
+    outer_ends = [0] * len(levels[0])
+    for depth, level in enumerate(levels):
+        for first, last, kind in tags_to_spans(level):
+            openings[level[first][0]] += 1
+            if depth == 0:
+                outer_ends[first:last] = [last] * (last - first)
+            # The outer level is what benchmarks score, so a stray inner name must not change it.
+            if last <= outer_ends[first]:
+                spans.append((first, last, kind))
+            else:
+                mended["inner names dropped because no outer name encloses them"] += 1
+    return spans
 
 
 def _declared_layout(file: CorpusFile, grid: Grid) -> _Layout | None:
@@ -96,7 +106,7 @@ def _inferred_layout(file: CorpusFile, grid: Grid) -> _Layout:
     levels = _label_columns(grid)
     if not levels:
         raise file.error(grid.line_indices[0], "no column holds tags such as B-PER, I-PER and O")
-    token = 1 if levels[0] > 1 and _is_numbering(grid) else 0
+    token = next((at for at in range(levels[0]) if not _is_identifier(grid.columns[at])), levels[0] - 1)
     between = range(token + 1, levels[0])
     pos = next((column for column in between if _is_pos(grid.columns[column], grid.columns[token])), None)
     return _Layout(token, pos, levels)
@@ -128,8 +138,15 @@ def _encloses(outer: list[str], inner: list[str]) -> bool:
     return sum(enclosed) >= 0.9 * len(enclosed)
 
 
-def _is_numbering(grid: Grid) -> bool:
-    return all(map(_ROW_NUMBER.fullmatch, grid.columns[0][:_SAMPLE_ROWS]))
+def _is_numbering(cells: list[str]) -> bool:
+    return all(map(_ROW_NUMBER.fullmatch, cells[:_SAMPLE_ROWS]))
+
+
+def _is_identifier(cells: list[str]) -> bool:
+    """Of rows, or of sentences or documents, in which case most cells repeat the one above."""
+    repeats = [above == cell for above, cell in pairwise(cells[:_SAMPLE_ROWS])]
+    is_coded = any(map(str.isdigit, cells[0]))
+    return _is_numbering(cells) or (is_coded and 2 * sum(repeats) > len(repeats))
 
 
 def _is_filled(cells: list[str]) -> bool:

@@ -26,10 +26,7 @@ def read_span_lines(file: CorpusFile) -> Corpus:
             text = record.get("text", record.get("data"))
             if not isinstance(text, str):
                 raise InputError('expected a string under "text"')
-            listed: list[object] = next(
-                (record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list)), []
-            )
-            spans = [_span(item, len(text)) for item in listed]
+            spans = [_span(item, len(text)) for item in _listed_spans(record)]
             corpus.sentences += align(text, spans, _tokens(record.get("tokens"), text), corpus.mended)
         except InputError as error:
             raise file.error(index, str(error)) from None
@@ -46,6 +43,16 @@ def _record(line: str) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise InputError("expected one whole JSON object on each line")
     return record
+
+
+def _listed_spans(record: dict[str, Any]) -> list[object]:
+    found = [record.get(key) for key in _SPAN_KEYS]
+    # Prodigy and Doccano may put a text's own class under a later key than its spans.
+    lists = [own for own in found if isinstance(own, list)]
+    if not lists and any(isinstance(own, str) and own.startswith("[") for own in found):
+        raise InputError("the spans are in a string, and should be a JSON list")
+    filled = (own for own in lists if own and (own is lists[0] or isinstance(own[0], list | dict)))
+    return next(filled, [])
 
 
 def _span(item: object, length: int) -> CharacterSpan:

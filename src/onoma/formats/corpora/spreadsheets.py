@@ -3,19 +3,27 @@
 import csv
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import islice
+from typing import NamedTuple
 
 from onoma.formats.corpora.labels import standard_tag
 from onoma.formats.corpora.lines import CorpusFile
+from onoma.text.tags import OUTSIDE
 
 _SAMPLE_LINES = 200
 _TITLE_LINES = 10
-_LONGEST_HEADER = 1000
-_HEADER = re.compile(
-    r"(?P<before>(?:[^\t]*\t){0,3}?)\s*(tokens?|words?|form)\s(.*\s)?(ner?_?)?(tags?|labels?|ner?)\s*",
-    re.IGNORECASE,
-)
-_SENTENCE_HEADING = re.compile(r"\s*sent(ence)?([ _]?(#|id|idx|no|number))?\s*", re.IGNORECASE)
+_TOKEN_HEADING = re.compile(r"tokens?|words?|form|text")
+_TAG_HEADING = re.compile(r"((ner?|bio|iob2?|entity)[ _]?)?(tags?|labels?|type)|ner?|bio|iob2?|entity")
+_SENTENCE_HEADING = re.compile(r"sent(ence)?([ _]?(#|id|idx|no|number))?")
+_DECLARED_SEPARATOR = re.compile(r"sep=[,;\t]+", re.IGNORECASE)
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    columns: list[int]
+    """Those to keep, from the token's to the tag's."""
+    sentence: int | None
 
 
 def plain_lines(file: CorpusFile, mended: Counter[str]) -> tuple[list[str], set[int]]:
@@ -23,35 +31,62 @@ def plain_lines(file: CorpusFile, mended: Counter[str]) -> tuple[list[str], set[
 
     Also those at which a column of sentence numbers starts a sentence.
     """
-    lines = file.lines
-    if separator := _csv_separator(lines):
-        lines = []
-        for index, line in enumerate(file.lines):
-            try:
-                lines.append("\t".join(next(csv.reader([line], delimiter=separator, strict=True))))
-            except csv.Error:
-                raise file.error(
-                    index, "a cell's quotation marks do not pair up, or it is too long"
-                ) from None
-    for count, line in enumerate(lines[:_TITLE_LINES], start=1):
-        if len(line) < _LONGEST_HEADER and (header := _HEADER.fullmatch(line)):
-            mended["header lines skipped"] += count
-            return _from_token_column([""] * count + lines[count:], header["before"].split("\t")[:-1])
-        if line.strip() and standard_tag(line.split()[-1]):
+    header = _find_header(file)
+    skipped = header.line + 1 if header else bool(_DECLARED_SEPARATOR.fullmatch(file.lines[0]))
+    lines = [""] * skipped + file.lines[skipped:]
+    if skipped:
+        mended["header lines skipped"] += skipped
+    separator = header.separator if header and header.separator in ",;" else _csv_separator(lines)
+    if separator:
+        lines = [_unquoted(file, index, line, separator) for index, line in enumerate(lines)]
+    return _headed_columns(lines, header, mended) if header and header.separator != " " else (lines, set())
+
+
+def _find_header(file: CorpusFile) -> _Header | None:
+    """The last before the first tagged line, since a title may read like one."""
+    found = None
+    for index, line in enumerate(file.lines[:_TITLE_LINES]):
+        last = re.split(r"[\s,;]", line.strip()[-100:])[-1]
+        if last == OUTSIDE or (len(last) > 2 and standard_tag(last)):
             break
-    return lines, set()
+        for separator in " ,;\t":
+            headings = [cell.strip(' "').lower() for cell in line.split(separator)]
+            tokens, tags, sentences = (
+                [at for at, heading in enumerate(headings) if pattern.fullmatch(heading)]
+                for pattern in (_TOKEN_HEADING, _TAG_HEADING, _SENTENCE_HEADING)
+            )
+            if tokens and tags and (separator != " " or (tokens[0], tags[-1]) == (0, len(headings) - 1)):
+                if len(tags) > 1 and headings[tags[-2]] in ("iob", "bio") and headings[tags[-1]] == "type":
+                    raise file.error(index, "join the prefix and the type in one column, as in B-PER")
+                columns = [*range(tokens[0], tags[-1] + 1)] or [tokens[0], tags[-1]]
+                found = _Header(index, separator, columns, next(iter(sentences), None))
+    return found
 
 
-def _from_token_column(lines: list[str], headings_before: list[str]) -> tuple[list[str], set[int]]:
-    """Before the tokens stand the numbers of rows or of sentences. A sentence may give its own just once."""
-    if not headings_before:
-        return lines, set()
-    rows = [line.split("\t", len(headings_before)) for line in lines]
-    starts = set()
-    for column in (at for at, heading in enumerate(headings_before) if _SENTENCE_HEADING.fullmatch(heading)):
-        numbers = [(index, row[column]) for index, row in enumerate(rows) if row[column:-1] and row[column]]
-        starts |= {index for (_, before), (index, number) in pairwise(numbers) if number != before}
-    return [row[-1] for row in rows], starts
+def _headed_columns(lines: list[str], header: _Header, mended: Counter[str]) -> tuple[list[str], set[int]]:
+    """A sentence may give its number on its first row only, and an empty tag is O."""
+    kept, starts, number = [], set(), ""
+    for index, line in enumerate(lines):
+        cells = line.split("\t")
+        if len(cells) <= max(header.columns):  # a comment, the start of a document, or a fault
+            kept.append(line)
+            continue
+        own = [cells[at] for at in header.columns]
+        if own[0].strip() and not own[-1].strip() and not own[0].startswith("# "):
+            own[-1] = OUTSIDE
+            mended["empty tags read as O"] += 1
+        kept.append("\t".join(own))
+        if header.sentence is not None and cells[header.sentence :][:1] not in ([], [""], [number]):
+            number = cells[header.sentence]
+            starts.add(index)
+    return kept, starts
+
+
+def _unquoted(file: CorpusFile, index: int, line: str, separator: str) -> str:
+    try:
+        return "\t".join(next(csv.reader([line], delimiter=separator, strict=True)))
+    except csv.Error:
+        raise file.error(index, "a cell's quotation marks do not pair up, or it is too long") from None
 
 
 def _csv_separator(lines: list[str]) -> str | None:
@@ -64,6 +99,6 @@ def _csv_separator(lines: list[str]) -> str | None:
         if separator != "\t" or all(cell.startswith('"') for cell in last_cells):
             return separator
         quoted = [line for line in lines if line.startswith('"')]
-        doubled = any(line.startswith('""""\t') for line in quoted)
+        doubled = any(line.startswith(('""""\t', '","\t')) for line in quoted)
         return separator if doubled and not any(line.startswith('"\t') for line in quoted) else None
     return None

@@ -16,9 +16,9 @@ from typing import BinaryIO
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import MAX_LINE_CHARACTERS, decode_blocks, split_lines
+from onoma.formats.files import MAX_LINE_CHARACTERS, split_lines
 from onoma.formats.tables.cells import text_column, transpose
-from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted, find_header
+from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted
 from onoma.formats.tables.table import Batch, Source, Table
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -78,19 +78,19 @@ class _Records:
         )
 
 
-def read(source: Source, table_format: str) -> Table:
+def read(source: Source, table_format: str, blocks: Iterator[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    blocks = decode_blocks(source.stream, source.name, source.encoding)
     text, first_line = next(blocks, ""), 1
     separators = _SEPARATORS[table_format] + _OTHER_SEPARATORS
     if declared := _SEPARATOR_LINE.match(text):
         text, first_line, separators = text[declared.end() :], 2, declared[1]
     samples = {separator: _sample(text, separator) for separator in dict.fromkeys(separators)}
-    separator = max(samples, key=lambda candidate: _plausibility(samples[candidate], source.wanted))
+    separator = max(samples, key=lambda candidate: _plausibility(samples[candidate], candidate, source))
     records = _Records(source.name, separator, text, blocks, first_line)
-    titles = find_header(samples[separator], source.wanted) or 0
-    for _, header in islice(records, titles, None):
+    titles = source.find_header(samples[separator]) or 0
+    for line, header in islice(records, titles, None):
         if any(map(str.strip, header)):
+            source.note_titles(samples[separator][:titles], line)
             return Table(source.name, table_format, header, _batches(source, records, len(header)))
     raise InputError(f"{source.name} is empty: a table needs a header row")
 
@@ -103,13 +103,16 @@ def _sample(text: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _plausibility(rows: list[list[str]], wanted: Sequence[str]) -> tuple[int, int]:
+def _plausibility(rows: list[list[str]], separator: str, source: Source) -> tuple[int, ...]:
     """The right separator brings out the wanted headings, and rows as wide as their header."""
-    start = find_header(rows, wanted)
+    start = source.find_header(rows)
     if start is None:
-        return 0, 0
-    width = len(rows[start])
-    return count_wanted(rows[start], wanted), sum(len(row) == width > 1 for row in rows[start:])
+        return (0,)
+    found, body = count_wanted(rows[start], source.wanted), list(filter(None, rows[start:]))
+    regular = sum(len(row) == len(rows[start]) > 1 for row in body)
+    # Every line may have a comma, as under "Name, given name", but hardly a semicolon or a tab.
+    is_telling = separator in ";\t" and regular == len(body) > 1
+    return found * source.is_required, is_telling, found, regular
 
 
 def _batches(source: Source, records: _Records, width: int) -> Iterator[Batch]:
@@ -120,7 +123,7 @@ def _batches(source: Source, records: _Records, width: int) -> Iterator[Batch]:
             records.next_line += len(lines)
         else:
             records.pending.extend(split_lines(block))
-            columns, lines = _parse_irregular(records, width)
+            columns, lines = _parse_irregular(records, width, source.notices)
         yield Batch(columns, lines, source.share_read())
 
 
@@ -141,7 +144,7 @@ def _parse_regular(block: str, separator: str, width: int) -> list[pl.Series]:
     return frame.fill_null("").get_columns()
 
 
-def _parse_irregular(records: _Records, width: int) -> tuple[list[pl.Series], list[int]]:
+def _parse_irregular(records: _Records, width: int, notices: list[str]) -> tuple[list[pl.Series], list[int]]:
     rows, lines = [], []
     # A quoted cell may draw in the next block, whose other rows belong to the next batch.
     end = records.next_line + len(records.pending)
@@ -153,7 +156,12 @@ def _parse_irregular(records: _Records, width: int) -> tuple[list[pl.Series], li
         elif len(row) > width and any(row[width:]):
             raise InputError(
                 f"{records.name}, line {line}: {len(row)} cells under {width} headings; "
-                f"put quotes around a cell that holds {records.separator!r}"
+                f"put quotes around a cell that holds {records.separator!r}, with no space before them"
+            )
+        elif 0 < (records.next_line - line - 1) * (width - 1) == "".join(row).count(records.separator):
+            notices.append(
+                f"{records.name}, line {line}: a quoted cell runs to line {records.next_line - 1}, and "
+                'seems to hold rows; if its quote is part of the text, write it as "" within quotes'
             )
         rows.append(row)
         lines.append(line)

@@ -9,11 +9,12 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import decode_blocks, split_lines
+from onoma.formats.files import split_lines
 from onoma.formats.tables.cells import Column, SpelledFloat, cell_values, to_json
 from onoma.formats.tables.header import distinct_headings, fold
 from onoma.formats.tables.table import Batch, Source, Table
 
+_REMEDY = 'save it as JSON Lines, in pandas with orient="records", lines=True'
 _JSON_SPACE = " \t\r\n"
 
 
@@ -22,12 +23,18 @@ def read(source: Source) -> Table:
     start = source.stream.tell()
     counts: Counter[str] = Counter()
     told_apart: set[str] = set()
+    rows, has_plain_cell = 0, False
     for _, _, objects in _parse(source, json.JSONDecoder()):
+        rows += len(objects)
+        cells = (cell for parsed in objects for cell in parsed.values())
+        has_plain_cell = has_plain_cell or not all(isinstance(cell, list | dict) for cell in cells)
         for keys, lines in Counter(map(tuple, objects)).items():
             counts.update(dict.fromkeys(keys, lines))
             told_apart.update(key for key, count in Counter(map(fold, keys)).items() if count > 1)
     if not counts:
         raise InputError(f"{source.name} is empty: JSON Lines needs an object on each line")
+    if rows == 1 and not has_plain_cell:
+        raise InputError(f"{source.name} holds a table as one JSON object; {_REMEDY}")
     # Keys that match as headings do are one column, unless some line has two of them.
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for key in counts:
@@ -55,7 +62,7 @@ def _parse(
 ) -> Iterator[tuple[list[int], list[str], list[dict[str, Any]]]]:
     """For each block: its line numbers, its lines and their objects."""
     line = 0
-    for block in decode_blocks(source.stream, source.name, source.encoding):
+    for block in source.blocks():
         lines, texts, objects = [], [], []
         for padded in split_lines(block):
             line += 1
@@ -68,7 +75,7 @@ def _parse(
             if end < len(text) or not isinstance(parsed, dict):
                 raise InputError(
                     f"{source.name}, line {line}: expected one whole JSON object on each line, "
-                    f"but found {text[:60]!r}"
+                    f"but found {text[:60]!r}" + f"; {_REMEDY}" * text.startswith("[")
                 )
             lines.append(line)
             texts.append(text)

@@ -2,14 +2,15 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from onoma.errors import InputError
+from onoma.formats.files import decode_blocks
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import fold, matching_columns
+from onoma.formats.tables.header import find_header, fold, matching_columns
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,22 @@ class Source:
     """Headings that tell the header from the title rows above it."""
     encoding: str
     sheet: str | None
+    is_required: bool = False
+    """Whether the table must have those headings."""
+    notices: list[str] = field(default_factory=list)
+    """What a reader has left out or doubts, for the user."""
+
+    def blocks(self) -> Iterator[str]:
+        return decode_blocks(self.stream, self.name, self.encoding)
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
+        return find_header(rows, self.wanted, required=self.is_required)
+
+    def note_titles(self, rows: Sequence[Sequence[str]], header_line: int) -> None:
+        if any(cell.strip() for row in rows for cell in row):
+            self.notices.append(
+                f"{self.name}: line {header_line} is the header, and what is above it is left out"
+            )
 
     def share_read(self) -> float | None:
         if not self.stream.seekable() or isinstance(self.stream.raw, io.BytesIO):

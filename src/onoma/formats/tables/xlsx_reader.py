@@ -9,7 +9,7 @@ from typing import Any
 
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.tables.cells import cell_text, transpose
-from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted, find_header, matching_columns
+from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted, matching_columns
 from onoma.formats.tables.table import Batch, Source, Table
 
 try:
@@ -27,7 +27,11 @@ def read(source: Source) -> Table:
             workbook = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
             with closing(workbook):
                 sheet, start = _choose_sheet(workbook, source)
-                rows, formats = zip(*islice(_rows(sheet), start, None), strict=True)
+                every_row = _rows(sheet)
+                source.note_titles(
+                    [list(map(cell_text, row)) for row, _ in islice(every_row, start)], start + 1
+                )
+                rows, formats = zip(*every_row, strict=True)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
@@ -56,14 +60,18 @@ def _choose_sheet(workbook: openpyxl.Workbook, source: Source) -> tuple[Any, int
     filled, fitting = [], []
     for sheet in sheets:
         sample = [list(map(cell_text, values)) for values, _ in islice(_rows(sheet), SAMPLE_ROWS)]
-        if (start := find_header(sample, source.wanted)) is not None:
+        if (start := source.find_header(sample)) is not None:
             filled.append((sheet, start))
             if count_wanted(sample[start], source.wanted) == len(source.wanted):
                 fitting.append((sheet, start))
     if not filled:
         raise InputError(f"{source.name}: the sheet is empty, and a table needs a header row")
     if len(fitting or filled) > 1:
-        raise InputError(f"{source.name}: choose a sheet with --sheet; {listing}")
+        headings = " and ".join(map(repr, source.wanted))
+        problem = f"{len(fitting)} sheets have" if fitting else "no sheet has"
+        raise InputError(f"{source.name}: {problem} {headings} in the header; choose with --sheet; {listing}")
+    if len(filled) > 1 and not source.is_required:
+        source.notices.append(f"{source.name}: only the sheet {fitting[0][0].title!r} is read; {listing}")
     return (fitting or filled)[0]
 
 

@@ -71,8 +71,7 @@ class Component(ABC, Generic[Model]):
 
     def from_bytes(self, saved: bytes, *, exclude: Iterable[str] = ()) -> Self:
         if saved:
-            # The mapping outlives the file, except on Windows, which will not delete a mapped file.
-            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            with TemporaryDirectory() as folder:
                 Path(folder, _MODEL_FILE).write_bytes(saved)
                 self.from_disk(folder)
         return self

@@ -20,7 +20,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.names.fast.taught import TaughtModel, spread_over
 from onoma.names.fast.training import folded, numbered
-from onoma.names.labels import MAX_TYPES, coarse, select, spelt_as
+from onoma.names.labels import coarse, select, spelt_as, trainable_types
 from onoma.running import Report
 from onoma.text.folding import fold
 
@@ -44,9 +44,7 @@ def teach(
     if rows.is_empty():
         raise InputError("there are no names to teach")
     rows = rows.with_columns(type=_within_coarse_types(base, rows["name"].to_list(), rows["type"].to_list()))
-    classes = sorted({*base.classes, *rows["type"]})
-    if len(classes) > MAX_TYPES:
-        raise InputError(f"there would be {len(classes):,} types and the limit is {MAX_TYPES:,}: merge some")
+    classes = trainable_types([*base.classes, *rows["type"]])
     rows = numbered(rows, classes).unique(["name", "label"], keep="first", maintain_order=True)
     names, labels = rows["name"].to_list(), rows["label"].to_numpy()
     spread = _spread(base, classes, names, labels)

@@ -19,7 +19,7 @@ from onoma.names.calibration import calibrate
 from onoma.names.fast.known_names import EMPTY_TABLE, known_names
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
-from onoma.names.labels import MAX_TYPES, OTHER, is_standard, spelt_as
+from onoma.names.labels import OTHER, is_standard, spelt_as, trainable_types
 from onoma.running import Report
 from onoma.text.folding import fold, folding
 
@@ -50,7 +50,7 @@ def train(
 ) -> FastModel:
     report("Preparing", 0, 0)
     rows = folded(rows)
-    classes = _classes(rows)
+    classes = trainable_types(rows["type"].unique())
     rows = numbered(rows, classes)
     fitter = _Fitter(classes, _letterless_type(rows, classes), most_rows, seed, threads, report)
     if dev is None:
@@ -76,16 +76,6 @@ def folded(rows: pl.DataFrame) -> pl.DataFrame:
         names.append(pl.Series(texts, dtype=pl.String))
         keys.append(name_keys(folding(), Strings(texts)))
     return rows.with_columns(name=pl.concat(names), key=np.concatenate(keys)).filter(pl.col("name") != "")
-
-
-def _classes(rows: pl.DataFrame) -> list[str]:
-    classes = rows["type"].unique().sort().to_list()
-    if len(classes) < 2:
-        found = f"all have the type {classes[0]!r}" if classes else "there are no names"
-        raise InputError(f"training needs names of at least two types, but {found}")
-    if len(classes) > MAX_TYPES:
-        raise InputError(f"there are {len(classes):,} types and the limit is {MAX_TYPES:,}: merge some")
-    return classes
 
 
 def numbered(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:

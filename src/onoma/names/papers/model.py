@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.names.labels import MAX_TYPES
+from onoma.names.labels import MAX_TYPES, trainable_types
 from onoma.names.papers import NoTermsError
 from onoma.names.papers.cosine import Cosine
 from onoma.names.papers.lesson import Lesson
@@ -66,9 +65,7 @@ def train(
     method: str, names: Sequence[str], types: Sequence[str], *, seed: int, report: Report
 ) -> PaperModel:
     split, scorer, weighted, most_terms = _METHODS[method]
-    classes = sorted(set(types))
-    if not 1 < len(classes) <= MAX_TYPES:
-        raise InputError(f"training needs names of 2 to {MAX_TYPES:,} types, but there are {len(classes):,}")
+    classes = trainable_types(types)
     vocabulary, counts = count_terms(fold(names), split, report)
     if not len(vocabulary):
         raise NoTermsError(f"the names are all too short for {method}: use another method")

@@ -13,6 +13,7 @@ from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
 _LOAD = 0.7
 _PLAIN_FACTOR = 2
+_BLOCK_TOKENS = 50_000
 _STEP = 1 / 4096  # saved weights are 16-bit multiples of this
 
 
@@ -31,9 +32,13 @@ class Features:
         self.weights = Weights(outcomes, values, width, slots[:, 1])
 
     def rows(self, columns: Columns, lengths: NDArray[np.int64]) -> NDArray[np.uint32]:
-        if not len(self.templates):
-            return np.empty((lengths.sum(), 0), np.uint32)
-        return self.templates.expander(columns, lengths).rows(self.slots)
+        rows, start = np.empty((lengths.sum(), len(self.templates)), np.uint32), 0
+        # A block at a time, since every column of a whole corpus would take half as much memory again.
+        for block in np.array_split(lengths, len(rows) // _BLOCK_TOKENS + 1) if rows.size else ():
+            tokens = slice(start, start := start + block.sum())
+            own = {name: columns[name][tokens] for name in self.templates.columns}
+            rows[tokens] = self.templates.expander(own, block).rows(self.slots)
+        return rows
 
     def contents(self) -> Contents:
         narrowest = np.uint8 if self.weights.width < 256 else np.int32

@@ -1,0 +1,113 @@
+"""Time and memory at a usual size and at ten times it: python benchmarks/growth.py SHARED"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import polars as pl
+from measuring import ONOMA, print_table, run_measured
+
+from onoma import read_corpus
+
+# Together about ten times the first, so that the vocabulary grows as it does with real text.
+CORPORA = ("conll2002-es", "ancora-es", "conll2002-nl", "germeval2014-de", "nerkor-hu", "nerkor-onpp-hu")
+
+
+def names_table(names, rows, path):
+    names.sample(rows, seed=0, with_replacement=rows > len(names)).write_csv(path := path.with_suffix(".csv"))
+    return path
+
+
+def first_sentences(sentences, tokens):
+    """Repeated if there are too few."""
+    while tokens > 0:
+        for sentence in sentences:
+            if tokens > 0:
+                tokens -= len(sentence.tokens)
+                yield sentence
+
+
+def text_file(sentences, tokens, path, *, stops):
+    lines = (
+        " ".join(token for token in sentence.tokens if stops or token.isalnum())
+        for sentence in first_sentences(sentences, tokens)
+    )
+    (path := path.with_suffix(".txt")).write_text(("\n\n" if stops else " ").join(lines), "utf-8")
+    return path
+
+
+def text_table(sentences, tokens, path):
+    texts = [" ".join(sentence.tokens) for sentence in first_sentences(sentences, tokens)]
+    pl.DataFrame({"text": texts}).write_csv(path := path.with_suffix(".csv"))
+    return path
+
+
+def corpus_file(sentences, tokens, path):
+    with path.open("w", encoding="utf-8") as file:
+        for sentence in first_sentences(sentences, tokens):
+            file.writelines(
+                f"{token}\t{tag}\n" for token, tag in zip(sentence.tokens, sentence.tags[0], strict=True)
+            )
+            file.write("\n")
+    return path
+
+
+def jobs(shared, folder):
+    """Each job's title, usual size and command for a size."""
+    names = pl.read_parquet(shared / "data/names/train.parquet", columns=["name", "type", "lang", "entity"])
+    corpus = read_corpus(*(shared / "data/corpora" / name / "train.conll.gz" for name in CORPORA))
+    others = dict.fromkeys(set(corpus.types()) - {"PER", "ORG", "LOC", "MISC"}, "")
+    sentences, source, model = corpus.relabel(others).sentences, folder / "input", folder / "model"
+    tag = ["tag", "--format", "jsonl", "-i"]
+    return {
+        "classify": (
+            "`classify`, CSV",
+            "rows",
+            1_000_000,
+            lambda size: ["classify", "-i", names_table(names.select("name"), size, source)],
+        ),
+        "tag-table": (
+            "`tag`, a sentence a row",
+            "tokens",
+            500_000,
+            lambda size: [*tag, text_table(sentences, size, source)],
+        ),
+        "tag-text": (
+            "`tag`, one text",
+            "tokens",
+            500_000,
+            lambda size: [*tag, text_file(sentences, size, source, stops=True)],
+        ),
+        "tag-endless": (
+            "`tag`, one line with no full stop",
+            "tokens",
+            500_000,
+            lambda size: [*tag, text_file(sentences, size, source, stops=False)],
+        ),
+        "train-names": (
+            "`train names`",
+            "rows",
+            200_000,
+            lambda size: ["train", "names", names_table(names, size, source), "-o", model],
+        ),
+        "train-tagger": (
+            "`train tagger`",
+            "tokens",
+            250_000,
+            lambda size: ["train", "tagger", corpus_file(sentences, size, source), "-o", model],
+        ),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--only", action="append", help="a job, such as tag-text; may be repeated")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        rows = []
+        for key, (title, unit, size, command) in jobs(arguments.shared, Path(folder)).items():
+            if key in (arguments.only or [key]):
+                costs = [run_measured(ONOMA, *command(size * factor)) for factor in (1, 10)]
+                rows.append([title, f"{size:,} {unit}", *costs])
+    print_table(["Job", "Usual size", "At that size", "At ten times it"], rows)
