@@ -17,9 +17,8 @@ class MissingExtraError(OnomaError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(
-            f'{feature} needs the "{extra}" extra: in onoma\'s folder, run pip install ".[{extra}]"'
-        )
+        remedy = f'install onoma again with [{extra}] after its path, as in pip install ".[{extra}]"'
+        super().__init__(f'{feature} needs the "{extra}" extra: {remedy}')
 
 
 class NotFittedError(OnomaError, ValueError, AttributeError):

@@ -176,6 +176,19 @@ def test_a_spoilt_sheet_is_refused(model, spoil, message):
     assert message in result.stderr
 
 
+def test_answers_may_be_on_a_copy_of_the_sheet(model):
+    draw("audit")
+    fill("a.xlsx", {}, {})
+    workbook = openpyxl.load_workbook("a.xlsx")
+    workbook.copy_worksheet(workbook.worksheets[0]).title = "Final"
+    workbook["Final"]["C2"] = "NG"
+    workbook.save("a.xlsx")
+    command = ("audit", "score", "audit", "a.xlsx", "--model", model, "--json")
+    assert "--sheet" in onoma(*command).stderr
+    english = json.loads(onoma(*command, "--sheet", "Final").stdout)["languages"]["en"]
+    assert english["labellers"]["a.xlsx"]["unaided"]["recall"] == 0.9
+
+
 @pytest.mark.parametrize("again", ["a.xlsx", "./a.xlsx", "link.xlsx"])
 def test_one_sheet_is_not_two_labellers(again):
     draw("audit")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 from harvest.made_up_dumps import (
     BUSINESS,
     CITY,
@@ -74,6 +75,14 @@ def test_subclasses_may_come_from_a_table(harvest):
     assert harvest([item(1, "Tarn", "Q101")], "--subclasses", "edges.csv") == [("Tarn", "LOC-OT")]
     Path("edges.csv").write_text("class,superclass\nQ101,\n")
     assert "no row with both" in onoma("harvest", "-", "-o", "a.csv", "--subclasses", "edges.csv").stderr
+
+
+def test_subclasses_may_come_from_one_of_several_sheets(harvest):
+    with xlsxwriter.Workbook("edges.xlsx") as book:
+        for sheet, superclass in (("Old", CITY), ("New", LAKE)):
+            pl.DataFrame({"class": ["Q101"], "superclass": [superclass]}).write_excel(book, sheet)
+    options = ("--subclasses", "edges.xlsx", "--sheet", "New")
+    assert harvest([item(1, "Tarn", "Q101")], *options) == [("Tarn", "LOC-OT")]
 
 
 def test_both_policies(harvest):

@@ -6,10 +6,19 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from onoma import Span
 from onoma.formats.tables import read_columns
 from onoma.names.labelled import read_labelled_names
+from onoma.tagging.display import html
+from onoma.tagging.display.documents import Document
 
 MARKUP = "<img src=x onerror=alert(1)>"
+FIRST_LETTER_ACROSS = """(box) => {
+    const letter = new Range(), text = document.createNodeIterator(box, NodeFilter.SHOW_TEXT);
+    let node; do node = text.nextNode(); while (!node.length);
+    letter.setStart(node, 0); letter.setEnd(node, 1);
+    return (letter.getBoundingClientRect().x - box.getBoundingClientRect().x) / box.clientWidth;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -68,13 +77,15 @@ def test_text_is_marked_at_the_right_places_and_in_its_own_direction(page, api):
     expect(page.locator("mark", has_text="Omar Lind")).to_have_attribute("data-note", re.compile(r"\d+%"))
     tagged = page.locator(".tagged")
     assert tagged.text_content() == text
-    first_letter_across = """(box) => {
-        const letter = new Range(), text = document.createNodeIterator(box, NodeFilter.SHOW_TEXT);
-        let node; do node = text.nextNode(); while (!node.length);
-        letter.setStart(node, 0); letter.setEnd(node, 1);
-        return (letter.getBoundingClientRect().x - box.getBoundingClientRect().x) / box.clientWidth;
-    }"""
-    assert tagged.evaluate(first_letter_across) > 0.9
+    assert tagged.evaluate(FIRST_LETTER_ACROSS) > 0.9
+
+
+def test_a_saved_page_sets_a_line_that_is_one_arabic_name_on_the_right(browser):
+    name = "نجيب محفوظ"
+    document = Document(f"{name}\nOslo", spans=[Span(0, len(name), name, "PER", "PER", 1)])
+    with browser.new_page() as page:
+        page.set_content("".join(html.page([document], "Names")))
+        assert page.locator(".tagged").evaluate(FIRST_LETTER_ACROSS) > 0.9
 
 
 def test_a_dropped_table_is_counted_corrected_and_downloaded(page, tmp_path):

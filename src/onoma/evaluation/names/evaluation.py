@@ -11,7 +11,7 @@ from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import judge_model
 from onoma.evaluation.names.selection import Selection
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import coarse, select
+from onoma.names.labels import coarse, select, spelt_as
 
 _MISC = "MISC"
 _MISC_FAMILIES = ("EVT", "PRO")
@@ -47,7 +47,8 @@ def evaluate_names(
     or with `types` "coarse", which leaves out none of them.
     """
     classes = classifier.classes_.tolist()
-    rows = _spelt_as(rows, [*_implied_misc(classes), *map(coarse, classes), *classes])
+    known = [*_implied_misc(classes), *map(coarse, classes), *classes]
+    rows = rows.with_columns(pl.col("type").replace(spelt_as(known, rows["type"].unique())))
     given = set(rows["type"].unique())
     scheme = scheme or _fitting_scheme(given, classes, types)
     if scheme not in SCHEMES:
@@ -97,14 +98,6 @@ def _needs_misc(labels: set[str], classes: Sequence[str], types: Sequence[str] |
     families = {coarse(label).upper() for label in labels}
     is_wanted = types is None or _MISC in map(str.upper, types) or families.isdisjoint(_MISC_FAMILIES)
     return is_wanted and bool(families & _implied_misc(classes))
-
-
-def _spelt_as(rows: pl.DataFrame, known: Sequence[str]) -> pl.DataFrame:
-    spellings = {label.upper(): label for label in known}
-    strange = set(rows["type"].unique()) - set(known)
-    return rows.with_columns(
-        pl.col("type").replace({old: spellings.get(old.upper(), old) for old in strange})
-    )
 
 
 def _fitting_scheme(labels: set[str], classes: Sequence[str], types: Sequence[str] | None) -> str:

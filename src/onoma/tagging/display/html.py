@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from html import escape
 from pathlib import Path
 from string import Template
@@ -17,6 +18,8 @@ mark[data-type] {
   background: color-mix(in srgb, var(--hue) 17%, Canvas);
   box-shadow: 0 0 0 1px color-mix(in srgb, var(--hue) 45%, Canvas);
 }
+/* Not isolated like the others, so that it gives its line a direction. */
+mark[data-type][data-opens-line] { unicode-bidi: normal; }
 mark[data-type] mark { padding-block: .03em; }
 /* The word joiner keeps a label on the line of its name. */
 mark[data-type]::after {
@@ -35,7 +38,7 @@ mark.c5 { --hue: #a08c10; }
 
 def marked_text(text: str, spans: Sequence[Span]) -> str:
     """An element whose text content is the text: the types are drawn by STYLESHEET."""
-    return f'<div class="tagged">{highlight(text, spans, escape, _mark)}</div>'
+    return f'<div class="tagged">{highlight(text, spans, escape, partial(_mark, text))}</div>'
 
 
 def page(documents: Iterable[Document], title: str) -> Iterator[str]:
@@ -54,7 +57,8 @@ def page(documents: Iterable[Document], title: str) -> Iterator[str]:
     yield closing.substitute(legend=" ".join(keys) or "No names were found.")
 
 
-def _mark(span: Span, inside: str) -> str:
+def _mark(text: str, span: Span, inside: str) -> str:
     label = escape(span.fine_type)
     hover = f"{escape(span.type)}, confidence {span.confidence:.0%}"
-    return f'<mark class="c{colour_of(span.type)}" data-type="{label}" title="{hover}">{inside}</mark>'
+    place = " data-opens-line" if span.start == 0 or text[span.start - 1] in "\r\n" else ""
+    return f'<mark class="c{colour_of(span.type)}" data-type="{label}" title="{hover}"{place}>{inside}</mark>'
