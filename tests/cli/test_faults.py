@@ -160,7 +160,8 @@ def test_an_output_that_is_an_input(folder, command):
     (folder / "link.csv").symlink_to("names.csv")
     before = contents(folder)
     result = onoma(*command.split())
-    assert (result.exit_code, "also an input" in result.stderr) == (2, True)
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, "also an input" in line) == (2, True)
     assert contents(folder) == before
 
 

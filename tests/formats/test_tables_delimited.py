@@ -52,6 +52,7 @@ def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, text):
         ("name,x\n", [["name", "x"]]),
         ("id,x\n1,A\n\n2,Name\n", [["id", "x"], ["1", "A"], ["2", "Name"]]),
         ("Name;Jo\nBank;12\n\nday;payee;sum\n1;A;2\n", [["day", "payee", "sum"], ["1", "A", "2"]]),
+        ("Name;Jo\nA;1\nB;2\nC;3\n\nday;payee;sum\n1;A;2\n", [["day", "payee", "sum"], ["1", "A", "2"]]),
         ("Name;Jo;\nday;name;sum\n1;A;2\n", [["day", "name", "sum"], ["1", "A", "2"]]),
         (",Title,\n,,\n,day,payee\n,1,A\n", [["", "day", "payee"], ["", "1", "A"]]),
         (",payee\r\r\n0,A\r\r\n", [["", "payee"], ["0", "A"]]),
@@ -83,6 +84,21 @@ def test_broken_files_are_refused(tmp_path, text, message):
 def test_a_named_column_is_found_under_titles_as_wide_as_it(tmp_path, titles):
     with pytest.warns(InputWarning, match="is the header, and what is above it is left out"):
         assert read(tmp_path / "t.csv", f"{titles}payee\nA\n", "payee") == [["payee"], ["A"]]
+
+
+@pytest.mark.parametrize("columns", [(), ("name",)])
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("name,sum\nA,1\n\nname,sum,note\nB,2,x\n", 4),
+        ("Name;Sum;\nA;1;\nName;Sum;Note\nB;2;x\n", 3),
+        ("name,sum\nA,1\nB,2\nC,3\n\nday,name,city\n1,D,Oslo\n", 6),
+        ("name\nA\nB\nC\n\nname,city\nD,Oslo\n", 6),
+    ],
+)
+def test_a_table_is_not_taken_for_the_title_of_a_wider_one(tmp_path, text, line, columns):
+    with pytest.raises(InputError, match=f"line {line}: .* second table"):
+        read(tmp_path / "t.csv", text, *columns)
 
 
 def test_a_quote_that_seems_to_swallow_rows_is_reported(tmp_path):

@@ -51,6 +51,12 @@ def sheet_rows(path):
     return [list(row) for row in openpyxl.load_workbook(path).active.values]
 
 
+def test_a_sheet_with_two_tables_loses_neither(tmp_path):
+    rows = [["name", "sum"], ["A", 1], [], ["name", "sum", "note"], ["B", 2, "x"]]
+    with pytest.raises(InputError, match=r"line 4: .* second table"):
+        convert(save_workbook(tmp_path / "in.xlsx", Both=rows), tmp_path / "out.csv")
+
+
 def test_json_lines_keep_their_own_text(tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_text('{"name": "a", "n": 1.10}\n\n{ }\r\n{"n": "007", "late": [1e5], "name": "\\ud800"}')

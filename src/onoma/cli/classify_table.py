@@ -40,7 +40,10 @@ def classify_table(
     with progress(bar=not shows_results(output), plain_lines=False) as report:
         write_table(typed, output, output_format)
     if column is None and table.find_column("name") is None and table.format in ("csv", "tsv"):
-        note(f"{table.name}: {prefix[:60]!r} is the heading; if it is a name, give --input-format lines")
+        note(
+            f"{table.name}: {prefix[:60]!r} is the heading; "
+            "if it is a name, give --input-format lines, and if a title, --column"
+        )
     if overlong:
         note(overlong_notice(f"{table.name}, line {overlong[0]}", len(overlong), "given no type"))
     return counts

@@ -3,6 +3,7 @@
 import click
 
 from onoma.cli import checks, corpora, options, results
+from onoma.cli.terminal import counted
 from onoma.evaluation.tagger import pages, tables
 from onoma.evaluation.tagger.evaluation import evaluate_tagger
 from onoma.names.labels import matching_rules
@@ -42,7 +43,10 @@ def tagger(
     results.show(evaluation.as_dict(), tables.score_tables(evaluation), notes, as_json=as_json)
     if report_folder is not None:
         name = "The shipped tagger" if model_path is None else results.file_names([model_path])
-        lines = [f"{name} on {evaluation.sentences:,} sentences of {results.file_names(files)}.", *notes]
+        lines = [
+            f"{name} on {counted(evaluation.sentences, 'sentence')} of {results.file_names(files)}.",
+            *notes,
+        ]
         results.write_report(
             report_folder, "Evaluation of a tagger", lines, pages.evaluation_page(evaluation)
         )

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
+import click
+
 from onoma.cli.signals import Stopped, signals_raised
 from onoma.cli.terminal import note
 from onoma.errors import InputWarning, OnomaError
@@ -29,6 +31,10 @@ def faults_explained() -> Iterator[None]:
     except KeyboardInterrupt as stop:
         number = stop.signal_number if isinstance(stop, Stopped) else signal.SIGINT
         _exit(_SIGNALLED + number, "Interrupted." if number == signal.SIGINT else "Terminated.")
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        _exit(error.exit_code, "Error: " + error.format_message().replace("\n\t", " "))
     except OnomaError as error:
         _exit(1, f"Error: {error}")
     except OSError as error:

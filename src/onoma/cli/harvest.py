@@ -9,7 +9,7 @@ import click
 
 from onoma.cli import checks, options
 from onoma.cli.progress import progress
-from onoma.cli.terminal import aligned, note, note_lines, printable
+from onoma.cli.terminal import aligned, counted, note, note_lines, printable
 from onoma.errors import InputError, MissingExtraError
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def harvest(
         )
     note_lines(_described(summary, output))
     if hold_out:
-        note(f"Wrote {hold_out}: {summary.held_out_rows:,} rows")
+        note(f"Wrote {hold_out}: {counted(summary.held_out_rows, 'row')}")
 
 
 def _check_paths(inputs: list[str], outputs: list[str], work: str | None) -> None:
@@ -172,7 +172,7 @@ def _described(summary: "Summary", output: str) -> str:
         ]
         sections.append(aligned([("unclaimed", "label", "entities", "untyped", "example"), *commonest]))
     sections.append(
-        f"Wrote {printable(output)}: {summary.rows.total():,} rows. Entities read: {summary.entities:,};"
-        f" with a type: {census.typed:,}; bad lines: {summary.bad_lines:,}"
+        f"Wrote {printable(output)}: {counted(summary.rows.total(), 'row')}."
+        f" Entities read: {summary.entities:,}; with a type: {census.typed:,}; bad lines: {summary.bad_lines:,}"
     )
     return "\n\n".join(sections)

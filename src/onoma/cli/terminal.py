@@ -26,6 +26,10 @@ def note_lines(text: str) -> None:
         note(line)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows as columns of text. Nothing is cut off or wrapped, so the result can be searched and copied."""
     from rich.cells import cell_len

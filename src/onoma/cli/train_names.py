@@ -4,6 +4,7 @@ import click
 
 from onoma.cli import checks, options, results
 from onoma.cli.progress import progress
+from onoma.cli.terminal import counted
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 
 
@@ -67,6 +68,6 @@ def names(
             untaught.seed = seed
             model = untaught.teach_table(rows, report=report)
             new = sorted(set(model.classes_) - set(untaught.classes_))
-            summary = f"taught {len(rows):,} rows; new types: {', '.join(new) or 'none'}"
+            summary = f"taught {counted(len(rows), 'row')}; new types: {', '.join(new) or 'none'}"
     model.save(output)
     results.announce_model(output, summary)

@@ -7,6 +7,7 @@ import click
 
 from onoma.cli import checks, corpora, options, results
 from onoma.cli.progress import progress
+from onoma.cli.terminal import counted
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.feature_sets import NAMES
 from onoma.tagging.tagger import Tagger
@@ -64,4 +65,5 @@ def tagger(
     with progress() as report:
         model.fit(corpus, dev=dev_corpus, report=report)
     model.save(output)
-    results.announce_model(output, f"{len(model.types_):,} types, from {len(corpus.sentences):,} sentences")
+    summary = f"{counted(len(model.types_), 'type')}, from {counted(len(corpus.sentences), 'sentence')}"
+    results.announce_model(output, summary)

@@ -15,7 +15,8 @@ from onoma.errors import InputError
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
-_NOT_TEXT = (b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0", b"%PDF-", b"\x89PNG", b"\xff\xd8\xff")
+# How zip, Parquet, old Office, PDF, PNG, JPEG and model files begin.
+_NOT_TEXT = re.compile(rb'PK\x03\x04|PAR1\x15|\xd0\xcf\x11\xe0|%PDF-|\x89PNG|\xff\xd8\xff|(?s:....)\0{4}\{"')
 _LINE_END = re.compile("[\r\n]")
 _BLOCK_BYTES = 1 << 20
 
@@ -67,12 +68,15 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
         raise InputError(f"unknown encoding {encoding!r}: try one such as utf-8, utf-16 or cp1252") from None
     decoder = codecs.getincrementaldecoder(encoding)()
     tried = codecs.lookup(encoding).name.removesuffix("-sig")
-    others = [other for other in ("utf-8", "cp1252", "utf-16") if other != tried]
+    wide = "utf-16-le" if tried == "utf-16" else "utf-16"  # the latter needs a byte-order mark
+    others = [other for other in ("utf-8", "cp1252", wide) if other != tried]
     remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
     lines_done, pending, pending_size = 0, [""], 0
     for index, data in enumerate(_byte_blocks(stream, name)):
-        if index == 0 and data.startswith(_NOT_TEXT):
-            raise InputError(f"{name} is not a text file; an xlsx or Parquet table needs its own extension")
+        if index == 0 and _NOT_TEXT.match(data):
+            raise InputError(
+                f"{name} is not a text file: save it as text, or give an xlsx or Parquet table its extension"
+            )
         state = decoder.getstate()
         try:
             text = decoder.decode(data, final=not data)

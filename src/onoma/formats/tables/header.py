@@ -75,6 +75,19 @@ def _wider_table(rows: Sequence[Sequence[str]], filled: list[int], wanted: Seque
     return None
 
 
+def holds_table(titles: Sequence[Sequence[str]], header: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether the rows above a header are a table of their own, as when two exports are joined."""
+    filled = [row for row in titles if any(map(str.strip, row)) and not _is_comment(row)]
+    headings = set(map(fold, header)) - {""}
+    shared = [heading for heading in wanted if matching_columns(header, heading)]
+    return any(
+        count_wanted(row, shared)
+        and _is_all_words(row)
+        and (len(filled) - index > _FEW_TITLES or len(headings.intersection(map(fold, row))) > 1)
+        for index, row in enumerate(filled[:-1])
+    )
+
+
 def _is_comment(row: Sequence[str]) -> bool:
     return bool(row) and row[0].startswith("# ")
 

@@ -10,7 +10,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import decode_blocks
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import find_header, fold, matching_columns
+from onoma.formats.tables.header import find_header, fold, holds_table, matching_columns
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,12 @@ class Source:
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
         return find_header(rows, self.wanted, required=self.is_required)
 
-    def note_titles(self, rows: Sequence[Sequence[str]], header_line: int) -> None:
+    def skip_titles(self, rows: Sequence[Sequence[str]], header: Sequence[str], header_line: int) -> None:
+        if holds_table(rows, header, self.wanted):
+            raise InputError(
+                f"{self.name}, line {header_line}: this seems to be the header of a second table; "
+                "give each table a file of its own, or delete the rows above if they are only a title"
+            )
         if any(cell.strip() for row in rows for cell in row):
             self.notices.append(
                 f"{self.name}: line {header_line} is the header, and what is above it is left out"

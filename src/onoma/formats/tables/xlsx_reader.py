@@ -28,9 +28,7 @@ def read(source: Source) -> Table:
             with closing(workbook):
                 sheet, start = _choose_sheet(workbook, source)
                 every_row = _rows(sheet)
-                source.note_titles(
-                    [list(map(cell_text, row)) for row, _ in islice(every_row, start)], start + 1
-                )
+                titles = [list(map(cell_text, row)) for row, _ in islice(every_row, start)]
                 rows, formats = zip(*every_row, strict=True)
     except (InputError, MemoryError):
         raise
@@ -41,6 +39,7 @@ def read(source: Source) -> Table:
     width = max(map(len, rows))
     end = max(index for index, row in enumerate(rows) if row) + 1
     header = [cell_text(column[0]) for column in transpose(rows[:1], width)]
+    source.skip_titles(titles, header, start + 1)
     batch = Batch(
         transpose(rows[1:end], width),
         range(start + 2, start + end + 1),
