@@ -173,6 +173,7 @@ def _described(summary: "Summary", output: str) -> str:
         sections.append(aligned([("unclaimed", "label", "entities", "untyped", "example"), *commonest]))
     sections.append(
         f"Wrote {printable(output)}: {counted(summary.rows.total(), 'row')}."
-        f" Entities read: {summary.entities:,}; with a type: {census.typed:,}; bad lines: {summary.bad_lines:,}"
+        f" Entities read: {summary.entities:,}; with a type: {census.typed:,};"
+        f" bad lines: {summary.bad_lines:,}"
     )
     return "\n\n".join(sections)
