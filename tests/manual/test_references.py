@@ -48,7 +48,8 @@ def test_options_exist():
     scripts = [path for folder in ("benchmarks", "recipes", "fuzz") for path in ROOT.glob(f"{folder}/*.py")]
     source = "".join(path.read_text("utf-8") for path in scripts)
     known = options_of(main) | set(re.findall(rf'add_argument\(\s*"({OPTION})"', source))
-    named = {option for span in SPANS for option in re.findall(OPTION, span)}
+    ours = [span for span in SPANS if not span.startswith("pip ")]
+    named = {option for span in ours for option in re.findall(OPTION, span)}
     assert named
     assert named - known == set()
 
