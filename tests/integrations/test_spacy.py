@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import shutil
 import subprocess
@@ -176,6 +177,11 @@ def test_own_models_travel_with_the_pipeline(pipeline, own_tagger, own_classifie
         pickle.loads(pickle.dumps(nlp)),
     ):
         assert all_names(restored(JOB)) == expected
+
+
+def test_looking_at_a_component_opens_no_model(pipeline):
+    component = pipeline(model="absent.model").get_pipe("onoma")
+    assert dict(inspect.getmembers(component))["spans_key"] == "onoma"
 
 
 def test_shipped_models_are_not_copied(pipeline, tmp_path):

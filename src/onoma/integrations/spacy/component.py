@@ -34,8 +34,8 @@ class Component(ABC, Generic[Model]):
     @abstractmethod
     def _annotate(self, docs: list[Doc]) -> None: ...
 
-    @property
-    def model(self) -> Model:
+    def _model(self) -> Model:
+        # No property: spaCy probes a component's attributes before it passes the copy.
         if self._own_model is None and self._path is not None:
             self._own_model = self._load(self._path)
         return self._own_model or self._load(None)
@@ -56,7 +56,7 @@ class Component(ABC, Generic[Model]):
         if self._path is None:
             file.unlink(missing_ok=True)
         else:
-            self.model.save(file)
+            self._model().save(file)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path, _MODEL_FILE)

@@ -32,7 +32,7 @@ class NameFinder(Component[Tagger]):
         return shipped_tagger() if path is None else Tagger.load(path)
 
     def _annotate(self, docs: list[Doc]) -> None:
-        for doc, names in zip(docs, self.model.tag_many([doc.text for doc in docs]), strict=True):
+        for doc, names in zip(docs, self._model().tag_many([doc.text for doc in docs]), strict=True):
             self._set_names(doc, names)
 
     def _set_names(self, doc: Doc, names: list[Name]) -> None:

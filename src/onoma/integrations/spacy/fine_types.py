@@ -44,7 +44,7 @@ class FineTyper(Component[NameClassifier]):
         for label, entities in by_label.items():
             if types := self._types_for(label):
                 names = [entity._.onoma_text or entity.text for entity in entities]
-                answers = self.model.classify(names, types=types)
+                answers = self._model().classify(names, types=types)
                 for entity, name, answer in zip(entities, names, answers, strict=True):
                     entity._.onoma_fine_type, entity._.onoma_confidence = answer
                     entity._.onoma_text = name
@@ -53,7 +53,7 @@ class FineTyper(Component[NameClassifier]):
         """The model's types that an entity with this label may have."""
         if label in self.types_by_label:
             return self.types_by_label[label]
-        known = {kind.upper() for own in self.model.classes_ for kind in (own, coarse(own))}
+        known = {kind.upper() for own in self._model().classes_ for kind in (own, coarse(own))}
         if label.upper() in known:
             return [label]
         return [kind for kind in _COMMON_LABELS.get(label.upper(), ()) if kind in known]
