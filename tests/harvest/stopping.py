@@ -4,6 +4,8 @@ import signal
 import subprocess
 import sys
 
+from processes import capped
+
 STOPS = [signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
 _SIGNAL_AFTER_CALL = """
 import itertools, os, pkgutil, signal, time
@@ -42,8 +44,7 @@ def run_until(function, stop, *arguments, call=1, setup=""):
 
 
 def error_on_full_disk(file_bytes, *arguments, **options):
-    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({file_bytes}, {file_bytes}))"
-    result = run_after(f"import sys; sys.dont_write_bytecode = True; {limit}", *arguments, **options)
+    result = run_after(capped(FSIZE=file_bytes), *arguments, **options)
     last_line = result.stderr.splitlines()[-1]
     assert result.returncode == 1 and "File too large" in last_line
     return last_line

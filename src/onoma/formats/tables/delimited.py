@@ -90,7 +90,7 @@ def read(source: Source, table_format: str, blocks: Iterator[str]) -> Table:
     titles = source.find_header(samples[separator]) or 0
     for line, header in islice(records, titles, None):
         if any(map(str.strip, header)):
-            source.skip_titles(samples[separator][:titles], header, line)
+            source.check_titles(samples[separator][:titles], header, line)
             return Table(source.name, table_format, header, _batches(source, records, len(header)))
     raise InputError(f"{source.name} is empty: a table needs a header row")
 

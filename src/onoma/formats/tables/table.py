@@ -34,7 +34,7 @@ class Source:
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
         return find_header(rows, self.wanted, required=self.is_required)
 
-    def skip_titles(self, rows: Sequence[Sequence[str]], header: Sequence[str], header_line: int) -> None:
+    def check_titles(self, rows: Sequence[Sequence[str]], header: Sequence[str], header_line: int) -> None:
         if holds_table(rows, header, self.wanted):
             raise InputError(
                 f"{self.name}, line {header_line}: this seems to be the header of a second table; "

@@ -39,7 +39,7 @@ def read(source: Source) -> Table:
     width = max(map(len, rows))
     end = max(index for index, row in enumerate(rows) if row) + 1
     header = [cell_text(column[0]) for column in transpose(rows[:1], width)]
-    source.skip_titles(titles, header, start + 1)
+    source.check_titles(titles, header, start + 1)
     batch = Batch(
         transpose(rows[1:end], width),
         range(start + 2, start + end + 1),
