@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from onoma.errors import InputError
+from onoma import InputError, InputWarning, Tagger
 from onoma.formats.corpora import FORMATS, Corpus, Sentence, read_corpus
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
@@ -228,6 +228,17 @@ def test_spans_that_miss_token_edges_are_mended_and_counted(read):
         "spans dropped because they cross an earlier span": 1,
         "spans dropped because they hold no token": 1,
     }
+
+
+@pytest.mark.parametrize("given_as", [Path, read_corpus])
+def test_training_warns_of_dropped_spans_and_of_no_lesser_repair(tmp_path, given_as):
+    path = tmp_path / "crossing.jsonl"
+    path.write_text(json.dumps({"text": "Jan Smit Bank fell", "label": [[0, 9, "PER"], [4, 13, "ORG"]]}))
+    with pytest.warns(InputWarning) as caught:
+        Tagger("words", epochs=1).fit(given_as(path))
+    assert [str(warning.message) for warning in caught] == [
+        "Mended in the corpus: 1 spans dropped because they cross an earlier span."
+    ]
 
 
 @quick

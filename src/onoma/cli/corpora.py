@@ -43,4 +43,4 @@ def read(
         corpus = corpus.relabel(matching_rules(relabel, types))
     for repair, count in corpus.mended.most_common():
         note(f"Mended in {results.file_names(files)}: {count:,} {repair}.")
-    return corpus
+    return Corpus(corpus.sentences)  # or training would say it again

@@ -19,10 +19,11 @@ Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence
 
 
 def as_corpus(source: Source) -> Corpus:
-    if isinstance(source, Corpus):
-        return source
     if isinstance(source, str | Path):
-        return read_corpus(source)
+        source = read_corpus(source)
+    if isinstance(source, Corpus):
+        source.warn_of_losses()
+        return source
     sentences = []
     for number, item in enumerate(source, start=1):
         if not isinstance(item, Sentence):

@@ -1,10 +1,11 @@
 """Labelled sentences in memory."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora.levels import pad_levels, spans_to_levels
 from onoma.text.tags import OUTSIDE, tags_to_spans
 
@@ -43,6 +44,12 @@ class Corpus:
         for sentence in self.sentences:
             tags.update(*sentence.tags)
         return sorted({tag[2:] for tag in tags - {OUTSIDE}})
+
+    def warn_of_losses(self) -> None:
+        """Of the labels that the file had and the sentences lack. Other repairs lose nothing."""
+        for repair, count in self.mended.most_common():
+            if "dropped because" in repair:
+                warnings.warn(f"Mended in the corpus: {count:,} {repair}.", InputWarning, stacklevel=4)
 
     def reads_pos(self, asked: bool | None) -> bool:
         """Unless the user says, PoS tags are read if every sentence has them."""
