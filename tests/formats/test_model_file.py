@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 from onoma import DamagedModelError, ModelError, ModelTooNewError, NameClassifier, NotAModelError, Tagger
-from onoma.formats.model_file import FORMAT_VERSION, SHIPPED, load_model, save_model
+from onoma.formats.model_file import FORMAT_VERSIONS, SHIPPED, load_model, save_model
 
 SAVED = Path(__file__).parents[1] / "saved"
 ANSWERS = json.loads((SAVED / "answers.json").read_text("utf-8"))
@@ -32,10 +32,10 @@ def test_saved_taggers_keep_their_answers(file):
         assert spans == [(*span[:-1], pytest.approx(span[-1], abs=1e-4)) for span in expected]
 
 
-def test_there_is_a_saved_file_of_every_format_version():
-    for version in range(1, FORMAT_VERSION + 1):
-        assert f"names-{version}.model" in ANSWERS["classify"]
-        assert f"tagger-{version}.model" in ANSWERS["tag"]
+@pytest.mark.parametrize(("kind", "command"), [("names", "classify"), ("tagger", "tag")])
+def test_there_is_a_saved_file_of_every_format_version(kind, command):
+    for version in range(1, FORMAT_VERSIONS[kind] + 1):
+        assert f"{kind}-{version}.model" in ANSWERS[command]
 
 
 def test_the_safetensors_library_reads_the_same_arrays():
@@ -62,6 +62,60 @@ def test_a_later_format_is_too_new(tmp_path):
     (tmp_path / "file").write_bytes(NAMES.read_bytes().replace(b'"version":"1"', b'"version":"9"'))
     with pytest.raises(ModelTooNewError, match=r"too new.*upgrade"):
         NameClassifier.load(tmp_path / "file")
+
+
+def test_each_kind_has_its_own_version(tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setitem(FORMAT_VERSIONS, "tagger", 9)
+        NameClassifier.load(NAMES).save(tmp_path / "names")
+        Tagger.load(TAGGER).save(tmp_path / "tagger")
+    assert "PER" in NameClassifier.load(tmp_path / "names").classes_
+    with pytest.raises(ModelTooNewError, match="tagger format 9"):
+        Tagger.load(tmp_path / "tagger")
+    with pytest.raises(NotAModelError):
+        NameClassifier.load(tmp_path / "tagger")
+
+
+def parts_of(settings, prefix=""):
+    yield prefix, settings
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from parts_of(value, f"{prefix}{name}.")
+
+
+@pytest.mark.parametrize("file", [*ANSWERS["classify"], *ANSWERS["tag"]])
+def test_an_unknown_setting_array_or_part_is_too_new_at_any_depth(tmp_path, file):
+    kind, load = ("tagger", Tagger.load) if file in ANSWERS["tag"] else ("names", NameClassifier.load)
+    contents = load_model(SAVED / file, kind, lambda contents: contents)
+    array = np.zeros(1, np.uint8)
+    for prefix, settings_of_part in list(parts_of(contents.settings)):
+        for place, name, value in (
+            (settings_of_part, "novel", 1),
+            (settings_of_part, "novel", {}),
+            (contents.arrays, f"{prefix}novel", array),
+            (contents.arrays, f"{prefix}novel.rows", array),
+        ):
+            place[name] = value
+            save_model(tmp_path / "file", kind, contents)
+            del place[name]
+            with pytest.raises(ModelTooNewError, match=r"too new.*'novel.*upgrade"):
+                load(tmp_path / "file")
+
+
+def test_an_unknown_method_is_too_new(tmp_path):
+    contents = load_model(NAMES, "names", lambda contents: contents)
+    contents.settings["method"] = "novel"
+    save_model(tmp_path / "file", "names", contents)
+    with pytest.raises(ModelTooNewError, match="the method 'novel'"):
+        NameClassifier.load(tmp_path / "file")
+
+
+def test_an_unknown_tagger_column_is_too_new(tmp_path):
+    contents = load_model(TAGGER, "tagger", lambda contents: contents)
+    contents.settings["model"]["level0"]["states"]["templates"][1][0] = [["novel", 0]]
+    save_model(tmp_path / "file", "tagger", contents)
+    with pytest.raises(ModelTooNewError, match="the column 'novel'"):
+        Tagger.load(tmp_path / "file")
 
 
 @pytest.mark.parametrize("length", [60, 2000, -1])

@@ -20,7 +20,9 @@ from onoma._kernels.memory import page_aligned
 from onoma.errors import DamagedModelError, ModelTooNewError, NotAModelError
 from onoma.formats.output import atomic_output
 
-FORMAT_VERSION = 1
+# By kind. Raise one when its models gain a part, since onoma 0.2 looks at nothing else. A loader goes by the
+# parts that it finds and never by the number, so an old model may be saved again under the latest.
+FORMAT_VERSIONS = {"names": 1, "tagger": 1, "knowledge": 1}
 SHIPPED = Path(__file__).parents[1] / "models"
 
 _OPENING = b'{"__metadata__":{"format":"onoma",'
@@ -32,12 +34,23 @@ _DTYPE_NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 Model = TypeVar("Model")
 
 
+class UnknownPartError(Exception):
+    """Names something in a sound file that only a later release can have put there."""
+
+
 @dataclass
 class Contents:
     """What a model, or a part of one, consists of."""
 
     settings: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    def refuse_unknown(self, *known: str) -> None:
+        """`known` is every setting, array and part that a loader reads. Others could change answers."""
+        parts = tuple(f"{name}." for name in known if isinstance(self.settings.get(name), dict))
+        for name in (*self.settings, *self.arrays):
+            if name not in known and not name.startswith(parts):
+                raise UnknownPartError(f"the part {name!r}")
 
     def array(self, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
         """An array that is fit for a kernel to read. None in the shape stands for any size but 0."""
@@ -84,7 +97,7 @@ def save_model(path: str | Path, kind: str, contents: Contents) -> None:
         checksum = zlib.crc32(array.data, checksum)
     metadata = {
         "format": "onoma",
-        "version": str(FORMAT_VERSION),
+        "version": str(FORMAT_VERSIONS[kind]),
         "kind": kind,
         "crc32": str(checksum),
         "settings": settings,
@@ -113,16 +126,17 @@ def load_model(path: str | Path, kind: str, build: Callable[[Contents], Model]) 
             raise ValueError("it is cut off")
         layout = json.loads(bytes(whole[_LENGTH_BYTES:data_start]))
         metadata = layout.pop("__metadata__")
-        if int(metadata["version"]) > FORMAT_VERSION:
-            raise ModelTooNewError(
-                f"{path} is too new: it has format version {metadata['version']}, and this onoma reads up "
-                f"to {FORMAT_VERSION}; upgrade onoma"
-            )
+        if metadata["kind"] == kind and int(metadata["version"]) > FORMAT_VERSIONS[kind]:
+            raise UnknownPartError(f"{kind} format {metadata['version']}")
         contents = _verified(whole[data_start:], metadata, layout)
         if metadata["kind"] != kind:
             raise NotAModelError(f"{path} is not a {kind} model but a {metadata['kind']} model")
         return build(contents)
-    except (ModelTooNewError, NotAModelError):
+    except UnknownPartError as error:
+        raise ModelTooNewError(
+            f"{path} is too new: this onoma does not know {error}; upgrade onoma"
+        ) from None
+    except NotAModelError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise DamagedModelError(f"{path} is damaged ({error}); copy or train it again") from error
@@ -141,6 +155,8 @@ def _verified(data: memoryview, metadata: Mapping[str, str], layout: Mapping[str
     arrays = {}
     for name, entry in layout.items():
         shape, start = entry["shape"], entry["data_offsets"][0]
+        if entry["dtype"] not in _DTYPES:
+            raise UnknownPartError(f"arrays of type {entry['dtype']!r}")
         array = np.frombuffer(data, _DTYPES[entry["dtype"]], math.prod(shape), start).reshape(shape)
         if not array.flags.aligned:
             raise ValueError(f"array {name} is not aligned")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from onoma.errors import InputError, NotFittedError
 from onoma.forking import has_forked_polars, in_new_process
-from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
+from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.names.batches import Score, Store, score_batches
 from onoma.names.columns import as_list
 from onoma.names.estimator import Estimator, NumericLabels, accuracy
@@ -75,7 +75,10 @@ class NameClassifier(Estimator):
 
     @classmethod
     def _of(cls, contents: Contents, threads: int | None) -> Self:
+        contents.refuse_unknown("method", "seed", "model", *_PREPROCESSING)
         method = contents.settings["method"]
+        if method not in METHODS:
+            raise UnknownPartError(f"the method {method!r}")
         steps = {step: bool(contents.settings.get(step)) for step in _PREPROCESSING}
         classifier = cls(method, seed=contents.settings["seed"], threads=threads, **steps)
         if method == "fast":

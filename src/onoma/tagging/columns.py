@@ -109,6 +109,7 @@ class ColumnMaker:
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
+        contents.refuse_unknown("pos_tags", "knowledge", *_TABLES)
         has_knowledge = "knowledge" in contents.settings
         return cls(
             Knowledge.restore(contents.part("knowledge")) if has_knowledge else None,

@@ -63,6 +63,7 @@ class Knowledge:
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
+        contents.refuse_unknown("model", "words", "names", "skeletons")
         tables = (contents.array(name, np.uint32, None) for name in ("words", "names", "skeletons"))
         return cls(FastModel(contents.part("model")), *tables)
 

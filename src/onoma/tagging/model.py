@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.tagging.batch import Batch, Text
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import Crf, Sequences, ranges
@@ -72,9 +72,13 @@ class TaggerModel:
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
+        count = min(contents.settings["levels"], len(contents.settings))  # a wild count must not fill memory
+        levels = [f"level{depth}" for depth in range(count)]
+        contents.refuse_unknown("levels", "columns", *levels)
         maker = ColumnMaker.restore(contents.part("columns"))
-        crfs = [Crf.restore(contents.part(f"level{depth}")) for depth in range(contents.settings["levels"])]
+        crfs = [Crf.restore(contents.part(level)) for level in levels]
         columns = crfs[0].columns.union(*(crf.columns - {OUTER_COLUMN} for crf in crfs[1:]))
-        if not all(map(maker.can_make, columns)):
-            raise ValueError("a template reads a column that there is not")
+        for column in sorted(columns):
+            if not maker.can_make(column):
+                raise UnknownPartError(f"the column {column!r}")
         return cls(maker, crfs)

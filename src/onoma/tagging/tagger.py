@@ -56,6 +56,7 @@ class Tagger:
 
     @classmethod
     def _of(cls, contents: Contents) -> Self:
+        contents.refuse_unknown("features", "model")
         tagger = cls(str(contents.settings["features"]))
         tagger.model_ = TaggerModel.restore(contents.part("model"))
         return tagger

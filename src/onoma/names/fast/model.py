@@ -20,11 +20,13 @@ PLACES = 4
 HIDDEN = 64
 PAGE_ROWS = 256
 
+_LAYERS = ("hidden_weights", "hidden_bias", "output_weights", "output_bias")
 _NAMES_WORTH_A_COPY = 100_000
 
 
 class FastModel:
     def __init__(self, contents: Contents) -> None:
+        contents.refuse_unknown("classes", "letterless", "rows", "known", *_LAYERS)
         self.contents = contents
         self.classes = contents.labels("classes")
         if not 1 < len(self.classes) <= MAX_TYPES:

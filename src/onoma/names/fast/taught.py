@@ -18,6 +18,7 @@ class TaughtModel:
     """`spread` takes the base's probabilities to the lesson's types, which may be more."""
 
     def __init__(self, contents: Contents) -> None:
+        contents.refuse_unknown("base", "lesson", "spread", "keys", "answers")
         self.contents = contents
         self._base, self._lesson = restore(contents.part("base")), FastModel(contents.part("lesson"))
         self.classes = self._lesson.classes

@@ -6,10 +6,12 @@ from scipy.sparse import csr_array
 
 from onoma.formats.model_file import Contents
 from onoma.names.papers.lesson import Lesson
-from onoma.names.papers.vectors import inverse_frequencies, sparse_arrays, sparse_matrix, weigh
+from onoma.names.papers.vectors import SPARSE_ARRAYS, inverse_frequencies, sparse_arrays, sparse_matrix, weigh
 
 
 class Cosine:
+    ARRAYS = SPARSE_ARRAYS
+
     def __init__(self, contents: Contents, term_count: int, class_count: int) -> None:
         self._signatures = sparse_matrix(contents, term_count, class_count)
 

@@ -38,11 +38,12 @@ _METHODS = {
 
 class PaperModel:
     def __init__(self, method: str, contents: Contents) -> None:
+        split, scorer, weighted, _ = _METHODS[method]
+        contents.refuse_unknown("classes", "vocabulary", *["idf"] * weighted, *scorer.ARRAYS)
         self.contents = contents
         self.classes = contents.labels("classes")
         if not 1 < len(self.classes) <= MAX_TYPES:
             raise ValueError(f"it has {len(self.classes)} types")
-        split, scorer, weighted, _ = _METHODS[method]
         self._vectoriser = Vectoriser.of(contents, split, weighted=weighted)
         self._scorer = scorer(contents, len(self._vectoriser.vocabulary), len(self.classes))
 

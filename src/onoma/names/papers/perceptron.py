@@ -35,6 +35,8 @@ Layers = list[tuple[Array, Array]]
 
 
 class Perceptron:
+    ARRAYS = tuple(f"{kind}_{depth}" for kind in ("weights", "bias") for depth in range(len(HIDDEN) + 1))
+
     def __init__(self, contents: Contents, term_count: int, class_count: int) -> None:
         self._layers = [
             (

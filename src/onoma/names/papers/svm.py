@@ -15,7 +15,14 @@ from scipy.special import softmax
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
 from onoma.names.papers.lesson import Lesson
-from onoma.names.papers.vectors import inverse_frequencies, sparse_arrays, sparse_matrix, weigh, with_columns
+from onoma.names.papers.vectors import (
+    SPARSE_ARRAYS,
+    inverse_frequencies,
+    sparse_arrays,
+    sparse_matrix,
+    weigh,
+    with_columns,
+)
 
 MOST_TYPES = 120
 # LIBLINEAR's own default for this solver. scikit-learn's 0.0001 is slower and no more accurate.
@@ -25,6 +32,8 @@ _SHARPNESS = 2.75
 
 
 class PairwiseSvms:
+    ARRAYS = ("intercepts", *SPARSE_ARRAYS)
+
     def __init__(self, contents: Contents, term_count: int, class_count: int) -> None:
         self._intercepts = contents.array("intercepts", np.float32, math.comb(class_count, 2))
         self._weights = sparse_matrix(contents, term_count, len(self._intercepts))

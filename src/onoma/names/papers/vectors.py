@@ -15,6 +15,8 @@ from onoma.formats.model_file import Contents
 from onoma.names.papers.terms import Terms
 from onoma.running import Report
 
+SPARSE_ARRAYS = ("weights", "weight_columns", "weight_starts")
+
 Splitter = Callable[[Sequence[str]], Terms]
 _BLOCK = 50_000
 

@@ -51,6 +51,7 @@ class Features:
 
     @classmethod
     def restore(cls, contents: Contents, width: int) -> Self:
+        contents.refuse_unknown("templates", "slots", "outcomes", "values")
         templates = [
             Template(tuple((str(column), int(offset)) for column, offset in parts), str(name))
             for parts, name in contents.settings["templates"]

@@ -52,6 +52,7 @@ class Crf:
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
+        contents.refuse_unknown("types", "states", "edges", "transitions")
         types = contents.labels("types")
         if not 0 < len(types) <= MAX_TYPES:
             raise ValueError(f"it has {len(types)} types")
