@@ -8,7 +8,7 @@ import pytest
 
 from onoma._kernels.weights import Optimiser, Weights, draw_rows
 from onoma.tagging.crf.design import Design, Labelled, Settings
-from onoma.tagging.crf.features import FeatureList
+from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Template, TemplateSet
@@ -20,6 +20,9 @@ LENGTHS = np.array([4, 0, 1, 3])
 SENTENCES = list(pairwise([0, *np.cumsum(LENGTHS)]))
 GOLD = SCHEME.encode([(0, 3, "A"), (4, 5, "B"), (6, 8, "B")], 8)
 NO_COSTS = np.zeros(8, np.float32)
+# O or a name of type B, and anything at all.
+SETS = np.array([[tag in ("O", "B-B", "I-B") for tag in SCHEME.tags], [1] * SCHEME.size], np.uint8)
+PARTIAL = np.array([SCHEME.single, 9, 9, 9, 10, 10, 10, GOLD[7]], np.int32)
 
 
 def random_crf(seed, with_edges, spread=1.0):
@@ -84,13 +87,31 @@ def test_best_path_marginals_and_loss_equal_enumeration(seed, with_edges, spread
             assert confidences[start + span[1] - 1] == pytest.approx(marginal, rel=1e-4)
         loss -= np.log(chances[tuple(GOLD[start:end])])
     assert labels.any()
-    assert crf.lattice(sequences).gradient(GOLD, NO_COSTS, 0)[0] == pytest.approx(loss, rel=1e-5)
+    assert crf.lattice(sequences).gradient(GOLD, SETS, NO_COSTS, 0)[0] == pytest.approx(loss, rel=1e-5)
 
 
+@pytest.mark.parametrize(("seed", "with_edges", "spread"), [(0, 0, 1), (1, 1, 1), (2, 0, 8)])
+def test_partial_labels_sum_over_the_paths_that_enumeration_allows(seed, with_edges, spread):
+    crf, sequences = random_crf(seed, with_edges, spread)
+    is_right = np.vstack([np.eye(SCHEME.size), SETS])[PARTIAL]
+    loss, errors = 0, np.zeros((8, SCHEME.size))
+    for start, end in (bounds for bounds in SENTENCES if bounds[0] < bounds[1]):
+        chances, tokens = distribution(crf, sequences, start, end), range(start, end)
+        right = {path: chance for path, chance in chances.items() if is_right[tokens, path].all()}
+        assert len(right) > 1
+        loss -= np.log(sum(right.values()))
+        for path, chance in chances.items():
+            errors[tokens, path] += chance - right.get(path, 0) / sum(right.values())
+    found = crf.lattice(sequences).gradient(PARTIAL, SETS, NO_COSTS, 0)
+    assert found[0] == pytest.approx(loss, rel=1e-4)
+    assert found[1] == pytest.approx(errors, abs=1e-4)
+
+
+@pytest.mark.parametrize("gold", [GOLD, PARTIAL])
 @pytest.mark.parametrize("costs", [(NO_COSTS, 0), (NO_COSTS + 1.5, 0.5)])
-def test_gradient_equals_finite_differences(costs):
+def test_gradient_equals_finite_differences(costs, gold):
     crf, sequences = random_crf(4, with_edges=True)
-    _, by_states, by_edges, by_transitions = crf.lattice(sequences).gradient(GOLD, *costs)
+    _, by_states, by_edges, by_transitions = crf.lattice(sequences).gradient(gold, SETS, *costs)
     checks = [(crf.transitions, by_transitions)]
     for features, rows, errors in (
         (crf.states, sequences.state_rows, by_states),
@@ -108,7 +129,7 @@ def test_gradient_equals_finite_differences(costs):
             losses = []
             for change in (0.02, -0.02, 0):
                 values[at] = value + change
-                losses.append(crf.lattice(sequences).gradient(GOLD, *costs)[0])
+                losses.append(crf.lattice(sequences).gradient(gold, SETS, *costs)[0])
             assert gradient[at] == pytest.approx((losses[0] - losses[1]) / 0.04, abs=2e-3)
 
 
@@ -215,9 +236,9 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
             lattice = crf.lattice(type(sequences)(sequences[0][rows], sequences[1][rows], np.array([6])))
             gold = test.labels[rows]
             odds = crfsuite.probability(list(map(str, theirs))) / crfsuite.probability(list(map(str, gold)))
-            assert lattice.gradient(gold, NO_COSTS[:6], 0)[0] - lattice.gradient(theirs, NO_COSTS[:6], 0)[
-                0
-            ] == pytest.approx(np.log(odds), abs=1e-3)
+            assert lattice.gradient(gold, SETS, NO_COSTS[:6], 0)[0] - lattice.gradient(
+                theirs, SETS, NO_COSTS[:6], 0
+            )[0] == pytest.approx(np.log(odds), abs=1e-3)
             compared += 1
     assert compared > 90
 

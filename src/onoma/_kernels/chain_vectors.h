@@ -50,7 +50,7 @@ KERNEL void forward_step(const int32_t *runs, int count, int labels, const doubl
     }
 }
 
-/* Also adds each transition's marginal to `totals` and writes it to `marginals`, unless those are NULL. */
+/* Also adds each transition's marginal to `totals` and to `marginals`, unless those are NULL. */
 KERNEL void backward_step(const int32_t *runs, int count, int labels, const double *passes,
                           const double *alpha, const double *ahead, double *beta, double *__restrict totals,
                           float *marginals) {
@@ -69,7 +69,7 @@ KERNEL void backward_step(const int32_t *runs, int count, int labels, const doub
         if (totals)
             for (j = 0; j < run[2]; j++) totals[done + j] += from * own[j] * next[j];
         if (marginals)
-            for (j = 0; j < run[2]; j++) marginals[done + j] = (float)(from * own[j] * next[j]);
+            for (j = 0; j < run[2]; j++) marginals[done + j] += (float)(from * own[j] * next[j]);
     }
 }
 

@@ -11,14 +11,16 @@ class Lattice:
         opens: NDArray[np.uint8],
         closes: NDArray[np.uint8],
         transitions: NDArray[np.float32],
-        states: Weights,
+        states: NDArray[np.float32],
         edges: Weights,
-        state_rows: NDArray[np.uint32],
         edge_rows: NDArray[np.uint32],
         lengths: NDArray[np.int64],
     ) -> None: ...
-    def add_sums(self, sums: NDArray[np.float32], choices: NDArray[np.int32]) -> None: ...
     def decode(self, with_confidence: bool) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
     def gradient(
-        self, gold: NDArray[np.int32], miss_costs: NDArray[np.float32], error_cost: float
+        self,
+        gold: NDArray[np.int32],
+        label_sets: NDArray[np.uint8],
+        miss_costs: NDArray[np.float32],
+        error_cost: float,
     ) -> tuple[float, NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]: ...

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.tagging.batch import Batch, Text
 from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.crf.model import Crf, Sequences, ranges
+from onoma.tagging.crf.model import Crf, ranges
 from onoma.tagging.crf.repeats import SplitTemplates
 from onoma.tagging.crf.scheme import Scheme
 
@@ -41,9 +41,11 @@ class TaggerModel:
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, {column for crf in crfs for column in crf.columns})
-        rows = self._split.rows(columns, batch.lengths), crfs[0].edges.rows(columns, batch.lengths)
-        lattice = crfs[0].lattice(Sequences(*rows, batch.lengths))
-        lattice.add_sums(*self._split.sums(columns, batch.lengths, self.maker.repeats(batch, columns)))
+        scores = crfs[0].states.weights.scores(self._split.rows(columns, batch.lengths))
+        sums, choices = self._split.sums(columns, batch.lengths, self.maker.repeats(batch, columns))
+        for choice in choices.T:
+            scores += sums.take(choice, axis=0)
+        lattice = crfs[0].lattice_of(scores, crfs[0].edges.rows(columns, batch.lengths), batch.lengths)
         level = Level(crfs[0].scheme, *lattice.decode(with_confidence))
         yield level
         for crf in crfs[1:]:

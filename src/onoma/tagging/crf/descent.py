@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onoma._kernels.weights import Optimiser, draw_rows
 from onoma.running import Mapper
 from onoma.tagging.crf.design import Design, Labelled, Settings
-from onoma.tagging.crf.features import FeatureList
+from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.model import Crf, Sequences, ranges
 
 # A batch is always cut into the same parts, so that the result never depends on the number of threads.
@@ -91,5 +91,10 @@ class Descent:
         lattice = self._crf.lattice(sequences)
         return _Gradient(
             sequences,
-            *lattice.gradient(data.labels[tokens], self._miss_costs[tokens], settings.error_cost)[1:],
+            *lattice.gradient(
+                data.labels[tokens],
+                np.zeros((0, self._crf.scheme.size), np.uint8),
+                self._miss_costs[tokens],
+                settings.error_cost,
+            )[1:],
         )

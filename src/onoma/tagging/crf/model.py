@@ -40,9 +40,15 @@ class Crf:
         return Sequences(self.states.rows(columns, lengths), self.edges.rows(columns, lengths), lengths)
 
     def lattice(self, sequences: Sequences) -> Lattice:
+        scores = self.states.weights.scores(sequences.state_rows)
+        return self.lattice_of(scores, sequences.edge_rows, sequences.lengths)
+
+    def lattice_of(
+        self, scores: NDArray[np.float32], edge_rows: NDArray[np.uint32], lengths: NDArray[np.int64]
+    ) -> Lattice:
         scheme = self.scheme
         rules = scheme.runs, scheme.numbers, scheme.opens, scheme.closes
-        return Lattice(*rules, self.transitions, self.states.weights, self.edges.weights, *sequences)
+        return Lattice(*rules, self.transitions, scores, self.edges.weights, edge_rows, lengths)
 
     def contents(self) -> Contents:
         contents = Contents({"types": self.scheme.types}, {"transitions": self.transitions})

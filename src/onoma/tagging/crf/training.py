@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from onoma.running import Mapper, Report, workers
 from onoma.tagging.crf.descent import MOST_PARTS, Descent
 from onoma.tagging.crf.design import Design, Labelled, Settings
-from onoma.tagging.crf.features import FeatureList
+from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.model import Crf, ranges
 from onoma.tagging.crf.scheme import Scheme
 
