@@ -5,9 +5,10 @@ import pytest
 from onoma import NameClassifier
 from onoma._kernels.words import look_up
 from onoma.probing import place
-from onoma.tagging.batch import Batch, Text
+from onoma.tagging.batch import Batch
 from onoma.tagging.knowledge import KINDS
 from onoma.tagging.knowledge_building import build_knowledge
+from onoma.tagging.tokens import Tokens
 
 MODEL = NameClassifier.load().model_
 NAMES = {
@@ -26,7 +27,7 @@ def knowledge_of(names, most=100):
 
 def columns(*sentences):
     knowledge = knowledge_of(NAMES)
-    return knowledge.columns(Batch([Text(sentence.split()) for sentence in sentences], knowledge.words))
+    return knowledge.columns(Batch(Tokens.of(map(str.split, sentences)), knowledge.words))
 
 
 def test_the_longest_known_name_wins_and_none_crosses_sentences():
@@ -44,7 +45,7 @@ def test_case_endings_do_not_hide_a_name():
 def test_a_full_table_keeps_all_its_entries_findable():
     words = [f"w{number:x}".translate(str.maketrans("0123456789", "ghijklmnop")) for number in range(20_000)]
     knowledge = knowledge_of(dict.fromkeys(words, "PER"), most=10_000)
-    found = look_up(knowledge.words, Batch([Text(words)]).of_words["key"])
+    found = look_up(knowledge.words, Batch(Tokens.of([words])).of_words["key"])
     assert 10_000 <= np.count_nonzero(found) < 10_050
 
 

@@ -12,7 +12,7 @@ import onoma
 from onoma import InputError, Tagger
 from onoma.names.labels import coarse
 from onoma.tagging import spans as span_finding
-from onoma.tagging.batch import Text
+from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 TAGGER = Tagger.load()
@@ -86,7 +86,7 @@ def test_tags_are_valid_and_do_not_depend_on_the_batch(batch):
 @given(sentences)
 def test_summing_once_for_each_word_equals_summing_for_each_token(batch):
     model = TAGGER.model_
-    tokens, (level,) = model.levels(list(map(Text, batch)), inner=False, with_confidence=True)
+    tokens, (level,) = model.levels(Tokens.of(batch), inner=False, with_confidence=True)
     (crf,) = model.crfs
     labels, confidences = crf.lattice(
         crf.sequences(model.maker.columns(tokens, crf.columns), tokens.lengths)

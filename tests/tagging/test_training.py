@@ -5,11 +5,12 @@ from made_up_corpus import FEATURES, write_corpus
 from onoma import InputError, Tagger, read_corpus
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.tagging import patterns
-from onoma.tagging.batch import Batch, Text
+from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import design
 from onoma.tagging.languages import languages_of, learn_languages
+from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import train
 from onoma.tagging.word_classes import classes_of, induce_classes
 
@@ -75,7 +76,7 @@ def test_pos_tags_change_the_answer_only_if_they_were_asked_for():
 
 
 def test_patterns_fire_on_frequent_contexts_with_no_labels():
-    batch = Batch([Text(tokens.split()) for tokens in ["mr x spoke"] * 5 + ["dr y left", "mr z left"]])
+    batch = Batch(Tokens.of([tokens.split() for tokens in ["mr x spoke"] * 5 + ["dr y left", "mr z left"]]))
     pos, at_names = np.ones(len(batch), np.uint32), np.arange(1, 18, 3)
     table = patterns.pattern_table(batch, pos, patterns.Names(at_names, at_names, np.zeros(6, np.int32)))
     fired = patterns.pattern_columns(batch, pos, table)
@@ -84,15 +85,17 @@ def test_patterns_fire_on_frequent_contexts_with_no_labels():
 
 
 def test_induced_classes_join_words_with_the_same_neighbours():
-    batch = Batch([Text(["the", noun, verb]) for noun in ("cat", "dog") for verb in ("ran", "sat")] * 5)
-    classes = dict(zip(batch.tokens, classes_of(batch, induce_classes(batch, 0)), strict=True))
+    batch = Batch(Tokens.of([["the", noun, verb] for noun in ("cat", "dog") for verb in ("ran", "sat")] * 5))
+    classes = dict(
+        zip([batch.words[at] for at in batch.ids], classes_of(batch, induce_classes(batch, 0)), strict=True)
+    )
     assert classes["cat"] == classes["dog"] != classes["ran"] == classes["sat"] != classes["the"]
 
 
 def test_a_sentences_language_is_guessed_from_its_words():
-    known = Batch([Text(words.split()) for words in ("the cat is in", "de kat is in", "बिल्ली घर में")])
+    known = Batch(Tokens.of([words.split() for words in ("the cat is in", "de kat is in", "बिल्ली घर में")]))
     table = learn_languages(known, np.arange(3))
-    unseen = Batch([Text(words.split()) for words in ("Jan is de baas", "the Boss", "राम में", "?")])
+    unseen = Batch(Tokens.of([words.split() for words in ("Jan is de baas", "the Boss", "राम में", "?")]))
     assert languages_of(unseen, table)[unseen.starts].tolist() == [2, 1, 3, 0]
 
 

@@ -1,18 +1,16 @@
 """Sentences laid end to end, with what can be seen in each token without any model."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
-from typing import NamedTuple, TypeVar
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.text import Strings, longer_than
+from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, CASES, describe, hash_exactly
 from onoma.errors import InputError
+from onoma.tagging.tokens import Tokens
 from onoma.text.folding import folding
-from onoma.text.tokens import MAX_GIVEN_TOKEN
 
 SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
 NO_WORDS = np.zeros(1, np.uint32)
@@ -21,33 +19,17 @@ _LONGEST_RUN = 12
 Item = TypeVar("Item", bound=np.generic)
 
 
-class Text(NamedTuple):
-    """One sentence to tag."""
-
-    tokens: Sequence[str]
-    starts_document: bool = True
-    pos: Sequence[str] | None = None
-    columns: Sequence[Sequence[str]] | None = None
-
-
 class Batch:
     """Work on a word is done once a batch: `words` are the distinct tokens, and `ids` point into them."""
 
-    def __init__(self, texts: Sequence[Text], known_words: NDArray[np.uint32] = NO_WORDS) -> None:
-        self.texts = texts
-        self.lengths = np.fromiter((len(text.tokens) for text in texts), np.int64, len(texts))
+    def __init__(self, tokens: Tokens, known_words: NDArray[np.uint32] = NO_WORDS) -> None:
+        self.words, self.ids, self.lengths = tokens.words, tokens.ids, tokens.lengths
+        self.given_pos, self.given_columns = tokens.pos, tokens.columns
         self.starts = np.cumsum(self.lengths) - self.lengths
-        self.tokens = list(chain.from_iterable(text.tokens for text in texts))
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self.ids = np.fromiter(map(numbers.__getitem__, self.tokens), np.intp, len(self.tokens))
-        self.words = list(numbers)
-        if overlong := longer_than(self.words, MAX_GIVEN_TOKEN):
-            opening = self.words[overlong[0]][:30]
-            raise InputError(f"the token {opening!r}... is over the limit of {MAX_GIVEN_TOKEN:,} characters")
         attributes = describe(folding(), Strings(self.words), known_words)
         self.of_words: dict[str, NDArray[np.uint32]] = dict(zip(ATTRIBUTES, attributes, strict=True))
-        self.sentences = np.repeat(np.arange(len(texts)), self.lengths)
-        self.documents = np.cumsum([text.starts_document for text in texts], dtype=np.int64)[self.sentences]
+        self.sentences = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        self.documents = np.cumsum(tokens.starts_document, dtype=np.int64)[self.sentences]
         self.is_first = self.sentences != self.shifted(self.sentences, -1, -1)
         self.is_last = self.shifted(self.is_first, 1, True)
         self.cases = self.of_words["case"][self.ids]
@@ -55,15 +37,26 @@ class Batch:
         self.is_capital = (self.cases >= CAPITALISED) & self.is_cased
 
     def __len__(self) -> int:
-        return len(self.tokens)
+        return len(self.ids)
 
     def column(self, attribute: str) -> NDArray[np.uint32]:
         return self.of_words[attribute].take(self.ids)
 
     def given(self, index: int) -> NDArray[np.uint32]:
-        """A template column as it was given."""
-        cells = ((text.columns or [text.tokens])[index] for text in self.texts if len(text.tokens))
-        return hash_exactly(Strings(chain.from_iterable(cells)))
+        """A template column as it was given. A sentence without columns has one, its tokens."""
+        hashes = hash_exactly(Strings(self.words))[self.ids]
+        given = self.given_columns or [None] * len(self.lengths)
+        cells = []
+        for length, columns in zip(self.lengths.tolist(), given, strict=True):
+            if length and (index >= len(columns) or len(columns[index]) != length if columns else index > 0):
+                raise InputError(
+                    f"this tagger's template reads column {index}, which the input lacks; give a corpus with "
+                    "the columns that it was trained on"
+                )
+            cells.append(columns[index] if length and columns else ())
+        is_given = np.array([len(own) > 0 for own in cells], bool)[self.sentences]
+        hashes[is_given] = hash_exactly(Strings(chain.from_iterable(cells)))
+        return hashes
 
     @staticmethod
     def shifted(values: NDArray[Item], offset: int, fill: int = 0) -> NDArray[Item]:

@@ -1,6 +1,6 @@
 """From sentences to the columns that feature templates read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from onoma._kernels.words import ATTRIBUTES, combine
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.tagging.batch import DIGITS, NO_WORDS, Batch, Text
+from onoma.tagging.batch import DIGITS, NO_WORDS, Batch
 from onoma.tagging.crf.model import ranges
 from onoma.tagging.crf.repeats import Repeats
 from onoma.tagging.crf.templates import ByWord, Columns
@@ -18,6 +18,7 @@ from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
 from onoma.tagging.knowledge import WORD_COLUMNS, Knowledge
 from onoma.tagging.languages import languages_of
 from onoma.tagging.patterns import KINDS, pattern_columns
+from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_classes import UNKNOWN, classes_of
 from onoma.tagging.word_tables import Hashes
 
@@ -36,18 +37,19 @@ class ColumnMaker:
     patterns: Hashes = field(default_factory=NO_WORDS.copy)
     languages: Hashes = field(default_factory=NO_WORDS.copy)
 
-    def batch(self, texts: Sequence[Text]) -> Batch:
-        return Batch(texts, NO_WORDS if self.knowledge is None else self.knowledge.words)
+    def batch(self, tokens: Tokens) -> Batch:
+        return Batch(tokens, NO_WORDS if self.knowledge is None else self.knowledge.words)
 
     def pos(self, batch: Batch) -> Hashes:
         """The number of each token's PoS tag. Where none is given it is guessed, or is an induced class."""
         classes = classes_of(batch, self.classes)
         numbers = {tag: number for number, tag in enumerate(self.pos_tags, start=1)}
-        for start, text in zip(batch.starts.tolist(), batch.texts if numbers else (), strict=False):
-            if text.pos is not None:
-                if len(text.pos) != len(text.tokens):
-                    raise InputError(f"a sentence has {len(text.tokens)} tokens but {len(text.pos)} PoS tags")
-                classes[start : start + len(text.pos)] = [numbers.get(tag, UNKNOWN) for tag in text.pos]
+        given = batch.given_pos if numbers and batch.given_pos else ()
+        for start, length, tags in zip(batch.starts.tolist(), batch.lengths.tolist(), given, strict=False):
+            if tags is not None:
+                if len(tags) != length:
+                    raise InputError(f"a sentence has {length} tokens but {len(tags)} PoS tags")
+                classes[start : start + length] = [numbers.get(tag, UNKNOWN) for tag in tags]
         return classes
 
     def columns(self, batch: Batch, wanted: Collection[str]) -> Columns:
@@ -73,7 +75,7 @@ class ColumnMaker:
             columns |= self.knowledge.columns(batch)
         for name in wanted:
             if (index := _given_index(name)) is not None:
-                columns[name] = _given_column(batch, index)
+                columns[name] = batch.given(index)
         return columns
 
     @property
@@ -138,14 +140,3 @@ def _run_columns(batch: Batch) -> Columns:
 def _given_index(column: str) -> int | None:
     number = column.removeprefix(COLUMN_PREFIX)
     return int(number) if number != column and number.isdecimal() else None
-
-
-def _given_column(batch: Batch, index: int) -> Hashes:
-    for text in batch.texts:
-        columns = text.columns or [text.tokens]
-        if text.tokens and (index >= len(columns) or len(columns[index]) != len(text.tokens)):
-            raise InputError(
-                f"this tagger's template reads column {index}, which the input lacks; give a corpus with the "
-                "columns that it was trained on"
-            )
-    return batch.given(index)

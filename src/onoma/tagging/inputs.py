@@ -8,8 +8,8 @@ from typing import Any
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence, read_corpus
 from onoma.names.columns import as_list
-from onoma.tagging.batch import Text
 from onoma.tagging.spans import SECTION_TOKENS
+from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 _BATCH_TOKENS = 150_000
@@ -35,12 +35,13 @@ def as_corpus(source: Source) -> Corpus:
     return Corpus(sentences)
 
 
-def given_texts(
+def given_batches(
     sentences: Iterable[Sequence[str]],
     documents: Iterable[Any] | None,
     pos: Iterable[Sequence[str] | None] | None,
     columns: Iterable[Sequence[Sequence[str]] | None] | None,
-) -> list[Text]:
+) -> Iterator[Tokens]:
+    """Cut between documents, or between the sections of a long one, so that no answer depends on the cuts."""
     tokens = as_list(sentences)
     if any(isinstance(sentence, str) for sentence in tokens):
         raise TypeError("expected each sentence as a list of tokens; for raw text, use tag")
@@ -52,21 +53,16 @@ def given_texts(
         if len(items) != len(tokens):
             raise InputError(f"there are {len(tokens):,} sentences but {len(items):,} items in {name}")
     starts = [documents is None or before != own for before, own in pairwise([object(), *given["documents"]])]
-    return list(map(Text, tokens, starts, given["pos"], given["columns"]))
-
-
-def in_batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
-    """Cut between documents, or between the sections of a long one, so that no answer depends on the cuts."""
-    batch: list[Text] = []
-    batch_size = section_size = 0
-    for text in texts:
-        if text.starts_document or section_size >= SECTION_TOKENS:
-            text, section_size = text if text.starts_document else text._replace(starts_document=True), 0
+    cuts, batch_size, section_size = [0], 0, 0
+    for at, sentence in enumerate(tokens):
+        if starts[at] or section_size >= SECTION_TOKENS:
+            starts[at], section_size = True, 0
             if batch_size >= _BATCH_TOKENS:
-                yield batch
-                batch, batch_size = [], 0
-        batch.append(text)
-        batch_size += len(text.tokens)
-        section_size += len(text.tokens)
-    if batch:
-        yield batch
+                cuts.append(at)
+                batch_size = 0
+        batch_size += len(sentence)
+        section_size += len(sentence)
+    for first, end in pairwise([*cuts, len(tokens)] if tokens else ()):
+        yield Tokens.of(
+            tokens[first:end], starts[first:end], given["pos"][first:end], given["columns"][first:end]
+        )

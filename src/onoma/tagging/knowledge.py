@@ -103,7 +103,7 @@ class Knowledge:
     def _judge_spans(
         self, batch: Batch, starts: NDArray[np.intp], ends: NDArray[np.intp]
     ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        tokens = batch.tokens
+        tokens = np.array(batch.words, object)[batch.ids].tolist()
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
         return self._judge([" ".join(tokens[start:end]) for start, end in spans])[1:]
 

@@ -1,6 +1,6 @@
 """A trained tagger: one CRF for the outer names, and one for each level of names within names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.formats.model_file import Contents, UnknownPartError
-from onoma.tagging.batch import Batch, Text
+from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import Crf, ranges
 from onoma.tagging.crf.repeats import SplitTemplates
 from onoma.tagging.crf.scheme import Scheme
+from onoma.tagging.tokens import Tokens
 
 OUTER_COLUMN = "outer"
 
@@ -33,10 +34,8 @@ class TaggerModel:
     def __post_init__(self) -> None:
         self._split = SplitTemplates(self.crfs[0].states, self.maker.repeating)
 
-    def levels(
-        self, texts: Sequence[Text], *, inner: bool, with_confidence: bool
-    ) -> tuple[Batch, list[Level]]:
-        batch = self.maker.batch(texts)
+    def levels(self, tokens: Tokens, *, inner: bool, with_confidence: bool) -> tuple[Batch, list[Level]]:
+        batch = self.maker.batch(tokens)
         return batch, list(self._decode(batch, self.crfs if inner else self.crfs[:1], with_confidence))
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:

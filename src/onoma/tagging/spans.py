@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from onoma.names.fast.model import FastModel
 from onoma.names.labels import coarse
-from onoma.tagging.batch import Text
 from onoma.tagging.model import TaggerModel
+from onoma.tagging.tokens import Tokens
 from onoma.text.sentences import split_sentences
 from onoma.text.tokens import Token
 
@@ -67,11 +67,10 @@ def _batches(sections: Iterable[_Section]) -> Iterator[list[_Section]]:
 
 
 def _tag_sections(model: TaggerModel, classifier: FastModel, sections: list[_Section]) -> list[list[Span]]:
-    texts = [
-        Text([token.text for token in sentence], starts_document=at == 0)
-        for section in sections
-        for at, sentence in enumerate(section.sentences)
-    ]
+    texts = Tokens.of(
+        [[token.text for token in sentence] for section in sections for sentence in section.sentences],
+        [at == 0 for section in sections for at in range(len(section.sentences))],
+    )
     tokens = [token for section in sections for sentence in section.sentences for token in sentence]
     owners = [number for number, section in enumerate(sections) for _ in range(section.size)]
     found: list[list[Span]] = [[] for _ in sections]

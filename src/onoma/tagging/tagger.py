@@ -15,7 +15,7 @@ from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
 from onoma.tagging.crfpp import read_templates
-from onoma.tagging.inputs import Source, as_corpus, given_texts, in_batches
+from onoma.tagging.inputs import Source, as_corpus, given_batches
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.spans import Span, find_spans
@@ -144,8 +144,8 @@ class Tagger:
         """
         model = self._fitted()
         results: list[Any] = []
-        for texts in in_batches(given_texts(sentences, documents, pos, columns)):
-            batch, levels = model.levels(texts, inner=inner, with_confidence=False)
+        for tokens in given_batches(sentences, documents, pos, columns):
+            batch, levels = model.levels(tokens, inner=inner, with_confidence=False)
             bounds = list(pairwise([*batch.starts.tolist(), len(batch)]))
             by_level = []
             for level in levels:

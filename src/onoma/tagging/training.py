@@ -14,7 +14,6 @@ from onoma.formats.corpora import Corpus, Sentence
 from onoma.names.labels import spelt_as
 from onoma.running import Report
 from onoma.tagging import knowledge
-from onoma.tagging.batch import Text
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
 from onoma.tagging.crf.design import Design, Labelled, Settings
 from onoma.tagging.crf.scheme import MAX_TYPES, Scheme
@@ -23,6 +22,7 @@ from onoma.tagging.feature_sets import inner_design
 from onoma.tagging.languages import learn_languages
 from onoma.tagging.model import OUTER_COLUMN, TaggerModel
 from onoma.tagging.patterns import Names, pattern_table
+from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
 
@@ -34,7 +34,13 @@ class Annotated:
 
     def __init__(self, sentences: Sequence[Sentence], maker: ColumnMaker) -> None:
         self.sentences, self.maker = sentences, maker
-        self.batch = maker.batch([Text(s.tokens, s.starts_document, s.pos, s.columns) for s in sentences])
+        tokens = Tokens.of(
+            [sentence.tokens for sentence in sentences],
+            [sentence.starts_document for sentence in sentences],
+            [sentence.pos for sentence in sentences],
+            [sentence.columns for sentence in sentences],
+        )
+        self.batch = maker.batch(tokens)
 
     def labels(self, scheme: Scheme, depth: int) -> NDArray[np.int32]:
         spans = (

@@ -106,7 +106,7 @@ class _Miner:
     def _name_classes(self) -> dict[str, list[str]]:
         members: defaultdict[int, list[str]] = defaultdict(list)
         for (number, word), _ in Counter(
-            zip(self.pos.tolist(), self.batch.tokens, strict=True)
+            zip(self.pos.tolist(), map(self.batch.words.__getitem__, self.batch.ids.tolist()), strict=True)
         ).most_common():
             members[number].append(word)
         self.pos_names = {number: f"c{number}({members[number][0]})" for number in sorted(members)}
@@ -167,6 +167,8 @@ class _Miner:
                 parts.append("<start>" if offset < 0 else "<end>")
             else:
                 parts.append(
-                    self.pos_names[self.pos[at]] if column == "pos" else self.batch.tokens[at].lower()
+                    self.pos_names[self.pos[at]]
+                    if column == "pos"
+                    else self.batch.words[self.batch.ids[at]].lower()
                 )
         return parts
