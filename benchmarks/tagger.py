@@ -25,7 +25,7 @@ from onoma.formats.corpora import Corpus
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
-from tagger_corpora import three_types
+from tagger_corpora import with_types
 
 CORPORA = {
     **{"es": "conll2002-es", "nl": "conll2002-nl", "en": "uner-ewt-en", "de": "germeval2014-de"},
@@ -73,7 +73,7 @@ def trained(shared, work):
 def shipped(shared, work):
     tagger, rows = Tagger.load(), []
     for folder in [*CORPORA.values(), *FURTHER]:
-        test = three_types(read_corpus(split(shared, folder, "test")))
+        test = with_types(read_corpus(split(shared, folder, "test")), {"PER", "ORG", "LOC"})
         rows.append([folder, f1(test, tagger.tag_tokens(tokens_of(test)))])
         for recase in (str.lower, str.upper) if folder.startswith("conll2002") else ():
             rows[-1].append(f1(test, tagger.tag_tokens([list(map(recase, own)) for own in tokens_of(test)])))

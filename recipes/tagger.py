@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from names import MODELS
-from tagger_corpora import training_corpora
+from tagger_text import training_text
 
 from onoma import Tagger
 from onoma.cli.progress import progress
@@ -27,7 +27,7 @@ def main(shared, knowledge_path, output=MODELS / "tagger.model"):
     tagger = Tagger()
     with progress() as report:
         tagger.model_ = train(
-            training_corpora(shared, knowledge.model),
+            training_text(shared),
             None,
             feature_sets.design(feature_sets.groups_of("default"), by_language=True),
             ColumnMaker(knowledge),

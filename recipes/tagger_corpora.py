@@ -1,15 +1,16 @@
-"""The corpora that train the shipped tagger, and how each one's types map to PER, ORG and LOC."""
+"""The corpora that people labelled for the shipped tagger and its teacher, in one way of labelling.
+
+There are five types. Titles and nationalities are no names, countries and facilities are LOC, and works and
+products are PRO.
+"""
 
 import json
+import sys
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from random import Random
-
-from disguises import disguised
-from dutch_adjectives import with_adjectives
 
 from onoma.formats.corpora import Corpus, read_corpus
-from onoma.names.labels import select
+from onoma.formats.corpora.corpus import Unmarked
 from onoma.text.tags import spans_to_tags, tags_to_spans
 from onoma.text.tokens import tokenise
 
@@ -23,136 +24,120 @@ _FINE_TYPES = {
         ORG corporation group organization_other organization_company organization_sportsteam
         organization_education organization_media/newspaper organization_sportsleague SportsGRP PublicCorp
         MusicalGRP CarManufacturer AerospaceManufacturer PrivateCorp Non-Governmental Sports Media
-        Government Commercial Educational Medical-Science Entertainment Religious_ORG
+        Government Commercial Educational Medical-Science Entertainment Religious_ORG MEDIA
     """,
     "LOC": """
         LOC LOCATION GPE FAC location_GPE location_road/railway/highway/transit location_mountain
         location_island building_sportsfacility building_airport building_hotel building_restaurant
         HumanSettlement Facility Station OtherLOC Nation Population-Center Building-Grounds
         State-or-Province GPE-Cluster Continent Water-Body County-or-District Land-Region-Natural Airport
-        Path Subarea-Facility
+        Path Subarea-Facility ORG-GPE
+    """,
+    "PRO": """
+        PRO PRODUCT PROD WORK_OF_ART CAR MOTOR BUS product creative-work product_other product_software
+        product_airplane product_ship art_film art_other art_broadcastprogram VisualWork WrittenWork
+        MusicalWork ArtWork Software Book Movie Hardware LITERATURE
+    """,
+    "EVT": """
+        EVT EVENT FESTIVAL AWARD PRIZE event_attack/battle/war/militaryconflict event_disaster event_protest
+        other_award
     """,
 }
+TYPES = frozenset(_FINE_TYPES)
 COARSE = {fine: coarse for coarse, names in _FINE_TYPES.items() for fine in names.split()}
+# Types that hold some products, works or events among other things.
+_MIXED = frozenset("MISC OTH NEAR SMEDIA PROJ OtherPROD Vehicle Land Air Water Projectile Shooting".split())
+_THINGS = frozenset({"PRO", "EVT"})
 
 
-@dataclass
+@dataclass(frozen=True)
 class Part:
     language: str
-    """Or a style of one, which the tagger then keeps apart, since its labels follow other rules."""
     folder: str
-    most_tokens: int = 1_000_000
+    unmarked: frozenset[str] = _THINGS
+    """The types that its O may hide."""
+    mixed: frozenset[str] = _THINGS
+    """The types that its MISC and the like may hide."""
+    has_habits: bool = False
+    """Whether it differs from the others in ways that no rule here undoes."""
 
 
-def wikiann(most_tokens, languages):
-    return [Part(language, f"wikiann-{language}", most_tokens) for language in languages.split()]
+def _parts(folders, **settings):
+    return [Part(folder.rpartition("-")[2], folder, **settings) for folder in folders.split()]
 
 
-PARTS = [
-    *(Part("en", folder) for folder in ("gum-en", "wikigold-en", "multiner-en", "wnut17-en")),
-    Part("en", "fewnerd-en", 150_000),
-    Part("en", "multiconer2-en", 80_000),
-    Part("es", "ancora-es", 350_000),
-    Part("nl-old", "europeana-nl", 100_000),
-    Part("de", "germeval2014-de", 300_000),
-    Part("hu", "nerkor-hu", 350_000),
-    Part("hi", "ilner-hi"),
-    Part("hi-hiner", "hiner-hi"),
-    Part("hi-wiki", "multiconer2-hi", 60_000),
-    Part("bn", "rifat2019-bn"),
-    Part("bn-wiki", "multiconer2-bn", 80_000),
-    # Twice, since these small corpora are all that their languages have.
-    *[Part("te", "ilner-te"), Part("ta", "multiner-ta"), Part("ml", "amma-ml")] * 2,
-    Part("ur", "ilner-ur", 100_000),
-    Part("ar", "newsfane-ar", 100_000),
-    Part("tr", "turkish-wiki-tr", 100_000),
-    Part("fi", "turku-ner-fi", 100_000),
-    Part("pt", "uner-bosque-pt"),
-    Part("da", "uner-ddt-da"),
-    Part("sv", "uner-talbanken-sv"),
-    Part("hr", "uner-set-hr", 100_000),
-    Part("hr", "uner-set-sr", 40_000),
-    Part("sk", "uner-snk-sk"),
-    Part("zh", "uner-gsdsimp-zh"),
-    Part("ta-wiki", "wikiann-ta"),
-    *wikiann(100_000, "nl mr gu te ml"),
-    *wikiann(50_000, "fr it pl cs ru uk bg ja"),
-    *wikiann(25_000, "ro el he fa ko"),
+GOLD = [
+    *_parts("gum-en wikigold-en germeval2014-de uner-set-hr uner-set-sr", unmarked=frozenset()),
+    *_parts("crossner-en winer-fr nerkor-onpp-hu turku-ner-fi turkish-wiki-tr", unmarked=frozenset()),
+    *_parts("norne-nb norne-nn kaznerd-kk gsd-ja stockmark-ja", unmarked=frozenset()),
+    *_parts("iahltwiki-he iahltknesset-he", unmarked=frozenset()),
+    *_parts("ancora-es", unmarked=frozenset(), has_habits=True),
+    *_parts("wnut17-en newsfane-ar kuwiki-ja", unmarked=frozenset({"EVT"})),
+    *_parts("parstwiner-fa", unmarked=frozenset({"PRO"})),
+    *_parts("btc-en indianlegal-en factrueval-ru uner-bosque-pt uner-ddt-da uner-talbanken-sv uner-snk-sk"),
+    *_parts("webbnyheter-sv uner-gsdsimp-zh idnernews-id nergrit-id klue-ko"),
+    *_parts("ilner-hi hiner-hi ilner-te ilner-ur ilner-or rifat2019-bn amma-ml naamapadam-kn"),
+    *_parts("thainer-th", has_habits=True),
+    *_parts("multiner-en multiner-ta", unmarked=frozenset(), mixed=TYPES - {"PER"}, has_habits=True),
+    *_parts("fewnerd-en multiconer2-en multiconer2-hi multiconer2-bn", unmarked=TYPES, has_habits=True),
 ]
 
 
-def three_types(corpus):
-    """The outer level, with every other type counted as O."""
+def with_types(corpus, types):
+    """The outer level, with only these of the five types."""
     sentences = []
     for sentence in corpus.sentences:
-        spans = [
-            (start, end, COARSE[kind])
-            for start, end, kind in tags_to_spans(sentence.tags[0])
-            if kind in COARSE
-        ]
-        tags = [spans_to_tags(spans, len(sentence.tokens))]
-        sentences.append(replace(sentence, tags=tags, pos=None, columns=None))
+        spans = [(start, end, COARSE.get(kind)) for start, end, kind in tags_to_spans(sentence.tags[0])]
+        tags = spans_to_tags([span for span in spans if span[2] in types], len(sentence.tokens))
+        sentences.append(replace(sentence, tags=[tags], pos=None, columns=None))
     return Corpus(sentences)
 
 
-def is_real_sentence(sentence):
-    """Much of WikiANN is titles, redirects and list items, which teach that most words are names."""
-    tags, tokens = sentence.tags[0], sentence.tokens
-    outside = [token for token, tag in zip(tokens, tags, strict=True) if tag == "O"]
-    has_markup = any(token in ("''", "'", "#", "**", "*", "REDIRECT") for token in outside[:2])
-    return sum(token[0].isalpha() for token in outside) >= max(4, len(tokens) / 3) and not has_markup
-
-
-def is_plausible(sentence, classifier):
-    """WikiANN's types are often wrong, so the name model must not think them far-fetched."""
-    for start, end, kind in tags_to_spans(sentence.tags[0]):
-        (chances,) = classifier.probabilities([" ".join(sentence.tokens[start:end])])
-        if chances[select(classifier.classes, [kind])].sum() < 0.25:
-            return False
-    return True
-
-
-def as_raw_text_gives_it(sentence, language):
-    """The corpus's words as onoma's tokeniser would cut them, where the two differ by rule."""
-    if language not in ("zh", "ja", "fr", "it", "tr"):
-        return sentence
-    pieces = [[token.text for token in tokenise(word)] if word != "#" else [] for word in sentence.tokens]
-    starts = [0, *accumulate(map(len, pieces))]
-    tokens, spans = [piece for own in pieces for piece in own], []
-    for first, after, kind in tags_to_spans(sentence.tags[0]):
-        start, end = starts[first], starts[after]
-        start += end - start > 1 and tokens[start][-1] in "'’"
-        end -= end - start > 1 and tokens[end - 1][0] in "'’"
-        spans += [(start, end, kind)] * (start < end)
-    return replace(sentence, tokens=tokens, tags=[spans_to_tags(spans, len(tokens))])
-
-
-def read_part(shared, part, classifier):
+def read_gold(shared, part):
+    """The train split, in which each document's first sentence is marked."""
     folder = shared / "data/corpora"
     if not json.loads((folder / "sources.json").read_text(encoding="utf-8"))[part.folder]["may_ship"]:
         raise ValueError(f"the licence of {part.folder} does not let it train a shipped model")
-    documents = list(three_types(read_corpus(folder / part.folder / "train.conll.gz")).documents())
-    if part.folder.startswith("wikiann"):
-        distinct = {tuple(sentence.tokens): sentence for document in documents for sentence in document}
-        documents = [[sentence] for sentence in distinct.values() if is_real_sentence(sentence)]
-        documents = [document for document in documents if is_plausible(document[0], classifier)]
-    Random(0).shuffle(documents)
-    sentences, size = [], 0
-    for document in documents:
-        if size >= part.most_tokens:
-            break
-        for at, sentence in enumerate(document):
-            sentences.append(replace(as_raw_text_gives_it(sentence, part.language), starts_document=at == 0))
-            size += len(sentence.tokens)
-    return sentences
+    documents = read_corpus(folder / part.folder / "train.conll.gz").documents()
+    return [
+        replace(_relabelled(sentence, part), starts_document=at == 0)
+        for document in documents
+        for at, sentence in enumerate(document)
+    ]
 
 
-def training_corpora(shared, classifier):
-    by_language = {}
-    for part in PARTS:
-        by_language.setdefault(part.language, []).extend(read_part(shared, part, classifier))
-    hindi = Random(0).sample(by_language["hi"] + by_language["hi-hiner"], 5000)
-    for language in ("pa", "mr"):
-        by_language.setdefault(language, []).extend(disguised(hindi, language))
-    by_language["nl"] = with_adjectives(by_language["nl"] + disguised(by_language["de"][:7000], "nl"))
-    return {language: Corpus(sentences) for language, sentences in by_language.items()}
+def _relabelled(sentence, part):
+    tokens, spans = sentence.tokens, tags_to_spans(sentence.tags[0])
+    if part.language in ("zh", "ja", "fr", "tr") or part.folder == "hiner-hi":
+        tokens, spans = _as_raw_text_gives_it(tokens, spans)
+    names, unmarked = [], [Unmarked(0, len(tokens), part.unmarked)] if part.unmarked else []
+    for start, end, kind in spans:
+        if kind in _MIXED:
+            unmarked.append(Unmarked(start, end, part.mixed))
+        elif tokens[start].startswith("@"):  # some corpora mark handles, and some do not
+            unmarked.append(Unmarked(start + (tokens[start] == "@"), end, frozenset({"PER", "ORG"})))
+        elif kind in COARSE:
+            names.append((start, end, COARSE[kind]))
+    return replace(
+        sentence,
+        tokens=list(map(sys.intern, tokens)),
+        tags=[spans_to_tags(names, len(tokens))],
+        pos=None,
+        columns=None,
+        unmarked=tuple(unmarked),
+    )
+
+
+def _as_raw_text_gives_it(words, spans):
+    """The corpus's words as onoma's tokeniser would cut them, where the two differ by rule."""
+    pieces = [
+        [word] if word[-1] in "'’" else [token.text for token in tokenise(word)] or [word] for word in words
+    ]
+    starts = [0, *accumulate(map(len, pieces))]
+    tokens, moved = [piece for own in pieces for piece in own], []
+    for first, after, kind in spans:
+        start, end = starts[first], starts[after]
+        start += end - start > 1 and tokens[start][-1] in "'’(‘“\""
+        end -= end - start > 1 and tokens[end - 1][0] in "'’,।.\"”"
+        moved.append((start, end, kind))
+    return tokens, moved

@@ -2,12 +2,21 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora.levels import pad_levels, spans_to_levels
 from onoma.text.tags import OUTSIDE, tags_to_spans
+
+
+class Unmarked(NamedTuple):
+    """Tokens among which an O may be part of a name of these types, since nobody marked such names."""
+
+    start: int
+    end: int
+    types: frozenset[str]
 
 
 @dataclass(slots=True)
@@ -19,6 +28,7 @@ class Sentence:
     columns: list[list[str]] | None = None
     """Every column of a column file before its labels, for CRF++ templates."""
     starts_document: bool = False
+    unmarked: tuple[Unmarked, ...] = ()
 
 
 @dataclass
@@ -57,6 +67,15 @@ class Corpus:
         if asked and not has_pos:
             raise InputError("PoS tags were asked for, but the corpus has none, or not in every sentence")
         return has_pos if asked is None else asked
+
+    def not_marking(self, types: Iterable[str]) -> "Corpus":
+        """A copy whose O does not rule out these types. A tagger learns them from other text alone."""
+        kinds = frozenset(types)
+        sentences = [
+            replace(sentence, unmarked=(*sentence.unmarked, Unmarked(0, len(sentence.tokens), kinds)))
+            for sentence in self.sentences
+        ]
+        return Corpus(sentences, self.mended.copy())
 
     def relabel(self, mapping: Mapping[str, str]) -> "Corpus":
         """A copy with types renamed or merged, or dropped by mapping them to "" or "O".
