@@ -1,4 +1,4 @@
-"""The text that trains the shipped tagger and its encoder: people's labels, the teacher's, and made-up text."""
+"""The text that trains the shipped tagger: people's labels, the teacher's, and made-up text."""
 
 import sys
 from bisect import bisect_left, bisect_right
