@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_ITEMS_FOR_A_THREAD = 2
 
 Report = Callable[[str, int, int], None]
 """Takes the stage, the work done and the total, which is 0 if it is unknown."""
@@ -37,3 +40,16 @@ def workers(threads: int | None, most: int) -> Iterator[Mapper]:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_lazily(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
+    """In order, a few items for each thread at a time. No thread is alive while the caller runs, or forks."""
+    count = core_count() if threads is None else threads
+    waiting = iter(items)
+    while some := list(islice(waiting, _ITEMS_FOR_A_THREAD * count if count > 1 else 1)):
+        with workers(count, len(some)) as mapper:
+            results = list(mapper(work, some))
+        del some
+        yield from results

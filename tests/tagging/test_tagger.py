@@ -1,6 +1,8 @@
 """The shipped tagger on raw text and tokens."""
 
+import itertools
 import pickle
+import threading
 import tracemalloc
 import unicodedata
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 import onoma
 from onoma import InputError, Tagger
 from onoma.names.labels import coarse
+from onoma.tagging import inputs
 from onoma.tagging import spans as span_finding
 from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
@@ -107,6 +110,8 @@ def test_a_full_name_in_the_document_settles_a_later_part_of_it():
 
 def test_a_long_text_is_tagged_whole_in_bounded_memory(monkeypatch):
     monkeypatch.setattr(span_finding, "SECTION_TOKENS", 1000)
+    monkeypatch.setattr(span_finding, "_BATCH_TOKENS", 1000)
+    monkeypatch.setattr(TAGGER, "threads", 1)
     peaks = []
     for repeats in (600, 6000):
         text = "it rained and it rained " * repeats + ". Then Angela Merkel arrived."
@@ -116,6 +121,47 @@ def test_a_long_text_is_tagged_whole_in_bounded_memory(monkeypatch):
         tracemalloc.stop()
         assert span.start == text.index("Angela")
     assert peaks[1] < 2 * peaks[0]
+
+
+STORY = "We met Jennifer Brindle in Oslo. Nobody expected Brindle. Siemens paid. "
+
+
+def test_answers_depend_on_neither_batches_nor_threads(monkeypatch):
+    monkeypatch.setattr(span_finding, "SECTION_TOKENS", 50)
+    monkeypatch.setattr(inputs, "SECTION_TOKENS", 50)
+    texts = [STORY * repeats for repeats in (0, 1, 30, 2, 0, 7)]
+    sentences = [sentence.split() for sentence in (STORY * 30).split(".")]
+    documents = [number // 40 for number in range(len(sentences))]
+
+    def answers(threads):
+        tagger = Tagger.load(threads=threads)
+        return list(tagger.tag_many(texts)), tagger.tag_tokens(sentences, documents=documents)
+
+    in_one_batch = answers(1)
+    monkeypatch.setattr(span_finding, "_BATCH_TOKENS", 20)
+    assert answers(1) == answers(3) == in_one_batch
+    assert in_one_batch[0] == list(map(TAGGER.tag, texts))
+
+
+def test_a_given_document_is_cut_into_sections_and_batches_between_them(monkeypatch):
+    monkeypatch.setattr(inputs, "SECTION_TOKENS", 4)
+    batches = inputs.given_batches([["a", "b"]] * 8, "1 1 1 1 1 2 2 3".split(), None, None, enough=5)
+    assert [batch.starts_document.tolist() for batch in batches] == [[1, 0, 1, 0], [1, 1, 0], [1]]
+
+
+def test_an_endless_input_is_tagged_lazily_and_no_thread_outlives_a_step(monkeypatch):
+    monkeypatch.setattr(span_finding, "_BATCH_TOKENS", 100)
+    threads, tag_batch = set(), span_finding._tag
+    monkeypatch.setattr(
+        span_finding, "_tag", lambda *own: threads.add(threading.get_ident()) or tag_batch(*own)
+    )
+    tagger, alive = Tagger.load(threads=2), threading.active_count()
+    expected = tagger.tag(STORY)
+    assert threads == {threading.get_ident()}
+    found = tagger.tag_many(itertools.repeat(STORY))
+    assert next(found) == expected
+    assert len(threads) > 1
+    assert threading.active_count() == alive
 
 
 def test_a_copy_answers_alike():

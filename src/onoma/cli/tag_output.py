@@ -57,7 +57,7 @@ class Writer:
             case "jsonl":
                 return chain.from_iterable(map(_json_line, documents))
             case "conll":
-                return conll(documents, depth=len(self.tagger.model_.crfs))
+                return conll(documents, self.tagger.model_)
             case "html":
                 return html.page(documents, self._title())
         has_colour = shows_results(self.path) and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"

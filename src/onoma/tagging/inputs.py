@@ -1,9 +1,13 @@
 """Sentences of tokens as callers give them, checked and put in batches."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise, starmap
+from operator import ne
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence, read_corpus
@@ -11,8 +15,6 @@ from onoma.names.columns import as_list
 from onoma.tagging.spans import SECTION_TOKENS
 from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
-
-_BATCH_TOKENS = 150_000
 
 Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]
 """A corpus, the path of one, or sentences as pairs of tokens and tags."""
@@ -40,29 +42,29 @@ def given_batches(
     documents: Iterable[Any] | None,
     pos: Iterable[Sequence[str] | None] | None,
     columns: Iterable[Sequence[Sequence[str]] | None] | None,
+    enough: int,
 ) -> Iterator[Tokens]:
     """Cut between documents, or between the sections of a long one, so that no answer depends on the cuts."""
     tokens = as_list(sentences)
-    if any(isinstance(sentence, str) for sentence in tokens):
+    if any(issubclass(kind, str) for kind in set(map(type, tokens))):
         raise TypeError("expected each sentence as a list of tokens; for raw text, use tag")
     extras = {"documents": documents, "pos": pos, "columns": columns}
-    given = {
-        name: [None] * len(tokens) if items is None else as_list(items) for name, items in extras.items()
-    }
+    given = {name: as_list(items) for name, items in extras.items() if items is not None}
     for name, items in given.items():
         if len(items) != len(tokens):
             raise InputError(f"there are {len(tokens):,} sentences but {len(items):,} items in {name}")
-    starts = [documents is None or before != own for before, own in pairwise([object(), *given["documents"]])]
-    cuts, batch_size, section_size = [0], 0, 0
-    for at, sentence in enumerate(tokens):
-        if starts[at] or section_size >= SECTION_TOKENS:
-            starts[at], section_size = True, 0
-            if batch_size >= _BATCH_TOKENS:
-                cuts.append(at)
-                batch_size = 0
-        batch_size += len(sentence)
-        section_size += len(sentence)
-    for first, end in pairwise([*cuts, len(tokens)] if tokens else ()):
-        yield Tokens.of(
-            tokens[first:end], starts[first:end], given["pos"][first:end], given["columns"][first:end]
-        )
+    before = list(accumulate(map(len, tokens), initial=0))
+    starts = np.ones(len(tokens), bool)
+    if documents is not None:
+        starts[1:] = list(starmap(ne, pairwise(given.pop("documents"))))
+        for first, end in pairwise([*np.flatnonzero(starts).tolist(), len(tokens)]):
+            while (first := bisect_left(before, before[first] + SECTION_TOKENS, first, end)) < end:
+                starts[first] = True
+    first = 0
+    while first < len(tokens):
+        end = bisect_left(before, before[first] + enough, first, len(tokens))
+        while end < len(tokens) and not starts[end]:
+            end += 1
+        own = {name: items[first:end] for name, items in given.items()}
+        yield Tokens.of(tokens[first:end], starts[first:end], **own)
+        first = end

@@ -30,6 +30,8 @@ class Level(NamedTuple):
 class TaggerModel:
     maker: ColumnMaker
     crfs: list[Crf]
+    splits_items: bool = False
+    """Whether raw text is split at tabs, columns and all lists, which format 1 does not do."""
 
     def __post_init__(self) -> None:
         self._split = SplitTemplates(self.crfs[0].states, self.maker.repeating)

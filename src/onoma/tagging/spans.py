@@ -1,17 +1,28 @@
 """Names found in raw text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.numbering import number_places
+from onoma._kernels.splitting import Splitter
+from onoma._kernels.text import Strings
 from onoma.names.fast.model import FastModel
 from onoma.names.labels import coarse
-from onoma.tagging.model import TaggerModel
+from onoma.running import map_lazily
+from onoma.tagging.model import Level, TaggerModel
 from onoma.tagging.tokens import Tokens
-from onoma.text.sentences import split_sentences
-from onoma.text.tokens import Token
+from onoma.text.sentences import RULES
 
 # A longer text is tagged a section at a time, which bounds memory; names agree only within a section.
 SECTION_TOKENS = 20_000
+# A larger batch has fewer distinct words for its size, but its score for each token and label must fit.
+_BATCH_TOKENS = 60_000
+_BATCH_SCORES = 8_000_000
 
 
 class Span(NamedTuple):
@@ -25,76 +36,109 @@ class Span(NamedTuple):
     confidence: float
 
 
-class _Section(NamedTuple):
-    text: str
-    sentences: list[list[Token]]
-    size: int
-    is_last: bool
+class _Sections(NamedTuple):
+    """The first four have an item for each section; the counts are of all that comes before its end."""
+
+    texts: tuple[str, ...]
+    continues: tuple[bool, ...]
+    token_counts: tuple[int, ...]
+    sentence_counts: tuple[int, ...]
+    bounds: NDArray[np.int64]
+    lengths: NDArray[np.int64]
 
 
-def find_spans(model: TaggerModel, classifier: FastModel, texts: Iterable[str]) -> Iterator[list[Span]]:
+def batch_tokens(model: TaggerModel) -> int:
+    """A batch ends with the section that brings it to this size."""
+    return min(_BATCH_TOKENS, _BATCH_SCORES // max(crf.scheme.size for crf in model.crfs))
+
+
+def find_spans(
+    model: TaggerModel, classifier: FastModel, texts: Iterable[str], threads: int | None
+) -> Iterator[list[Span]]:
     """The spans of each text, by start, with an inner name after its outer one."""
     found: list[Span] = []
-    for sections in _batches(section for text in texts for section in _sections(text)):
-        for section, spans in zip(sections, _tag_sections(model, classifier, sections), strict=True):
+    for batch in map_lazily(functools.partial(_tag, model, classifier), _batches(model, texts), threads):
+        for spans, continues in batch:
             found += spans
-            if section.is_last:
+            if not continues:
                 yield found
                 found = []
 
 
-def _sections(text: str) -> Iterator[_Section]:
-    sentences, size = [], 0
-    for sentence in split_sentences(text):
-        sentences.append(sentence)
-        size += len(sentence)
-        if size >= SECTION_TOKENS:
-            yield _Section(text, sentences, size, False)
-            sentences, size = [], 0
-    yield _Section(text, sentences, size, True)
+def _batches(model: TaggerModel, texts: Iterable[str]) -> Iterator[_Sections]:
+    splitter, enough = Splitter(RULES, model.splits_items), batch_tokens(model)
+    sections: list[tuple[str, bool, int, int]] = []
+
+    def take() -> _Sections:
+        return _Sections._make((*zip(*sections, strict=True), *splitter.take()))
+
+    for text in texts:
+        splitter.open(text)
+        continues = True
+        while continues:
+            continues = splitter.read(SECTION_TOKENS)
+            sections.append((text, continues, splitter.size, splitter.sentences))
+            if splitter.size + len(sections) >= enough:
+                yield take()
+                sections = []
+    if sections:
+        yield take()
 
 
-def _batches(sections: Iterable[_Section]) -> Iterator[list[_Section]]:
-    batch, size = [], 0
-    for section in sections:
-        batch.append(section)
-        size += section.size + 1
-        if size >= SECTION_TOKENS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _tag(model: TaggerModel, classifier: FastModel, sections: _Sections) -> list[tuple[list[Span], bool]]:
+    """The spans of each section, and whether its text continues."""
+    texts, edges = Strings(sections.texts), np.array((0, *sections.token_counts))
+    numbers = np.arange(len(edges))
+    owners = numbers[:-1].repeat(edges[1:] - edges[:-1])
+    starts_document = np.zeros(len(sections.lengths) + 1, bool)
+    starts_document.put((0, *sections.sentence_counts), True)
+    tokens = Tokens(*number_places(texts, owners, sections.bounds), sections.lengths, starts_document[:-1])
+
+    found: list[list[Span]] = []
+    for depth, level in enumerate(model.levels(tokens, inner=True, with_confidence=True)[1]):
+        spans, own_sections = _spans(level, classifier, texts, owners, sections.bounds)
+        own = [spans[first:end] for first, end in pairwise(own_sections.searchsorted(numbers).tolist())]
+        found = list(map(_nested, found, own)) if depth else own
+    return list(zip(found, sections.continues, strict=True))
 
 
-def _tag_sections(model: TaggerModel, classifier: FastModel, sections: list[_Section]) -> list[list[Span]]:
-    texts = Tokens.of(
-        [[token.text for token in sentence] for section in sections for sentence in section.sentences],
-        [at == 0 for section in sections for at in range(len(section.sentences))],
+def _spans(
+    level: Level, classifier: FastModel, texts: Strings, owners: NDArray[np.intp], bounds: NDArray[np.int64]
+) -> tuple[list[Span], NDArray[np.intp]]:
+    """With the section of each."""
+    (in_names,) = (level.labels > 0).nonzero()
+    if not len(in_names):
+        return [], in_names
+    firsts, ends, kinds = level.scheme.spans(level.labels.take(in_names))
+    firsts, lasts = in_names[firsts], in_names[ends - 1]
+    owners, places = owners[firsts], bounds.take(firsts, axis=0)
+    places[:, 1] = bounds[:, 1][lasts]
+    names, ids = number_places(texts, owners, places)
+    is_within, fine_types = _divisions(tuple(classifier.classes), tuple(level.scheme.types))
+    chances = classifier.probabilities(names).take(ids, axis=0)
+    best = np.where(is_within.take(kinds, axis=0), chances, -1).argmax(axis=1)
+    fields = zip(
+        *places.T.tolist(),
+        map(names.__getitem__, ids.tolist()),
+        map(level.scheme.types.__getitem__, kinds.tolist()),
+        fine_types[kinds, best].tolist(),
+        level.confidences[lasts].tolist(),
+        strict=True,
     )
-    tokens = [token for section in sections for sentence in section.sentences for token in sentence]
-    owners = [number for number, section in enumerate(sections) for _ in range(section.size)]
-    found: list[list[Span]] = [[] for _ in sections]
-    for level in model.levels(texts, inner=True, with_confidence=True)[1]:
-        firsts, ends, numbers = (column.tolist() for column in level.scheme.spans(level.labels))
-        places = [
-            (owners[first], tokens[first].start, tokens[end - 1].end)
-            for first, end in zip(firsts, ends, strict=True)
-        ]
-        names = [sections[owner].text[start:end] for owner, start, end in places]
-        types = [level.scheme.types[number] for number in numbers]
-        answers = zip(names, types, _fine_types(classifier, names, types), strict=True)
-        for (owner, start, end), answer, after in zip(places, answers, ends, strict=True):
-            found[owner].append(Span(start, end, *answer, float(level.confidences[after - 1])))
-    return [sorted(spans, key=lambda span: (span.start, -span.end)) for spans in found]
+    return list(map(tuple.__new__, repeat(Span), fields)), owners  # twice as fast as calling Span
 
 
-def _fine_types(classifier: FastModel, names: Sequence[str], types: Sequence[str]) -> list[str]:
-    """The classifier's choice within each type. A type that it does not divide, such as MISC, stays."""
-    probabilities, fine = classifier.probabilities(names), list(types)
-    for kind in set(types):
-        members = [at for at, label in enumerate(classifier.classes) if coarse(label) == kind]
-        if members:
-            rows = [row for row, own in enumerate(types) if own == kind]
-            for row, best in zip(rows, probabilities[rows][:, members].argmax(axis=1).tolist(), strict=True):
-                fine[row] = classifier.classes[members[best]]
-    return fine
+@functools.lru_cache(maxsize=16)
+def _divisions(
+    classes: tuple[str, ...], types: tuple[str, ...]
+) -> tuple[NDArray[np.bool_], NDArray[np.object_]]:
+    """For each type and class: whether the class is within it, and the fine type if that class is best.
+
+    A type that the classifier does not divide, such as MISC, stays.
+    """
+    is_within = np.array([[coarse(label) == kind for label in classes] for kind in types])
+    return is_within, np.where(is_within, np.array(classes, object), np.array(types, object)[:, None])
+
+
+def _nested(outer: list[Span], inner: list[Span]) -> list[Span]:
+    return sorted(outer + inner, key=lambda span: (span.start, -span.end)) if inner else outer

@@ -2,15 +2,16 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
+from onoma._kernels.numbering import spell_out
 from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
-from onoma.running import Report, no_report
+from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
@@ -18,7 +19,8 @@ from onoma.tagging.crfpp import read_templates
 from onoma.tagging.inputs import Source, as_corpus, given_batches
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.model import TaggerModel
-from onoma.tagging.spans import Span, find_spans
+from onoma.tagging.spans import Span, batch_tokens, find_spans
+from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import train
 
 KIND = "tagger"
@@ -50,9 +52,11 @@ class Tagger:
         self.threads = threads
 
     @classmethod
-    def load(cls, path: str | Path | None = None) -> Self:
+    def load(cls, path: str | Path | None = None, *, threads: int | None = None) -> Self:
         """The tagger at `path`, or the shipped one."""
-        return load_model(SHIPPED / "tagger.model" if path is None else path, KIND, cls._of)
+        tagger = load_model(SHIPPED / "tagger.model" if path is None else path, KIND, cls._of)
+        tagger.threads = threads
+        return tagger
 
     @classmethod
     def _of(cls, contents: Contents) -> Self:
@@ -103,7 +107,8 @@ class Tagger:
         model = self._fitted()
         cells = texts if isinstance(texts, Iterator) else as_list(texts)
         classifier = (model.maker.knowledge or shipped_knowledge()).model
-        return find_spans(model, classifier, (as_texts([cell])[0] or "" for cell in cells))
+        texts = (cell if type(cell) is str else as_texts([cell])[0] or "" for cell in cells)
+        return find_spans(model, classifier, texts, self.threads)
 
     @overload
     def tag_tokens(
@@ -143,16 +148,14 @@ class Tagger:
         gets a list of tags for each level, the outer one first.
         """
         model = self._fitted()
-        results: list[Any] = []
-        for tokens in given_batches(sentences, documents, pos, columns):
-            batch, levels = model.levels(tokens, inner=inner, with_confidence=False)
-            bounds = list(pairwise([*batch.starts.tolist(), len(batch)]))
-            by_level = []
-            for level in levels:
-                tags = level.scheme.tags[level.labels].tolist()
-                by_level.append([tags[start:end] for start, end in bounds])
-            results += map(list, zip(*by_level, strict=True)) if inner else by_level[0]
-        return results
+        batches = given_batches(sentences, documents, pos, columns, batch_tokens(model))
+
+        def tag_batch(tokens: Tokens) -> list[Any]:
+            levels = model.levels(tokens, inner=inner, with_confidence=False)[1]
+            tags = [spell_out(level.scheme.tags.tolist(), level.labels, tokens.lengths) for level in levels]
+            return list(map(list, zip(*tags, strict=True))) if inner else tags[0]
+
+        return list(chain.from_iterable(map_lazily(tag_batch, batches, self.threads)))
 
     def tag_corpus(self, corpus: Corpus) -> list[list[list[str]]]:
         """Each sentence's levels of tags, from all that the corpus has besides its own tags."""

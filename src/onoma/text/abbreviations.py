@@ -23,9 +23,10 @@ _TITLES = _words("Gen Col Sen Rep Rev Hon Pres Adm Brig Sig Mag Sta Sto")
 _BEFORE_NUMBERS = _words("""
     no nos núm art vol pp fig tel op ch sec jan feb mar apr jun jul aug sep sept oct okt nov dec dez
     """)
+LISTED_WORDS = _ABBREVIATIONS | _BEFORE_NUMBERS | {title.lower() for title in _TITLES}
 
 # The blocks from Bengali to Malayalam are laid out as Devanagari is, so one pattern serves them all.
-_AS_DEVANAGARI = {code: 0x900 + code % 0x80 for code in range(0x980, 0xD80)} | dict.fromkeys((0x200C, 0x200D))
+AS_DEVANAGARI = {code: 0x900 + code % 0x80 for code in range(0x980, 0xD80)} | dict.fromkeys((0x200C, 0x200D))
 _INITIAL = regex.compile(
     r"""(?V1x)
       [\p{L}--\p{Hangul}--\p{Ethiopic}] \p{M}* ['׳]?
@@ -56,7 +57,7 @@ def is_abbreviation(word: str) -> bool:
     word = word.rpartition("-")[2]
     if word.lower() in _ABBREVIATIONS or (word[:1].isupper() and word.capitalize() in _TITLES):
         return True
-    word = word.translate(_AS_DEVANAGARI)
+    word = word.translate(AS_DEVANAGARI)
     return word not in _SHORT_SENTENCE_ENDS and _INITIAL.fullmatch(word) is not None
 
 

@@ -15,7 +15,7 @@ _WIDEST_ITEM = 50
 _WORDS_IN_TITLE = 6
 
 
-def breaks_sentence(text: str, gap_start: int, gap_end: int) -> bool:
+def breaks_sentence(text: str, gap_start: int, gap_end: int, splits_items: bool) -> bool:
     """Whether the space between two tokens ends a sentence, going by the layout of the lines around it."""
     first = _BREAK.search(text, gap_start, gap_end)
     if not first:

@@ -2,11 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
+from onoma._kernels.splitting import Rules, Splitter
 from onoma.text.line_breaks import breaks_sentence
-from onoma.text.tokens import Token, tokenise
+from onoma.text.tokens import BEFORE_STOPS, MAX_TOKEN_LENGTH, Token, piece_end, split_piece, token_traits
 
 MAX_SENTENCE_TOKENS = 400
+_TOKENS_AT_ONCE = 500
 
 # U+09F7 and the bar are often typed for a danda.
 _CERTAIN_ENDS = frozenset("।॥৷|۔؟。｡！？։።፧។៕။།")
@@ -14,64 +17,44 @@ END_MARKS = _CERTAIN_ENDS | frozenset(".!?…．")
 _PAUSES = frozenset(",;:،؛，、；：၊")
 
 
-def split_sentences(text: str) -> Iterator[list[Token]]:
-    """The sentences of a text, lazily. Each token of `tokenise(text)` is in exactly one."""
-    sentence: list[Token] = []
-    end_mark = ""
-    previous_end = 0
-    for token in tokenise(text):
-        start, end, word = token
-        if sentence:
-            has_odd_gap = start != previous_end and (start - previous_end > 1 or text[previous_end] != " ")
-            if has_odd_gap and breaks_sentence(text, previous_end, start):
-                yield sentence
-                sentence, end_mark = [], ""
-            elif end_mark and word[0] not in END_MARKS and not _closes(text, token, previous_end):
-                if _opens_sentence(token, sentence, end_mark):
-                    yield sentence
-                    sentence = []
-                end_mark = ""
-            if len(sentence) == MAX_SENTENCE_TOKENS:
-                cut = _best_cut(sentence)
-                yield sentence[:cut]
-                sentence = sentence[cut:]
-        sentence.append(token)
-        previous_end = end
-        if word[0] in END_MARKS:
-            end_mark = word[0]
-    if sentence:
-        yield sentence
+def split_sentences(text: str, *, splits_items: bool = True) -> Iterator[list[Token]]:
+    """The sentences of a text, lazily. Each token of `tokenise(text)` is in exactly one.
+
+    Without `splits_items`, tables and lists are split as the taggers of format 1 expect.
+    """
+    splitter = Splitter(RULES, splits_items)
+    splitter.open(text)
+    has_more = True
+    while has_more:
+        has_more = splitter.read(_TOKENS_AT_ONCE)
+        bounds, lengths = splitter.take()
+        tokens = (Token(start, end, text[start:end]) for start, end in bounds.tolist())
+        for length in lengths.tolist():
+            yield list(islice(tokens, length))
 
 
-def _closes(text: str, token: Token, previous_end: int) -> bool:
-    """Whether a token is a bracket or quotation mark that belongs with the end mark before it."""
-    category = unicodedata.category(token.text[0])
-    if category == "Pe":
-        return True
-    if token.start > previous_end:  # French sets its guillemets apart
-        return token.text == "»" and not text[token.end : token.end + 1].strip()
-    # German closes with the mark that opens in Chinese, where no space follows a sentence.
-    if category == "Pi":
-        return not text[token.end : token.end + 1].isalnum()
-    return category == "Pf" or token.text in ('"', "'")
+def _traits(character: str) -> dict[str, bool]:
+    category = unicodedata.category(character)
+    return token_traits(character) | {
+        "end": character in END_MARKS,
+        "certain_end": character in _CERTAIN_ENDS,
+        "pause": character in _PAUSES,
+        "closing_bracket": category == "Pe",
+        "initial_quote": category == "Pi",
+        "final_quote": category == "Pf",
+        "lower": character.islower(),
+        "upper": character.isupper(),
+        "alphanumeric": character.isalnum(),
+        "wide": unicodedata.east_asian_width(character) == "W",
+    }
 
 
-def _opens_sentence(token: Token, sentence: list[Token], end_mark: str) -> bool:
-    first = token.text[0]
-    if end_mark in _CERTAIN_ENDS:
-        return True
-    if first in _PAUSES or (token.start == sentence[-1].end and unicodedata.east_asian_width(first) != "W"):
-        return False
-    # Where a sentence has capitals, a small letter shows that it goes on, as after an unknown abbreviation.
-    return not first.islower() or not any(earlier.text[0].isupper() for earlier in sentence)
-
-
-def _best_cut(sentence: list[Token]) -> int:
-    """The place in the second half of an overlong sentence that is least likely to be inside a name."""
-
-    def safety(cut: int) -> tuple[bool, int, bool, int]:
-        before, after = sentence[cut - 1], sentence[cut]
-        lower_case = after.text[0].islower() + before.text[0].islower()
-        return before.text in _PAUSES, lower_case, before.end < after.start, cut
-
-    return max(range(len(sentence) // 2, len(sentence)), key=safety)
+RULES = Rules(
+    traits_of=_traits,
+    piece_end=piece_end,
+    split_piece=split_piece,
+    breaks_sentence=breaks_sentence,
+    before_stops=BEFORE_STOPS,
+    longest_piece=MAX_TOKEN_LENGTH,
+    longest_sentence=MAX_SENTENCE_TOKENS,
+)

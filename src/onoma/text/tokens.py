@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from onoma.text.abbreviations import is_abbreviation, keeps_stop_here
+from onoma.text.abbreviations import AS_DEVANAGARI, LISTED_WORDS, is_abbreviation, keeps_stop_here
 from onoma.text.apostrophes import apostrophe_cuts
 
 MAX_TOKEN_LENGTH = 2048
@@ -66,25 +66,55 @@ _TOKEN = regex.compile(
 _PLAIN_WORD = regex.compile(rf"(?V1)({_LETTER}++)([,;:)।]?)")
 _THAI_ABBREVIATION = re.compile("[ก-ฮ]{1,4}")
 
+# A character that stands alone is a token unless a mark follows. The kernel knows the exceptions in ASCII.
+_TRAITS = regex.compile(
+    rf"""(?V1x)
+    (?= (?P<letter> {_LETTER} ) | ) (?= (?P<digit> \d ) | ) (?= (?P<mark> \p{{M}} ) | )
+    (?= (?P<joiner> [\-‐‑&_{_INVISIBLE}] ) | )
+    (?= (?! \p{{Regional_Indicator}} | \p{{Extended_Pictographic}} )
+        (?P<alone> [^{_LETTER}{_UNSPACED}\p{{Cc}}\p{{Cf}}@·٫٬״׳־] ) | )
+    """
+)
+_BASE = regex.compile(r"\p{L}")
+_DEVANAGARI = regex.compile(r"\p{Devanagari}")
+BEFORE_STOPS = LISTED_WORDS | {"www"}
+
 _Bounds = tuple[int, int]
 
 
 def tokenise(text: str) -> Iterator[Token]:
     """The tokens of a text, lazily. Spaces, controls and invisible characters between words are in none."""
-    new = tuple.__new__  # twice as fast as calling Token
     for match in _PIECE.finditer(text):
-        piece = match[0]
         start, end = match.span()
-        if piece.isascii() and piece.isalnum():
-            yield new(Token, (start, end, piece))
-            continue
-        parts = _split_cached(piece) if end - start <= _MAX_CACHED_LENGTH else _split(piece)
-        if piece[-1] == "." and len(parts) > 1 and parts[-1][2] == ".":
-            first, last, _ = parts[-2]
-            if last == len(piece) - 1 and keeps_stop_here(text, start + first, start + last):
-                parts = (*parts[:-2], (first, len(piece), piece[first:]))
-        for first, last, part in parts:
-            yield new(Token, (start + first, start + last, part))
+        for first, last, part in split_piece(text, start, end):
+            yield Token(start + first, start + last, part)
+
+
+def piece_end(text: str, start: int) -> int:
+    return next(_PIECE.finditer(text, start)).end()
+
+
+def split_piece(text: str, start: int, end: int) -> tuple[tuple[int, int, str], ...]:
+    """The tokens of a run of characters between spaces, with their places in it."""
+    piece = text[start:end]
+    parts = _split_cached(piece) if end - start <= _MAX_CACHED_LENGTH else _split(piece)
+    if piece[-1] == "." and len(parts) > 1 and parts[-1][2] == ".":
+        first, last, _ = parts[-2]
+        if last == len(piece) - 1 and keeps_stop_here(text, start + first, start + last):
+            return (*parts[:-2], (first, len(piece), piece[first:]))
+    return parts
+
+
+def token_traits(character: str) -> dict[str, bool]:
+    """What the kernel needs to know of a character, to cut the plain pieces as `split_piece` does."""
+    groups = next(_TRAITS.finditer(character)).groupdict()
+    traits = {name: found is not None for name, found in groups.items()}
+    if character.isdigit() != traits["digit"]:  # such as ², which may be an ordinal
+        traits["letter"] = traits["alone"] = False
+    as_initial = character.translate(AS_DEVANAGARI)
+    traits["base"] = _BASE.match(as_initial) is not None
+    traits["indic"] = _DEVANAGARI.match(as_initial) is not None
+    return traits | {"space": character.isspace()}
 
 
 def _split(piece: str) -> tuple[tuple[int, int, str], ...]:

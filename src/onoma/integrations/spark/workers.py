@@ -45,4 +45,4 @@ def load_classifier(file_name: str | None) -> NameClassifier:
 
 @functools.lru_cache(_MODELS_KEPT)
 def load_tagger(file_name: str | None) -> Tagger:
-    return Tagger.load(file_name and SparkFiles.get(file_name))
+    return Tagger.load(file_name and SparkFiles.get(file_name), threads=1)

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from onoma.formats.corpora.levels import spans_to_levels
 from onoma.tagging.display.documents import Document
+from onoma.tagging.model import TaggerModel
 from onoma.text.sentences import split_sentences
 from onoma.text.tags import OUTSIDE
 
 
-def conll(documents: Iterable[Document], depth: int) -> Iterator[str]:
-    """A file in pieces. Every line has `depth` columns of IOB2 tags, the outer level first."""
+def conll(documents: Iterable[Document], model: TaggerModel) -> Iterator[str]:
+    """A file in pieces. Every line has a column of IOB2 tags for each level, the outer one first."""
+    depth = len(model.crfs)
     for document in documents:
         yield "\t".join(["-DOCSTART-", *[OUTSIDE] * depth]) + "\n\n"
         waiting = deque(document.spans)
-        for sentence in split_sentences(document.text):
+        for sentence in split_sentences(document.text, splits_items=model.splits_items):
             starts = {token.start: at for at, token in enumerate(sentence)}
             ends = {token.end: at + 1 for at, token in enumerate(sentence)}
             spans = []
