@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kernels import name_reference as reference
 
+from kernels import name_reference as reference
 from onoma._kernels.name_learning import Batch
 from onoma._kernels.name_scoring import name_keys
 from onoma._kernels.text import Strings

@@ -9,10 +9,10 @@ from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import design
-from onoma.tagging.languages import languages_of, learn_languages
+from onoma.tagging.languages import learn_languages
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import train
-from onoma.tagging.word_classes import classes_of, induce_classes
+from onoma.tagging.word_classes import induce_classes
 
 UNSEEN = ["Nils", "Vik", "visited", "Bergen", "."]
 UNSEEN_TAGS = ["B-PER", "I-PER", "O", "B-LOC", "O"]
@@ -86,9 +86,8 @@ def test_patterns_fire_on_frequent_contexts_with_no_labels():
 
 def test_induced_classes_join_words_with_the_same_neighbours():
     batch = Batch(Tokens.of([["the", noun, verb] for noun in ("cat", "dog") for verb in ("ran", "sat")] * 5))
-    classes = dict(
-        zip([batch.words[at] for at in batch.ids], classes_of(batch, induce_classes(batch, 0)), strict=True)
-    )
+    found = ColumnMaker(classes=induce_classes(batch, 0)).pos(batch)
+    classes = dict(zip([batch.words[at] for at in batch.ids], found, strict=True))
     assert classes["cat"] == classes["dog"] != classes["ran"] == classes["sat"] != classes["the"]
 
 
@@ -96,7 +95,8 @@ def test_a_sentences_language_is_guessed_from_its_words():
     known = Batch(Tokens.of([words.split() for words in ("the cat is in", "de kat is in", "बिल्ली घर में")]))
     table = learn_languages(known, np.arange(3))
     unseen = Batch(Tokens.of([words.split() for words in ("Jan is de baas", "the Boss", "राम में", "?")]))
-    assert languages_of(unseen, table)[unseen.starts].tolist() == [2, 1, 3, 0]
+    found = ColumnMaker(languages=table).columns(unseen, ["language"])["language"]
+    assert found[unseen.starts].tolist() == [2, 1, 3, 0]
 
 
 def test_languages_keep_their_own_habits():

@@ -1,11 +1,11 @@
 """Strings in, probabilities out: the whole forward pass of the fast name model."""
 
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, extract, name_key
-from onoma._kernels.text cimport LONGEST_PROBE, MAX_UNITS, Folding, Strings, next_slot, reduce
+from onoma._kernels.name_features cimport PAGE_ROWS, PLACES, Features, extract, name_key
+from onoma._kernels.text cimport LONGEST_PROBE, MAX_UNITS, Folding, Strings, View, next_slot, reduce
 from onoma._kernels.vectors cimport (
     CLASS_BLOCK, HIDDEN, LANES, MOST_REQUESTS, Queue, add_product, prefetch, request, softmax_layer, sum_packed_rows,
 )
@@ -13,11 +13,6 @@ from onoma._kernels.vectors cimport (
 import numpy as np
 
 from onoma._kernels.memory import page_aligned
-
-
-ctypedef struct Scratch:
-    Features features[3]
-    uint32_t queued[MAX_FEATURES + MOST_REQUESTS]
 
 
 def name_keys(Folding folding not None, Strings names not None):
@@ -33,16 +28,6 @@ def name_keys(Folding folding not None, Strings names not None):
 
 cdef class Scorer:
     """Takes arrays whose shapes the caller has checked; their contents cannot make it read out of bounds."""
-
-    cdef Folding folding
-    cdef const uint8_t[:, ::1] rows
-    cdef const int16_t[::1] hidden_weights
-    cdef const int32_t[::1] hidden_bias
-    cdef const float[:, ::1] output_weights
-    cdef const float[::1] output_bias
-    cdef const uint32_t[::1] known
-    cdef int classes, class_bits, letterless
-    cdef public bint portable  # leave out the code for one instruction set, to check that it agrees
 
     def __cinit__(
         self, Folding folding not None, rows, hidden_weights, hidden_bias, output_weights, output_bias, known,
@@ -61,27 +46,33 @@ cdef class Scorer:
     def score(self, Strings names not None):
         """One row of probabilities for each name; zeros for an empty one."""
         cdef float[:, ::1] out = np.empty((names.count, self.classes), np.float32)
-        cdef float[::1] padded = np.empty(self.output_bias.shape[0], np.float32)
-        cdef Scratch* scratch = <Scratch*>PyMem_Calloc(1, sizeof(Scratch))
+        with nogil:
+            self.score_views(names.views, names.count, &out[0, 0])
+        return out.base
+
+    cdef int score_views(self, const View* names, Py_ssize_t count, float* out) except -1 nogil:
+        cdef Scratch* scratch = <Scratch*>malloc(sizeof(Scratch) + self.output_bias.shape[0] * sizeof(float))
         cdef Queue queue = Queue(&self.rows[0, 0], NULL, NULL)
         cdef uint32_t size = <uint32_t>self.rows.shape[0]
         cdef Py_ssize_t i
         if not scratch:
-            raise MemoryError()
-        with nogil:
-            # A name's rows come from memory while the one before is scored and the one after is hashed.
-            for i in range(names.count + 2):
-                if i < names.count:
-                    prefetch(names.views[min(i + 4, names.count - 1)].data)
-                    extract(self.folding, &names.views[i], size, 0, &scratch.features[i % 3], &queue)
-                if i >= 2:
-                    self.answer(&scratch.features[(i - 2) % 3], &queue, &padded[0])
-                    memcpy(&out[i - 2, 0], &padded[0], self.classes * sizeof(float))
-                while queue.next < queue.end:
-                    request(&queue, MOST_REQUESTS)
+            with gil:
+                raise MemoryError()
+        cdef float* padded = <float*>(scratch + 1)
+        # A name's rows come from memory while the one before is scored and the one after is hashed.
+        for i in range(count + 2):
+            if i < count:
+                prefetch(names[min(i + 4, count - 1)].data)
+                extract(self.folding, &names[i], size, 0, &scratch.features[i % 3], &queue)
+            if i >= 2:
+                self.answer(&scratch.features[(i - 2) % 3], &queue, padded)
+                memcpy(&out[(i - 2) * self.classes], padded, self.classes * sizeof(float))
+            while queue.next < queue.end:
+                request(&queue, MOST_REQUESTS)
+            if i < count:
                 self.enqueue(&scratch.features[i % 3], scratch.queued, &queue)
-        PyMem_Free(scratch)
-        return np.asarray(out)
+        free(scratch)
+        return 0
 
     cdef void enqueue(self, const Features* features, uint32_t* rows, Queue* queue) noexcept nogil:
         cdef int place
@@ -91,6 +82,7 @@ cdef class Scorer:
             memcpy(rows, features.rows[place], features.counts[place] * sizeof(uint32_t))
             rows += features.counts[place]
         queue.end = rows
+        memset(rows, 0, MOST_REQUESTS * sizeof(uint32_t))  # requests run on past the end
 
     cdef void answer(self, const Features* features, Queue* queue, float* out) noexcept nogil:
         cdef int16_t[LANES] pooled

@@ -4,6 +4,7 @@
 #define ONOMA_VECTORS_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 

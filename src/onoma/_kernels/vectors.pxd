@@ -1,8 +1,23 @@
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 
 cdef extern from "vectors.h" nogil:
     void prefetch(const void* address)
+
+
+cdef extern from "probing.h" nogil:
+    uint32_t find_code(const uint32_t* table, uint32_t size, uint32_t key)
+    void find_codes(const uint32_t* table, uint32_t size, const uint32_t* keys, Py_ssize_t count, uint32_t* codes)
+    void find_rows(const uint32_t* slots, uint32_t size, const uint64_t* keys, int count, uint32_t* rows)
+
+
+cdef extern from "weight_vectors.h" nogil:
+    int padded(int width)
+    void add_rows(
+        const int32_t* outcomes, const float* values, size_t size, int width, const uint32_t* rows, float** targets,
+        int count,
+    )
+    void sum_scores(float** scores, int count, int width, float* out)
 
 
 cdef extern from "name_vectors.h" nogil:

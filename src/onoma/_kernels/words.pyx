@@ -1,27 +1,15 @@
 """What the tagger sees in one word, as hashes; and small tables keyed by them. Part of the model format."""
 
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memset
 
 from onoma._kernels.text cimport (
-    CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, LONGEST_PROBE, MAX_UNITS, Folding, Strings, View, mix, next_slot,
-    consonant, read, reduce,
+    CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, Strings, View, consonant, mix, read, reduce,
 )
-from onoma._kernels.vectors cimport prefetch
+from onoma._kernels.vectors cimport find_code, prefetch
 
 import numpy as np
 
-cdef enum:
-    WORD, KEY, CASE, SHAPE, SCRIPT, LENGTH, SKELETON, FIRST_PART, LAST_PART, PREFIX_1
-cdef enum:
-    AFFIXES = 6
-    SUFFIX_1 = PREFIX_1 + AFFIXES
-    STEM = SUFFIX_1 + AFFIXES
-    STEM_KEY, ENDING, STEM_SKELETON, CONSONANTS, GRAM_1
-cdef enum:
-    GRAMS = 6
-    ATTRIBUTE_COUNT = GRAM_1 + GRAMS
-cdef enum:
-    SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED
 cdef enum:
     SHORTEST_STEM = 3
     LONGEST_ENDING = 9
@@ -39,11 +27,6 @@ ATTRIBUTES = (
 CASES = ("SYMBOLS", "DIGITS", "UNCASED", "LOWER", "CAPITALISED", "UPPER", "MIXED")
 
 
-cdef inline uint32_t finish(uint64_t state) noexcept nogil:
-    """Never 0, which stands for an absent value."""
-    return max(<uint32_t>(mix(state, 0) >> 32), <uint32_t>1)
-
-
 cdef inline uint32_t hash_units(const uint32_t* units, int length, uint64_t state) noexcept nogil:
     cdef int i
     for i in range(length):
@@ -51,25 +34,11 @@ cdef inline uint32_t hash_units(const uint32_t* units, int length, uint64_t stat
     return finish(state)
 
 
-cdef inline uint32_t find(const uint32_t[::1] table, uint32_t key) noexcept nogil:
-    """An entry is the low half of its key above a value of 16 bits. 0 if there is none."""
-    cdef Py_ssize_t slot = reduce(<uint64_t>key << 32, <uint32_t>table.shape[0])
-    cdef int _
-    for _ in range(LONGEST_PROBE):
-        if table[slot] >> 16 == key & 0xFFFF or not table[slot]:
-            return table[slot] & 0xFFFF
-        slot = next_slot(slot, table.shape[0])
-    return 0
-
-
 def look_up(const uint32_t[::1] table not None, const uint32_t[::1] keys not None):
-    cdef uint32_t[::1] values = np.empty(keys.shape[0], np.uint32)
-    cdef Py_ssize_t i, last = keys.shape[0] - 1
+    cdef uint32_t[::1] codes = np.empty(keys.shape[0], np.uint32)
     with nogil:
-        for i in range(keys.shape[0]):
-            prefetch(&table[reduce(<uint64_t>keys[min(i + 12, last)] << 32, <uint32_t>table.shape[0])])
-            values[i] = find(table, keys[i])
-    return np.asarray(values)
+        find_all(table, &keys[0], keys.shape[0], &codes[0])
+    return codes.base
 
 
 def combine(const uint32_t[::1] first not None, const uint32_t[::1] second not None):
@@ -78,7 +47,7 @@ def combine(const uint32_t[::1] first not None, const uint32_t[::1] second not N
     cdef Py_ssize_t i
     with nogil:
         for i in range(both.shape[0]):
-            both[i] = finish(mix(mix(1, first[i]), second[i]))
+            both[i] = combined(first[i], second[i])
     return np.asarray(both)
 
 
@@ -98,12 +67,17 @@ def hash_exactly(Strings strings not None):
 
 def describe(Folding folding not None, Strings words not None, const uint32_t[::1] known not None):
     """A row for each of ATTRIBUTES. A stem is the longest start of a word that `known` has as a name."""
-    cdef uint32_t[:, ::1] out = np.zeros((words.count, ATTRIBUTE_COUNT), np.uint32)
-    cdef Py_ssize_t i
+    cdef uint32_t[:, ::1] out = np.empty((ATTRIBUTE_COUNT, words.count), np.uint32)
+    cdef uint32_t[ATTRIBUTE_COUNT] own
+    cdef Py_ssize_t i, attribute
     with nogil:
         for i in range(words.count):
-            describe_word(folding, &words.views[i], known, &out[i, 0])
-    return np.ascontiguousarray(np.asarray(out).T)
+            prefetch(words.views[min(i + 4, words.count - 1)].data)
+            memset(own, 0, sizeof(own))
+            describe_word(folding, &words.views[i], known, own)
+            for attribute in range(ATTRIBUTE_COUNT):
+                out[attribute, i] = own[attribute]
+    return out.base
 
 
 cdef void describe_word(
@@ -208,7 +182,7 @@ cdef void describe_stem(
             prefetch(&known[reduce(<uint64_t>keys[i + 1] << 32, <uint32_t>known.shape[0])])
     out[KEY] = keys[length]
     for i in range(length - 1, shortest - 1, -1):
-        value = find(known, keys[i])
+        value = find_code(&known[0], <uint32_t>known.shape[0], keys[i])
         if value >> 15:
             out[STEM], out[STEM_KEY] = value | min(i, 8) << 16, keys[i]
             out[ENDING] = hash_units(&units[i], length - i, 1)

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.columns import Marks
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, CASES, describe, hash_exactly
 from onoma.errors import InputError
@@ -14,7 +15,6 @@ from onoma.text.folding import folding
 
 SYMBOLS, DIGITS, UNCASED, LOWER, CAPITALISED, UPPER, MIXED = range(len(CASES))
 NO_WORDS = np.zeros(1, np.uint32)
-_LONGEST_RUN = 12
 
 Item = TypeVar("Item", bound=np.generic)
 
@@ -25,16 +25,13 @@ class Batch:
     def __init__(self, tokens: Tokens, known_words: NDArray[np.uint32] = NO_WORDS) -> None:
         self.words, self.ids, self.lengths = tokens.words, tokens.ids, tokens.lengths
         self.given_pos, self.given_columns = tokens.pos, tokens.columns
-        self.starts = np.cumsum(self.lengths) - self.lengths
-        attributes = describe(folding(), Strings(self.words), known_words)
+        self.strings = Strings(self.words)
+        attributes = describe(folding(), self.strings, known_words)
         self.of_words: dict[str, NDArray[np.uint32]] = dict(zip(ATTRIBUTES, attributes, strict=True))
-        self.sentences = np.repeat(np.arange(len(self.lengths)), self.lengths)
-        self.documents = np.cumsum(tokens.starts_document, dtype=np.int64)[self.sentences]
-        self.is_first = self.sentences != self.shifted(self.sentences, -1, -1)
-        self.is_last = self.shifted(self.is_first, 1, True)
-        self.cases = self.of_words["case"][self.ids]
-        self.is_cased = self._case_tells()[self.sentences]
-        self.is_capital = (self.cases >= CAPITALISED) & self.is_cased
+        self.marks = marks = Marks(attributes, self.ids, self.lengths, tokens.starts_document)
+        self.starts, self.sentences, self.documents = marks.starts, marks.sentences, marks.documents
+        self.is_first, self.is_last = marks.is_first, marks.is_last
+        self.cases, self.is_cased = marks.cases, marks.is_cased
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -44,7 +41,7 @@ class Batch:
 
     def given(self, index: int) -> NDArray[np.uint32]:
         """A template column as it was given. A sentence without columns has one, its tokens."""
-        hashes = hash_exactly(Strings(self.words))[self.ids]
+        hashes = hash_exactly(self.strings)[self.ids]
         given = self.given_columns or [None] * len(self.lengths)
         cells = []
         for length, columns in zip(self.lengths.tolist(), given, strict=True):
@@ -67,22 +64,3 @@ class Batch:
         else:
             result[: max(len(values) - offset, 0)] = values[offset:]
         return result
-
-    def runs(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The starts and ends of the runs of marked tokens that are short enough to be names."""
-        starts = np.flatnonzero(marked & (self.is_first | ~self.shifted(marked, -1)))
-        ends = np.flatnonzero(marked & (self.is_last | ~self.shifted(marked, 1))) + 1
-        short = ends - starts <= _LONGEST_RUN
-        return starts[short], ends[short]
-
-    def count_by_sentence(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
-        return np.bincount(self.sentences[marked], minlength=len(self.lengths))
-
-    def _case_tells(self) -> NDArray[np.bool_]:
-        """Not in a sentence all in lower case or capitals, a headline, or a script without case."""
-        lower = self.count_by_sentence(self.cases == LOWER)
-        capitalised = self.count_by_sentence(self.cases == CAPITALISED)
-        upper = self.count_by_sentence(self.cases >= UPPER)
-        uncased = self.count_by_sentence(self.cases == UNCASED)
-        is_mixed = np.where(lower > 0, capitalised + upper > 0, (capitalised > 0) & (capitalised + upper < 5))
-        return np.asarray(is_mixed & (uncased < lower + capitalised + upper))

@@ -5,25 +5,29 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from onoma._kernels.words import ATTRIBUTES, combine
+from onoma._kernels import columns as kernels
+from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, UNKNOWN_CLASS
+from onoma._kernels.knowledge import WORD_COLUMNS
+from onoma._kernels.templates import by_word
+from onoma._kernels.words import ATTRIBUTES
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.tagging.batch import DIGITS, NO_WORDS, Batch
-from onoma.tagging.crf.model import ranges
-from onoma.tagging.crf.repeats import Repeats
-from onoma.tagging.crf.templates import ByWord, Columns
+from onoma.tagging.batch import NO_WORDS, Batch
+from onoma.tagging.crf.features import Features
+from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
-from onoma.tagging.knowledge import WORD_COLUMNS, Knowledge
-from onoma.tagging.languages import languages_of
+from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.patterns import KINDS, pattern_columns
 from onoma.tagging.tokens import Tokens
-from onoma.tagging.word_classes import UNKNOWN, classes_of
 from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
-RUN_COLUMNS = frozenset({"capital", "run_first", "run_last", "run_before", "run_after"})
+# Tokens of one kind, as the kernel numbers them, are the same in these columns.
+_OF_KIND = frozenset({*ATTRIBUTES, *WORD_COLUMNS, *CASE_COLUMNS, "language"})
+_OF_KIND_WITH_CLASSES = _OF_KIND | {"pos"}
 _TABLES = ("classes", "patterns", "languages")
 
 
@@ -42,64 +46,46 @@ class ColumnMaker:
 
     def pos(self, batch: Batch) -> Hashes:
         """The number of each token's PoS tag. Where none is given it is guessed, or is an induced class."""
-        classes = classes_of(batch, self.classes)
+        classes = kernels.classes(batch.marks, self.classes)
         numbers = {tag: number for number, tag in enumerate(self.pos_tags, start=1)}
         given = batch.given_pos if numbers and batch.given_pos else ()
         for start, length, tags in zip(batch.starts.tolist(), batch.lengths.tolist(), given, strict=False):
             if tags is not None:
                 if len(tags) != length:
                     raise InputError(f"a sentence has {length} tokens but {len(tags)} PoS tags")
-                classes[start : start + length] = [numbers.get(tag, UNKNOWN) for tag in tags]
+                classes[start : start + length] = [numbers.get(tag, UNKNOWN_CLASS) for tag in tags]
         return classes
 
     def columns(self, batch: Batch, wanted: Collection[str]) -> Columns:
-        columns: Columns = {name: ByWord(values, batch.ids) for name, values in batch.of_words.items()}
-        columns["first"] = batch.is_first.astype(np.uint32) + 1
-        columns["mode"] = batch.is_cased.astype(np.uint32) + 1
-        # Where case tells nothing, all that is left of a word's shape is its script and whether it is a word.
-        caseless = np.where(
-            batch.of_words["case"] > DIGITS, batch.of_words["script"], batch.of_words["shape"]
-        )
-        columns["look"] = np.where(
-            batch.is_cased, batch.column("shape"), combine(caseless, caseless)[batch.ids]
-        )
-        if not RUN_COLUMNS.isdisjoint(wanted):
-            columns |= _run_columns(batch)
-        if "pos" in wanted or not PATTERN_COLUMNS.isdisjoint(wanted):
+        """The wanted columns, and some others that cost nothing more."""
+        marks, wanted = batch.marks, frozenset(wanted)
+        columns: Columns = {**by_word(ATTRIBUTES, marks.attributes, batch.ids)}
+        if self.knowledge is not None and not wanted.isdisjoint(KNOWLEDGE_COLUMNS):
+            columns.update(self.knowledge.columns(batch, wanted))
+        if not wanted.isdisjoint(CASE_COLUMNS):
+            columns.update(zip(CASE_COLUMNS, kernels.case_columns(marks), strict=True))
+        if not wanted.isdisjoint(RUN_COLUMNS):
+            columns.update(zip(RUN_COLUMNS, kernels.run_columns(marks), strict=True))
+        if not wanted.isdisjoint(PATTERN_COLUMNS):
+            columns["pos"] = pos = self.pos(batch)
+            columns.update(pattern_columns(batch, pos, self.patterns))
+        elif "pos" in wanted:
             columns["pos"] = self.pos(batch)
-        if not PATTERN_COLUMNS.isdisjoint(wanted):
-            columns |= pattern_columns(batch, columns["pos"][:], self.patterns)
         if "language" in wanted:
-            columns["language"] = languages_of(batch, self.languages)
-        if self.knowledge is not None:
-            columns |= self.knowledge.columns(batch)
-        for name in wanted:
+            columns["language"] = kernels.languages(marks, self.languages)
+        for name in wanted.difference(columns):
             if (index := _given_index(name)) is not None:
                 columns[name] = batch.given(index)
         return columns
 
-    @property
-    def repeating(self) -> set[str]:
-        """The columns that are the same for tokens that `repeats` finds to be the same."""
-        of_word = {*ATTRIBUTES, *WORD_COLUMNS, "stem_name", "sound", "stem_sound"}
-        return (
-            of_word | {"first", "mode", "look", "capital", "language"} | (set() if self.pos_tags else {"pos"})
-        )
-
-    def repeats(self, batch: Batch, columns: Columns) -> Repeats:
-        keys = batch.ids * 4 + batch.is_first * 2 + batch.is_cased
-        if "language" in columns:
-            present = np.cumsum(np.bincount(columns["language"][:], minlength=1) > 0)
-            keys = keys * present[-1] + present[columns["language"][:]] - 1
-        numbers = np.full(keys.max(initial=0) + 1, -1, np.int32)
-        numbers[keys] = np.arange(len(keys))
-        distinct = np.flatnonzero(numbers >= 0)
-        examples = numbers[distinct].astype(np.intp)
-        numbers[distinct] = np.arange(len(distinct))
-        return Repeats(examples, numbers[keys].astype(np.intp))
+    def scores(self, features: Features, batch: Batch, columns: Columns) -> NDArray[np.float32]:
+        """A new matrix with the summed weights of each token's features."""
+        kinds = kernels.kinds(batch.marks, columns["language"][:] if "language" in columns else None)
+        of_kind = _OF_KIND if self.pos_tags and batch.given_pos else _OF_KIND_WITH_CLASSES
+        return features.scores(columns, batch.lengths, kinds, of_kind)
 
     def can_make(self, column: str) -> bool:
-        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *RUN_COLUMNS, "first", "mode", "look", "pos", "language"}
+        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *CASE_COLUMNS, *RUN_COLUMNS, "pos", "language"}
         is_knowledge = self.knowledge is not None and column in KNOWLEDGE_COLUMNS
         return column in plain or is_knowledge or _given_index(column) is not None
 
@@ -118,23 +104,6 @@ class ColumnMaker:
             contents.labels("pos_tags"),
             *(contents.array(name, np.uint32, None) for name in _TABLES),
         )
-
-
-def _run_columns(batch: Batch) -> Columns:
-    """Each word of a run of capitalised words is told the words at the run's edges, inside and out."""
-    words, (starts, ends) = batch.column("word"), batch.runs(batch.is_capital)
-    values = {
-        "run_first": words[starts] * (ends - starts > 1),
-        "run_last": words[ends - 1] * (ends - starts > 1),
-        "run_before": np.where(batch.is_first[starts], 1, words[starts - 1]),
-        "run_after": np.where(batch.is_last[ends - 1], 1, words[ends % max(len(batch), 1)]),
-    }
-    columns: Columns = {"capital": batch.is_capital.astype(np.uint32)}
-    tokens = ranges(starts, ends - starts)
-    for name, of_runs in values.items():
-        columns[name] = column = np.zeros(len(batch), np.uint32)
-        column[tokens] = np.repeat(of_runs, ends - starts)
-    return columns
 
 
 def _given_index(column: str) -> int | None:

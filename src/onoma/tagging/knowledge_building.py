@@ -4,12 +4,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from onoma._kernels.knowledge import LONGEST_NAME
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, combine, describe
 from onoma.names.fast.model import FastModel
 from onoma.names.labels import coarse
 from onoma.tagging.batch import NO_WORDS
-from onoma.tagging.knowledge import KINDS, LONGEST_NAME, Knowledge
+from onoma.tagging.knowledge import KINDS, Knowledge
 from onoma.tagging.word_tables import code_table
 from onoma.text.folding import folding
 

@@ -11,7 +11,6 @@ from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import Crf, ranges
-from onoma.tagging.crf.repeats import SplitTemplates
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.tokens import Tokens
 
@@ -33,19 +32,13 @@ class TaggerModel:
     splits_items: bool = False
     """Whether raw text is split at tabs, columns and all lists, which format 1 does not do."""
 
-    def __post_init__(self) -> None:
-        self._split = SplitTemplates(self.crfs[0].states, self.maker.repeating)
-
     def levels(self, tokens: Tokens, *, inner: bool, with_confidence: bool) -> tuple[Batch, list[Level]]:
         batch = self.maker.batch(tokens)
         return batch, list(self._decode(batch, self.crfs if inner else self.crfs[:1], with_confidence))
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, {column for crf in crfs for column in crf.columns})
-        scores = crfs[0].states.weights.scores(self._split.rows(columns, batch.lengths))
-        sums, choices = self._split.sums(columns, batch.lengths, self.maker.repeats(batch, columns))
-        for choice in choices.T:
-            scores += sums.take(choice, axis=0)
+        scores = self.maker.scores(crfs[0].states, batch, columns)
         lattice = crfs[0].lattice_of(scores, crfs[0].edges.rows(columns, batch.lengths), batch.lengths)
         level = Level(crfs[0].scheme, *lattice.decode(with_confidence))
         yield level

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.words import combine, look_up
+from onoma._kernels.columns import class_keys
 from onoma.tagging.batch import Batch
 from onoma.tagging.clustering import k_means
 from onoma.tagging.word_tables import Hashes, code_table, commonest
 
 CLASS_COUNT = 48
-UNKNOWN = 0xFFFF
 _FEWEST_SIGHTINGS = 4
 _MOST_WORDS = 40_000
 _CONTEXT_WORDS = 150
@@ -45,23 +44,8 @@ def usual_classes(batch: Batch, classes: NDArray[Any]) -> Hashes:
     words, usual, _, _ = commonest(batch.column("word")[known], classes[known])
     keys, codes = [words], [usual]
     examples = known[np.unique(batch.ids[known], return_index=True)[1]]
-    for fallback in _fallbacks(batch):
+    for fallback in class_keys(batch.marks)[1:]:
         endings, usual, _, totals = commonest(fallback[batch.ids[examples]], classes[examples])
         keys.append(endings[totals >= _FEWEST_FOR_ENDING])
         codes.append(usual[totals >= _FEWEST_FOR_ENDING])
     return code_table(np.concatenate(keys), np.concatenate(codes))
-
-
-def classes_of(batch: Batch, table: Hashes) -> Hashes:
-    classes = look_up(table, batch.of_words["word"])
-    for fallback in _fallbacks(batch):
-        classes = np.where(classes > 0, classes, look_up(table, fallback))
-    return np.where(classes > 0, classes, np.uint32(UNKNOWN))[batch.ids]
-
-
-def _fallbacks(batch: Batch) -> list[Hashes]:
-    cases = batch.of_words["case"]
-    return [
-        *(combine(cases, batch.of_words[ending]) for ending in ("suffix3", "suffix2")),
-        combine(cases, cases),
-    ]

@@ -35,12 +35,16 @@ class FastModel:
         self._names_until_copy: float = _NAMES_WORTH_A_COPY
 
     def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
-        self._names_until_copy -= len(names)
+        return self.scorer(len(names)).score(Strings(names))
+
+    def scorer(self, name_count: int) -> Scorer:
+        """The kernel, for a caller that is about to give it about so many names."""
+        self._names_until_copy -= name_count
         if self._names_until_copy < 0:
             # A mapped file has small pages, which slow random reads.
             self._names_until_copy = math.inf
             self._scorer = self._scorer_of(page_aligned(self.contents.arrays["rows"]))
-        return self._scorer.score(Strings(names))
+        return self._scorer
 
     def _scorer_of(self, rows: NDArray[np.uint8]) -> Scorer:
         contents, letterless = self.contents, self.contents.settings["letterless"]

@@ -9,7 +9,6 @@ from onoma._kernels.weights import Weights
 from onoma.formats.model_file import Contents
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
-_BLOCK_TOKENS = 50_000
 STEP = 1 / 4096  # saved weights are 16-bit multiples of this
 
 
@@ -28,13 +27,15 @@ class Features:
         self.weights = Weights(outcomes, values, width, slots[:, 1])
 
     def rows(self, columns: Columns, lengths: NDArray[np.int64]) -> NDArray[np.uint32]:
-        rows, start = np.empty((lengths.sum(), len(self.templates)), np.uint32), 0
-        # A block at a time, since every column of a whole corpus would take half as much memory again.
-        for block in np.array_split(lengths, len(rows) // _BLOCK_TOKENS + 1) if rows.size else ():
-            tokens = slice(start, start := start + block.sum())
-            own = {name: columns[name][tokens] for name in self.templates.columns}
-            rows[tokens] = self.templates.expander(own, block).rows(self.slots)
-        return rows
+        return self.templates.expander(columns, lengths).rows(self.slots)
+
+    def scores(
+        self, columns: Columns, lengths: NDArray[np.int64], kinds: NDArray[np.int32], of_kind: frozenset[str]
+    ) -> NDArray[np.float32]:
+        """What `weights.scores` gives for the rows. Tokens of a kind are the same in the columns `of_kind`,
+        so the many features that read only those are summed once for each kind."""
+        expander = self.templates.expander(columns, lengths)
+        return expander.scores(self.slots, self.weights, kinds, self.templates.offsets(of_kind))
 
     def contents(self) -> Contents:
         narrowest = np.uint8 if self.weights.width < 256 else np.int32

@@ -1,0 +1,55 @@
+/* Adding features' weights to scores. weights.pyx describes `outcomes` and `values`, which have `size` items. */
+#ifndef ONOMA_WEIGHT_VECTORS_H
+#define ONOMA_WEIGHT_VECTORS_H
+
+#include "vectors.h"
+
+/* Scores that are added to a vector at a time have room for a whole number of vectors. */
+static inline int padded(int width) { return (width + WIDTH - 1) / WIDTH * WIDTH; }
+
+/* Add each row's weights to the padded scores that are its target. */
+KERNEL void add_rows(const int32_t *outcomes, const float *values, size_t size, int width, const uint32_t *rows,
+                     float *const *targets, int count) {
+    enum { CHUNK = 256 };
+    int found[CHUNK], full[CHUNK], sparse[CHUNK], room = padded(width);
+    for (int start = 0; start < count; start += CHUNK) {
+        /* Rows are first sorted by their kind, without branches, which would be hard to foresee. */
+        int founds = 0, fulls = 0, sparses = 0;
+        for (int i = start; i < count && i < start + CHUNK; i++) {
+            prefetch(outcomes + rows[i]);
+            prefetch(values + rows[i] + 1);
+            found[founds] = i;
+            founds += rows[i] != 0;
+        }
+        for (int j = 0; j < founds; j++) {
+            size_t row = rows[found[j]];
+            int is_full = (outcomes[row] == width) & (row + room < size);
+            full[fulls] = sparse[sparses] = found[j];
+            fulls += is_full;
+            sparses += !is_full;
+        }
+        for (int j = 0; j < fulls; j++) {
+            const float *weights = values + rows[full[j]] + 1;
+            float *scores = targets[full[j]];
+            for (int k = 0; k < room / WIDTH; k++) AT(scores, k) += AT(weights, k);
+        }
+        for (int j = 0; j < sparses; j++) {
+            const int32_t *own = outcomes + rows[sparse[j]];
+            const float *weights = values + rows[sparse[j]];
+            float *scores = targets[sparse[j]];
+            for (int k = own[0]; k; k--) scores[own[k]] += weights[k];
+        }
+    }
+}
+
+/* `out` is the sum of some padded scores, without the padding. */
+KERNEL void sum_scores(float *const *scores, int count, int width, float *out) {
+    for (int k = 0; k < padded(width) / WIDTH; k++) {
+        Floats sum = AT(scores[0], k);
+        for (int i = 1; i < count; i++) sum += AT(scores[i], k);
+        AT(scores[0], k) = sum;
+    }
+    memcpy(out, scores[0], width * sizeof(float));
+}
+
+#endif

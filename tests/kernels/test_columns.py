@@ -1,0 +1,75 @@
+"""The tagger's columns against their plain reference, and its scores against the sums of its rows."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from kernels.column_reference import tokens_with_columns
+from onoma import Tagger
+from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, Marks
+from onoma._kernels.templates import by_word
+from onoma._kernels.words import look_up
+from onoma.tagging.crf.templates import Template, TemplateSet
+from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
+from onoma.tagging.tokens import Tokens
+from onoma.tagging.word_tables import code_table
+
+MODEL = Tagger.load().model_
+MAKER = MODEL.maker
+COLUMNS = sorted({*CASE_COLUMNS, *RUN_COLUMNS, *KNOWLEDGE_COLUMNS, "pos", "language"})
+PHRASES = [
+    *("de", "la", "van der", "Ana", "ana", "ANA", "Lee", "said that", "New York", "New York Times", "iPad"),
+    *("Rio de Janeiro", "Los Angelesben", "A B C D E F G", "1", ",", "A" * 300),
+    *("東京", "नई दिल्ली में", "Москве"),
+]
+
+
+def random_tokens(seed, count):
+    random, sentences = Random(seed), []
+    for _ in range(count):
+        phrases = random.choices(PHRASES[: random.choice([8, None])], k=random.choice([0, 1, 2, 3, 9]))
+        tokens = random.choice([str, str, str, str.lower, str.upper])(" ".join(phrases)).split()
+        sentences.append([token if random.random() < 0.98 else random.choice(["", " "]) for token in tokens])
+    return Tokens.of(sentences, [random.random() < 0.3 for _ in sentences])
+
+
+def test_columns_equal_their_plain_reference():
+    tokens = random_tokens(0, 300)
+    batch = MAKER.batch(tokens)
+    expected = tokens_with_columns(MAKER, batch, tokens.starts_document.tolist())
+    together = MAKER.columns(batch, COLUMNS)
+    for name in COLUMNS:
+        values = [token[name] for token in expected]
+        assert len(set(values)) > 1, name
+        assert together[name][:].tolist() == values, name
+        assert MAKER.columns(batch, [name])[name][:].tolist() == values, name
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 400])
+def test_summing_once_for_each_kind_equals_summing_for_each_token(count):
+    batch, features = MAKER.batch(random_tokens(count, count)), MODEL.crfs[0].states
+    columns = MAKER.columns(batch, features.templates.columns)
+    rows = features.rows({name: own[:] for name, own in columns.items()}, batch.lengths)
+    assert np.array_equal(MAKER.scores(features, batch, columns), features.weights.scores(rows))
+
+
+@pytest.mark.parametrize("count", [1, 5, 30, 3000])
+def test_a_crowded_table_gives_what_a_dictionary_does(count):
+    random = np.random.default_rng(count)
+    keys = random.integers(1 << 16, size=2 * count) << 16 | random.permutation(1 << 16)[: 2 * count]
+    keys, codes = keys.astype(np.uint32), random.integers(1, 1 << 16, count)
+    assert look_up(code_table(keys[:count], codes, load=0.95), keys).tolist() == [*codes, *[0] * count]
+
+
+def test_arrays_that_do_not_fit_are_refused():
+    batch = MAKER.batch(Tokens.of([["a", "b"]]))
+    attributes, starts = batch.marks.attributes, np.ones(1, bool)
+    for refused in (
+        lambda: Marks(attributes, batch.ids + 1, batch.lengths, starts),
+        lambda: Marks(attributes, batch.ids, batch.lengths + 1, starts),
+        lambda: by_word(["word"], attributes[:1], batch.ids - 1),
+        lambda: TemplateSet([Template.parse("word")]).expander(MAKER.columns(batch, []), batch.lengths + 1),
+    ):
+        with pytest.raises(ValueError, match="not fit"):
+            refused()
