@@ -66,13 +66,32 @@ def test_arguments_give_the_same_bytes_as_a_table(classify, output_format):
 
 
 def test_a_table_gains_columns_and_a_count(classify):
-    result = classify("-i", "-", "--column", "payee", "--top", "2", stdin="id;Payee\n007;Acme GmbH\nNA;\n")
+    result = classify("-i", "-", "--column", "payee", "--top", "2", stdin="id,Payee\n007,Acme GmbH\nNA,\n")
     header, first, second = rows_of(result)
     assert header == ["id", "Payee", "payee_type", "payee_confidence", "payee_type_2", "payee_confidence_2"]
     assert first[:3] == ["007", "Acme GmbH", "ORG-CO"]
     assert float(first[3]) == round(float(first[3]), 4) >= float(first[5])
     assert second == ["NA", "", "", "", "", ""]
     assert result.stderr.split() == ["ORG-CO", "1", "no", "type", "1", "total", "2"]
+
+
+def test_each_column_that_is_named_is_typed(classify):
+    table = "payer,place\nAnna Berg,Lake Tana\n"
+    result = classify("-i", "-", "--column", "place", "--column", "payer", stdin=table)
+    header, row = rows_of(result)
+    assert (header[2::2], row[2::2]) == (["place_type", "payer_type"], ["LOC-OT", "PER"])
+    assert result.stderr.split() == [
+        "place:",
+        "LOC-OT",
+        "1",
+        "total",
+        "1",
+        "payer:",
+        "PER",
+        "1",
+        "total",
+        "1",
+    ]
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl.gz", "parquet", "xlsx"])
@@ -98,6 +117,9 @@ def test_an_unsure_answer_is_withheld(classify):
         ("", 2, "either names"),
         ("Anna -i in.csv", 2, "either names"),
         ("Anna --column a", 2, "with -i"),
+        ("Anna --no-header", 2, "with -i"),
+        ("-i in.csv --no-header --header-row 2", 2, "either --header-row or --no-header"),
+        ("-i in.csv --separator semicolon", 2, "give one sign"),
         ("Anna --types FISH", 2, "FISH"),
         ("Anna --min-confidence nan", 2, "0 to 1"),
         ("Anna -o out.doc", 2, ".parquet"),

@@ -66,7 +66,9 @@ def result_of(command, file):
     return Path("out").read_bytes() if "-o out" in command else result.stdout
 
 
-@pytest.mark.parametrize("command", ["classify -i {} --format csv", "tag -i {} --column name --format csv"])
+@pytest.mark.parametrize(
+    "command", ["classify -i {} --format jsonl", "tag -i {} --column name --format jsonl"]
+)
 def test_tables_of_text(command):
     rows = [["id", "name"], ["1", "Angela\nMerkel"], ["2", 'Müller; "Söhne", Köln'], ["3", "मुंबई"]]
     clean = result_of(command, saved("clean.csv", rows))
@@ -84,8 +86,17 @@ def test_labelled_names(command):
         workbook(NAMES),
         saved("untidy.csv", untidy(NAMES)),
         saved("en.csv", shouted),
+        saved("under.csv", [*NAMES[5:9], *NAMES], delimiter="^") + " --separator ^ --header-row 5",
     ]:
         assert result_of(command, file) == clean, file
+
+
+@pytest.mark.parametrize("command", ON_NAMES)
+def test_labelled_names_without_a_header_are_a_name_and_a_type(command):
+    rows = [row[:2] for row in NAMES]
+    bare = saved("bare.csv", rows[1:])
+    assert "--no-header" in onoma(*command.format(bare).split()).stderr
+    assert result_of(command, f"{bare} --no-header") == result_of(command, saved("clean.csv", rows))
 
 
 @pytest.mark.parametrize("command", ON_TOKENS)

@@ -89,6 +89,40 @@ def test_rows_keep_their_fields(tag):
     assert second == {"id": "008", "Body": "", "spans": []}
 
 
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+def test_each_span_has_its_rows_other_cells_beside_it(tag, output):
+    Path("in.csv").write_text(f"id;body;type\n007;;a\n008;{VISIT};-1,5\n")
+    tag("-i", "in.csv", "--column", "body", "-o", output)
+    rows = read_columns(output, ["row", "text", "type", "id", "type_2"]).drop("line").rows()
+    assert rows == [("2", "Anna Berg", "PER", "008", "-1,5"), ("2", "Gent", "LOC", "008", "-1,5")]
+
+
+def test_a_table_of_spans_has_the_dialect_of_its_input(tag):
+    Path("in.csv").write_bytes(f"\ufeffid;text\r\n1;{VISIT}\r\n".encode())
+    header, first, *_ = tag("-i", "in.csv", "--format", "csv").stdout_bytes.decode().split("\r\n")
+    assert header == "\ufeffrow;start;end;text;type;fine_type;confidence;id"
+    assert re.fullmatch(r"1;0;9;Anna Berg;PER;PER;[01],\d+;1", first)
+
+
+def test_each_column_that_is_named_is_tagged(tag):
+    Path("in.csv").write_text(f"a,b\n,\n{JOB},{VISIT}\n")
+    both = ["-i", "in.csv", "--column", "a", "--column", "b", "--format"]
+    rows = list(csv.reader(io.StringIO(tag(*both, "csv").stdout)))
+    assert (rows[1][:5], rows[-1][:5]) == (["2", "a", "0", "9", "Omar Lind"], ["2", "b", "18", "22", "Gent"])
+    record = json.loads(tag(*both, "jsonl").stdout.splitlines()[1])
+    assert [record[key][0]["text"] for key in ("a_spans", "b_spans")] == ["Omar Lind", "Anna Berg"]
+    assert "== Row 2, b\n[Anna Berg|PER]" in tag(*both, "text").stdout
+
+
+def test_a_web_page_is_tagged_by_its_text(tag):
+    page = "<!DOCTYPE html><script>'Omar Lind'</script><p title='Oslo'><b>Anna</b>\n B&#101;rg visited Gent."
+    Path("in.html").write_text(page.removeprefix("<!DOCTYPE html>"))
+    for source in ("in.html", "-"):
+        record = json.loads(tag("-i", source, "--format", "jsonl", stdin=page).stdout)
+        assert (record["text"], names(record)) == (VISIT, [("Anna Berg", "PER"), ("Gent", "LOC")])
+    assert "<script>" in tag("-i", "in.html", "--input-format", "text", "--format", "jsonl").stdout
+
+
 def test_half_a_surrogate_pair_shifts_no_offset(tag):
     text = f"\ud83d\n\n{VISIT}"
     Path("in.jsonl").write_text(json.dumps({"text": text}))
@@ -126,9 +160,9 @@ def test_only_csv_needs_formulas_defused(tag, monkeypatch):
 
 def test_a_table_of_spans_has_them_all_across_batches(tmp_path):
     documents = [Document("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
-    table = span_table(documents, number_heading="row", title_heading=None, defuse_formulas=True)
+    table = span_table(documents, "csv", with_titles=False)
     write_table(table, tmp_path / "out.csv")
-    assert pl.read_csv(tmp_path / "out.csv")["row"].to_list() == [1] * 10_000 + [2] * 10_000
+    assert pl.read_csv(tmp_path / "out.csv")["document"].to_list() == [1] * 10_000 + [2] * 10_000
 
 
 def test_conll_is_read_again_with_its_documents_and_levels(tag):

@@ -37,6 +37,7 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
     [
         (gzip.compress(b"Gent\n" * 100)[:-9], "utf-8", "cut off"),
         ("Gent\n".encode("utf-16-le"), "utf-8", "--encoding"),
+        ("Иван\nОльга".encode("utf-16-le"), "utf-8", "--encoding"),
         ("Gent\n".encode("utf-16-le"), "utf-16", "utf-16-le"),
         (b'\n\1\0\0\0\0\0\0{"__metadata__"', "utf-8", "not a text file"),
         ("a\nம".encode()[:-1], "utf-8", "line 2"),

@@ -2,22 +2,39 @@ import csv
 import gzip
 import io
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats import files
+from onoma.formats.layout import Layout
 from onoma.formats.tables import open_table, read_columns, write_table
 
 CLEAN = [["id", "name"], ["007", "NA"], ["1.10", "Müller, Jörg"]]
 
 
-def read(path, data, *columns, **options):
+def read(path, data, *columns, notes=None, **layout):
+    """`notes` gets the reader's notices."""
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    with open_table(path, columns, **options) as table:
+    with open_table(path, columns, layout=Layout(**layout)) as table:
         rows = [list(row) for batch in table.batches for row in zip(*batch.columns, strict=True)]
+        ([] if notes is None else notes).extend(table.notices)
+        table.notices.clear()
         return [list(table.header), *rows]
+
+
+def typed(path, data, ending="csv", label="PER", **layout):
+    """The bytes of a table with two columns added."""
+    path.write_bytes(data)
+    with open_table(path, layout=Layout(**layout)) as table:
+        answers = table.with_columns(
+            ["kind", "sure"], lambda batch: [pl.Series([cell] * len(batch)) for cell in (label, 0.5)]
+        )
+        write_table(answers, output := path.with_name(f"out.{ending}"))
+        table.notices.clear()
+    return output.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -52,7 +69,20 @@ def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, text):
         ("name,x\n", [["name", "x"]]),
         ("id,x\n1,A\n\n2,Name\n", [["id", "x"], ["1", "A"], ["2", "Name"]]),
         ("Name;Jo\nBank;12\n\nday;payee;sum\n1;A;2\n", [["day", "payee", "sum"], ["1", "A", "2"]]),
-        ("Name;Jo\nA;1\nB;2\nC;3\n\nday;payee;sum\n1;A;2\n", [["day", "payee", "sum"], ["1", "A", "2"]]),
+        ("Konto:;1\nIhr Limit:;2\nZins:;3\nTag;Wer;Wert\n1;A;2\n", [["Tag", "Wer", "Wert"], ["1", "A", "2"]]),
+        (
+            "name,x,\nA,y,\n,,\nB,z,call\n",
+            [["name", "x", ""], ["A", "y", ""], ["", "", ""], ["B", "z", "call"]],
+        ),
+        (
+            "name,x,\nA,1,\nB,n/a,call\nC,3,\n",
+            [["name", "x", ""], ["A", "1", ""], ["B", "n/a", "call"], ["C", "3", ""]],
+        ),
+        ("Our list\nname\nA\n", [["name"], ["A"]]),
+        ("Suppliers\nA\n", [["Suppliers"], ["A"]]),
+        ("payee\nSmit, Jo\nOtt, Al\n", [["payee"], ["Smit, Jo"], ["Ott, Al"]]),
+        ("who,tags\nA,x;y\nB,z;w\n", [["who", "tags"], ["A", "x;y"], ["B", "z;w"]]),
+        ("Title\nname,2023,2024\nA,1,2\n", [["name", "2023", "2024"], ["A", "1", "2"]]),
         ("Name;Jo;\nday;name;sum\n1;A;2\n", [["day", "name", "sum"], ["1", "A", "2"]]),
         (",Title,\n,,\n,day,payee\n,1,A\n", [["", "day", "payee"], ["", "1", "A"]]),
         (",payee\r\r\n0,A\r\r\n", [["", "payee"], ["0", "A"]]),
@@ -82,8 +112,46 @@ def test_broken_files_are_refused(tmp_path, text, message):
 
 @pytest.mark.parametrize("titles", ["Payees\n", "Payees\nJune\n", "Payees\n\n"])
 def test_a_named_column_is_found_under_titles_as_wide_as_it(tmp_path, titles):
-    with pytest.warns(InputWarning, match="is the header, and what is above it is left out"):
-        assert read(tmp_path / "t.csv", f"{titles}payee\nA\n", "payee") == [["payee"], ["A"]]
+    (tmp_path / "t.csv").write_text(f"{titles}payee\nA\n")
+    with pytest.warns(InputWarning, match="is the header, and what is above it is a title"):
+        assert read_columns(tmp_path / "t.csv", ["payee"])["payee"].to_list() == ["A"]
+
+
+@pytest.mark.parametrize("title", ["", "Costs in May\n", "Costs, May\n", "Costs;;Printed 01.06.2024\n"])
+@pytest.mark.parametrize("row_end", ["", ";"])
+@pytest.mark.parametrize("last", ["", "Sum;3,75\n", "The end\n"])
+def test_decimal_commas_are_not_taken_for_the_separator(tmp_path, title, row_end, last):
+    text = f"{title}Wer;Wert;Tag\nA;1,50;02.05.2024{row_end}\nB;2,25;03.05.2024{row_end}\n{last}"
+    header, first, *rest = read(tmp_path / "t.csv", text)
+    assert (header, first) == (["Wer", "Wert", "Tag"], ["A", "1,50", "02.05.2024"])
+    assert len(rest) == 1 + bool(last)
+
+
+def test_a_separator_in_doubt_is_asked_for(tmp_path):
+    with pytest.raises(InputError, match="give --separator"):
+        read(tmp_path / "t.csv", "a,b;c\nd,e;f\n")
+    assert read(tmp_path / "t.csv", "a,b;c\nd,e;f\n", separator=";") == [["a,b", "c"], ["d,e", "f"]]
+    assert read(tmp_path / "t.txt", "name^x\nA^1\n", separator="^") == [["name", "x"], ["A", "1"]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [[["Acme Ltd"], ["Smit, Jo"], ["Oslo"]], [["Ford Company"], ["B"]], [["Acme", "12"], ["Oslo", "3"]]],
+)
+def test_a_first_row_that_may_be_data_is_not_made_the_header(tmp_path, rows):
+    text, numbers = "".join(",".join(row) + "\n" for row in rows), ["1", "2"][: len(rows[0])]
+    with pytest.raises(InputError, match=r"line 1: .* give --no-header .* or --header-row 1"):
+        read(tmp_path / "t.csv", text)
+    assert read(tmp_path / "t.csv", text, no_header=True) == [numbers, *rows]
+    assert read(tmp_path / "t.csv", text, header_row=1) == rows
+
+
+def test_the_header_may_be_on_any_line_that_the_user_gives(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", 64)
+    text = 'sep=;\n"A title\n' + "more,of,it\n" * 80 + "a;b\n1;2\n"
+    assert read(tmp_path / "t.csv", text, header_row=83) == [["a", "b"], ["1", "2"]]
+    with pytest.raises(InputError, match="line 99: this line is empty"):
+        read(tmp_path / "t.csv", text, header_row=99)
 
 
 @pytest.mark.parametrize("columns", [(), ("name",)])
@@ -94,16 +162,73 @@ def test_a_named_column_is_found_under_titles_as_wide_as_it(tmp_path, titles):
         ("Name;Sum;\nA;1;\nName;Sum;Note\nB;2;x\n", 3),
         ("name,sum\nA,1\nB,2\nC,3\n\nday,name,city\n1,D,Oslo\n", 6),
         ("name\nA\nB\nC\n\nname,city\nD,Oslo\n", 6),
+        ("name\nA\n\nname,city\nD,Oslo\n", 4),
+        ("who,sum\nA,1\n\nname,x,y\nB,2,3\n", 4),
+        ("day,name\n1,A\n2,B\n\nKind,Plan,Spent\nFood,2,3\n", 5),
+        ("Name;Jo\nA;1\nB;2\nC;3\n\nday;payee;sum\n1;A;2\n", 6),
     ],
 )
 def test_a_table_is_not_taken_for_the_title_of_a_wider_one(tmp_path, text, line, columns):
-    with pytest.raises(InputError, match=f"line {line}: .* second table"):
+    with pytest.raises(InputError, match=f"line {line}: .* second table; give --header-row {line} "):
         read(tmp_path / "t.csv", text, *columns)
+    assert len(read(tmp_path / "t.csv", text, *columns, header_row=line)) == 2
+    every_row = read(tmp_path / "t.csv", text, *columns, header_row=1)
+    assert sum(map(any, every_row)) == len(text.split())
 
 
-def test_a_quote_that_seems_to_swallow_rows_is_reported(tmp_path):
-    with pytest.warns(InputWarning, match="line 2: a quoted cell runs to line 4, and seems to hold rows"):
-        read(tmp_path / "t.tsv", 'id\tname\n1\t"Weird Al\n2\tOslo\n3\tPizza 12"\n')
+def test_stray_quotes_that_swallow_rows_are_refused(tmp_path):
+    text = 'id\tname\n1\t"Weird Al\n2\tOslo\n3\tPizza 12"\n'
+    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give --separator tab"):
+        read(tmp_path / "t.tsv", text)
+    assert len(read(tmp_path / "t.tsv", text, separator="\t")) == 2
+
+
+@pytest.mark.parametrize("text", ['name\n"Weird Al\nOslo\nPizza 12"\n', 'name,x\n"Al,1\nOslo\nPizza 12",3\n'])
+def test_quotes_that_may_be_stray_are_named(tmp_path, text):
+    read(tmp_path / "t.csv", text, notes=(notes := []))
+    assert ["line 2: a quoted cell runs to line 4" in note for note in notes] == [True]
+
+
+@pytest.mark.parametrize("block_bytes", [64, 1 << 20])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('name;x\r\n"A";1,50\r\nB\r\n', 'name;x;kind;sure\r\n"A";1,50;PER;0,5\r\nB;;PER;0,5\r\n'),
+        ("name;x\rA;1.50;\r", "name;x;kind;sure\rA;1.50;PER;0.5\r"),
+        ("name;x\nA;01.02.2024", "name;x;kind;sure\nA;01.02.2024;PER;0,5\n"),
+        ('name,x\nA,"1,50"\n', 'name,x,kind,sure\nA,"1,50",PER,"0,5"\n'),
+        ('name,x\nA,"1,500"\n', 'name,x,kind,sure\nA,"1,500",PER,0.5\n'),
+        ("sep=|\nMäy\n\nname|x\n\nA|1\n", "sep=|\nMäy\n\nname|x|kind|sure\n\nA|1|PER|0.5\n"),
+        ("name\nSmit, Jo\nA\nB\n", 'name,kind,sure\n"Smit, Jo",PER,0.5\nA,PER,0.5\nB,PER,0.5\n'),
+        ("name,x\r\n", "name,x,kind,sure\r\n"),
+    ],
+)
+def test_a_file_comes_back_as_it_was_written(tmp_path, monkeypatch, text, expected, block_bytes):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", block_bytes)
+    assert typed(tmp_path / "t.csv", text.encode()) == expected.encode()
+
+
+@pytest.mark.parametrize(
+    ("mark", "stored", "given"),
+    [("\ufeff", "utf-8", "utf-8"), ("", "utf-8", "utf-8-sig"), ("", "cp1252", "cp1252")]
+    + [("\ufeff", f"utf-{bits}-{order}", f"utf-{bits}") for bits in (16, 32) for order in ("le", "be")],
+)
+def test_a_file_keeps_its_encoding_and_its_mark(tmp_path, mark, stored, given):
+    data = f"{mark}name\nKöln\n".encode(stored)
+    expected = f"{mark}name,kind,sure\nKöln,PER,0.5\n".encode(stored)
+    assert typed(tmp_path / "t.csv", data, encoding=given) == expected
+    assert typed(tmp_path / "t.csv.gz", gzip.compress(data), encoding=given) == expected
+
+
+def test_a_type_that_the_encoding_cannot_hold_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cp1252 text, which cannot hold 'ந'"):
+        typed(tmp_path / "t.csv", b"name\nA\n", label="நபர்", encoding="cp1252")
+
+
+def test_only_its_own_format_keeps_a_files_dialect_and_lack_of_a_header(tmp_path):
+    data = b"A;1,50\r\n"
+    assert typed(tmp_path / "t.csv", data, no_header=True) == b"A;1,50;PER;0,5\r\n"
+    assert typed(tmp_path / "t.csv", data, "tsv", no_header=True) == b"1\t2\tkind\tsure\nA\t1,50\tPER\t0.5\n"
 
 
 @pytest.mark.parametrize("separator", "\t;,")
@@ -140,8 +265,9 @@ def test_any_cells_survive_any_batching(tmp_path_factory, rows, block_bytes, end
     (folder / "in.csv").write_bytes(text.getvalue().encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "_BLOCK_BYTES", block_bytes)
-        with open_table(folder / "in.csv") as table:
+        with open_table(folder / "in.csv", layout=Layout(separator=",", header_row=1)) as table:
             write_table(table, folder / f"out.{ending}")
+            table.notices.clear()
     with (folder / f"out.{ending}").open(encoding="utf-8", newline="") as written:
         assert list(csv.reader(written, delimiter="," if ending == "csv" else "\t")) == rows
 
@@ -151,7 +277,8 @@ def test_read_columns_gives_strings_and_lines(tmp_path, monkeypatch, block_bytes
     monkeypatch.setattr(files, "_BLOCK_BYTES", block_bytes)
     path = tmp_path / "t.csv"
     path.write_text('Title\n TYPE ,x,Name\nPER,1,"a\nb"\n\n,,\n,2,007\n' + "ORG,3,c\n" * 20)
-    frame = read_columns(path, ["name", "type"], ["lang", "x"])
+    with pytest.warns(InputWarning, match="line 2 is the header"):
+        frame = read_columns(path, ["name", "type"], ["lang", "x"])
     assert frame.columns == ["name", "type", "x", "line"]
     assert frame.rows()[:2] == [("a\nb", "PER", "1", 3), ("007", None, "2", 7)]
     assert frame["line"].to_list()[2:] == list(range(8, 28))

@@ -123,6 +123,23 @@ def test_an_encoding_and_a_sheet_can_be_chosen(page, tmp_path):
     expect(page.locator("#table bdi")).to_have_text(["Lake B"])
 
 
+def test_a_header_in_doubt_is_settled_on_the_page(page, tmp_path):
+    page.get_by_role("tab", name="Table").click()
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "Lake A", "Lake B"
+    for row in (["Our lakes"], ["id", "name"], [1, "Lake C"]):
+        (book["Data"] if "Data" in book else book.create_sheet("Data")).append(row)
+    book.save(tmp_path / "lakes.xlsx")
+    page.locator("#file").set_input_files(tmp_path / "lakes.xlsx")
+    expect(page.locator("#table [role=alert]")).to_contain_text("set Header to None if it is data")
+    page.locator("#header").select_option(label="None")
+    expect(page.locator("#table [role=status]")).to_have_text("2 rows")
+    page.locator("#sheet").select_option("Data")
+    expect(page.locator("#table .note")).to_contain_text("line 2 is the header")
+    typed = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))
+    assert (typed.active["A1"].value, typed["Data"]["C3"].value) == ("Lake A", "LOC-OT")
+
+
 def test_each_tab_works_by_keyboard_at_phone_width(page):
     page.set_viewport_size({"width": 320, "height": 640})
     page.keyboard.press("Tab")

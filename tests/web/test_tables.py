@@ -57,15 +57,36 @@ def test_xlsx_holds_corrections_and_no_formula(send):
 def test_a_workbook_offers_its_filled_sheets(send):
     file = workbook(one={"A1": "a", "B1": "b"}, two={"A1": "id", "B1": "Name", "B2": "Lake Q"})
     outline = send("columns", file, "xlsx").json()
-    assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"]}
+    assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"], "notes": []}
     assert send("columns", file, "xlsx", sheet="two").json()["suggested"] == 1
     typed = openpyxl.load_workbook(io.BytesIO(send("typed", file, "xlsx", sheet="two", column=1).content))
-    assert [cell.value for cell in typed.active["C"]] == ["Name_type", "LOC-OT"]
+    assert [cell.value for cell in typed["two"]["C"]] == ["Name_type", "LOC-OT"]
+    assert typed["one"]["B1"].value == "b"
+
+
+def test_a_sheet_that_cannot_be_read_locks_out_no_other(send):
+    file = workbook(
+        cover={"A1": "Our accounts"}, data={"B1": "Report", "B2": "id", "C2": "Name", "XFD3": " "}
+    )
+    outline = send("columns", file, "xlsx").json()
+    assert (outline["columns"], outline["sheets"]) == ([], ["cover", "data"])
+    assert "may be a heading or data" in outline["notes"][0]
+    assert send("columns", file, "xlsx", sheet="data").json()["columns"] == ["", "id", "Name", ""]
+
+
+def test_the_layout_is_found_and_told_or_else_given(send):
+    file = b"Costs, May\nWho;Sum\nA;1,50\nB;2,25\nAll;3,75\n"
+    outline = send("columns", file).json()
+    assert outline["columns"] == ["Who", "Sum"]
+    assert outline["notes"] == send("summary", file, column=0).json()["notes"] != []
+    assert send("typed", file, column=0).content.startswith(b"Costs, May\nWho;Sum;Who_type;Who_confidence\n")
+    assert send("columns", file, header_row=3, separator=",").json()["columns"] == ["A;1", "50"]
+    assert send("columns", file, no_header=True).json()["columns"] == ["1", "2"]
 
 
 def test_a_column_without_names_has_no_types(send):
     summary = send("summary", b"id,name\n1,\n", column=1).json()
-    assert summary == {"counts": [{"type": None, "rows": 1}], "least_sure": []}
+    assert summary == {"counts": [{"type": None, "rows": 1}], "least_sure": [], "notes": []}
 
 
 @pytest.mark.parametrize(
@@ -79,8 +100,8 @@ def test_a_column_without_names_has_no_types(send):
         (PAYEES, {"format": "xlsx"}, "not an xlsx workbook"),
         (PAYEES, {"corrections": {"a": "=1"}}, "unknown type"),
         (gzip.compress(PAYEES), {}, "gzip"),
-        (b"a," * 999 + b"\n" + b"a,b\n" * 10_001, {}, "10,000,000 cells"),
-        (workbook(far={"A1": "name", "ZZ1000000": 1}), {"format": "xlsx"}, "row 1,000,000"),
+        (b"name," * 999 + b"\n" + b"a,b\n" * 10_001, {}, "10,000,000 cells"),
+        (workbook(far={"A1": "name", "CV1000000": 1}), {"format": "xlsx"}, "10,000,000 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

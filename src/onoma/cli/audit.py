@@ -10,6 +10,7 @@ from onoma.cli import options, results
 from onoma.cli.progress import progress
 from onoma.cli.terminal import note
 from onoma.errors import InputError
+from onoma.formats.layout import Layout
 from onoma.names.classifier import NameClassifier
 
 
@@ -21,16 +22,15 @@ def audit() -> None:
 @audit.command()
 @options.files_argument
 @options.json_option
-@options.encoding_option
-@options.sheet_option
-def stats(files: tuple[str, ...], as_json: bool, encoding: str, sheet: str | None) -> None:
+@options.layout_options
+def stats(files: tuple[str, ...], as_json: bool, layout: Layout) -> None:
     """Count names by type, language and ambiguity."""
     from onoma.harvest.audit.tables import statistics_tables
     from onoma.harvest.resource import read_resource
     from onoma.harvest.statistics import describe
 
     with progress(plain_lines=False) as report:
-        statistics = describe(read_resource(files, encoding, sheet, report))
+        statistics = describe(read_resource(files, layout, report))
     results.show(vars(statistics), statistics_tables(statistics), [], as_json=as_json)
 
 
@@ -46,8 +46,7 @@ def stats(files: tuple[str, ...], as_json: bool, encoding: str, sheet: str | Non
     "--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True
 )
 @options.seed_option
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def draw(
     files: tuple[str, ...],
     output: str,
@@ -56,8 +55,7 @@ def draw(
     multiword: bool,
     sheet_format: str,
     seed: int,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Draw a blind sample of each language, for people to label.
 
@@ -73,7 +71,7 @@ def draw(
         raise InputError(f"{output} is not empty, and may hold people's answers: give -o a new folder")
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with progress(plain_lines=False) as report:
-        frames = read_resource(files, encoding, sheet, report)
+        frames = read_resource(files, layout, report)
         sample = draw_sample(
             map(multiword_rows, frames) if multiword else frames, size, seed, languages or ()
         )
@@ -87,15 +85,13 @@ def draw(
 @click.argument("sheets", nargs=-1, required=True, type=click.Path(readable=False), metavar="SHEET...")
 @options.model_option("A model file.")
 @options.json_option
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def score(
     folder: Path,
     sheets: tuple[str, ...],
     model_path: str | None,
     as_json: bool,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Score returned sheets, and a model, against the resource.
 
@@ -108,7 +104,7 @@ def score(
 
     _refuse_repeats(sheets)
     sample = Sample.load(folder)
-    answers = [own for path in sheets for own in read_answers(path, sample, encoding, sheet)]
+    answers = [own for path in sheets for own in read_answers(path, sample, layout)]
     model = NameClassifier.load(model_path)
     unknown = sorted(set(sample.types) - set(model.classes_))
     notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []

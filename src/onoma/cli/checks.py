@@ -10,6 +10,7 @@ import click
 from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
+from onoma.formats.layout import Layout
 from onoma.names.labels import select
 
 
@@ -22,12 +23,15 @@ def bad_usage() -> Iterator[None]:
         raise click.UsageError(str(error)) from None
 
 
-def table_options(*, has_file: bool, input_format: str | None, column: str | None, sheet: str | None) -> None:
-    describes_table = column is not None or sheet is not None
-    if not has_file and (describes_table or input_format):
-        raise click.UsageError("--column, --input-format and --sheet describe a file: give it with -i")
-    if describes_table and input_format in ("text", "lines"):
-        raise click.UsageError(f"--column and --sheet describe a table, but --input-format is {input_format}")
+def table_options(
+    *, has_file: bool, input_format: str | None, columns: Sequence[str], layout: Layout
+) -> None:
+    describes_table = bool(columns) or layout.describes_table
+    named = "--column, --sheet, --separator and --header-row"
+    if not has_file and (describes_table or input_format or layout.no_header):
+        raise click.UsageError("--column, --input-format and the like describe a file: give it with -i")
+    if describes_table and input_format in ("text", "html", "lines"):
+        raise click.UsageError(f"{named} describe a table, but --input-format is {input_format}")
 
 
 def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:

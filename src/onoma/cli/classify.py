@@ -8,6 +8,7 @@ import click
 
 from onoma.cli import checks, options
 from onoma.cli.classify_arguments import print_answers
+from onoma.formats.layout import Layout
 from onoma.names.classifier import NameClassifier
 
 
@@ -21,9 +22,7 @@ from onoma.names.classifier import NameClassifier
     metavar="FILE",
     help="Table or list of names; - is standard input.",
 )
-@click.option(
-    "--column", type=options.text, metavar="C", help='Column of names. By default "name", or the only column.'
-)
+@options.column_option('Column of names; may be repeated.  [default: "name", or the only column]')
 @options.output_option
 @click.option(
     "--format",
@@ -46,12 +45,11 @@ from onoma.names.classifier import NameClassifier
     type=click.Choice(options.TABLE_FORMATS, case_sensitive=False),
     help="For an input with no known extension.  [default: csv with --column, else lines]",
 )
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def classify(
     names: tuple[str, ...],
     source: str | None,
-    column: str | None,
+    columns: tuple[str, ...],
     output: str | None,
     output_format: str | None,
     model_path: str | None,
@@ -59,8 +57,7 @@ def classify(
     types: list[str] | None,
     min_confidence: float,
     input_format: str | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Tell what kind of thing each name is.
 
@@ -68,7 +65,7 @@ def classify(
       onoma classify "Siemens AG" "Den Haag"
       onoma classify -i payments.csv --column payee -o typed.csv
 
-    A table comes back with its rows and cells unchanged, plus the columns C_type and C_confidence.
+    A table comes back as it was, plus C_type and C_confidence for each column C.
     """
     if names and source is not None and all(map(os.path.exists, names)):
         raise click.UsageError("files are classified one at a time: give -i one file")
@@ -76,7 +73,7 @@ def classify(
         raise click.UsageError("give either names, or a file of them with -i")
     if math.isnan(min_confidence):
         raise click.BadParameter("give a number from 0 to 1", param_hint="--min-confidence")
-    checks.table_options(has_file=not names, input_format=input_format, column=column, sheet=sheet)
+    checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
     checks.not_an_input(output, source, model_path)
     rank = partial(NameClassifier.load(model_path).rank, top=top, types=types, min_confidence=min_confidence)
     with checks.bad_usage():
@@ -94,13 +91,8 @@ def classify(
         output_format = tables.choose_output_format(output, output_format)
     if source is None:
         batch = tables.Batch([list(names)], range(1, len(names) + 1))
-        classify_table(
-            tables.Table("arguments", "lines", ["name"], [batch]), None, rank, output, output_format
-        )
+        classify_table(tables.Table("arguments", "lines", ["name"], [batch]), (), rank, output, output_format)
         return
-    wanted = [] if column is None else [column]
-    with tables.open_table(
-        source, wanted, input_format=input_format, encoding=encoding, sheet=sheet
-    ) as table:
-        counts = classify_table(table, column, rank, output, output_format)
+    with tables.open_table(source, columns, input_format=input_format, layout=layout) as table:
+        counts = classify_table(table, columns, rank, output, output_format)
     print_counts(counts)

@@ -7,6 +7,7 @@ import click
 from onoma.cli import checks, options, results
 from onoma.cli.progress import progress
 from onoma.cli.terminal import note
+from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS
 
 
@@ -39,8 +40,7 @@ def _list_option(flag: str, name: str, default: str, text: str) -> options.Decor
 @options.work_option
 @options.seed_option
 @options.threads_option
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def names(
     files: tuple[str, ...],
     relabel: dict[str, str],
@@ -48,8 +48,7 @@ def names(
     report_folder: str | None,
     work: str | None,
     threads: int | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
     **settings: Any,
 ) -> None:
     """Compare methods of typing names.
@@ -65,7 +64,7 @@ def names(
     checks.report_folder(report_folder)
     with progress() as report:
         report("Reading", 0, 0)
-        rows = read_labelled_names(files, encoding=encoding, sheet=sheet)
+        rows = read_labelled_names(files, layout=layout)
         checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
         rows = relabelled(rows, relabel)
         checks.known_types(experiment.types, types_of(rows))

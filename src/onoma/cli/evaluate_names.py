@@ -3,6 +3,7 @@
 import click
 
 from onoma.cli import checks, options, results
+from onoma.formats.layout import Layout
 from onoma.names.classifier import NameClassifier
 from onoma.text.tags import OUTSIDE
 
@@ -25,8 +26,7 @@ from onoma.text.tags import OUTSIDE
 @options.json_option
 @options.report_option
 @options.threads_option
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def names(
     files: tuple[str, ...],
     model_path: str | None,
@@ -40,8 +40,7 @@ def names(
     as_json: bool,
     report_folder: str | None,
     threads: int | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Measure a name classifier.
 
@@ -57,7 +56,7 @@ def names(
         with checks.bad_usage():
             ranked_types(classifier.classes_.tolist(), types)
     checks.report_folder(report_folder)
-    rows, has_corpus = read_test_names(files, encoding=encoding, sheet=sheet, as_corpus=as_corpus)
+    rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
     checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
     if has_corpus:  # where O means that there is no name
         relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}

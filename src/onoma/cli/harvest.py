@@ -11,6 +11,7 @@ from onoma.cli import checks, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import aligned, counted, note, note_lines, printable
 from onoma.errors import InputError, MissingExtraError
+from onoma.formats.layout import Layout
 
 if TYPE_CHECKING:
     from onoma.harvest.harvester import Summary
@@ -72,8 +73,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @click.option("--partial", is_flag=True, help="Use a dump that is cut off, as far as it goes.")
 @options.seed_option
 @options.threads_option
-@click.option("--encoding", default="utf-8", help="Encoding of --types and --subclasses; dumps are UTF-8.")
-@click.option("--sheet", type=options.text, metavar="NAME", help="Sheet of an xlsx --subclasses.")
+@options.layout_options
 def harvest(
     dumps: tuple[str, ...],
     output: str,
@@ -92,13 +92,14 @@ def harvest(
     partial: bool,
     seed: int,
     threads: int | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Build labelled names from a knowledge base.
 
     Each DUMP is a Wikidata JSON dump, or JSON Lines of id, hypernyms and names: plain, gzip, bzip2, or - for
     standard input. After an interruption, the same command resumes.
+
+    Dumps are UTF-8. The options of a table are for --subclasses, and --encoding also for --types.
     """
     if threads:
         os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
@@ -114,8 +115,8 @@ def harvest(
         [*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))], work
     )
     selection = harvester.Selection(
-        read_definitions(types, encoding) if types else read_definitions(),
-        read_subclasses(subclasses, encoding, sheet) if subclasses else EDGES.to_frame(),
+        read_definitions(types, layout.encoding) if types else read_definitions(),
+        read_subclasses(subclasses, layout) if subclasses else EDGES.to_frame(),
         veto=policy == "veto",
         names=NameChoice(tuple(languages or ()), aliases, keep_variants),
         multiword=multiword,

@@ -1,9 +1,14 @@
 """Options and argument types that several commands share."""
 
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from typing import Any
 
 import click
+
+from onoma.cli.checks import bad_usage
+from onoma.formats.layout import Layout
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -62,6 +67,10 @@ def model_option(description: str, flag: str = "--model", name: str = "model_pat
     )
 
 
+def column_option(description: str) -> Decorator:
+    return click.option("--column", "columns", type=text, multiple=True, metavar="C", help=description)
+
+
 def _added_up(context: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> list[str] | None:
     return list(dict.fromkeys(item for given in lists for item in comma_separated(given))) or None
 
@@ -94,6 +103,26 @@ def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _separator(value: str) -> str:
+    return "\t" if value.lower() in ("tab", r"\t") else value
+
+
+def layout_options(command: Callable[..., None]) -> Callable[..., None]:
+    """How a table is laid out in its file. The command gets them together, as `layout`."""
+
+    @wraps(command)
+    def with_layout(**arguments: Any) -> None:
+        given = {field.name: arguments.pop(field.name) for field in fields(Layout)}
+        with bad_usage():
+            layout = Layout(**given)
+        command(layout=layout, **arguments)
+
+    decorated: Callable[..., None] = with_layout
+    for option in reversed(_LAYOUT_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 output_option = click.option(
     "-o",
@@ -110,7 +139,20 @@ model_output_option = path_option(
 encoding_option = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of the input, such as cp1252 or utf-16."
 )
-sheet_option = click.option("--sheet", type=text, metavar="NAME", help="Sheet of an xlsx input.")
+_LAYOUT_OPTIONS = (
+    encoding_option,
+    click.option("--sheet", type=text, metavar="NAME", help="Sheet of an xlsx input."),
+    click.option(
+        "--separator",
+        type=_separator,
+        metavar="S",
+        help="What parts the cells of a CSV input, such as ';' or tab.",
+    ),
+    click.option(
+        "--header-row", type=click.IntRange(min=1), metavar="N", help="Line or row of a table's header."
+    ),
+    click.option("--no-header", is_flag=True, help="Every row of a table is data; its columns are 1, 2, ..."),
+)
 map_option = click.option(
     "--map",
     "relabel",

@@ -11,6 +11,8 @@ from onoma.cli.progress import progress, shows_results
 from onoma.cli.terminal import printable
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import read_text, shown_name
+from onoma.formats.layout import Layout
+from onoma.formats.web_pages import is_web_page, page_text
 from onoma.running import Report
 from onoma.tagging.display.documents import Document, tag_documents
 from onoma.tagging.tagger import Tagger
@@ -25,9 +27,9 @@ from onoma.tagging.tagger import Tagger
     type=options.FILE,
     multiple=True,
     metavar="FILE...",
-    help="Text files, or one table; - is standard input.",
+    help="Text files and web pages, or one table; - is standard input.",
 )
-@click.option("--column", type=options.text, metavar="C", help='Column of texts.  [default: "text"]')
+@options.column_option('Column of texts; may be repeated.  [default: "text"]')
 @options.output_option
 @click.option(
     "--format",
@@ -38,21 +40,19 @@ from onoma.tagging.tagger import Tagger
 @options.model_option("A tagger's file.")
 @click.option(
     "--input-format",
-    type=click.Choice(["text", *options.TABLE_FORMATS], case_sensitive=False),
+    type=click.Choice(["text", "html", *options.TABLE_FORMATS], case_sensitive=False),
     help="With lines, each line is a document.  [default: by extension, else csv with --column, else text]",
 )
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def tag(
     arguments: tuple[str, ...],
     sources: tuple[str, ...],
-    column: str | None,
+    columns: tuple[str, ...],
     output: str | None,
     output_format: str | None,
     model_path: str | None,
     input_format: str | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
 ) -> None:
     """Find the names in text.
 
@@ -64,10 +64,12 @@ def tag(
     Each TEXT, text file or cell is one document. Offsets count its code points.
     """
     files = _files(arguments, sources)
-    describes_table = column is not None or sheet is not None
-    checks.table_options(has_file=bool(files), input_format=input_format, column=column, sheet=sheet)
+    describes_table = bool(columns) or layout.describes_table or layout.no_header
+    checks.table_options(has_file=bool(files), input_format=input_format, columns=columns, layout=layout)
     is_table = (
-        input_format != "text" if input_format else describes_table or any(map(is_named_as_table, files))
+        input_format not in ("text", "html")
+        if input_format
+        else describes_table or any(map(is_named_as_table, files))
     )
     if is_table and len(files) > 1:
         raise click.UsageError("tables are tagged one at a time: give -i one file")
@@ -79,17 +81,16 @@ def tag(
     writer = tag_output.Writer(output, chosen, [Path(shown_name(file)).name for file in files], tagger)
     with progress(bar=bool(files) and not shows_results(output), plain_lines=False) as report:
         if not is_table:
-            writer.write(tag_documents(tagger, texts or _read(files, encoding, report)))
+            writer.write(tag_documents(tagger, texts or _read(files, input_format, layout.encoding, report)))
             return
 
         from onoma.cli.tag_table import tag_table
         from onoma.formats.tables import open_table
 
-        wanted = [] if column is None else [column]
         with open_table(
-            files[0], wanted, default_column="text", input_format=input_format, encoding=encoding, sheet=sheet
+            files[0], columns, default_column="text", input_format=input_format, layout=layout
         ) as table:
-            tag_table(tagger, table, table.choose_column(column, "text"), writer, report)
+            tag_table(tagger, table, columns, writer, report)
 
 
 def _files(arguments: Sequence[str], sources: Sequence[str]) -> list[str]:
@@ -104,8 +105,13 @@ def _texts(arguments: Sequence[str]) -> list[Document]:
     return [Document(options.text(argument)) for argument in arguments]
 
 
-def _read(files: Sequence[str], encoding: str, report: Report) -> Iterator[Document]:
+def _read(
+    files: Sequence[str], input_format: str | None, encoding: str, report: Report
+) -> Iterator[Document]:
     for done, file in enumerate(files):
         name = shown_name(file)
         report(printable(name), done, len(files) if len(files) > 1 else 0)
-        yield Document(read_text(file, encoding), name if len(files) > 1 else "")
+        text = read_text(file, encoding)
+        if input_format == "html" or (input_format is None and is_web_page(file, text)):
+            text = page_text(text)
+        yield Document(text, name if len(files) > 1 else "")

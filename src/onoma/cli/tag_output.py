@@ -18,7 +18,7 @@ from onoma.tagging.display.documents import Document, span_record
 from onoma.tagging.tagger import Tagger
 
 FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
-_TABLES = ("csv", "tsv", "parquet", "xlsx")
+TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
 _FORMAT_OF_EXTENSION = {".conll": "conll", ".html": "html", ".htm": "html"}
 _SPANS_AT_ONCE = 1000
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -42,11 +42,11 @@ class Writer:
     input_names: Sequence[str]
     tagger: Tagger
 
-    def write(self, documents: Iterator[Document], unit: str = "document") -> None:
+    def write(self, documents: Iterator[Document]) -> None:
         # Nothing is written until the first is tagged, so that an early error leaves standard output empty.
         documents = chain(list(islice(documents, 1)), documents)
-        if self.format in _TABLES:
-            self._write_table(documents, unit)
+        if self.format in TABLE_FORMATS:
+            self._write_table(documents)
             return
         with open_output(self.path) as stream:
             for piece in self._pieces(documents):
@@ -63,16 +63,11 @@ class Writer:
         has_colour = shows_results(self.path) and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
         return highlighted(documents, colour=has_colour)
 
-    def _write_table(self, documents: Iterable[Document], unit: str) -> None:
+    def _write_table(self, documents: Iterable[Document]) -> None:
         from onoma.formats.tables import write_table
         from onoma.tagging.display.tables import span_table
 
-        table = span_table(
-            documents,
-            number_heading=unit,
-            title_heading="file" if len(self.input_names) > 1 else None,
-            defuse_formulas=self.format in ("csv", "tsv"),
-        )
+        table = span_table(documents, self.format, with_titles=len(self.input_names) > 1)
         write_table(table, self.path, self.format)
 
     def _title(self) -> str:

@@ -1,35 +1,51 @@
-"""`onoma tag` on a column of a table."""
+"""`onoma tag` on the columns of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from onoma.cli.tag_output import Writer
+import polars as pl
+
+from onoma.cli.tag_output import TABLE_FORMATS, Writer
 from onoma.formats.tables import Batch, Table, write_table
 from onoma.running import Report
 from onoma.tagging.display.documents import Document, tag_documents
-from onoma.tagging.display.tables import cell_texts, spans_column
+from onoma.tagging.display.tables import cell_texts, row_span_table, spans_column
 from onoma.tagging.tagger import Tagger
 
 _STEPS = 1000
-_ROWS_BETWEEN_REPORTS = 100
+_CELLS_BETWEEN_REPORTS = 100
 
 
-def tag_table(tagger: Tagger, table: Table, position: int, writer: Writer, report: Report) -> None:
+def tag_table(tagger: Tagger, table: Table, columns: Sequence[str], writer: Writer, report: Report) -> None:
+    chosen = table.choose_columns(columns, "text")
+    places = [f", {heading}" if len(chosen) > 1 else "" for heading in chosen.values()]
     rows, share_done = 0, 0.0
 
     def tagged(batch: Batch) -> Iterator[Document]:
+        """Row by row, and in a row column by column."""
         nonlocal rows, share_done
         before, share_done = share_done, batch.share_read or 0.0
-        texts = enumerate(cell_texts(batch, position), start=rows + 1)
-        documents = tag_documents(tagger, (Document(text, f"Row {row}") for row, text in texts))
-        for at, document in enumerate(documents):
-            if at % _ROWS_BETWEEN_REPORTS == 0:
-                share = before + (share_done - before) * at / len(batch)
-                report(f"{rows + at:,} rows", round(_STEPS * share), _STEPS if share_done else 0)
+        texts = enumerate(zip(*(cell_texts(batch, at) for at in chosen), strict=True), start=rows + 1)
+        cells = (
+            Document(text, f"Row {row}{place}")
+            for row, own in texts
+            for text, place in zip(own, places, strict=True)
+        )
+        for at, document in enumerate(tag_documents(tagger, cells)):
+            if at % _CELLS_BETWEEN_REPORTS == 0:
+                done = at // len(chosen)
+                share = before + (share_done - before) * done / len(batch)
+                report(f"{rows + done:,} rows", round(_STEPS * share), _STEPS if share_done else 0)
             yield document
         rows += len(batch)
 
+    def spans(batch: Batch) -> list[pl.Series]:
+        every = spans_column(tagged(batch))
+        return [every.gather_every(len(chosen), offset) for offset in range(len(chosen))]
+
     if writer.format == "jsonl":
-        with_spans = table.with_columns(["spans"], lambda batch: [spans_column(tagged(batch))])
-        write_table(with_spans, writer.path, writer.format)
+        headings = [f"{heading}_spans" if len(chosen) > 1 else "spans" for heading in chosen.values()]
+        write_table(table.with_columns(headings, spans), writer.path, writer.format)
+    elif writer.format in TABLE_FORMATS:
+        write_table(row_span_table(table, chosen, tagged, writer.format), writer.path, writer.format)
     else:
-        writer.write((document for batch in table.batches for document in tagged(batch)), unit="row")
+        writer.write(document for batch in table.batches for document in tagged(batch))

@@ -5,6 +5,7 @@ import click
 from onoma.cli import checks, options, results
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted
+from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 
 
@@ -22,8 +23,7 @@ from onoma.names.classifier import METHODS, NameClassifier, check_method
 @options.map_option
 @options.seed_option
 @options.threads_option
-@options.encoding_option
-@options.sheet_option
+@options.layout_options
 def names(
     files: tuple[str, ...],
     output: str,
@@ -33,8 +33,7 @@ def names(
     relabel: dict[str, str],
     seed: int,
     threads: int | None,
-    encoding: str,
-    sheet: str | None,
+    layout: Layout,
     **preprocessing: bool,
 ) -> None:
     """Train a name classifier.
@@ -53,9 +52,9 @@ def names(
     checks.writable(output, *files, dev, base_path)
     with progress() as report:
         report("Reading", 0, 0)
-        tables = [read_labelled_names(files, encoding=encoding, sheet=sheet)]
+        tables = [read_labelled_names(files, layout=layout)]
         if dev is not None:
-            tables.append(read_labelled_names([dev], encoding=encoding, sheet=sheet))
+            tables.append(read_labelled_names([dev], layout=layout))
         checks.hint_at_unused_rules(relabel, types_of(*tables), "the names'")
         rows = relabelled(tables[0], relabel)
         if base is None:

@@ -10,8 +10,9 @@ FORMAT_OF_EXTENSION = {
     ".ndjson": "jsonl",
     ".parquet": "parquet",
     ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
 }
-FORMAT_OF_INPUT = FORMAT_OF_EXTENSION | {".json": "jsonl", ".xlsm": "xlsx"}
+FORMAT_OF_INPUT = FORMAT_OF_EXTENSION | {".json": "jsonl"}
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 TEXT_FORMATS = ("csv", "tsv", "jsonl")
 

@@ -6,7 +6,7 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,7 +48,8 @@ def open_input(source: str | Path) -> Iterator[io.BufferedReader]:
 def read_text(source: str | Path, encoding: str = "utf-8") -> str:
     """A plain or gzipped file, or "-", with its line ends as they are and no byte-order mark."""
     with open_input(source) as stream:
-        return "".join(decode_blocks(stream, source_name(source), encoding))
+        name = source_name(source)
+        return "".join(decode_blocks(byte_blocks(stream, name), name, encoding))
 
 
 def split_lines(text: str) -> list[str]:
@@ -60,8 +61,8 @@ def count_line_ends(text: str) -> int:
     return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
-def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterator[str]:
-    """The text of a plain or gzipped stream, in blocks of whole lines."""
+def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
+    """The text of `byte_blocks`, in blocks of whole lines."""
     try:
         "".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
     except LookupError:
@@ -72,7 +73,7 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
     others = [other for other in ("utf-8", "cp1252", wide) if other != tried]
     remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
     lines_done, pending, pending_size = 0, [""], 0
-    for index, data in enumerate(_byte_blocks(stream, name)):
+    for index, data in enumerate(blocks):
         if index == 0 and _NOT_TEXT.match(data):
             raise InputError(
                 f"{name} is not a text file: save it as text, or give an xlsx or Parquet table its extension"
@@ -91,7 +92,8 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
                 )
             text = text.removeprefix("\ufeff")
             # In UTF-16, some scripts pass for ASCII but for the second byte of each line's end.
-            if "\0" in text.partition("\n")[0] or 2 < text.count("\n\0") == text.count("\n"):
+            is_wide = data.find(b"\n") % 2 == 0 and 0 < text.count("\n\0") == text.count("\n")
+            if is_wide or "\0" in text.partition("\n")[0]:
                 raise InputError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes); {remedy}")
         # A final CR waits, since its LF may open the next block.
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)
@@ -107,8 +109,8 @@ def decode_blocks(stream: io.BufferedReader, name: str, encoding: str) -> Iterat
         pending_size += len(text) - end
 
 
-def _byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
-    """Unpacked bytes; an empty block marks the end."""
+def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
+    """The bytes of a plain or gzipped stream; an empty block marks the end."""
     unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP_MAGIC) else stream
     try:
         while len(data := unpacked.read(_BLOCK_BYTES)) == _BLOCK_BYTES:

@@ -7,6 +7,7 @@ import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.files import source_name
+from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import read_columns
 from onoma.harvest.definitions import Definitions
 
@@ -14,9 +15,9 @@ EDGES = pl.Schema({"class": pl.String(), "superclass": pl.String()})
 _EXCLUDED = ""
 
 
-def read_subclasses(path: str | Path, encoding: str = "utf-8", sheet: str | None = None) -> pl.DataFrame:
+def read_subclasses(path: str | Path, layout: Layout = DETECTED) -> pl.DataFrame:
     """A table with the columns `class` and `superclass`, as ids or as the addresses that SPARQL gives."""
-    table = read_columns(path, EDGES.names(), encoding=encoding, sheet=sheet).select(EDGES.names())
+    table = read_columns(path, EDGES.names(), layout=layout).select(EDGES.names())
     address = r"^<?https?://www\.wikidata\.org/entity/(Q\d+)>?$"
     edges = table.select(pl.all().str.strip_chars().str.replace(address, "$1")).drop_nulls()
     if edges.is_empty():

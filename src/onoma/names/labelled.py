@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from onoma.errors import InputError, InputWarning
+from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import column_batches, open_table
 from onoma.names.columns import MAX_NAME_CHARACTERS, as_list, as_texts, overlong_notice
 from onoma.names.labels import matching_rules, respelt
@@ -50,11 +51,10 @@ def read_labelled_names(
     paths: Sequence[str | Path],
     *,
     relabel: Mapping[str, str] | None = None,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
+    layout: Layout = DETECTED,
 ) -> pl.DataFrame:
     """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
-    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, encoding, sheet))
+    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
     rows = rows.with_columns(
@@ -64,12 +64,10 @@ def read_labelled_names(
     return relabelled(rows, relabel or {})
 
 
-def labelled_batches(
-    path: str | Path, encoding: str, sheet: str | None, report: Report = no_report
-) -> Iterator[pl.DataFrame]:
+def labelled_batches(path: str | Path, layout: Layout, report: Report = no_report) -> Iterator[pl.DataFrame]:
     """The table of one file in parts, none of them empty, with the types spelt as they are there."""
     count = 0
-    with open_table(path, COLUMNS[:2], encoding=encoding, sheet=sheet) as table:
+    with open_table(path, COLUMNS[:2], layout=layout) as table:
         for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):
             report(f"Reading {table.name}", int(1000 * (share or 0)), 1000)
             if len(rows := _checked(batch, f"{table.name}, line")):

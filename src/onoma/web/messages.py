@@ -66,7 +66,10 @@ class Documents(Struct):
 
 
 class Upload(Question, kw_only=True):
-    """A table's own bytes. Without `sheet`, a workbook's first filled sheet is read."""
+    """A table's own bytes. Without `sheet`, a workbook's first filled sheet is read.
+
+    `separator`, `header_row` and `no_header` are as in `onoma classify`.
+    """
 
     file: Annotated[bytes, Meta(max_length=limits.FILE_BYTES)]
     format: Literal["csv", "tsv", "xlsx"]
@@ -75,14 +78,21 @@ class Upload(Question, kw_only=True):
         "cp874", "cp932", "cp949", "big5", "gb18030",
     ] = "utf-8"  # fmt: skip
     sheet: str | None = None
+    separator: str | None = None
+    header_row: Annotated[int, Meta(ge=1, le=limits.FILE_BYTES)] | None = None
+    no_header: bool = False
 
 
 class Outline(Struct):
-    """`suggested` is the position of the column that `onoma classify` would take unasked."""
+    """`suggested` is the position of the column that `onoma classify` would take unasked.
+
+    Where one of several sheets cannot be read, it has no columns, and `notes` says why.
+    """
 
     columns: list[str]
     suggested: int | None
     sheets: list[str]
+    notes: list[str]
 
 
 class ColumnRequest(Upload, kw_only=True):
@@ -107,8 +117,11 @@ class UnsureName(Struct):
 
 
 class Summary(Struct):
+    """`notes` tell of what was taken for a title, and the like."""
+
     counts: list[TypeCount]
     least_sure: list[UnsureName]
+    notes: list[str]
 
 
 class DownloadRequest(ColumnRequest):

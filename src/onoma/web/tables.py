@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.tables import Batch, Table, delimited, xlsx_writer
+from onoma.formats.tables import Batch, Table
+from onoma.formats.tables.writing import has_macros, write_stream
 from onoma.names.classifier import NameClassifier
 from onoma.web.messages import (
     ColumnRequest,
@@ -18,12 +20,13 @@ from onoma.web.messages import (
     UnsureName,
     Upload,
 )
-from onoma.web.uploads import open_upload
+from onoma.web.uploads import open_upload, sheets_of
 
 MEDIA_TYPES = {
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
 }
 _LEAST_SURE = 25
 
@@ -34,26 +37,34 @@ class Download(NamedTuple):
 
 
 def outline(upload: Upload) -> Outline:
-    table, sheets = open_upload(upload)
+    sheets = sheets_of(upload)
     try:
-        suggested = table.choose_column(None)
+        table = open_upload(upload, sheets)
+    except InputError as error:
+        if len(sheets) < 2 or upload.sheet not in (None, *sheets):
+            raise
+        return Outline([], None, sheets, [str(error)])  # another sheet can still be chosen
+    try:
+        [suggested] = table.choose_columns(())
     except InputError:
-        suggested = None
-    return Outline(list(table.header), suggested, sheets)
+        return Outline(list(table.header), None, sheets, table.notices)
+    return Outline(list(table.header), suggested, sheets, table.notices)
 
 
 def summary(classifier: NameClassifier, request: ColumnRequest) -> Summary:
+    table = _typed(classifier, request, {})
     rows = pl.concat(
         pl.DataFrame(
             {"name": batch.text(request.column), "type": batch.added[0], "confidence": batch.added[1]}
         ).with_columns(line=pl.Series(batch.lines, dtype=pl.Int64))
-        for batch in _typed(classifier, request, {}).batches
+        for batch in table.batches
     )
     counts = rows["type"].value_counts().sort("count", "type", descending=[True, False])
     names = rows.drop_nulls().group_by("name").agg(pl.all().first(), rows=pl.len())
     return Summary(
         [TypeCount(*row) for row in counts.iter_rows()],
         [UnsureName(**row) for row in names.sort("confidence", "line").head(_LEAST_SURE).to_dicts()],
+        table.notices,
     )
 
 
@@ -63,15 +74,12 @@ def download(classifier: NameClassifier, request: DownloadRequest) -> Download:
         raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(classifier.classes_)}")
     table, stream = _typed(classifier, request, request.corrections), io.BytesIO()
     output_format = "xlsx" if request.as_xlsx else request.format
-    if output_format == "xlsx":
-        xlsx_writer.write(table, stream)
-    else:
-        delimited.write(table, stream, output_format)
-    return Download(stream.getvalue(), output_format)
+    write_stream(table, stream, output_format)
+    return Download(stream.getvalue(), "xlsm" if has_macros(table) else output_format)
 
 
 def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapping[str, str]) -> Table:
-    table, _ = open_upload(request)
+    table = open_upload(request, sheets_of(request))
     if request.column >= len(table.header):
         raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
 
@@ -89,4 +97,4 @@ def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapp
     batches = list(typed.batches)
     if not any(batches):
         raise InputError(f"{table.name} has a header but no rows")
-    return Table(typed.name, typed.format, typed.header, batches)
+    return replace(typed, batches=batches)

@@ -9,30 +9,31 @@ from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpus
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT
+from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import open_table
 from onoma.names.labelled import labelled_names, read_labelled_names
 from onoma.text.tags import tags_to_spans
 
 
 def read_test_names(
-    paths: Sequence[str | Path], *, encoding: str = "utf-8", sheet: str | None = None, as_corpus: bool = False
+    paths: Sequence[str | Path], *, layout: Layout = DETECTED, as_corpus: bool = False
 ) -> tuple[pl.DataFrame, bool]:
     """The labelled names, and whether any came from a corpus. A file with the headings is a table."""
     tables, parts = [], []
     for path in paths:
-        fault = None if as_corpus else _fault_as_table(path, encoding, sheet)
+        fault = None if as_corpus else _fault_as_table(path, layout)
         if fault is None and not as_corpus:
             tables.append(path)
             continue
         try:
-            parts.append(mentions(read_corpus(path, encoding=encoding)))
+            parts.append(mentions(read_corpus(path, encoding=layout.encoding)))
         except InputError:
             if fault is not None and is_named_as_table(path):
                 raise fault from None
             raise
     has_corpus = bool(parts)
     if tables:
-        parts.append(read_labelled_names(tables, encoding=encoding, sheet=sheet))
+        parts.append(read_labelled_names(tables, layout=layout))
     return pl.concat(parts), has_corpus
 
 
@@ -49,13 +50,13 @@ def mentions(corpus: Corpus) -> pl.DataFrame:
     return labelled_names([name for name, _ in spans], [label for _, label in spans])
 
 
-def _fault_as_table(path: str | Path, encoding: str, sheet: str | None) -> InputError | None:
+def _fault_as_table(path: str | Path, layout: Layout) -> InputError | None:
     if str(path) == STANDARD_INPUT or not Path(path).is_file():  # a pipe can be read only once
         return None
     try:
-        with open_table(path, ("name", "type"), encoding=encoding, sheet=sheet) as table:
-            table.require_column("name")
-            table.require_column("type")
+        with open_table(path, ("name", "type"), layout=layout) as table:
+            for heading in ("name", "type") if table.has_header else ("1", "2"):
+                table.require_column(heading)
     except InputError as fault:
         return fault
     return None

@@ -1,14 +1,33 @@
 """Carrying cells from one format to another."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, overload
 
 import polars as pl
 
 # In JSON Lines and xlsx each cell has a type of its own, which a Series could not keep.
 Column: TypeAlias = pl.Series | list[Any]
+
+
+class LazyColumns(Sequence[Column]):
+    """Each is made when it is asked for. A table that goes back into its own format needs only one."""
+
+    def __init__(self, count: int, make: Callable[[int], Column]) -> None:
+        self._positions, self._make = range(count), make
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    @overload
+    def __getitem__(self, position: int) -> Column: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Column]: ...
+    def __getitem__(self, position: int | slice) -> Column | list[Column]:
+        chosen = self._positions[position]
+        return self._make(chosen) if isinstance(chosen, int) else list(map(self._make, chosen))
 
 
 class SpelledFloat(float):
@@ -39,7 +58,7 @@ _DTYPES: dict[type, type[pl.DataType]] = {
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, bool | list | dict):
+    if isinstance(value, bool | list | tuple | dict):
         return to_json(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
@@ -47,7 +66,24 @@ def cell_text(value: Any) -> str:
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=cell_text)
+    try:
+        return _encode_json(value)
+    except (TypeError, ValueError):
+        return _encode_json(_within_json(value))
+
+
+_encode_json = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=cell_text
+).encode
+
+
+def _within_json(value: Any) -> Any:
+    """JSON has only text for keys, and no NaN or infinity."""
+    if isinstance(value, dict):
+        return {cell_text(key): _within_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_within_json, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def cell_values(column: Column) -> list[Any]:
@@ -80,8 +116,3 @@ def typed_column(column: Column) -> pl.Series:
     if len(kinds) == 1 and (dtype := _DTYPES.get(kinds.pop())) and largest < 2**63:
         return pl.Series(column, dtype=dtype)
     return text_column(column)
-
-
-def transpose(rows: Sequence[Sequence[Any]], width: int, filler: Any = None) -> list[list[Any]]:
-    """Rows as `width` columns, with short rows filled up."""
-    return [[row[index] if index < len(row) else filler for row in rows] for index in range(width)]

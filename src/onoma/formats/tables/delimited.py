@@ -4,28 +4,67 @@ Polars is fast but forgives broken quoting and counts no lines, so it gets only 
 provably regular. The csv module reads the rest.
 """
 
+import codecs
 import csv
 import io
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import BinaryIO
+from statistics import median_high
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import MAX_LINE_CHARACTERS, split_lines
-from onoma.formats.tables.cells import text_column, transpose
-from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted
-from onoma.formats.tables.table import Batch, Source, Table
+from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_lines
+from onoma.formats.tables.cells import Column, text_column
+from onoma.formats.tables.header import SAMPLE_ROWS, Sample, possible_headers
+from onoma.formats.tables.headings import count_wanted
+from onoma.formats.tables.table import Batch, Source, Table, batch_rows
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
-_OTHER_SEPARATORS = ",;\t|"
+_USUAL_SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t!#-/:-@|~])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"[^"]*+(?:""[^"]*+)*+"')
+# Three digits after a mark may be thousands.
+_DECIMAL_NUMBER = re.compile(r"\W*\d+(?:[.,' \xa0\u202f]\d{3})*([.,])(?:\d\d?|\d{4,})\W*")
+# UTF-32's little-endian mark starts with UTF-16's.
+_MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # The pattern for a regular block grows with the number of columns, and Polars limits its size.
 _MAX_FAST_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written, which is how the spreadsheet that saved it will read it."""
+
+    separator: str
+    line_end: str = "\n"
+    decimal_comma: bool = False
+    encoding: str = "utf-8"
+    byte_order_mark: str = ""
+    declaration: str = ""
+    """Excel's sep= line."""
+    titles: str = ""
+    """The text above the header."""
+    header: str = ""
+    """The header as it was written."""
+    width: int = 0
+    """How many columns are the file's own, whose text is kept. With 0, all are written anew."""
+
+    def for_new_table(self) -> "Dialect":
+        return replace(self, titles="", header="", width=0)
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+    """With its line end."""
+    is_mended: bool = False
 
 
 class _Records:
@@ -35,7 +74,7 @@ class _Records:
         self.name, self.separator, self._blocks = name, separator, blocks
         self.pending = deque(split_lines(text))
         self.next_line = line
-        self._last_text = ""
+        self._taken: list[str] = []
         self._reader = csv.reader(self._feed(), delimiter=separator, strict=True)
 
     def take_block(self) -> str:
@@ -50,25 +89,31 @@ class _Records:
                 self.pending.extend(split_lines(next(self._blocks, "")))
             if not self.pending:
                 return
-            self._last_text = self.pending.popleft()
+            self._taken.append(self.pending.popleft())
             self.next_line += 1
-            yield self._last_text
+            yield self._taken[-1]
 
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+    def skip_to(self, line: int) -> str:
+        """The text up to a line. It is not parsed, so a title's quotes need not pair up."""
+        skipped = "".join(islice(self._feed(), max(line - self.next_line, 0)))
+        self.pending.extend(split_lines("" if self.pending else next(self._blocks, "")))
+        return skipped
+
+    def __iter__(self) -> Iterator[_Record]:
         while self.pending:
-            line = self.next_line
+            line, self._taken = self.next_line, []
             try:
-                row = next(self._reader)
+                record = _Record(line, next(self._reader), "".join(self._taken))
             except csv.Error as error:
-                row = self._recover(line, str(error))
-            yield line, row
+                record = _Record(line, self._recover(line, str(error)), self._taken[0], is_mended=True)
+            yield record
 
     def _recover(self, line: int, problem: str) -> list[str]:
         """Take the quotes of a cell such as "Weird Al" Yankovic literally; refuse anything else."""
         if "expected after" in problem and self.next_line == line + 1:
             separator = re.escape(self.separator)
             cell = rf'(?:"((?:[^"]|"")*)"|([^{separator}]*)){separator}'
-            cells = re.findall(cell, self._last_text.rstrip("\r\n") + self.separator)
+            cells = re.findall(cell, self._taken[0].rstrip("\r\n") + self.separator)
             if not any(bare.startswith('"') and bare.count('"') % 2 for _, bare in cells):
                 return [bare or quoted.replace('""', '"') for quoted, bare in cells]
         reason = f"a cell is over {MAX_LINE_CHARACTERS:,} characters long, or " if "limit" in problem else ""
@@ -78,53 +123,117 @@ class _Records:
         )
 
 
-def read(source: Source, table_format: str, blocks: Iterator[str]) -> Table:
+def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Table:
+    """With no format given, the separator settles it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    text, first_line = next(blocks, ""), 1
-    separators = _SEPARATORS[table_format] + _OTHER_SEPARATORS
-    if declared := _SEPARATOR_LINE.match(text):
-        text, first_line, separators = text[declared.end() :], 2, declared[1]
-    samples = {separator: _sample(text, separator) for separator in dict.fromkeys(separators)}
-    separator = max(samples, key=lambda candidate: _plausibility(samples[candidate], candidate, source))
+    # A last line with no end comes in a block of its own.
+    layout, text = source.layout, "".join(islice(blocks, 2))
+    declared = _SEPARATOR_LINE.match(text)
+    declaration = declared[0] if declared else ""
+    text, first_line = text[len(declaration) :], 2 if declared else 1
+    separator = layout.separator or (declared[1] if declared else _find_separator(source, text, table_format))
+    sample = _sample(text, separator, first_line, layout.header_row)
     records = _Records(source.name, separator, text, blocks, first_line)
-    titles = source.find_header(samples[separator]) or 0
-    for line, header in islice(records, titles, None):
-        if any(map(str.strip, header)):
-            source.check_titles(samples[separator][:titles], header, line)
-            return Table(source.name, table_format, header, _batches(source, records, len(header)))
-    raise InputError(f"{source.name} is empty: a table needs a header row")
+    if layout.no_header:
+        start = first_line
+    else:
+        start = source.header_line(sample) if sample or layout.header_row else _first_filled(text, first_line)
+    titles = records.skip_to(start)
+    first_text = records.pending[0] if records.pending else ""
+    if layout.no_header and first_text:
+        widths = [len(row) for row in sample.values()] or [1]
+        width = max(widths[0], usual) if (usual := median_high(widths)) > 1 else 1
+        header, header_text = [str(number + 1) for number in range(width)], ""
+    elif (record := next(iter(records), None)) and any(map(str.strip, record.cells)):
+        header = record.cells + [""] * (_second_width(source, sample) - len(record.cells))
+        header_text, first_text = _own_text(record, header, separator), record.text
+    else:
+        place = f", line {start}: this line" if layout.header_row else ""
+        raise InputError(f"{source.name}{place} is empty: a table needs a header row")
+    line_end = first_text[len(first_text.rstrip("\r\n")) :] or "\n"
+    decimal_comma = _has_decimal_comma((row for line, row in sample.items() if line >= start), separator)
+    dialect = Dialect(
+        separator, line_end, decimal_comma, *_encoding(source), declaration, titles, header_text, len(header)
+    )
+    own_format = table_format or ("tsv" if separator == "\t" else "csv")
+    return Table(source.name, own_format, header, _batches(source, records, len(header)), dialect)
 
 
-def _sample(text: str, separator: str) -> list[list[str]]:
-    rows = []
+def _first_filled(text: str, first_line: int) -> int:
+    """Where no row could be sampled, reading this line tells why."""
+    lines = enumerate(split_lines(text), first_line)
+    return next((line for line, own in lines if own.strip(_USUAL_SEPARATORS + " \r\n")), first_line)
+
+
+def _second_width(source: Source, sample: Sample) -> int:
+    """A user who was told of a second table, and asked for all rows, gets the width for it."""
+    if source.layout.header_row is None or not sample:
+        return 0
+    return len(sample[possible_headers(sample, source.wanted, required=source.is_required)[-1]])
+
+
+def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sample:
+    records = _Records("", separator, text, iter(()), first_line)
+    records.skip_to(start or first_line)
+    rows = {}
     with suppress(InputError):  # under the wrong separator, good quoting looks broken
-        for _, row in islice(_Records("", separator, text, iter(()), 1), SAMPLE_ROWS):
-            rows.append(row)
+        for record in islice((own for own in records if any(map(str.strip, own.cells))), SAMPLE_ROWS):
+            rows[record.line] = record.cells
     return rows
 
 
-def _plausibility(rows: list[list[str]], separator: str, source: Source) -> tuple[int, ...]:
-    """The right separator brings out the wanted headings, and rows as wide as their header."""
-    start = source.find_header(rows)
-    if start is None:
-        return (0,)
-    found, body = count_wanted(rows[start], source.wanted), list(filter(None, rows[start:]))
-    regular = sum(len(row) == len(rows[start]) > 1 for row in body)
-    # Every line may have a comma, as under "Name, given name", but hardly a semicolon or a tab.
-    is_telling = separator in ";\t" and regular == len(body) > 1
-    return found * source.is_required, is_telling, found, regular
+def _find_separator(source: Source, text: str, table_format: str | None) -> str:
+    """The one that brings out the named headings, or else parts the most lines."""
+    usual = _SEPARATORS[table_format or "csv"]
+    lines = split_lines(_QUOTED_CELL.sub(lambda cell: "x" + "\n" * count_line_ends(cell[0]), text))
+    votes: Counter[str] = Counter()
+    for line in islice(filter(str.strip, lines[(source.layout.header_row or 1) - 1 :]), SAMPLE_ROWS):
+        if re.search(r"[;\t|]", line):  # beside these, a comma in a number or before a space is text
+            line = re.sub(r"(?<=\d),(?=\d)|, ", "", line)
+        votes.update(separator for separator in _USUAL_SEPARATORS if separator in line)
+    scores = {}
+    for separator in votes:
+        if sample := _sample(text, separator, 1, source.layout.header_row):
+            last = possible_headers(sample, source.wanted, required=source.is_required)[-1]
+            header = sample[min(sample) if source.layout.header_row else last]
+            found = count_wanted(header, source.wanted)
+            if len(header) > 1 or source.layout.no_header:
+                is_named_tab = separator == usual == "\t"
+                scores[separator] = (found * source.is_required, votes[separator], found, is_named_tab)
+    best = [separator for separator, score in scores.items() if score == max(scores.values())]
+    if len(best) > 1:
+        raise InputError(f"{source.name}: {best[0]!r} or {best[1]!r} may part the cells; give --separator")
+    return best[0] if best else usual
+
+
+def _has_decimal_comma(rows: Iterable[Sequence[str]], separator: str) -> bool:
+    """As most numbers have it. Excel parts cells with semicolons where the comma is taken."""
+    numbers = (_DECIMAL_NUMBER.fullmatch(cell) for row in rows for cell in row if len(cell) < 40)
+    marks = Counter(number[1] for number in numbers if number)
+    return marks[","] > marks["."] if marks[","] != marks["."] else separator == ";"
+
+
+def _encoding(source: Source) -> tuple[str, str]:
+    """With its byte order, and the mark of that if the file has one."""
+    encoding = codecs.lookup(source.layout.encoding).name.removesuffix("-sig")
+    for exact in _MARKED_ENCODINGS:
+        if exact.startswith(encoding) and source.opening.startswith("\ufeff".encode(exact)):
+            return exact, "\ufeff"
+    return encoding, ""
 
 
 def _batches(source: Source, records: _Records, width: int) -> Iterator[Batch]:
+    irregular = _IrregularRows(source, records, width)
     while block := records.take_block():
-        if _is_regular(block, records.separator, width):
+        if not irregular.blank_lines and _is_regular(block, records.separator, width):
             columns = _parse_regular(block, records.separator, width)
-            lines: Sequence[int] = range(records.next_line, records.next_line + len(columns[0]))
+            lines = range(records.next_line, records.next_line + len(columns[0]))
             records.next_line += len(lines)
+            texts = pl.Series([block[:-1]]).str.split("\n").item().str.strip_suffix("\r")
+            yield Batch(columns, lines, source.share_read(), original=texts)
         else:
             records.pending.extend(split_lines(block))
-            columns, lines = _parse_irregular(records, width, source.notices)
-        yield Batch(columns, lines, source.share_read())
+            yield irregular.batch()
 
 
 def _is_regular(block: str, separator: str, width: int) -> bool:
@@ -144,45 +253,116 @@ def _parse_regular(block: str, separator: str, width: int) -> list[pl.Series]:
     return frame.fill_null("").get_columns()
 
 
-def _parse_irregular(records: _Records, width: int, notices: list[str]) -> tuple[list[pl.Series], list[int]]:
-    rows, lines = [], []
-    # A quoted cell may draw in the next block, whose other rows belong to the next batch.
-    end = records.next_line + len(records.pending)
-    for line, row in records:
-        if width == 1:  # one column has no separators, and a blank line is its empty cell
-            row = [records.separator.join(row)]
-        elif len(row) <= 1 and not "".join(row).strip():
-            continue
-        elif len(row) > width and any(row[width:]):
+@dataclass
+class _IrregularRows:
+    source: Source
+    records: _Records
+    width: int
+    blank_lines: str = ""
+    """They are no rows, and are written back before the next one."""
+    has_noted_quote: bool = False
+
+    def batch(self) -> Batch:
+        rows, lines, texts = [], [], []
+        # A quoted cell may draw in the next block, whose other rows belong to the next batch.
+        end = self.records.next_line + min(len(self.records.pending), batch_rows(self.width))
+        for record in self.records:
+            if self.width > 1 and len(record.cells) <= 1 and not "".join(record.cells).strip():
+                self.blank_lines += record.text
+                continue
+            rows.append(self._row(record))
+            lines.append(record.line)
+            texts.append(self.blank_lines + _own_text(record, rows[-1], self.records.separator))
+            self.blank_lines = ""
+            if self.records.next_line >= end:
+                break
+        columns = [pl.Series([row[at] for row in rows], dtype=pl.String) for at in range(self.width)]
+        return Batch(columns, lines, self.source.share_read(), original=pl.Series(texts, dtype=pl.String))
+
+    def _row(self, record: _Record) -> list[str]:
+        cells, separator = record.cells, self.records.separator
+        if self.records.next_line > record.line + 1:
+            self._check_quote(record)
+        if len(cells) == self.width:
+            return cells
+        if self.width == 1:  # one column has no separators, and a blank line is its empty cell
+            return [separator.join(cells if any(cells[1:]) else cells[:1])]
+        if any(cells[self.width :]):
             raise InputError(
-                f"{records.name}, line {line}: {len(row)} cells under {width} headings; "
-                f"put quotes around a cell that holds {records.separator!r}, with no space before them"
+                f"{self.source.name}, line {record.line}: {len(cells)} cells under {self.width} headings; "
+                f"put quotes around a cell that holds {separator!r}, with no space before them, or give a "
+                f"second table a file of its own, or --header-row {record.line} if this is the header"
             )
-        elif 0 < (records.next_line - line - 1) * (width - 1) == "".join(row).count(records.separator):
-            notices.append(
-                f"{records.name}, line {line}: a quoted cell runs to line {records.next_line - 1}, and "
-                'seems to hold rows; if its quote is part of the text, write it as "" within quotes'
+        return (cells + [""] * self.width)[: self.width]
+
+    def _check_quote(self, record: _Record) -> None:
+        """Two stray quotes, as in "Weird Al and 12", read like one cell with line breaks."""
+        separator, layout = self.records.separator, self.source.layout
+        inside = "".join(cell for cell in record.cells if count_line_ends(cell))
+        if self.width > 1 and separator not in inside:
+            return
+        place = (
+            f"{self.source.name}, line {record.line}: a quoted cell runs to line {self.records.next_line - 1}"
+        )
+        remedy = 'if its quotes are part of the text, write each as "" within quotes'
+        are_rows = all(line.count(separator) == self.width - 1 > 0 for line in split_lines(record.text))
+        if are_rows and f"{separator} " not in inside and layout.separator is None:
+            shown = "tab" if separator == "\t" else repr(separator)
+            raise InputError(
+                f"{place}, and seems to hold rows; {remedy}, and if not, give --separator {shown}"
             )
-        rows.append(row)
-        lines.append(line)
-        if records.next_line >= end:
-            break
-    return [pl.Series(cells, dtype=pl.String) for cells in transpose(rows, width, "")], lines
+        if not self.has_noted_quote:
+            self.source.notices.append(f"{place}, and it and any like it are read as one cell; {remedy}")
+            self.has_noted_quote = True
+
+
+def _own_text(record: _Record, row: Sequence[str], separator: str) -> str:
+    """The record as it was written, unless it had to be mended or fitted to the header to give `row`."""
+    if len(record.cells) == len(row) and not record.is_mended:
+        return record.text.rstrip("\r\n")
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow([*row, ""])  # a lone empty cell would be quoted
+    return line.getvalue().removesuffix(f"{separator}\r\n")
 
 
 def write(table: Table, stream: BinaryIO, table_format: str) -> None:
-    separator = _SEPARATORS[table_format]
-    # The header waits for the first batch, so that an early error leaves standard output empty.
-    header = _encode([pl.Series([heading]) for heading in table.header], separator)
+    dialect: Dialect = table.original or Dialect(_SEPARATORS[table_format])
+    if stream.isatty():
+        dialect = replace(dialect, encoding="utf-8", byte_order_mark="")
+    # The top waits for the first batch, so that an early error leaves standard output empty.
+    top = dialect.byte_order_mark + dialect.declaration + dialect.titles
+    if table.has_header or not dialect.width:
+        headings = [pl.Series([heading]) for heading in table.header[dialect.width :]]
+        top += _lines(pl.Series([dialect.header]) if dialect.width else None, headings, dialect)
     for batch in table.batches:
-        stream.write(header + _encode([text_column(column) for column in batch.all_columns], separator))
-        header = b""
+        if len(batch) and dialect.width:
+            top += _lines(batch.original, batch.added, dialect)
+        elif len(batch):
+            top += _lines(None, batch.all_columns, dialect)
+        try:
+            stream.write(top.encode(dialect.encoding))
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{table.name} is {dialect.encoding} text, which cannot hold {top[error.start]!r}: "
+                "save it as UTF-8, or write xlsx"
+            ) from None
+        top = ""
 
 
-def _encode(columns: Sequence[pl.Series], separator: str) -> bytes:
-    frame = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
-    buffer = io.BytesIO()
-    # Polars would put quotes around an empty string, to tell it from null.
-    frame = frame.select(pl.when(pl.col(name) != "").then(pl.col(name)) for name in frame.columns)
-    frame.write_csv(buffer, separator=separator, include_header=False)
-    return buffer.getvalue()
+def _lines(own_texts: pl.Series | None, columns: Sequence[Column], dialect: Dialect) -> str:
+    """Each row's own text, if it has one, and then its cells of `columns`."""
+    frame = pl.DataFrame({str(at): _cell_texts(column, dialect) for at, column in enumerate(columns)})
+    cells = pl.all()
+    needs_quotes = cells.str.contains(rf'["\r\n\x{ord(dialect.separator):02x}]')
+    quoted = '"' + cells.str.replace_all('"', '""', literal=True) + '"'
+    frame = frame.select(pl.when(needs_quotes).then(quoted).otherwise(cells).fill_null("").name.keep())
+    if own_texts is not None:
+        frame = pl.DataFrame([own_texts.alias("own"), *frame.get_columns()])
+    rows = frame.select(pl.concat_str(pl.all(), separator=dialect.separator).str.join(dialect.line_end))
+    return f"{rows.item()}{dialect.line_end}"
+
+
+def _cell_texts(column: Column, dialect: Dialect) -> pl.Series:
+    has_fractions = isinstance(column, pl.Series) and column.dtype.is_float()
+    texts = text_column(column)
+    return texts.str.replace(".", ",", literal=True) if has_fractions and dialect.decimal_comma else texts

@@ -1,112 +1,70 @@
-"""Headings: matching them as people type them, and finding their row under a title."""
+"""Finding a table's header under its title, or saying that it is in doubt."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median_high
 
+from onoma.formats.tables.headings import count_wanted, is_label, is_usual_heading
+
 SAMPLE_ROWS = 50
-_FEW_TITLES = 3
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_MOST_TITLES = 4
+
+Sample = Mapping[int, Sequence[str]]
+"""A table's first rows that are not blank, by line."""
 
 
-def fold(heading: str) -> str:
-    visible = unicodedata.normalize("NFC", heading).translate(_INVISIBLE)
-    return " ".join(visible.split()).casefold()
-
-
-def matching_columns(header: Sequence[str], heading: str) -> list[int]:
-    """Exact matches if there are any, so that "Name" and "name" can be told apart."""
-    exact = [position for position, text in enumerate(header) if text == heading]
-    return exact or [position for position, text in enumerate(header) if fold(text) == fold(heading)]
-
-
-def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
-    return sum(bool(matching_columns(row, heading)) for heading in wanted)
-
-
-def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str], *, required: bool) -> int | None:
-    """Which of a table's first rows is its header; None if all are blank.
+def possible_headers(sample: Sample, wanted: Sequence[str], *, required: bool) -> list[int]:
+    """The header's line; or two, if the second may start another table.
 
     `required` says that the user has named the wanted headings, which are otherwise only a guess.
     """
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    if not any(filled):
-        return None
-    widest = _wider_table(rows, filled, wanted)
+    lines = [line for line, row in sample.items() if count_wanted(row, wanted) or row[0][:2] != "# "]
+    lines = lines or list(sample)
+    rows = [sample[line] for line in lines]
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    named = [count_wanted(row, wanted) for row in rows]
+    signs = list(zip(named, map(_heads, rows, [*rows[1:], []]), strict=True))
+    has_columns, best = median_high(map(len, filled)) > 1, 0
+    for at in range(1, len(rows)):
+        widest, is_apart = max(map(len, filled[:at])), lines[at] > lines[at - 1] + 1
+        under_title = widest == 1 and not any(signs[best])
+        if len(filled[at]) > widest:
+            is_rival = (under_title and has_columns) or signs[at][1] or named[at] > named[best]
+        else:  # a cell of data may read "name" too
+            stands_out = is_apart or (under_title and at == 1) or (required and named[at] > named[best])
+            is_rival = stands_out and signs[at] > signs[best] and _is_all_words(rows[at])
+        is_less_named = named[at] < named[best]
+        if not is_rival or (is_less_named and not is_apart and (required or widest == 1)):
+            continue
+        if _are_titles(filled[:at]) and not (is_less_named and (required or not is_apart)):
+            best = at
+        elif is_apart or named[at] or at == best + 1 or not any(signs[best]):
+            return [lines[best], lines[at]]
+    return [lines[best]]
 
-    def follows_titles(index: int) -> bool:
-        """Without this test, a cell of data that happens to read "name" would hide the rows above it."""
-        above = [count for row, count in zip(rows[:index], filled, strict=False) if not _is_comment(row)]
-        as_wide = sum(count >= filled[index] for count in above)
-        if not as_wide:
-            return True
-        is_likely = as_wide < _FEW_TITLES and _is_all_words(rows[index])
-        return (required or is_likely) if not filled[index - 1] else (required and is_likely)
 
-    candidates = [
-        index
-        for index in range(widest or 0, len(rows))
-        if count_wanted(rows[index], wanted) and follows_titles(index)
-    ]
-    if candidates:
-        return max(candidates, key=lambda index: (count_wanted(rows[index], wanted), filled[index] > 1))
-    several_columns = median_high(filter(None, filled)) > 1
-    return widest or next(
-        index
-        for index, row in enumerate(rows)
-        if filled[index] and not (several_columns and filled[index] == 1 and row[0].strip())
+def may_be_data(row: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether nothing shows the row to be a header: it is a lone cell, or it has numbers."""
+    if count_wanted(row, wanted) or any(is_usual_heading(cell, or_plural=True) for cell in row):
+        return False
+    return sum(bool(cell.strip()) for cell in row) == 1 or not _is_all_words(row)
+
+
+def _heads(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether the row has a usual heading, or several words of which one stands over a number."""
+    pairs = [(cell, under) for cell, under in zip(row, below, strict=False) if cell.strip()]
+    over_number = len(pairs) > 1 and not _is_all_words([under for _, under in pairs])
+    return _is_all_words(row) and (over_number or any(map(is_usual_heading, row)))
+
+
+def _are_titles(rows: Sequence[Sequence[str]]) -> bool:
+    """A few lines of text, or a statement's "IBAN;NL12..." and the like; not a list or a table."""
+    labelled = [is_label(row[0]) for row in rows if len(row) > 1]
+    return (
+        not any(all(map(is_usual_heading, row)) for row in rows[:-1])
+        and sum(not is_label(row[0]) for row in rows) <= _MOST_TITLES + sum(labelled)
+        and (len(labelled) < 2 or 2 * sum(labelled) > len(labelled))
     )
-
-
-def _wider_table(rows: Sequence[Sequence[str]], filled: list[int], wanted: Sequence[str]) -> int | None:
-    """The header of a table that is wider than all above it, as under a statement's "Name;Jo Smit"."""
-    extents = [max((at + 1 for at, cell in enumerate(row) if cell.strip()), default=0) for row in rows]
-    for index in range(1, len(rows)):
-        above, below = max(extents[:index]), list(filter(None, extents[index + 1 :]))
-        is_wider = extents[index] > above > 0 and 2 * sum(extent > above for extent in below) > len(below)
-        if (
-            is_wider
-            and _is_all_words(rows[index])
-            and (not filled[index - 1] or count_wanted(rows[index], wanted))
-        ):
-            # A lone "name" is the heading of a list, beside which someone has written notes.
-            heads_list = any(filled[at] == 1 and count_wanted(rows[at], wanted) for at in range(index))
-            return None if heads_list else index
-    return None
-
-
-def holds_table(titles: Sequence[Sequence[str]], header: Sequence[str], wanted: Sequence[str]) -> bool:
-    """Whether the rows above a header are a table of their own, as when two exports are joined."""
-    filled = [row for row in titles if any(map(str.strip, row)) and not _is_comment(row)]
-    headings = set(map(fold, header)) - {""}
-    shared = [heading for heading in wanted if matching_columns(header, heading)]
-    return any(
-        count_wanted(row, shared)
-        and _is_all_words(row)
-        and (len(filled) - index > _FEW_TITLES or len(headings.intersection(map(fold, row))) > 1)
-        for index, row in enumerate(filled[:-1])
-    )
-
-
-def _is_comment(row: Sequence[str]) -> bool:
-    return bool(row) and row[0].startswith("# ")
 
 
 def _is_all_words(row: Sequence[str]) -> bool:
-    return all(any(map(str.isalpha, cell)) or cell.strip() in ("", "#", "%") for cell in row)
-
-
-def distinct_headings(header: Sequence[str]) -> list[str]:
-    """Number repeated headings, for the formats that cannot hold them."""
-    taken, distinct = set(header), []
-    numbers: dict[str, int] = {}
-    for heading in header:
-        candidate = heading
-        if heading in numbers:
-            while candidate in taken:
-                numbers[heading] += 1
-                candidate = f"{heading}_{numbers[heading]}"
-        numbers.setdefault(heading, 1)
-        taken.add(candidate)
-        distinct.append(candidate)
-    return distinct
+    return all(any(map(str.isalpha, cell)) or cell.strip() in ("", "#", "%", "-") for cell in row)

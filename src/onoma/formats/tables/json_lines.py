@@ -4,15 +4,16 @@ import io
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, BinaryIO
 
 import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.files import split_lines
-from onoma.formats.tables.cells import Column, SpelledFloat, cell_values, to_json
-from onoma.formats.tables.header import distinct_headings, fold
-from onoma.formats.tables.table import Batch, Source, Table
+from onoma.formats.tables.cells import Column, LazyColumns, SpelledFloat, cell_values, to_json
+from onoma.formats.tables.headings import distinct_headings, fold
+from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
 
 _REMEDY = 'save it as JSON Lines, in pandas with orient="records", lines=True'
 _JSON_SPACE = " \t\r\n"
@@ -41,10 +42,18 @@ def read(source: Source) -> Table:
         spellings[key if fold(key) in told_apart else fold(key)].append(key)
     columns = [sorted(group, key=lambda key: -counts[key]) for group in spellings.values()]
     source.stream.seek(start)
-    return Table(source.name, "jsonl", [group[0] for group in columns], _batches(source, columns))
+    return Table(
+        source.name,
+        "jsonl",
+        [group[0] for group in columns],
+        _batches(source, columns),
+        original=len(columns),
+        is_sparse=is_sparse(rows, len(columns), counts.total()),
+    )
 
 
-def _cells(objects: list[dict[str, Any]], spellings: list[str]) -> list[Any]:
+def _cells(objects: list[dict[str, Any]], keys: list[list[str]], position: int) -> list[Any]:
+    spellings = keys[position]
     cells = [parsed.get(spellings[0]) for parsed in objects]
     for key in spellings[1:]:
         cells = [parsed.get(key, cell) for parsed, cell in zip(objects, cells, strict=True)]
@@ -53,8 +62,9 @@ def _cells(objects: list[dict[str, Any]], spellings: list[str]) -> list[Any]:
 
 def _batches(source: Source, keys: list[list[str]]) -> Iterator[Batch]:
     for lines, texts, objects in _parse(source, json.JSONDecoder(parse_float=SpelledFloat)):
-        columns = [_cells(objects, spellings) for spellings in keys]
-        yield Batch(columns, lines, source.share_read(), json_objects=texts)
+        for part in batch_slices(len(lines), len(keys)):
+            columns = LazyColumns(len(keys), partial(_cells, objects[part], keys))
+            yield Batch(columns, lines[part], source.share_read(), original=texts[part])
 
 
 def _parse(
@@ -86,12 +96,12 @@ def _parse(
 def write(table: Table, stream: BinaryIO) -> None:
     keys = distinct_headings(table.header)
     for batch in table.batches:
-        if batch.json_objects is None:
+        if table.original is None:
             stream.write(_encode(keys, batch.all_columns))
             continue
         # Adding to each line's own text keeps its keys, their order and the spelling of its numbers.
-        added = _encode(keys[len(batch.columns) :], batch.added).decode().split("\n")[:-1]
-        objects = map(_merge, batch.json_objects, added) if added else batch.json_objects
+        added = _encode(keys[table.original :], batch.added).decode().split("\n")[:-1]
+        objects = map(_merge, batch.original, added) if added else batch.original
         stream.write("".join(f"{text}\n" for text in objects).encode())
 
 
@@ -101,10 +111,21 @@ def _merge(first: str, second: str) -> str:
 
 
 def _encode(keys: Sequence[str], columns: Sequence[Column]) -> bytes:
-    # Polars cannot write bytes as JSON, however deep in a list or a struct they lie.
-    if all(isinstance(column, pl.Series) and "Binary" not in str(column.dtype) for column in columns):
+    if all(map(_suits_polars, columns)):
         buffer = io.BytesIO()
         pl.DataFrame(dict(zip(keys, columns, strict=True))).write_ndjson(buffer)
         return buffer.getvalue()
-    rows = zip(*map(cell_values, columns), strict=True)
-    return "".join(to_json(dict(zip(keys, row, strict=True))) + "\n" for row in rows).encode()
+    rows = zip(*map(_members, keys, columns), strict=True)
+    return "".join(f"{{{','.join(row)}}}\n" for row in rows).encode(errors="backslashreplace")
+
+
+def _members(key: str, column: Column) -> list[str]:
+    if _suits_polars(column):
+        return [line[1:-1] for line in _encode([key], [column]).decode().split("\n")[:-1]]
+    start = f"{to_json(key)}:"
+    return [start + to_json(value) for value in cell_values(column)]
+
+
+def _suits_polars(column: Column) -> bool:
+    """It cannot write bytes as JSON, however deep in a list or a struct they lie."""
+    return isinstance(column, pl.Series) and "Binary" not in str(column.dtype)

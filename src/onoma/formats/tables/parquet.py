@@ -1,53 +1,193 @@
-"""Parquet."""
+"""Parquet. PyArrow reads it, and gives it back with every type that it had."""
 
 import errno
+import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import date
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from onoma.errors import InputError
-from onoma.formats.tables.cells import typed_column
-from onoma.formats.tables.header import distinct_headings
+from onoma.formats.tables.cells import Column, LazyColumns, typed_column
+from onoma.formats.tables.headings import distinct_headings
 from onoma.formats.tables.table import Batch, Source, Table
 
-_BATCH_ROWS = 250_000
+_BATCH_ROWS = 100_000
+_FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))
+_SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
+_AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
 
 
 def read(source: Source) -> Table:
-    with _damage_explained(source):
-        scan = pl.scan_parquet(source.stream)
-        header = scan.collect_schema().names()
-        rows = scan.select(pl.len()).collect().item()
-    return Table(source.name, "parquet", header, _batches(source, scan, rows))
+    with _refusal_explained(source.name):
+        file = _open(source, "us")
+        if _needs_nanoseconds(source, file):
+            file = _open(source, "ns")
+        schema = file.schema_arrow
+    index = _range_index(schema, file.metadata.num_rows)
+    return Table(source.name, "parquet", [*schema.names, *index], _batches(source, file, index), schema)
 
 
-def _batches(source: Source, scan: pl.LazyFrame, rows: int) -> Iterator[Batch]:
-    for start in range(0, max(rows, 1), _BATCH_ROWS):  # a file without rows still has types to pass on
-        with _damage_explained(source):
-            frame = scan.slice(start, _BATCH_ROWS).collect()
-        end = start + frame.height
-        yield Batch(frame.get_columns(), range(start + 1, end + 1), end / max(rows, 1))
+def _open(source: Source, int96_unit: str) -> pq.ParquetFile:
+    return pq.ParquetFile(
+        source.stream, coerce_int96_timestamp_unit=int96_unit, pre_buffer=False, buffer_size=1 << 20
+    )
+
+
+def _record_batches(file: pq.ParquetFile, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    for group in range(file.num_row_groups):  # PyArrow cannot join the nested dictionaries of two groups
+        yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+
+
+def _needs_nanoseconds(source: Source, file: pq.ParquetFile) -> bool:
+    """The INT96 times of Spark and Hive have nanoseconds and any year, and Arrow's have one or the other."""
+    finest, widest = None, None
+    for path in (column.path for column in file.schema if column.physical_type == "INT96"):
+        both = (map(_ticks, _record_batches(own, [path])) for own in (file, _open(source, "ns")))
+        for micro, nano in zip(*both, strict=True):
+            finest = finest or (path if (nano != micro * 1000).any() else None)  # both wrap around alike
+            widest = widest or (path if (abs(micro) >= 2**63 // 1000).any() else None)
+    if finest and widest:
+        raise InputError(
+            f"{source.name}: {finest!r} has nanoseconds and {widest!r} has years outside 1678 to 2261, and "
+            "no type holds both; round the times to microseconds"
+        )
+    return finest is not None
+
+
+def _ticks(batch: pa.RecordBatch) -> Any:
+    array = batch.column(0)
+    while array.type.num_fields:
+        array = array.flatten()[0] if pa.types.is_struct(array.type) else array.values
+    return array.drop_null().cast(pa.int64()).to_numpy()
+
+
+def _range_index(schema: pa.Schema, rows: int) -> dict[str, range]:
+    """pandas stores a named index of evenly spaced numbers in the metadata alone."""
+    with suppress(KeyError, IndexError, TypeError, ValueError):
+        index = schema.pandas_metadata["index_columns"][0]
+        numbers = range(index["start"], index["stop"], index["step"])
+        if isinstance(index["name"], str) and index["name"] not in schema.names and len(numbers) == rows:
+            return {index["name"]: numbers}
+    return {}
+
+
+def _batches(source: Source, file: pq.ParquetFile, index: dict[str, range]) -> Iterator[Batch]:
+    def column(batch: pa.RecordBatch, start: int, position: int) -> Column:
+        if position == batch.num_columns:
+            return pl.Series(next(iter(index.values()))[start : start + len(batch)], dtype=pl.Int64)
+        with _refusal_explained(f"{source.name}, column {batch.schema.names[position]!r},"):
+            return _cells(batch.column(position))
+
+    start, rows = 0, file.metadata.num_rows
+    with _refusal_explained(source.name):
+        # A file without rows still has types to pass on.
+        empty = pa.record_batch([pa.nulls(0, field.type) for field in file.schema_arrow], file.schema_arrow)
+        for batch in chain(_record_batches(file), [] if rows else [empty]):
+            columns = LazyColumns(batch.num_columns + len(index), partial(column, batch, start))
+            end = start + len(batch)
+            yield Batch(columns, range(start + 1, end + 1), min(end / max(rows, 1), 1), original=batch)
+            start = end
+
+
+def _cells(array: pa.Array) -> Column:
+    array.validate(full=True)  # Polars would trust that its text is UTF-8
+    if _suits_polars(array):
+        with suppress(pl.exceptions.ComputeError):
+            return pl.Series(array)
+    return list(map(_python_value, array))
+
+
+def _python_value(cell: pa.Scalar) -> Any:
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        return cell.as_py(maps_as_pydicts="strict")
+    if not pa.types.is_temporal(cell.type):
+        return cell.as_py()  # a map whose keys repeat, or are lists, as pairs
+    if getattr(cell.type, "tz", None):
+        with suppress(ValueError, OverflowError):  # its zone is not known here
+            return cell.cast(pa.timestamp(cell.type.unit, "UTC")).as_py()
+    return cell.value  # no calendar goes so far, as with the "infinity" of databases
+
+
+def _suits_polars(array: pa.Array) -> bool:
+    """Given another, it panics."""
+    kind, types = array.type, pa.types
+    if types.is_timestamp(kind) or types.is_date(kind):
+        days = array.cast(pa.timestamp("s"), safe=False).drop_null().cast(pa.int64()).to_numpy() // 86_400
+        is_offset = (getattr(kind, "tz", None) or "").startswith(("+", "-"))
+        return not is_offset and bool(((days >= _FIRST_DAY) & (days <= _LAST_DAY)).all())
+    if types.is_dictionary(kind):
+        return bool(types.is_string(kind.value_type) or types.is_large_string(kind.value_type))
+    if types.is_struct(kind):
+        return len(set(kind.names)) == kind.num_fields and all(map(_suits_polars, array.flatten()))
+    if types.is_list(kind) or types.is_large_list(kind):
+        return _suits_polars(array.flatten())
+    plain = (types.is_string, types.is_large_string, types.is_string_view, types.is_decimal128, types.is_null)
+    return (types.is_primitive(kind) and not types.is_float16(kind)) or any(test(kind) for test in plain)
 
 
 @contextmanager
-def _damage_explained(source: Source) -> Iterator[None]:
+def _refusal_explained(subject: str) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (InputError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         detail = str(error).partition("\n")[0]
-        raise InputError(
-            f"{source.name} is not a Parquet file, or is damaged or cut off ({detail})"
-        ) from None
+        raise InputError(f"{subject} cannot be read as Parquet: {detail}") from None
 
 
 def write(table: Table, stream: BinaryIO) -> None:
+    if table.original is None:
+        _write_new(table, stream)
+        return
+    batches = iter(table.batches)
+    first = next(batches)
+    headings = table.header[len(first.columns) :]
+    added = pa.schema(zip(headings, (column.to_arrow().type for column in first.added), strict=True))
+    schema = pa.schema([*table.original, *added], _metadata(table, added))
+    try:
+        with pq.ParquetWriter(stream, schema, compression="zstd") as writer:
+            for batch in chain([first], batches):
+                arrays = [*batch.original.columns, *(column.to_arrow() for column in batch.added)]
+                writer.write_batch(pa.record_batch(arrays, schema))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise InputError(f"{table.name} cannot be written as Parquet again: {error}") from None
+
+
+def _metadata(table: Table, added: pa.Schema) -> dict[bytes, bytes]:
+    """The file's own. Programs that trust their copy of the schema there would miss the new columns."""
+    metadata = {
+        key: value for key, value in (table.original.metadata or {}).items() if key not in _AVRO_SCHEMAS
+    }
+    with suppress(KeyError, TypeError, ValueError):
+        spark = json.loads(metadata.pop(_SPARK_SCHEMA))
+        for field in added:
+            kind = {pa.large_string(): "string", pa.float64(): "double"}[field.type]
+            spark["fields"].append({"name": field.name, "type": kind, "nullable": True, "metadata": {}})
+        metadata[_SPARK_SCHEMA] = json.dumps(spark).encode()
+    with suppress(KeyError, TypeError, ValueError):
+        pandas = json.loads(metadata[b"pandas"])
+        if [level["pandas_type"] for level in pandas["column_indexes"]] not in ([], ["unicode"], ["string"]):
+            metadata[b"pandas"] = json.dumps(pandas | {"column_indexes": []}).encode()
+            table.notices.append(
+                f"{table.name}: pandas will read its column labels as text, like the new ones"
+            )
+    return metadata
+
+
+def _write_new(table: Table, stream: BinaryIO) -> None:
     headings = distinct_headings(table.header)
-    # Polars cannot append to a Parquet file, but it can join many into one without loading them.
+    # A column's type is known only at the end. Polars can join many files into one without loading them.
     with TemporaryDirectory(prefix="onoma-") as folder:
         parts = []
         try:
@@ -71,6 +211,11 @@ def _with_common_types(parts: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
     for heading in schemas[0]:
         dtypes = {schema[heading] for schema in schemas} - {pl.Null()} or {pl.Null()}
         if len(dtypes) > 1:
-            dtypes = {pl.Float64() if all(dtype.is_numeric() for dtype in dtypes) else pl.String()}
+            whole = [part for part, own in zip(parts, schemas, strict=True) if own[heading].is_integer()]
+            is_exact = pl.nth(schemas[0].names().index(heading)).is_between(-(2**53), 2**53).all()
+            are_floats = all(dtype.is_numeric() for dtype in dtypes) and all(
+                part.select(is_exact).collect().item() for part in whole
+            )
+            dtypes = {pl.Float64() if are_floats else pl.String()}
         common[heading] = dtypes.pop()
     return [part.cast(pl.Schema(common)) for part in parts]

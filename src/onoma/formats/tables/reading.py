@@ -15,8 +15,10 @@ import polars as pl
 from onoma.errors import InputError, InputWarning
 from onoma.formats.extensions import FORMAT_OF_INPUT, OTHER_SPREADSHEETS, extension
 from onoma.formats.files import open_input, source_name
-from onoma.formats.tables import delimited, json_lines, lines, parquet
-from onoma.formats.tables.header import count_wanted
+from onoma.formats.layout import DETECTED, Layout
+from onoma.formats.tables import delimited, json_lines, lines
+from onoma.formats.tables.cells import LazyColumns
+from onoma.formats.tables.headings import count_wanted
 from onoma.formats.tables.table import Batch, Source, Table
 
 _LONGEST_HEADER = 100_000
@@ -31,21 +33,19 @@ def open_table(
     *,
     default_column: str = "name",
     input_format: str | None = None,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
+    layout: Layout = DETECTED,
 ) -> Iterator[Table]:
     """Open a file, or standard input for "-", to read it in batches.
 
     `columns`, or else `default_column`, are the headings that the caller will look for: they identify the
-    header row and the sheet. Without a format or a known extension, the input is CSV if `columns` are
-    given or its first line is a header, and else plain lines under the heading `default_column`.
+    header row and the sheet. Without a format or a known extension, the input is CSV if `columns` or
+    `layout` describe a table or its first line is a header, and else plain lines under `default_column`.
     """
     name = source_name(path)
     if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
-    table_format = input_format or FORMAT_OF_INPUT.get(extension(path), "csv" if columns else None)
-    if sheet is not None and table_format != "xlsx":
-        raise InputError(f"{name} has no sheets: --sheet is for xlsx")
+    is_described = bool(columns) or layout.describes_table
+    table_format = input_format or FORMAT_OF_INPUT.get(extension(path), "delimited" if is_described else None)
     with ExitStack() as stack:
         stream = stack.enter_context(open_input(path))
         if table_format in _NEED_SEEKING and not stream.seekable():
@@ -53,19 +53,33 @@ def open_table(
             shutil.copyfileobj(stream, copy)
             copy.seek(0)
             stream = stack.enter_context(io.BufferedReader(io.FileIO(copy.fileno(), closefd=False)))
-        source = Source(stream, name, columns or [default_column], encoding, sheet, is_required=bool(columns))
-        table = _read(source, table_format)
-        yield replace(table, batches=_at_least_one_batch(table))
+        source = Source(stream, name, columns or [default_column], layout, is_required=bool(columns))
+        yield read_table(source, table_format)
     for notice in source.notices[:_MOST_NOTICES]:
         warnings.warn(notice, InputWarning, stacklevel=1)
+
+
+def read_table(source: Source, table_format: str | None) -> Table:
+    layout = source.layout
+    if layout.sheet is not None and table_format != "xlsx":
+        raise InputError(f"{source.name} has no sheets: --sheet is for xlsx")
+    if layout.separator is not None and table_format in _NEED_SEEKING:
+        raise InputError(f"{source.name} has no separator: --separator is for CSV and TSV")
+    if (layout.header_row or layout.no_header) and table_format in ("jsonl", "parquet"):
+        raise InputError(f"{source.name} names its own columns: leave out --header-row and --no-header")
+    table = _read(source, table_format)
+    batches = _at_least_one_batch(table)
+    return replace(table, batches=batches, has_header=not layout.no_header, notices=source.notices)
 
 
 def _read(source: Source, table_format: str | None) -> Table:
     match table_format:
         case None:
             first = next(blocks := source.blocks(), "")
-            own_format, blocks = _format_of_header(first, source), chain(filter(None, [first]), blocks)
-            return delimited.read(source, own_format, blocks) if own_format else lines.read(source, blocks)
+            is_table, blocks = _starts_with_header(first, source), chain(filter(None, [first]), blocks)
+            return delimited.read(source, None, blocks) if is_table else lines.read(source, blocks)
+        case "delimited":
+            return delimited.read(source, None, source.blocks())
         case "lines":
             return lines.read(source, source.blocks())
         case "csv" | "tsv":
@@ -73,6 +87,8 @@ def _read(source: Source, table_format: str | None) -> Table:
         case "jsonl":
             return json_lines.read(source)
         case "parquet":
+            from onoma.formats.tables import parquet
+
             return parquet.read(source)
         case "xlsx":
             from onoma.formats.tables import xlsx_reader
@@ -81,24 +97,24 @@ def _read(source: Source, table_format: str | None) -> Table:
     raise InputError(f"unknown table format {table_format!r}")
 
 
-def _format_of_header(text: str, source: Source) -> str | None:
+def _starts_with_header(text: str, source: Source) -> bool:
     """A table comes through a pipe, or from Excel as .txt, with nothing but its header to show what it is."""
     line = text[:_LONGEST_HEADER].partition("\n")[0].partition("\r")[0]
-    for separator, table_format in (("\t", "tsv"), (";", "csv"), (",", "csv")):
+    for separator in "" if source.layout.no_header else "\t;,":
         cells = [cell.strip('"') for cell in line.split(separator)]
         # "Name, given name" may head a plain list.
         if len(cells) > 1 and f"{separator} " not in line and count_wanted(cells, source.wanted):
-            return table_format
+            return True
     if "\t" in line.strip():
         source.notices.append(
             f"{source.name}: each line is read whole, tabs and all; for a table, give --column"
         )
-    return None
+    return False
 
 
 def _at_least_one_batch(table: Table) -> Iterator[Batch]:
     batches = iter(table.batches)
-    yield next(batches, Batch([pl.Series(dtype=pl.String) for _ in table.header], []))
+    yield next(batches, Batch(LazyColumns(len(table.header), lambda _: pl.Series(dtype=pl.String)), []))
     yield from batches
 
 
@@ -107,11 +123,10 @@ def read_columns(
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
+    layout: Layout = DETECTED,
 ) -> pl.DataFrame:
     """What `column_batches` gives, for a whole table."""
-    with open_table(path, required, encoding=encoding, sheet=sheet) as table:
+    with open_table(path, required, layout=layout) as table:
         return pl.concat(frame for frame, _ in column_batches(table, required, optional))
 
 
@@ -121,9 +136,10 @@ def column_batches(
     """Some columns as strings with `line`, the line or row on which each row starts; and the share read.
 
     An empty cell is null, and a row with nothing in these columns is left out. An optional column that
-    the table lacks is absent.
+    the table lacks is absent. In a table with no header, the required columns are the first, in order.
     """
-    positions = {heading: table.require_column(heading) for heading in required}
+    known_as = required if table.has_header else [str(at + 1) for at in range(len(required))]
+    positions = dict(zip(required, map(table.require_column, known_as), strict=True))
     positions |= {heading: at for heading in optional if (at := table.find_column(heading)) is not None}
     cells = pl.col(*positions)
     for batch in table.batches:

@@ -4,16 +4,24 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import decode_blocks
+from onoma.formats.files import byte_blocks, decode_blocks
+from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import find_header, fold, holds_table, matching_columns
+from onoma.formats.tables.header import Sample, may_be_data, possible_headers
+from onoma.formats.tables.headings import fold, matching_columns
+
+_BATCH_CELLS = 1_000_000
+_WIDE = 1_000
+_MOST_LISTED = 40
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """An open input, and what the user said about it."""
 
@@ -21,34 +29,57 @@ class Source:
     name: str
     wanted: Sequence[str]
     """Headings that tell the header from the title rows above it."""
-    encoding: str
-    sheet: str | None
+    layout: Layout
     is_required: bool = False
     """Whether the table must have those headings."""
     notices: list[str] = field(default_factory=list)
-    """What a reader has left out or doubts, for the user."""
+    """What a reader has passed over or doubts, for the user."""
+    opening: bytes = b""
+    """The first bytes that `blocks` met, which hold any byte-order mark."""
 
     def blocks(self) -> Iterator[str]:
-        return decode_blocks(self.stream, self.name, self.encoding)
+        first = next(rest := byte_blocks(self.stream, self.name))
+        self.opening = first[:4]
+        return decode_blocks(chain([first], rest), self.name, self.layout.encoding)
 
-    def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
-        return find_header(rows, self.wanted, required=self.is_required)
-
-    def check_titles(self, rows: Sequence[Sequence[str]], header: Sequence[str], header_line: int) -> None:
-        if holds_table(rows, header, self.wanted):
+    def header_line(self, sample: Sample) -> int:
+        """The line that the user gave, or the one that is clearly the header."""
+        if self.layout.header_row is not None:
+            return self.layout.header_row
+        line, *rivals = possible_headers(sample, self.wanted, required=self.is_required)
+        if rivals:
             raise InputError(
-                f"{self.name}, line {header_line}: this seems to be the header of a second table; "
-                "give each table a file of its own, or delete the rows above if they are only a title"
+                f"{self.name}, line {rivals[0]}: this may be the header, or start a second table; give "
+                f"--header-row {rivals[0]} to pass over the rows above it, or --header-row {line} to read all"
             )
-        if any(cell.strip() for row in rows for cell in row):
-            self.notices.append(
-                f"{self.name}: line {header_line} is the header, and what is above it is left out"
+        if not self.is_required and may_be_data(sample[line], self.wanted):
+            shown = next(filter(str.strip, sample[line]))[:60]
+            raise InputError(
+                f"{self.name}, line {line}: {shown!r} may be a heading or data; "
+                f"give --no-header if it is data, or --header-row {line} if it is a heading"
             )
+        if line > min(sample):
+            self.notices.append(f"{self.name}: line {line} is the header, and what is above it is a title")
+        return line
 
     def share_read(self) -> float | None:
         if not self.stream.seekable() or isinstance(self.stream.raw, io.BytesIO):
             return None
         return self.stream.tell() / max(os.fstat(self.stream.fileno()).st_size, 1)
+
+
+def batch_rows(width: int) -> int:
+    """How many rows a batch may have where the input does not store its empty cells."""
+    return _BATCH_CELLS // min(max(width, 20), _WIDE)
+
+
+def batch_slices(rows: int, width: int) -> list[slice]:
+    step = batch_rows(width)
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def is_sparse(rows: int, width: int, filled_cells: int) -> bool:
+    return width > _WIDE and rows * width > max(100 * filled_cells, _BATCH_CELLS)
 
 
 @dataclass(frozen=True)
@@ -62,10 +93,8 @@ class Batch:
     """How far into the input this batch ends, from 0 to 1, where that is known."""
     added: Sequence[pl.Series] = ()
     """Columns that follow the input's own."""
-    json_objects: Sequence[str] | None = None
-    """From JSON Lines: each row as it was written."""
-    number_formats: Sequence[Sequence[str]] = ()
-    """From xlsx: how each cell is displayed, by column."""
+    original: Any = None
+    """The rows as the input holds them, for the writer of the same format."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -87,6 +116,14 @@ class Table:
     format: str
     header: Sequence[str]
     batches: Iterable[Batch]
+    original: Any = None
+    """What the writer of the same format needs to give the user's own file back."""
+    has_header: bool = True
+    """If not, the headings are the columns' numbers."""
+    is_sparse: bool = False
+    """Whether it is so wide and so empty that any other format would blow it up."""
+    notices: list[str] = field(default_factory=list)
+    """What the user should know of how it was read or written. They are warnings once it is closed."""
 
     def find_column(self, heading: str) -> int | None:
         """The position of a column, ignoring case and outer spaces."""
@@ -103,16 +140,16 @@ class Table:
             raise InputError(f"{self.name} has no column {heading!r}; {self._listing()}")
         return position
 
-    def choose_column(self, heading: str | None, default: str = "name") -> int:
-        """The column that the user named, or else the one called `default`, or else the only one."""
-        if heading is not None:
-            return self.require_column(heading)
-        if (position := self.find_column(default)) is not None:
-            return position
+    def choose_columns(self, headings: Sequence[str], default: str = "name") -> dict[int, str]:
+        """Those that the user named, or else the one called `default`, or else the only one, by position."""
+        if headings:
+            return {self.require_column(heading): heading.strip() for heading in headings}
         headed = [position for position, text in enumerate(self.header) if text.strip()]
-        if len(headed) != 1:
-            raise InputError(f"{self.name}: choose a column with --column; {self._listing()}")
-        return headed[0]
+        if (position := self.find_column(default)) is None:
+            if len(headed) != 1:
+                raise InputError(f"{self.name}: choose a column with --column; {self._listing()}")
+            position = headed[0]
+        return {position: self.header[position].strip()}
 
     def with_columns(
         self, headings: Sequence[str], compute: Callable[[Batch], Sequence[pl.Series]]
@@ -124,5 +161,18 @@ class Table:
         batches = (replace(batch, added=[*batch.added, *compute(batch)]) for batch in self.batches)
         return replace(self, header=[*self.header, *headings], batches=batches)
 
+    def refuse_if_sparse(self) -> None:
+        if self.is_sparse:
+            raise InputError(
+                f"{self.name} has {len(self.header):,} columns that are nearly all empty: "
+                f"write it as {self.format}, which leaves empty cells out"
+            )
+
     def _listing(self) -> str:
-        return "its columns are " + ", ".join(map(repr, self.header))
+        listing = "its columns are " + ", ".join(repr(text[:60]) for text in self.header[:_MOST_LISTED])
+        if len(self.header) > _MOST_LISTED:
+            listing += f" and {len(self.header) - _MOST_LISTED:,} more"
+        if self.has_header and self.format in ("csv", "tsv", "xlsx"):
+            separator = "" if self.format == "xlsx" else "--separator, "
+            listing += f" (if that is wrong, give {separator}--header-row or --no-header)"
+        return listing

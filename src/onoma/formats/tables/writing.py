@@ -1,12 +1,13 @@
 """Writing a table in any format."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from onoma.errors import InputError
 from onoma.formats.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
 from onoma.formats.output import open_output
-from onoma.formats.tables import delimited, json_lines, parquet
+from onoma.formats.tables import delimited, json_lines
 from onoma.formats.tables.table import Table
 
 
@@ -32,18 +33,36 @@ def write_table(table: Table, path: str | Path | None, output_format: str | None
     """
     chosen = choose_output_format(path, output_format)
     chosen = chosen or (table.format if table.format in TEXT_FORMATS else "csv")
+    if path is not None and chosen == "xlsx" and has_macros(table) != (extension(path) == ".xlsm"):
+        problem, ending = ("has macros", ".xlsm") if has_macros(table) else ("has no macros", ".xlsx")
+        raise InputError(f"{table.name} {problem}: end the name of {path} in {ending}")
     with open_output(path) as stream:
-        _write(table, stream, chosen)
+        write_stream(table, stream, chosen)
 
 
-def _write(table: Table, stream: BinaryIO, table_format: str) -> None:
+def has_macros(table: Table) -> bool:
+    """Excel opens such a workbook only under the extension xlsm, and no other under that."""
+    return table.format == "xlsx" and table.original is not None and table.original.has_macros
+
+
+def write_stream(table: Table, stream: BinaryIO, table_format: str) -> None:
+    """In the format that it was read from, a table comes back as the same file with its added columns."""
+    if table_format != table.format:
+        table.refuse_if_sparse()
+        table = replace(table, original=None)
     match table_format:
         case "csv" | "tsv":
             delimited.write(table, stream, table_format)
         case "jsonl":
             json_lines.write(table, stream)
         case "parquet":
+            from onoma.formats.tables import parquet
+
             parquet.write(table, stream)
+        case "xlsx" if table.original is not None:
+            from onoma.formats.tables import xlsx_editor
+
+            xlsx_editor.write(table, stream)
         case "xlsx":
             from onoma.formats.tables import xlsx_writer
 

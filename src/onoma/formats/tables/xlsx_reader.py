@@ -1,93 +1,136 @@
-"""Reading one sheet of an Excel workbook."""
+"""Reading the table on one sheet of an Excel workbook."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import closing
-from datetime import datetime, time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
-from onoma.errors import InputError, MissingExtraError
-from onoma.formats.tables.cells import cell_text, transpose
-from onoma.formats.tables.header import SAMPLE_ROWS, count_wanted, matching_columns
-from onoma.formats.tables.table import Batch, Source, Table
+from onoma.errors import InputError
+from onoma.formats.tables.cells import LazyColumns, cell_text
+from onoma.formats.tables.header import SAMPLE_ROWS, Sample, possible_headers
+from onoma.formats.tables.headings import count_wanted, matching_columns
+from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
+from onoma.formats.tables.workbook import Row, Sheet, UnsavedFormula, Workbook, column_letters
 
-try:
-    import openpyxl
-    from openpyxl.styles.numbers import is_datetime
-    from openpyxl.utils.escape import unescape
-except ImportError:
-    raise MissingExtraError("Reading xlsx", "excel") from None
+# Further right, a column with nothing in it is only the way to a stray cell.
+_KEPT_EMPTY_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a table lies in its workbook."""
+
+    workbook: Workbook
+    sheet: Sheet
+    header_row: int | None
+    width: int
+    last_headed: int
+    taken: set[int]
+    """The columns in which the table's rows have something."""
+
+    @property
+    def has_macros(self) -> bool:
+        return self.workbook.has_macros
 
 
 def read(source: Source) -> Table:
-    """The sheet comes as one batch: its last row may be its widest, and Excel bounds its length."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # they concern styles and drawings, not cells
-            workbook = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
-            with closing(workbook):
-                sheet, start = _choose_sheet(workbook, source)
-                every_row = _rows(sheet)
-                titles = [list(map(cell_text, row)) for row, _ in islice(every_row, start)]
-                rows, formats = zip(*every_row, strict=True)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise InputError(
-            f"{source.name} is not an xlsx workbook, or is damaged or cut off ({error})"
-        ) from None
-    width = max(map(len, rows))
-    end = max(index for index, row in enumerate(rows) if row) + 1
-    header = [cell_text(column[0]) for column in transpose(rows[:1], width)]
-    source.check_titles(titles, header, start + 1)
-    batch = Batch(
-        transpose(rows[1:end], width),
-        range(start + 2, start + end + 1),
-        number_formats=transpose(formats[1:end], width, "General"),
-    )
-    return Table(source.name, "xlsx", header, [batch])
-
-
-def _choose_sheet(workbook: openpyxl.Workbook, source: Source) -> tuple[Any, int]:
-    """The sheet that the user named or the only one that fits, and the index of its header row."""
-    titles = [sheet.title for sheet in workbook.worksheets]
-    listing = "its sheets are " + ", ".join(map(repr, titles))
-    if source.sheet is None:
-        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    elif not (sheets := [workbook.worksheets[index] for index in matching_columns(titles, source.sheet)]):
-        raise InputError(f"{source.name} has no sheet {source.sheet!r}; {listing}")
-    filled, fitting = [], []
-    for sheet in sheets:
-        sample = [list(map(cell_text, values)) for values, _ in islice(_rows(sheet), SAMPLE_ROWS)]
-        if (start := source.find_header(sample)) is not None:
-            filled.append((sheet, start))
-            if count_wanted(sample[start], source.wanted) == len(source.wanted):
-                fitting.append((sheet, start))
-    if not filled:
+    """The whole sheet is read first, since its last row may be its widest."""
+    workbook = Workbook(source.stream, source.name)
+    sheet = _choose_sheet(workbook, source)
+    merged: list[Any] = []
+    rows = dict(workbook.rows(sheet, merged))
+    if not (sample := _sample(rows.items())):
         raise InputError(f"{source.name}: the sheet is empty, and a table needs a header row")
-    if len(fitting or filled) > 1:
-        headings = " and ".join(map(repr, source.wanted))
-        problem = f"{len(fitting)} sheets have" if fitting else "no sheet has"
-        raise InputError(f"{source.name}: {problem} {headings} in the header; choose with --sheet; {listing}")
-    if len(filled) > 1 and not source.is_required:
-        source.notices.append(f"{source.name}: only the sheet {fitting[0][0].title!r} is read; {listing}")
-    return (fitting or filled)[0]
+    header_row = None if source.layout.no_header else source.header_line(sample)
+    if header_row is not None and header_row not in rows:
+        raise InputError(f"{source.name}, line {header_row}: this line is empty: a table needs a header row")
+    top = header_row or min(rows)
+    rows = {number: row for number, row in rows.items() if number >= top}
+    columns = _columns(rows.values())
+    header = [cell_text(rows[top].get(column)) if header_row else str(column) for column in columns]
+    taken = set().union(
+        *rows.values(), *(range(left, right + 1) for left, _, right, end in merged if end >= top)
+    )
+    lines = range(top + bool(header_row), max(rows) + 1)
+    return Table(
+        source.name,
+        "xlsx",
+        header,
+        _batches(source.name, rows, lines, columns),
+        Place(workbook, sheet, header_row, len(header), max(rows[top]), taken),
+        is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
+    )
 
 
-def _rows(sheet: Any) -> Iterator[tuple[list[Any], list[str]]]:
-    """Each row's values and number formats, up to its last filled cell."""
-    sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
-    for row in sheet.iter_rows():
-        cells = list(row)
-        while cells and cells[-1].value is None:
-            cells.pop()
-        yield list(map(_value, cells)), [cell.number_format or "General" for cell in cells]
+def filled_sheets(workbook: Workbook) -> list[str]:
+    """The visible ones first. One that is damaged is listed, and says so if it is chosen."""
+    sheets = sorted(workbook.sheets, key=lambda sheet: not sheet.is_visible)
+    return [sheet.title for sheet in sheets if _sample_or_damage(workbook, sheet) != {}]
 
 
-def _value(cell: Any) -> Any:
-    value = cell.value
-    if isinstance(value, str):
-        return unescape(value)  # Excel stores a carriage return as _x000D_
-    if isinstance(value, datetime) and value.time() == time() and is_datetime(cell.number_format) == "date":
-        return value.date()
-    return value
+def _batches(name: str, rows: dict[int, Row], lines: range, columns: Sequence[int]) -> Iterator[Batch]:
+    def cells(own_lines: range, position: int) -> list[Any]:
+        column = columns[position]
+        values = [rows[line].get(column) if line in rows else None for line in own_lines]
+        for line, value in zip(own_lines, values, strict=True):
+            if isinstance(value, UnsavedFormula):
+                raise InputError(
+                    f"{name}, cell {column_letters(column)}{line}: this formula has no saved value; "
+                    "open the workbook in a spreadsheet and save it"
+                )
+        return values
+
+    for part in batch_slices(len(lines), len(columns)):
+        share = min(part.stop / len(lines), 1)
+        yield Batch(LazyColumns(len(columns), partial(cells, lines[part])), lines[part], share)
+
+
+def _columns(rows: Iterable[Row]) -> list[int]:
+    filled = set().union(*rows)
+    near = max((column for column in filled if column <= _KEPT_EMPTY_COLUMNS), default=0)
+    return sorted(filled.union(range(1, near)))
+
+
+def _sample(rows: Iterable[tuple[int, Row]]) -> Sample:
+    filled = ((number, row) for number, row in rows if any(cell_text(cell).strip() for cell in row.values()))
+    first = dict(islice(filled, SAMPLE_ROWS))
+    columns = _columns(first.values())
+    return {number: [cell_text(row.get(column)) for column in columns] for number, row in first.items()}
+
+
+def _sample_or_damage(workbook: Workbook, sheet: Sheet) -> Sample | None:
+    try:
+        return _sample(workbook.rows(sheet))
+    except InputError:
+        return None
+
+
+def _choose_sheet(workbook: Workbook, source: Source) -> Sheet:
+    """The sheet that the user named, or the only one that fits."""
+    titles = [sheet.title for sheet in workbook.sheets]
+    listing = "its sheets are " + ", ".join(map(repr, titles))
+    if source.layout.sheet is not None:
+        if len(named := matching_columns(titles, source.layout.sheet)) != 1:
+            raise InputError(f"{source.name} has no sheet {source.layout.sheet!r}; {listing}")
+        return workbook.sheets[named[0]]
+    visible = [sheet for sheet in workbook.sheets if sheet.is_visible]
+    samples = {sheet: sample for sheet in visible if (sample := _sample(workbook.rows(sheet)))}
+    if len(samples) <= 1:
+        return next(iter(samples), workbook.sheets[0])
+    fitting = [sheet for sheet, sample in samples.items() if _has_wanted(sample, source)]
+    # A cover sheet may have a cell "Name", but is not longer than the data behind it.
+    if len(fitting) == 1 and (
+        source.is_required or len(samples[fitting[0]]) >= max(map(len, samples.values()))
+    ):
+        if not source.is_required:
+            source.notices.append(f"{source.name}: only the sheet {fitting[0].title!r} is read; {listing}")
+        return fitting[0]
+    raise InputError(f"{source.name} has several sheets that may be meant: choose with --sheet; {listing}")
+
+
+def _has_wanted(sample: Sample, source: Source) -> bool:
+    given = source.layout.header_row
+    lines = [given] if given else possible_headers(sample, source.wanted, required=source.is_required)
+    has_all = (count_wanted(sample.get(line, ()), source.wanted) == len(source.wanted) for line in lines)
+    return not source.layout.no_header and any(has_all)

@@ -1,18 +1,23 @@
-"""Writing an Excel workbook of one sheet, in which no text becomes a formula, a link or a number."""
+"""Writing a new Excel workbook of one sheet, in which no text becomes a formula, a link or a number."""
 
 import math
+import re
 import shutil
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
+import polars as pl
+
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.tables.cells import SpelledFloat, cell_text, cell_values, text_column
 from onoma.formats.tables.table import Batch, Table
+from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS
 
 try:
     import xlsxwriter  # type: ignore[import-untyped]
@@ -20,10 +25,8 @@ try:
 except ImportError:
     raise MissingExtraError("Writing xlsx", "excel") from None
 
-MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
-MAX_CELL_CHARACTERS = 32_767
 _EXACT_DIGITS = 15
+_CHAINED_ESCAPES = re.compile(r"_x\w{4}_x\w{4}_")
 _REMEDY = "write CSV or Parquet instead"
 _TIME_FORMATS = {
     date: "yyyy-mm-dd",
@@ -40,16 +43,11 @@ def write(table: Table, stream: BinaryIO) -> None:
         workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = workbook.add_worksheet()
         style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
-        for position, heading in enumerate(table.header):
-            _write_cell(sheet, 0, position, heading, None, style)
-        row = 0
-        for batch in batches:
-            formats = batch.number_formats
-            for index, values in enumerate(zip(*map(cell_values, batch.all_columns), strict=True)):
-                row += 1
-                for position, value in enumerate(values):
-                    number_format = formats[position][index] if position < len(formats) else None
-                    _write_cell(sheet, row, position, value, number_format, style)
+        rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
+        for number, row in enumerate(chain([table.header], rows)):
+            for position, value in enumerate(row):
+                if value is not None and value != "" and _write_cell(sheet, number, position, value, style):
+                    raise InputError(f"{table.name}: xlsx cannot hold a cell of row {number + 1}; {_REMEDY}")
         try:
             workbook.close()
         except FileCreateError as error:
@@ -62,8 +60,10 @@ def _batches_within_limits(table: Table) -> list[Batch]:
     """Check everything first: writing is slow, and a refusal should not wait for it."""
     if len(table.header) > MAX_COLUMNS:
         raise InputError(f"{table.name}: xlsx holds at most {MAX_COLUMNS:,} columns; {_REMEDY}")
-    too_long = f"an xlsx cell holds at most {MAX_CELL_CHARACTERS:,} characters; {_REMEDY}"
-    if max(map(len, table.header)) > MAX_CELL_CHARACTERS:
+    too_long = (
+        f"an xlsx cell holds at most {MAX_CELL_UNITS:,} characters, an emoji counting as two; {_REMEDY}"
+    )
+    if (_units(text_column(list(table.header))) > MAX_CELL_UNITS).any():
         raise InputError(f"{table.name}, header: {too_long}")
     batches, rows = [], 1
     for batch in table.batches:
@@ -71,7 +71,7 @@ def _batches_within_limits(table: Table) -> list[Batch]:
         if rows > MAX_ROWS:
             raise InputError(f"{table.name}: xlsx holds at most {MAX_ROWS:,} rows with the header; {_REMEDY}")
         for heading, column in zip(table.header, batch.all_columns, strict=True):
-            oversized = (text_column(column).str.len_chars() > MAX_CELL_CHARACTERS).arg_true()
+            oversized = (_units(text_column(column)) > MAX_CELL_UNITS).arg_true()
             if len(oversized):
                 raise InputError(
                     f"{table.name}, line {batch.lines[oversized[0]]}, column {heading!r}: {too_long}"
@@ -80,25 +80,24 @@ def _batches_within_limits(table: Table) -> list[Batch]:
     return batches
 
 
-def _write_cell(
-    sheet: Any, row: int, position: int, value: Any, number_format: str | None, style: Callable[[str], Any]
-) -> None:
-    if value is None or value == "":
-        return
+def _units(texts: pl.Series) -> pl.Series:
+    """Excel counts UTF-16 units, of which an emoji has two."""
+    return texts.str.len_chars() + texts.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
+
+
+def _write_cell(sheet: Any, row: int, position: int, value: Any, style: Callable[[str], Any]) -> Any:
+    """Something true, such as XlsxWriter's status, if the whole value was not written."""
     if isinstance(value, bool):
-        sheet.write_boolean(row, position, value)
-    elif _is_exact_number(value) or (number_format and isinstance(value, int)):
-        # XlsxWriter would round a plain float to 16 digits.
-        number = SpelledFloat(str(value))
-        sheet.write_number(row, position, number, style(number_format or "General"))
-    elif _is_excel_time(value):
-        sheet.write_datetime(row, position, value, style(number_format or _TIME_FORMATS[type(value)]))
-    else:
-        text = cell_text(value).encode(errors="backslashreplace").decode()
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
-            sheet.write_rich_string(row, position, text[:1], text[1:2], text[2:])
-        else:
-            sheet.write_string(row, position, text)
+        return sheet.write_boolean(row, position, value)
+    if _is_exact_number(value):  # XlsxWriter would round a plain float to 16 digits
+        return sheet.write_number(row, position, SpelledFloat(str(value)))
+    if _is_excel_time(value):
+        return sheet.write_datetime(row, position, value, style(_TIME_FORMATS[type(value)]))
+    text = cell_text(value).encode(errors="backslashreplace").decode()
+    if _CHAINED_ESCAPES.search(text):  # XlsxWriter would escape only the first, so each is cut in two runs
+        has_controls = re.search("[\0-\x08\x0b-\x1f\ufffe\uffff]", text)  # in runs it escapes these twice
+        return has_controls or sheet.write_rich_string(row, position, *re.split("(?<=_)(?=x)", text))
+    return sheet.write_string(row, position, text)
 
 
 def _is_exact_number(value: Any) -> bool:

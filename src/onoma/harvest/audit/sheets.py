@@ -11,6 +11,7 @@ import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.files import source_name
+from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import read_columns
 from onoma.harvest.audit.sample import KEY_FILE, Sample
 from onoma.harvest.output import write_frames
@@ -121,13 +122,11 @@ def _add_menus(path: Path, choices: Sequence[str]) -> None:
     path.write_bytes(buffer.getbuffer())
 
 
-def read_answers(
-    path: str | Path, sample: Sample, encoding: str = "utf-8", sheet: str | None = None
-) -> list[Answers]:
+def read_answers(path: str | Path, sample: Sample, layout: Layout = DETECTED) -> list[Answers]:
     """An empty first answer is no guess; an empty second answer repeats the first."""
     name = source_name(path)
     spellings = {label.upper(): label for label in (*sample.types, NO_GUESS)}
-    rows = read_columns(path, ("id", *PASSES), encoding=encoding, sheet=sheet)
+    rows = read_columns(path, ("id", "name", *PASSES) if layout.no_header else ("id", *PASSES), layout=layout)
     rows = rows.with_columns(pl.col("id", *PASSES).fill_null("").str.strip_chars())
     languages: dict[str, Answers] = {}
     for row in rows.filter(pl.any_horizontal(pl.col("id", *PASSES) != "")).iter_rows(named=True):

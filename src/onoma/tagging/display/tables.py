@@ -1,13 +1,15 @@
 """Texts out of a table's column, and names into tables."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any
 
 import polars as pl
 
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.cells import cell_text, cell_values
+from onoma.formats.tables.headings import distinct_headings
 from onoma.tagging.display.documents import Document, span_record
 
 _SPAN = pl.Schema(
@@ -36,27 +38,63 @@ def spans_column(documents: Iterable[Document]) -> pl.Series:
     return pl.Series(lists, dtype=pl.List(pl.Struct(_SPAN)))
 
 
-def span_table(
-    documents: Iterable[Document], *, number_heading: str, title_heading: str | None, defuse_formulas: bool
-) -> Table:
-    """One row a span, after its document's number and, if that is given a heading, its title.
-
-    `defuse_formulas` puts an apostrophe before any text that a spreadsheet would run on opening a CSV file.
-    """
-    schema = {number_heading: pl.Int64(), **({title_heading: pl.String()} if title_heading else {}), **_SPAN}
-    rows = (
-        (number, *([document.title] if title_heading else []), *span_record(span).values())
-        for number, document in enumerate(documents, start=1)
-        for span in document.spans
+def span_table(documents: Iterable[Document], output_format: str, *, with_titles: bool) -> Table:
+    """A row a span, after its document's number and perhaps its title."""
+    keys = pl.Schema(
+        {"document": pl.Int64(), "file": pl.String()} if with_titles else {"document": pl.Int64()}
     )
+    keyed = (((number, own.title)[: len(keys)], own) for number, own in enumerate(documents, start=1))
 
     def batches() -> Iterator[Batch]:
-        done, is_full = 0, True
-        while is_full:
-            frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), schema, orient="row")
-            if defuse_formulas:
-                frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'${1}"))
+        done = 0
+        for frame in _span_frames(keyed, keys, output_format):
             yield Batch(frame.get_columns(), range(done + 1, done + len(frame) + 1))
-            done, is_full = done + len(frame), len(frame) == _BATCH_SPANS
+            done += len(frame)
 
-    return Table("the table of names", "csv", list(schema), batches())
+    return Table("the table of names", output_format, [*keys, *_SPAN], batches())
+
+
+def row_span_table(
+    table: Table, chosen: Mapping[int, str], tagged: Callable[[Batch], Iterable[Document]], output_format: str
+) -> Table:
+    """A row a span, between the number of its row in `table` and that row's other cells.
+
+    `tagged` gives the cells of the `chosen` columns, row by row.
+    """
+    table.refuse_if_sparse()
+    headings = list(chosen.values())
+    keys = pl.Schema({"row": pl.Int64(), "column": pl.String()} if len(chosen) > 1 else {"row": pl.Int64()})
+    others = [at for at in range(len(table.header)) if at not in chosen]
+
+    def batches() -> Iterator[Batch]:
+        first = 1
+        for batch in table.batches:
+            places = product(range(first, first + len(batch)), headings)
+            keyed = ((place[: len(keys)], own) for own, place in zip(tagged(batch), places, strict=True))
+            columns = [batch.columns[at] for at in others]
+            for frame in _span_frames(keyed, keys, output_format):
+                rows = (frame["row"] - first).to_list()
+                beside = [
+                    [own[row] for row in rows] if isinstance(own, list) else own.gather(rows)
+                    for own in columns
+                ]
+                yield Batch([*frame.get_columns(), *beside], [batch.lines[row] for row in rows])
+            first += len(batch)
+
+    header = distinct_headings([*keys, *_SPAN, *(table.header[at] for at in others)])
+    dialect = table.original.for_new_table() if table.format == output_format in ("csv", "tsv") else None
+    return Table(table.name, output_format, header, batches(), dialect)
+
+
+def _span_frames(
+    documents: Iterable[tuple[Sequence[Any], Document]], keys: pl.Schema, output_format: str
+) -> Iterator[pl.DataFrame]:
+    """At least one. In CSV and TSV, an apostrophe goes before any text that a spreadsheet would run."""
+    rows = ((*key, *span_record(span).values()) for key, document in documents for span in document.spans)
+    is_full = True
+    while is_full:
+        frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), {**keys, **_SPAN}, orient="row")
+        if output_format in ("csv", "tsv"):
+            frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'${1}"))
+        yield frame
+        is_full = len(frame) == _BATCH_SPANS

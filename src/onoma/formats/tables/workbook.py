@@ -1,0 +1,193 @@
+"""The parts of an Excel workbook, and the filled cells of its sheets.
+
+openpyxl's own rows would not do: they are padded to their last cell, give an empty cell for a formula with no
+saved value, and are unescaped in part.
+"""
+
+import html
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, time
+from typing import IO, Any, NamedTuple
+from xml.etree.ElementTree import Element, fromstring, iterparse
+from zipfile import ZipFile
+
+from onoma.errors import InputError, MissingExtraError
+
+try:
+    from openpyxl.reader.workbook import WorkbookParser
+    from openpyxl.styles import numbers
+    from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
+    from openpyxl.utils.datetime import from_excel, from_ISO8601
+    from openpyxl.xml import constants
+except ImportError:
+    raise MissingExtraError("xlsx", "excel") from None
+
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CELL_UNITS = 32_767
+_MAIN = f"{{{constants.SHEET_MAIN_NS}}}"
+_ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _MERGE = (
+    _MAIN + tag for tag in ("row", "c", "v", "f", "t", "r", "mergeCell")
+)
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+_NEEDS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Row = dict[int, Any]
+"""The filled cells by column, from 1."""
+
+
+class UnsavedFormula(str):
+    """A formula that no spreadsheet has worked out, as programs write them."""
+
+
+class Sheet(NamedTuple):
+    title: str
+    part: str
+    is_visible: bool
+
+
+@contextmanager
+def damage_explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # the zip and XML readers raise all kinds
+        raise InputError(
+            f"{name} is not an xlsx workbook, or has a password, or is damaged or cut off ({error})"
+        ) from None
+
+
+class Workbook:
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self.name = name
+        with damage_explained(name), warnings.catch_warnings(action="ignore"):  # they do not concern cells
+            self.archive = ZipFile(stream)
+            listed = fromstring(self.archive.read(constants.ARC_CONTENT_TYPES)).iterfind("{*}Override")
+            parts = {part.get("ContentType"): part.attrib["PartName"][1:] for part in listed}
+            self.has_macros = constants.XLSM in parts
+            main = parts.get(constants.XLSM) or parts.get(constants.XLSX, constants.ARC_WORKBOOK)
+            parser = WorkbookParser(self.archive, main, keep_links=False)
+            parser.parse()
+            self._epoch = parser.wb.epoch
+            self.sheets = [
+                Sheet(unescape(sheet.name), relation.target, sheet.state in (None, "visible"))
+                for sheet, relation in parser.find_sheets()
+                if relation.Type.endswith("/worksheet")
+            ]
+            self._strings = self._shared_strings(parts.get(constants.SHARED_STRINGS))
+            self._time_kinds = self._kinds_of_styles(parts.get(constants.STYLES_TYPE))
+        if not self.sheets:
+            raise InputError(f"{name} has no sheet that can be read: save it as an ordinary Excel workbook")
+
+    def rows(self, sheet: Sheet, merged: list[Any] | None = None) -> Iterator[tuple[int, Row]]:
+        """The rows that have a filled cell, with their numbers. `merged` gets the bounds of merged cells."""
+        number = 0
+        with damage_explained(self.name), self.archive.open(sheet.part) as part:
+            for _, element in iterparse(part):
+                if element.tag == _MERGE and merged is not None:
+                    merged.append(range_boundaries(element.attrib["ref"]))
+                elif element.tag == _ROW:
+                    number, column, row = row_number(element.get("r"), number), 0, {}
+                    for cell in element.iter(_CELL):
+                        column = column_number(cell.get("r"), column)
+                        if len(cell) and (value := self._value(cell)) is not None:
+                            row[column] = value
+                    element.clear()
+                    if row:
+                        yield number, row
+
+    def _value(self, cell: Element) -> Any:
+        kind, text = cell.get("t", "n"), cell.findtext(_VALUE)
+        if kind == "inlineStr" and (inline := cell.find(_MAIN + "is")) is not None:
+            return _rich_text(inline) or None
+        if not text:
+            formula = cell.find(_FORMULA)
+            is_saved = formula is None or (kind == "str" and text is not None)
+            return None if is_saved else UnsavedFormula("=" + (cell.findtext(_FORMULA) or ""))
+        match kind:
+            case "s":
+                return self._strings[int(text)] or None
+            case "n":
+                number = float(text) if text.strip("-0123456789") else int(text)
+                time_kind = self._time_kinds.get(int(cell.get("s") or 0))
+                return self._time(number, time_kind) if time_kind else number
+            case "b":
+                return text.strip() in ("1", "true")
+            case "d":
+                return from_ISO8601(text)
+        return unescape(text)
+
+    def _time(self, number: float, kind: str) -> Any:
+        with suppress(OverflowError, ValueError):  # a number that is no date stays a number
+            value = from_excel(number, self._epoch, timedelta=kind == "duration")
+            if kind == "date" and isinstance(value, datetime) and value.time() == time():
+                return value.date()
+            return value
+        return number
+
+    def _shared_strings(self, part: str | None) -> list[str]:
+        strings = []
+        if part in self.archive.namelist():
+            with self.archive.open(part) as stream:
+                for _, element in iterparse(stream):
+                    if element.tag == _MAIN + "si":
+                        strings.append(_rich_text(element))
+                        element.clear()
+        return strings
+
+    def _kinds_of_styles(self, part: str | None) -> dict[int, str | None]:
+        """A cell is a date or a time only by the way that it is shown."""
+        if part not in self.archive.namelist():
+            return {}
+        styles = fromstring(self.archive.read(part))
+        own = styles.iterfind(f"{_MAIN}numFmts/*")
+        codes = {
+            **numbers.BUILTIN_FORMATS,
+            **{int(n.attrib["numFmtId"]): n.get("formatCode", "") for n in own},
+        }
+        kinds = {
+            number: "duration" if numbers.is_timedelta_format(code) else numbers.is_datetime(code.lower())
+            for number, code in codes.items()
+        }
+        shown = styles.iterfind(f"{_MAIN}cellXfs/*")
+        return {at: kinds.get(int(style.get("numFmtId", 0))) for at, style in enumerate(shown)}
+
+
+def row_number(stated: str | None, previous: int) -> int:
+    number = int(float(stated)) if stated else previous + 1
+    if not 0 < number <= MAX_ROWS:
+        raise ValueError(f"no sheet has a row {number}")
+    return number
+
+
+def column_number(reference: str | None, previous: int) -> int:
+    return column_index_from_string(reference.rstrip("0123456789")) if reference else previous + 1
+
+
+def column_letters(number: int) -> str:
+    return get_column_letter(number)
+
+
+def _rich_text(element: Element) -> str:
+    """Without its phonetic guides."""
+    runs = (
+        child if child.tag == _TEXT else child.find(_TEXT) for child in element if child.tag in (_TEXT, _RUN)
+    )
+    return "".join(unescape(run.text or "") for run in runs if run is not None)
+
+
+def unescape(text: str) -> str:
+    """Excel stores a carriage return as _x000D_, and a literal _x000D_ as _x005F_x000D_."""
+    if "_x" not in text:
+        return text
+    units = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def escape(text: str) -> str:
+    """A cell's text as XML."""
+    return html.escape(_NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text), quote=False)

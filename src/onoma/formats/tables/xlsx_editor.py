@@ -1,0 +1,150 @@
+"""Adding columns to the user's own workbook.
+
+A library that loads and saves a workbook drops what it does not model, such as charts and the saved values of
+formulas. So the new cells are put into the sheet's XML, and every other byte is copied.
+"""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
+from xml.parsers import expat
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from onoma.errors import InputError
+from onoma.formats.tables.cells import cell_text
+from onoma.formats.tables.table import Table
+from onoma.formats.tables.workbook import (
+    MAX_COLUMNS,
+    column_letters,
+    column_number,
+    damage_explained,
+    escape,
+    row_number,
+)
+from onoma.formats.tables.xlsx_reader import Place
+
+_DIMENSION = re.compile(rb"""(<(?:\w+:)?dimension\s+ref=["'][A-Z]+\d+)(?::([A-Z]+)(\d+))?""")
+
+
+def write(table: Table, stream: BinaryIO) -> None:
+    place: Place = table.original
+    headings = table.header[place.width :]
+    added: dict[int, Sequence[Any]] = {place.header_row: headings} if place.header_row else {}
+    for batch in table.batches:
+        rows = zip(batch.lines, *(column.to_list() for column in batch.added), strict=True)
+        added.update((line, values) for line, *values in rows if any(value is not None for value in values))
+    columns = _free_columns(place, len(headings), table.name)
+    archive = place.workbook.archive
+    with damage_explained(table.name):
+        xml = archive.read(place.sheet.part)
+        if b"\0" in xml[:4]:
+            raise InputError(f"{table.name} is stored in UTF-16: open it in a spreadsheet and save it")
+        editor = _SheetEditor(
+            _with_dimension(xml, columns, max(added, default=1)), added, columns, place.header_row
+        )
+    # In a file of its own, since Excel does not open every zip file that was written to a pipe.
+    with TemporaryFile() as whole:
+        with ZipFile(whole, "w") as copy:
+            for part in archive.infolist():
+                entry = ZipInfo(part.filename, part.date_time)
+                entry.compress_type = ZIP_DEFLATED
+                if part.filename == place.sheet.part:
+                    copy.writestr(entry, b"".join(editor.pieces()))
+                    continue
+                with damage_explained(table.name):
+                    content = archive.read(part)
+                copy.writestr(entry, content)
+        whole.seek(0)
+        shutil.copyfileobj(whole, stream)
+    if editor.hides_columns:
+        table.notices.append(
+            f"{table.name}: the new columns start at {column_letters(columns[0])}, and are hidden"
+        )
+    if any(name.startswith("_xmlsignatures/") for name in archive.namelist()):
+        table.notices.append(
+            f"{table.name}: its digital signature does not hold for the copy with new columns"
+        )
+
+
+def _free_columns(place: Place, count: int, name: str) -> range:
+    """The first that are empty all the way down, after the last heading."""
+    for start in range(place.last_headed + 1, MAX_COLUMNS + 2 - count):
+        if place.taken.isdisjoint(columns := range(start, start + count)):
+            return columns
+    raise InputError(f"{name} has no room for {count} more columns: write CSV or Parquet instead")
+
+
+def _with_dimension(xml: bytes, columns: range, last_row: int) -> bytes:
+    """Some readers, such as openpyxl, leave out what lies beyond the size that a sheet states."""
+
+    def widened(match: re.Match[bytes]) -> bytes:
+        column = max(column_number((match[2] or b"A").decode(), 0), columns.stop - 1)
+        return match[1] + f":{column_letters(column)}{max(int(match[3] or 1), last_row)}".encode()
+
+    return _DIMENSION.sub(widened, xml, count=1)
+
+
+class _SheetEditor:
+    """Finds in each row the stretch of bytes, often empty, where the cells of the new columns belong."""
+
+    def __init__(
+        self, xml: bytes, added: Mapping[int, Sequence[Any]], columns: range, header_row: int | None
+    ) -> None:
+        self._xml, self._added, self._columns, self._header_row = xml, added, columns, header_row
+        self._edits: list[tuple[int, int, bytes]] = []
+        self.hides_columns = False
+        self._row = self._column = 0
+        self._start: int | None = None
+        self._end: int | None = None
+        self._style: str | None = None
+        self._path: list[str] = []
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler, self._parser.EndElementHandler = self._enter, self._leave
+        self._parser.Parse(xml, True)
+
+    def pieces(self) -> Iterator[bytes | memoryview]:
+        done, xml = 0, memoryview(self._xml)
+        for start, end, cells in self._edits:
+            yield from (xml[done:start], cells)
+            done = end
+        yield xml[done:]
+
+    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
+        self._path.append(tag.rpartition(":")[2])
+        match self._path:
+            case [_, "sheetData", "row", child]:
+                self._column = (
+                    column_number(attributes.get("r"), self._column) if child == "c" else MAX_COLUMNS + 1
+                )
+                if self._column < self._columns.start:
+                    self._style = attributes.get("s")
+                elif self._start is None:
+                    self._start = self._parser.CurrentByteIndex
+                if self._column >= self._columns.stop and self._end is None:
+                    self._end = self._parser.CurrentByteIndex
+            case [_, "sheetData", "row"]:
+                self._row, self._column = row_number(attributes.get("r"), self._row), 0
+                self._start = self._end = self._style = None
+            case [_, "cols", "col"] if attributes.get("hidden") in ("1", "true"):
+                first, last = int(attributes["min"]), int(attributes["max"])
+                self.hides_columns |= first < self._columns.stop and last >= self._columns.start
+
+    def _leave(self, tag: str) -> None:
+        if self._path.pop() == "row" and self._path[1:] == ["sheetData"] and self._row in self._added:
+            here = self._parser.CurrentByteIndex
+            cells = zip(self._columns, self._added[self._row], strict=True)
+            xml = "".join(self._cell(tag.removesuffix("row"), column, value) for column, value in cells)
+            self._edits.append(
+                (self._start or here, self._end or here, xml.encode("ascii", "xmlcharrefreplace"))
+            )
+
+    def _cell(self, prefix: str, column: int, value: Any) -> str:
+        """A heading looks like the one before it."""
+        style = f' s="{int(self._style)}"' if self._style and self._row == self._header_row else ""
+        kind, content = "n", "" if value is None else f"<{prefix}v>{value}</{prefix}v>"
+        if not isinstance(value, float | int | None):
+            text = f'<{prefix}t xml:space="preserve">{escape(cell_text(value))}</{prefix}t>'
+            kind, content = "inlineStr", f"<{prefix}is>{text}</{prefix}is>"
+        return f'<{prefix}c r="{column_letters(column)}{self._row}"{style} t="{kind}">{content}</{prefix}c>'

@@ -1,0 +1,71 @@
+"""The text of an HTML page, without its markup."""
+
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+from onoma.formats.extensions import extension
+
+_UNSEEN = ("script", "style", "template", "iframe", "noembed", "noframes", "rt", "rp")
+_BLOCKS = frozenset(
+    """
+    address article aside blockquote body button caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre section
+    summary svg table td text textarea th title tr ul
+    """.split()
+)
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_PAGE_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+)?html[\s>]", re.IGNORECASE)
+
+
+def is_web_page(path: str | Path, text: str) -> bool:
+    """By its name, or by how it starts, as when it comes through a pipe."""
+    return extension(path) in (".html", ".htm", ".xhtml") or bool(_PAGE_START.match(text))
+
+
+def page_text(markup: str) -> str:
+    """A blank line parts paragraphs, cells and the like, so that no name runs from one into the next."""
+    parser = _TextParser()
+    parser.feed(markup)
+    parser.close()
+    blocks = ("".join(pieces).strip() for pieces in parser.blocks)
+    return "\n\n".join(filter(None, blocks))
+
+
+class _TextParser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[list[str]] = [[]]
+        self._unseen: list[str] = []
+        self._keeps_spaces = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag in _UNSEEN:
+            self._unseen.append(tag)
+        elif tag == "br":
+            self.blocks[-1].append("\n")
+        elif tag in _BLOCKS and not self._unseen:
+            self.blocks.append([])
+            self._keeps_spaces |= tag == "pre"
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in self._unseen:
+            while self._unseen.pop() != tag:
+                pass
+        elif tag == "ruby" or tag in _BLOCKS:  # a reading aid need not be closed
+            self._unseen = [own for own in self._unseen if own not in ("rt", "rp")]
+        if tag in _BLOCKS and not self._unseen:
+            self.blocks.append([])
+            self._keeps_spaces &= tag != "pre"
+
+    def handle_data(self, data: str) -> None:
+        pieces = self.blocks[-1]
+        if not self._keeps_spaces:
+            data = _SPACES.sub(" ", data)
+            data = data.lstrip(" ") if pieces and pieces[-1].endswith((" ", "\n")) else data
+        if data and not self._unseen:
+            pieces.append(data.replace("\xad", ""))  # a soft hyphen is not shown
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """As browsers do. The standard library's own raises an AssertionError at "<![ if"."""
+        return self.parse_bogus_comment(i)

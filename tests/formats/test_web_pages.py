@@ -1,0 +1,21 @@
+import pytest
+
+from onoma.formats.web_pages import page_text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>J&ouml;rg &amp; S&#246;hne&nbsp;AG &lt;b&gt;", "Jörg & Söhne\xa0AG <b>"),
+        ("<title>Oslo</title><style>p{}</style><h1>Ajax</h1><!-- Jo -->Gent", "Oslo\n\nAjax\n\nGent"),
+        ("<table><tr><td>Jo<td>Oslo</table><ul><li>A<li>B</ul>", "Jo\n\nOslo\n\nA\n\nB"),
+        ("<b>A</b>nna \n <i> Berg</i><br> Ams&shy;terdam", "Anna Berg\nAmsterdam"),
+        ("<pre>a\n  b</pre>c\n  d", "a\n  b\n\nc d"),
+        ("<script>if (a<b) write('<p>Jo')</script><template><p>Al</p></template>x", "x"),
+        ("<ruby>東京<rp>(<rt>とうきょう<rp>)</ruby>に", "東京に"),
+        ("<![if !IE]>a<![endif]><![ odd ]> b < c", "a b < c"),
+        ("<script src='x'/>", ""),
+    ],
+)
+def test_a_page_gives_the_text_that_a_browser_shows(markup, text):
+    assert page_text(markup) == text
