@@ -164,6 +164,14 @@ def test_an_endless_input_is_tagged_lazily_and_no_thread_outlives_a_step(monkeyp
     assert threading.active_count() == alive
 
 
+@pytest.mark.parametrize("text", ["Angela\tMerkel", "Jan van der Berg\nMaria de la Cruz"])
+def test_no_name_crosses_a_tab_or_an_item_if_the_model_splits_them(text, monkeypatch):
+    monkeypatch.setattr(TAGGER.model_, "splits_items", True)
+    names = [span.text for span in TAGGER.tag(text)]
+    assert names
+    assert not {"\t", "\n"} & set("".join(names))
+
+
 def test_a_copy_answers_alike():
     text = "Angela Merkel besuchte Gent."
     assert pickle.loads(pickle.dumps(TAGGER)).tag(text) == TAGGER.tag(text)
