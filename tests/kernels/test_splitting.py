@@ -32,7 +32,9 @@ def test_any_text_is_split_as_by_the_reference(text, splits_items):
     assert_as_reference(text, splits_items)
 
 
-@pytest.mark.parametrize("frame", ["{}{}", "Word{}{}word", "12{}{}3", "Word{}{}. 5", "He left. {}{} so"])
+@pytest.mark.parametrize(
+    "frame", ["{}{}", "Word{}{}word", "12{}{}3", "Word{}{}. 5", "l'{}{}'s.", "{}'{}. so", "He left. {}{} so"]
+)
 def test_every_pair_of_parts_is_split_as_by_the_reference(frame):
     assert_as_reference(" ".join(frame.format(*pair) for pair in product(PARTS, repeat=2)))
 

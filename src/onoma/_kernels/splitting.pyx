@@ -1,7 +1,7 @@
 """Cuts texts into tokens and sentences, as offsets.
 
-It keeps the GIL, because it asks `rules` about whatever is rare: a new character, a piece of text that is more
-than words and punctuation, and a gap that is more than a space.
+It keeps the GIL, because it asks `rules` about whatever is rare: a new character, a likely abbreviation, an
+apostrophe, a piece of text that is more than words and punctuation, and a gap that is more than a space.
 """
 
 cimport cython
@@ -50,15 +50,17 @@ cdef class Rules:
     """What `text/sentences.py` tells the splitter, with the traits of the characters seen so far."""
 
     cdef uint32_t[::1] traits
-    cdef object traits_of, piece_end, split_piece, breaks_sentence
+    cdef object traits_of, piece_end, split_piece, apostrophe_cuts, keeps_stop, breaks_sentence
     cdef frozenset before_stops
     cdef Py_ssize_t longest_piece, longest_sentence
 
     def __cinit__(
-        self, *, traits_of, piece_end, split_piece, breaks_sentence, before_stops, longest_piece, longest_sentence
+        self, *, traits_of, piece_end, split_piece, apostrophe_cuts, keeps_stop, breaks_sentence, before_stops,
+        longest_piece, longest_sentence,
     ):
         self.traits = np.zeros(0x110000, np.uint32)
         self.traits_of, self.piece_end, self.split_piece = traits_of, piece_end, split_piece
+        self.apostrophe_cuts, self.keeps_stop = apostrophe_cuts, keeps_stop
         self.breaks_sentence, self.before_stops = breaks_sentence, before_stops
         self.longest_piece, self.longest_sentence = longest_piece, longest_sentence
 
@@ -176,8 +178,11 @@ cdef class Splitter:
         while start < end:
             if self.traits(start) & LETTER:
                 after = self.word_end(start, end)
+                start = self.cut_at_apostrophes(start, after)
                 if after < end and self.code(after) == "." and self.may_keep_stop(start, after):
-                    return False
+                    if after + 1 < end:
+                        return False
+                    after += <bint>self.rules.keeps_stop(self.text, start, after)
             else:
                 after = self.symbol_end(start, end)
                 if after == start:
@@ -185,6 +190,17 @@ cdef class Splitter:
             self.add_token(start, after)
             start = after
         return True
+
+    cdef Py_ssize_t cut_at_apostrophes(self, Py_ssize_t start, Py_ssize_t end) except -1:
+        """Add all the parts of a word but the last, and return where that starts."""
+        cdef Py_ssize_t at, cut, last = start
+        for at in range(start, end):
+            if self.code(at) in "'’":
+                for cut in self.rules.apostrophe_cuts(PyUnicode_Substring(self.text, start, end)):
+                    self.add_token(last, start + cut)
+                    last = start + cut
+                break
+        return last
 
     cdef Py_ssize_t word_end(self, Py_ssize_t at, Py_ssize_t end) except -1:
         cdef uint32_t following

@@ -21,7 +21,7 @@ from onoma.text.sentences import RULES
 # A longer text is tagged a section at a time, which bounds memory; names agree only within a section.
 SECTION_TOKENS = 20_000
 # A larger batch has fewer distinct words for its size, but its score for each token and label must fit.
-_BATCH_TOKENS = 60_000
+_BATCH_TOKENS = 100_000
 _BATCH_SCORES = 8_000_000
 
 

@@ -2,11 +2,21 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from onoma._kernels.splitting import Rules, Splitter
+from onoma.text.apostrophes import apostrophe_cuts
 from onoma.text.line_breaks import breaks_sentence
-from onoma.text.tokens import BEFORE_STOPS, MAX_TOKEN_LENGTH, Token, piece_end, split_piece, token_traits
+from onoma.text.tokens import (
+    BEFORE_STOPS,
+    MAX_TOKEN_LENGTH,
+    Token,
+    keeps_stop,
+    piece_end,
+    split_piece,
+    token_traits,
+)
 
 MAX_SENTENCE_TOKENS = 400
 _TOKENS_AT_ONCE = 500
@@ -53,6 +63,8 @@ RULES = Rules(
     traits_of=_traits,
     piece_end=piece_end,
     split_piece=split_piece,
+    apostrophe_cuts=lru_cache(maxsize=1 << 12)(apostrophe_cuts),
+    keeps_stop=keeps_stop,
     breaks_sentence=breaks_sentence,
     before_stops=BEFORE_STOPS,
     longest_piece=MAX_TOKEN_LENGTH,

@@ -70,7 +70,7 @@ _THAI_ABBREVIATION = re.compile("[ก-ฮ]{1,4}")
 _TRAITS = regex.compile(
     rf"""(?V1x)
     (?= (?P<letter> {_LETTER} ) | ) (?= (?P<digit> \d ) | ) (?= (?P<mark> \p{{M}} ) | )
-    (?= (?P<joiner> [\-‐‑&_{_INVISIBLE}] ) | )
+    (?= (?P<joiner> [\-‐‑'’&_{_INVISIBLE}] ) | )
     (?= (?! \p{{Regional_Indicator}} | \p{{Extended_Pictographic}} )
         (?P<alone> [^{_LETTER}{_UNSPACED}\p{{Cc}}\p{{Cf}}@·٫٬״׳־] ) | )
     """
@@ -103,6 +103,10 @@ def split_piece(text: str, start: int, end: int) -> tuple[tuple[int, int, str], 
         if last == len(piece) - 1 and keeps_stop_here(text, start + first, start + last):
             return (*parts[:-2], (first, len(piece), piece[first:]))
     return parts
+
+
+def keeps_stop(text: str, start: int, stop: int) -> bool:
+    return is_abbreviation(text[start:stop]) or keeps_stop_here(text, start, stop)
 
 
 def token_traits(character: str) -> dict[str, bool]:
