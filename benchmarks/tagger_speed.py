@@ -1,0 +1,154 @@
+"""The speed of the taggers, beside CRFsuite and spaCy timed in the same run.
+
+python benchmarks/tagger_speed.py SHARED [speed] [english] [types]
+
+SHARED holds data/corpora and data/silver. `english` needs spaCy with its model en_core_web_md.
+"""
+
+import importlib.util
+import sys
+import time
+import timeit
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import crfsuite_tagger
+import numpy as np
+import polars as pl
+from measuring import cpu_seconds, print_table, run_parts
+from tagger import f1, split, tokens_of, train
+
+from onoma import Tagger, read_corpus
+from onoma.formats.corpora import Corpus
+from onoma.running import core_count
+from onoma.text.tags import spans_to_tags, tags_to_spans
+
+sys.path.append(str(Path(__file__).parents[1] / "recipes"))
+from tagger_corpora import with_types
+
+SENTENCES_IN_TEXT = 20
+NEWS_SENTENCES = 4_000
+SHORT_TEXT = "Angela Merkel met the board of Siemens in Munich on Monday."
+SPACY_MODEL = "en_core_web_md"
+SPACY_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
+
+
+def best_seconds(jobs, rounds):
+    """The least CPU and wall time of each job. They take turns, so that all meet the same disturbances."""
+
+    def seconds(job):
+        started = time.perf_counter()
+        return cpu_seconds(job), time.perf_counter() - started
+
+    return np.min([[seconds(job) for job in jobs] for _ in range(rounds)], axis=0)
+
+
+def print_rates(title, unit, count, jobs, rounds):
+    """Each also as a multiple of the first job's."""
+    rates = count / best_seconds(jobs.values(), rounds)
+    rows = [
+        [name, *(f"{rate:,.0f} ({rate / rival:.1f}x)" for rate, rival in zip(own, rates[0], strict=True))]
+        for name, own in zip(jobs, rates, strict=True)
+    ]
+    print_table([title, f"{unit} per CPU second", f"Per second on {core_count()} cores"], rows)
+
+
+def speed(shared, work):
+    """From loading the model to the answers. Raw text is the same sentences, joined by spaces."""
+    path = split(shared, "conll2002-es", "train")
+    corpus, rival, own = read_corpus(path), work / "es.crfsuite", work / "tagger.model"
+    cost, started = train(own, path), time.perf_counter()
+    crfsuite_tagger.train(corpus, rival)
+    costs = [("CRFsuite", f"{time.perf_counter() - started:.0f} s"), ("onoma", cost)]
+    print_table(["Training on conll2002-es", "Cost"], costs)
+
+    sentences = tokens_of(corpus)
+    texts = [
+        " ".join(token for sentence in sentences[at : at + SENTENCES_IN_TEXT] for token in sentence)
+        for at in range(0, len(sentences), SENTENCES_IN_TEXT)
+    ]
+    jobs = {
+        "CRFsuite, given tokens": lambda: crfsuite_tagger.tag(rival, sentences),
+        "onoma trained on it, given tokens": lambda: Tagger.load(own).tag_tokens(sentences),
+        "onoma trained on it, raw text": lambda: list(Tagger.load(own).tag_many(texts)),
+        "onoma shipped, given tokens": lambda: Tagger.load().tag_tokens(sentences),
+        "onoma shipped, raw text": lambda: list(Tagger.load().tag_many(texts)),
+    }
+    print_rates("Tagging conll2002-es train", "Tokens", sum(map(len, sentences)), jobs, rounds=5)
+
+    tagger, calls = Tagger.load(), 200
+    seconds = min(timeit.repeat(lambda: tagger.tag(SHORT_TEXT), number=calls, repeat=10)) / calls
+    print(f"One call of tag on a sentence of {len(SHORT_TEXT.split())} words: {1000 * seconds:.2f} ms\n")
+
+
+def spacy_tags(nlp, sentences):
+    """Its names keep an article and a possessive, which the corpora leave out, so those are trimmed."""
+    from spacy.tokens import Doc
+
+    for doc in nlp.pipe(Doc(nlp.vocab, words=tokens) for tokens in sentences):
+        spans = [
+            (name.start + (name[0].lower_ == "the"), name.end - (name[-1].lower_ in ("'s", "’s")), kind)
+            for name in doc.ents
+            if (kind := SPACY_TYPES.get(name.label_))
+        ]
+        yield spans_to_tags([span for span in spans if span[0] < span[1]], len(doc))
+
+
+def english(shared, work):
+    """spaCy runs its entity recogniser alone. F1 is for PER, ORG and LOC, with each sentence given alone."""
+    if not all(map(importlib.util.find_spec, ("spacy", SPACY_MODEL))):
+        print(f"Skipped the comparison with spaCy, which needs spacy and {SPACY_MODEL}\n")
+        return
+    import spacy
+
+    nlp, tagger, types = spacy.load(SPACY_MODEL, enable="ner"), Tagger.load(), set(SPACY_TYPES.values())
+    rows = []
+    for folder in ("uner-ewt-en", "worldwide-en"):
+        test = with_types(read_corpus(split(shared, folder, "test")), types)
+        ours = [
+            spans_to_tags([span for span in tags_to_spans(tags) if span[2] in types], len(tags))
+            for tags in tagger.tag_tokens(tokens_of(test))
+        ]
+        rows.append([folder, f1(test, list(spacy_tags(nlp, tokens_of(test)))), f1(test, ours)])
+    print_table(["Test split", f"{SPACY_MODEL} F1", "onoma F1"], rows)
+
+    news = pl.scan_parquet(shared / "data/silver/raw.parquet").filter(pl.col("source") == "en.wikinews")
+    articles = news.head(NEWS_SENTENCES).group_by("document", maintain_order=True)
+    texts = articles.agg(pl.col("text").str.join(" ")).collect()["text"].to_list()
+    jobs = {
+        SPACY_MODEL: lambda: [doc.ents for doc in nlp.pipe(texts, batch_size=16)],
+        "onoma shipped": lambda: list(tagger.tag_many(texts)),
+    }
+    print_rates("Raw English Wikinews", "Words", sum(len(text.split()) for text in texts), jobs, rounds=2)
+
+
+def with_106_types(corpus, types):
+    """Each of the 33 types gets three or four subtypes, by a hash of the name's first word."""
+    subtypes = {kind: len(range(at, 106, len(types))) for at, kind in enumerate(types)}
+    sentences = []
+    for sentence in corpus.sentences:
+        spans = [
+            (start, end, f"{kind}-{zlib.crc32(sentence.tokens[start].encode()) % subtypes[kind]}")
+            for start, end, kind in tags_to_spans(sentence.tags[0])
+        ]
+        sentences.append(replace(sentence, tags=[spans_to_tags(spans, len(sentence.tokens))]))
+    return Corpus(sentences)
+
+
+def types(shared, work):
+    """multiconer2 has no test split, so training has no dev and runs all its epochs."""
+    corpora = [read_corpus(split(shared, "multiconer2-en", name)) for name in ("train", "dev")]
+    kinds = sorted({tag[2:] for sentence in corpora[0].sentences for tag in sentence.tags[0]} - {""})
+    rows = []
+    for corpus, dev in (corpora, [with_106_types(own, kinds) for own in corpora]):
+        lines = ("".join(map("{}\t{}\n".format, own.tokens, own.tags[0])) for own in corpus.sentences)
+        (work / "train.conll").write_text("\n".join(lines), "utf-8")
+        cost, tagger = train(work / "tagger.model", work / "train.conll"), Tagger.load(work / "tagger.model")
+        rate = sum(map(len, tokens_of(dev))) / cpu_seconds(tagger.tag_tokens, tokens_of(dev))
+        rows.append((len(tagger.types_), cost, f"{rate:,.0f}", f1(dev, tagger.tag_tokens(tokens_of(dev)))))
+    print_table(["Types on multiconer2-en", "Training", "Tokens per CPU second", "Dev F1"], rows)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, speed, english, types)
