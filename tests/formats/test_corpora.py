@@ -1,6 +1,7 @@
 import gzip
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -126,6 +127,49 @@ def test_conllu_plus_columns_are_found_by_name(read):
     )
 
 
+def conllu_plus(columns, *sentences):
+    """Cells are parted by spaces here, and rows by commas."""
+    rows = "\n\n".join(sentences).replace(", ", "\n").replace(" ", "\t").replace("#\tnewdoc", "# newdoc")
+    return f"# global.columns = {columns}\n# text = A word, text, type\n{rows}\n"
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [
+        ("FORM ID NE", "# 1 *, JS 2-3 _, Jan 2 B-PER, Smit 3 I-PER, is 3.1 _, Gent 4 B-LOC"),
+        ("NE FORM ID", "O # 1, _ JS 2-3, B-PER Jan 2, I-PER Smit 3, B-LOC Gent 4"),
+        ("FORM NE", "# _, Jan B-PER, Smit I-PER, Gent B-LOC"),
+        ("FORM NE NE:INNER", "# * _, Jan B-PER _, Smit I-PER _, Gent B-LOC _"),
+    ],
+)
+def test_conllu_plus_has_the_same_words_in_any_order_of_columns(read, columns, rows):
+    (sentence,) = read(conllu_plus(columns, rows)).sentences
+    assert (sentence.tokens, sentence.tags) == (TOKENS, [TAGS])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        conllu_plus("FORM NE", "Jan B-PER, left *", "# newdoc, Smit _, left _", "Gent B-LOC"),
+        conllu_plus("FORM NE", "Jan B-PER, left O", "# newdoc, Smit _, left O", "Gent B-LOC"),
+        conllu_plus("FORM NE", "Jan B-PER", "# newdoc, Smit _", "Gent B-LOC"),
+        "word,tag\nJan,B-PER\nleft,O\n-DOCSTART-\nSmit,\nleft,\n\nGent,B-LOC\n",
+    ],
+)
+def test_a_sentence_that_is_not_annotated_is_not_taken_to_have_no_names(read, text):
+    corpus = read(text)
+    assert [[own.tokens[0] for own in document] for document in corpus.documents()] == [["Jan"], ["Gent"]]
+    assert corpus.mended["sentences dropped because they are not annotated throughout"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [conllu_plus("FORM NE", "Jan B-PER, left _", "so _"), "word,tag\nJan,B-PER\nleft,\n\nso,\n"],
+)
+def test_a_file_that_marks_only_its_names_keeps_its_other_sentences(read, text):
+    assert [own.tags for own in read(text).sentences] == [[["B-PER", "O"]], [["O"]]]
+
+
 def test_files_share_their_levels_and_keep_their_documents(read):
     nested = "-DOCSTART- O O\n\nFC B-ORG O\nKöln I-ORG B-LOC\n\nja O O\n\n-DOCSTART-\nnein O O\n"
     corpus = read(nested, "a O\n\nb O\n")
@@ -204,6 +248,71 @@ def test_a_json_line_is_a_document(read, fields):
     assert [sentence.tags for sentence in first] == [[["O", "O", "O"]], [["O", "B-PER", "I-PER", "O"]]]
 
 
+def names_of(corpus):
+    return [
+        " ".join(sentence.tokens[start:end])
+        for sentence in corpus.sentences
+        for start, end, _ in tags_to_spans(sentence.tags[0])
+    ]
+
+
+def span_line(text, *names, in_utf16, **fields):
+    def length(part):
+        return len(part.encode("utf-16-le")) // 2 if in_utf16 else len(part)
+
+    before = [text.partition(name)[0] for name in names]
+    spans = [[length(own), length(own + name), "X"] for own, name in zip(before, names, strict=True)]
+    return json.dumps({"text": text, "label": spans, **fields}) + "\n"
+
+
+@pytest.mark.parametrize("in_utf16", [False, True])
+@pytest.mark.parametrize("fields", [{}, {"id": 1}])
+@pytest.mark.parametrize(
+    "text", ["Jan Smit 👍🏽 likes Gent 🎉", "🎉 So Jan Smit likes Gent", "𝒜 Jan Smit, Gent."]
+)
+def test_offsets_may_count_utf16_units_or_code_points(read, text, fields, in_utf16):
+    corpus = read(span_line(text, "Jan Smit", "Gent", in_utf16=in_utf16, **fields))
+    assert names_of(corpus) == ["Jan Smit", "Gent"]
+    assert corpus.mended.total() == in_utf16
+
+
+@pytest.mark.parametrize("in_utf16", [False, True])
+def test_offsets_that_fit_either_way_follow_the_other_texts_or_else_the_form_of_the_line(read, in_utf16):
+    unclear = partial(span_line, "🎉我在北京工作", "北京", in_utf16=in_utf16)
+    as_doccano, as_script = {"id": 1, "Comments": []}, {}
+    usual, unusual = (as_doccano, as_script) if in_utf16 else (as_script, as_doccano)
+    assert names_of(read(unclear(**usual))) == ["北 京"]
+    clear = span_line("🎉 Gent wins", "Gent", in_utf16=in_utf16)
+    assert names_of(read(unclear(**unusual) + clear)) == ["北 京", "Gent"]
+
+
+def test_one_file_may_count_both_ways(read):
+    lines = [span_line("🎉 Gent wins", "Gent", in_utf16=in_utf16) for in_utf16 in (True, False, True)]
+    assert names_of(read("".join(lines))) == ["Gent"] * 3
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"ner": [[0, 3, "PER"]]},
+        {"label": [], "mentions": [{"begin": 0, "end": 3, "tag": "PER"}]},
+        {"spans": {"sc": [{"start": 0, "end": 3, "label": "PER"}]}},
+        {"annotations": {"entities": [[0, 3, "PER"]]}},
+    ],
+)
+def test_spans_under_an_unknown_key_are_refused(read, fields):
+    with pytest.raises(InputError, match=f'line 2: there are spans under "{list(fields)[-1]}"'):
+        read(span_line("Gent", "Gent", in_utf16=False) + json.dumps({"text": "Jan", **fields}))
+
+
+def test_spacys_own_json_is_read(read):
+    nlp = pytest.importorskip("spacy").blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Jan Smit"}])
+    corpus = read("\n".join(json.dumps(nlp(text).to_json()) for text in ("🎉 Jan Smit won.", "No names.")))
+    assert (names_of(corpus), len(corpus.sentences)) == (["Jan Smit"], 2)
+
+
 def test_prodigy_tokens_are_kept_and_rejected_texts_skipped(read):
     tokens = [{"start": 0, "end": 1}, {"start": 1, "end": 2}, {"start": 2, "end": 3}]
     records = [{"text": "a-b", "tokens": tokens, "spans": []}, {"text": "no", "answer": "reject"}]
@@ -263,6 +372,12 @@ def test_every_span_is_kept_or_counted(read, text, edges):
             "# global.columns = FORM LEMMA\na\ta\n",
             "file0, line 1: expected a FORM column and a column of tags",
         ),
+        ("# global.columns = FORM NE\na\t_\n", "file0, line 2: no sentence is annotated"),
+        (
+            "# global.columns = FORM LEMMA NE\na\tb\tO\n\n# global.columns = LEMMA FORM NE\nb\ta\tO\n",
+            "file0, line 4: the columns are named anew",
+        ),
+        ('{"text": "a b", "spans": [[0, 1, "X"]], "label": [[2, 3, "X"]]}', "file0, line 1: .* differ"),
         (SSF.replace("2\t<", "x\t<"), "file0, line 10: expected a number"),
         (SSF.partition("</Sentence>")[0], "file0, line 14: .* cut off"),
         ('{"text": "a", "label": []}\n{"text": "a', "file0, line 2: expected one whole JSON object"),

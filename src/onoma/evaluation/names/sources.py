@@ -8,7 +8,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpus
 from onoma.formats.extensions import is_named_as_table
-from onoma.formats.files import STANDARD_INPUT
+from onoma.formats.files import STANDARD_INPUT, source_name
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import open_table
 from onoma.names.labelled import labelled_names, read_labelled_names
@@ -26,7 +26,9 @@ def read_test_names(
             tables.append(path)
             continue
         try:
-            parts.append(mentions(read_corpus(path, encoding=layout.encoding)))
+            corpus = read_corpus(path, encoding=layout.encoding)
+            corpus.warn_of_losses(source_name(path))
+            parts.append(mentions(corpus))
         except InputError:
             if fault is not None and is_named_as_table(path):
                 raise fault from None

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from dataclasses import dataclass, field
+from itertools import compress, pairwise, starmap, takewhile
 
 from onoma._kernels.text import longer_than
 from onoma.formats.corpora.breaks import with_sentence_breaks
@@ -13,12 +13,13 @@ from onoma.formats.corpora.grid import Grid, read_grid
 from onoma.formats.corpora.labels import standard_tags
 from onoma.formats.corpora.levels import spans_to_levels
 from onoma.formats.corpora.lines import CorpusFile
+from onoma.formats.corpora.spreadsheets import COLUMN_NAMES
 from onoma.text.tags import OUTSIDE, TokenSpan, tags_to_spans
 from onoma.text.tokens import MAX_GIVEN_TOKEN
 
 _SAMPLE_ROWS = 2000
 _PLACEHOLDERS = frozenset("_-*")
-_COLUMN_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_UNKNOWN = "_"
 _NAME_COLUMN = re.compile(r"(.*[:_])?(NER?|ENTITY|NAME)([:_].*)?")
 _ROW_NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
 _CHUNK_TAGS = frozenset(("B-NP", "I-NP", "B-VP", "I-VP", "B-NC", "I-NC"))
@@ -29,6 +30,10 @@ class _Layout:
     token: int
     pos: int | None
     levels: list[int]
+    is_word: list[bool] | None
+    """For each row, unless all are words."""
+    unannotated: set[int] = field(default_factory=set)
+    """Rows whose tag is not known."""
 
 
 def read_column_file(file: CorpusFile) -> Corpus:
@@ -41,28 +46,49 @@ def read_column_file(file: CorpusFile) -> Corpus:
         problem = f"the token is over the limit of {MAX_GIVEN_TOKEN:,} characters"
         raise file.error(grid.line_indices[overlong[0]], problem)
     levels = [_checked_tags(file, grid, column, mended) for column in layout.levels]
-    # Row 1-2 spells a contraction whose words follow it, and row 1.1 is a word left unsaid.
-    has_extra_rows = (
-        layout.token > 0 and _is_numbering(grid.columns[0]) and not "".join(grid.columns[0]).isdigit()
-    )
+    unannotated = layout.unannotated | _untagged_sentences(grid, levels[-1], mended)
     sentences = []
     openings: Counter[str] = Counter()
-    for start, end in pairwise([*grid.sentence_starts, len(grid.line_indices)]):
+    starts_document = False
+    for start, end in _sentence_bounds(grid):
+        starts_document = starts_document or start in grid.document_starts
+        if unannotated and not unannotated.isdisjoint(range(start, end)):
+            mended["sentences dropped because they are not annotated throughout"] += 1
+            continue
         columns = [column[start:end] for column in grid.columns[: layout.levels[0]]]
         tags = [level[start:end] for level in levels]
         tokens = grid.columns[layout.token][start:end]
         pos = [] if layout.pos is None else grid.columns[layout.pos][start:end]
-        if has_extra_rows:
-            numbers = grid.columns[0][start:end]
+        if layout.is_word is not None:
             for cells in (*columns, *tags, tokens, pos):
-                cells[:] = [cell for cell, number in zip(cells, numbers, strict=False) if number.isdigit()]
+                cells[:] = compress(cells, layout.is_word[start:end])
         spans = _spans(tags, openings, mended)
         if tokens:
             tags = spans_to_levels(spans, len(tokens), mended)
-            sentences.append(Sentence(tokens, tags, pos or None, columns, start in grid.document_starts))
+            sentences.append(Sentence(tokens, tags, pos or None, columns, starts_document))
+            starts_document = False
+    if unannotated and not sentences:
+        problem = "no sentence is annotated throughout: a token outside any name needs the tag O"
+        raise file.error(grid.line_indices[min(unannotated)], problem)
     if 0 < 2 * openings["I"] <= openings.total():  # where most do, the scheme is IOB1 and nothing is amiss
         mended["names that opened with I- given a B-"] += openings["I"]
     return with_sentence_breaks(Corpus(sentences, mended))
+
+
+def _sentence_bounds(grid: Grid) -> Iterable[tuple[int, int]]:
+    return pairwise([*grid.sentence_starts, len(grid.line_indices)])
+
+
+def _untagged_sentences(grid: Grid, tags: list[str], mended: Counter[str]) -> set[int]:
+    """The rows that a labeller has not reached: a whole sentence of empty tags, where others have their O."""
+    if not grid.untagged_lines:
+        return set()
+    empty = {row for row, line in enumerate(grid.line_indices) if line in grid.untagged_lines}
+    untagged: set[int] = set()
+    if tags.count(OUTSIDE) > len(empty):
+        untagged.update(*filter(empty.issuperset, starmap(range, _sentence_bounds(grid))))
+    mended["empty tags read as O"] += len(empty) - len(untagged)
+    return untagged
 
 
 def _spans(levels: list[list[str]], openings: Counter[str], mended: Counter[str]) -> list[TokenSpan]:
@@ -83,23 +109,49 @@ def _spans(levels: list[list[str]], openings: Counter[str], mended: Counter[str]
 
 
 def _declared_layout(file: CorpusFile, grid: Grid) -> _Layout | None:
-    for index, line in enumerate(file.lines[: grid.line_indices[0]]):
-        if match := _COLUMN_NAMES.match(line.strip()):
-            names = match[1].upper().split()
-            if len(names) != len(grid.columns):
-                raise file.error(
-                    index, f"{len(names)} columns are named, but the lines have {len(grid.columns)}"
-                )
-            levels = [column for column, name in enumerate(names) if _NAME_COLUMN.fullmatch(name)]
-            levels = levels or _label_columns(grid)
-            if "FORM" not in names or not levels:
-                raise file.error(index, "expected a FORM column and a column of tags, such as CONLL:NER")
-            for column in levels:
-                grid.columns[column] = [OUTSIDE if c in _PLACEHOLDERS else c for c in grid.columns[column]]
-            pos_columns = (names.index(name) for name in ("UPOS", "XPOS") if name in names)
-            pos = next((column for column in pos_columns if _is_filled(grid.columns[column])), None)
-            return _Layout(names.index("FORM"), pos, levels)
-    return None
+    comments = ((index, line) for index, line in enumerate(file.lines) if "=" in line and "#" in line)
+    declared = {at: match[1].upper().split() for at, line in comments if (match := COLUMN_NAMES.match(line))}
+    if not declared:
+        return None
+    index, names = next(iter(declared.items()))
+    for later, own in declared.items():
+        if own != names or index > grid.line_indices[0]:
+            raise file.error(later, "the columns are named anew here: give each part as a file of its own")
+    if len(names) != len(grid.columns):
+        raise file.error(index, f"{len(names)} columns are named, but the lines have {len(grid.columns)}")
+    levels = [column for column, name in enumerate(names) if _NAME_COLUMN.fullmatch(name)]
+    levels = levels or _label_columns(grid)
+    if "FORM" not in names or not levels:
+        raise file.error(index, "expected a FORM column and a column of tags, such as CONLL:NER")
+    levels = [column for column in levels if set(grid.columns[column]) != {_UNKNOWN}] or levels
+    pos_columns = (names.index(name) for name in ("UPOS", "XPOS") if name in names)
+    pos = next((column for column in pos_columns if _is_filled(grid.columns[column])), None)
+    is_word = _word_rows(grid.columns[names.index("ID")]) if "ID" in names else None
+    layout = _Layout(names.index("FORM"), pos, levels, is_word)
+    for column in levels:
+        layout.unannotated |= _unknown_rows(grid, grid.columns[column], is_word)
+        grid.columns[column] = [OUTSIDE if cell in _PLACEHOLDERS else cell for cell in grid.columns[column]]
+    return layout
+
+
+def _unknown_rows(grid: Grid, tags: list[str], is_word: list[bool] | None) -> set[int]:
+    """In CoNLL-U Plus `_` is an unknown tag, unless it stands beside names in a file that has no other O."""
+    if _UNKNOWN not in tags:
+        return set()
+    words = {row: tag for row, tag in enumerate(tags) if is_word is None or is_word[row]}
+    unknown = {row for row, tag in words.items() if tag == _UNKNOWN}
+    if {OUTSIDE, "o", "*", "-"}.isdisjoint(words.values()):
+        for start, end in _sentence_bounds(grid):
+            if len({row in unknown for row in range(start, end) if row in words}) > 1:
+                return set()
+    return unknown
+
+
+def _word_rows(numbers: list[str]) -> list[bool] | None:
+    """Row 1-2 spells a contraction whose words follow it, and row 1.1 is a word left unsaid."""
+    if "".join(numbers).isdigit():
+        return None
+    return [number.isdigit() or not _ROW_NUMBER.fullmatch(number) for number in numbers]
 
 
 def _inferred_layout(file: CorpusFile, grid: Grid) -> _Layout:
@@ -109,7 +161,8 @@ def _inferred_layout(file: CorpusFile, grid: Grid) -> _Layout:
     token = next((at for at in range(levels[0]) if not _is_identifier(grid.columns[at])), levels[0] - 1)
     between = range(token + 1, levels[0])
     pos = next((column for column in between if _is_pos(grid.columns[column], grid.columns[token])), None)
-    return _Layout(token, pos, levels)
+    is_numbered = token > 0 and _is_numbering(grid.columns[0])
+    return _Layout(token, pos, levels, _word_rows(grid.columns[0]) if is_numbered else None)
 
 
 def _label_columns(grid: Grid) -> list[int]:

@@ -55,11 +55,11 @@ class Corpus:
             tags.update(*sentence.tags)
         return sorted({tag[2:] for tag in tags - {OUTSIDE}})
 
-    def warn_of_losses(self) -> None:
+    def warn_of_losses(self, name: str = "the corpus") -> None:
         """Of the labels that the file had and the sentences lack. Other repairs lose nothing."""
         for repair, count in self.mended.most_common():
             if "dropped because" in repair:
-                warnings.warn(f"Mended in the corpus: {count:,} {repair}.", InputWarning, stacklevel=4)
+                warnings.warn(f"Mended in {name}: {count:,} {repair}.", InputWarning, stacklevel=4)
 
     def reads_pos(self, asked: bool | None) -> bool:
         """Unless the user says, PoS tags are read if every sentence has them."""

@@ -22,10 +22,12 @@ class Grid:
     """Where in the file each row is."""
     sentence_starts: list[int]
     document_starts: set[int]
+    untagged_lines: set[int]
+    """Those of a spreadsheet whose tag was empty, and is now O."""
 
 
 def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
-    lines, numbered_starts = plain_lines(file, mended)
+    lines, numbered_starts, untagged_lines = plain_lines(file, mended)
     separator, width = _shape(lines)
     padding = " " if separator == "\t" else "\t"
     cells: list[str] = []
@@ -63,7 +65,7 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
         cells += row
         line_indices.append(index)
     columns = [cells[column::width] for column in range(width)]
-    return Grid(columns, line_indices, sentence_starts, document_starts)
+    return Grid(columns, line_indices, sentence_starts, document_starts, untagged_lines)
 
 
 def _shape(lines: list[str]) -> tuple[str, int]:
@@ -95,4 +97,5 @@ def _split_at_tabs(line: str) -> list[str]:
 def _is_hash_token(row: list[str], separator: str, width: int) -> bool:
     # A comment's words can pass for cells where spaces part them, so there the tag must come last.
     candidates = row[1:] if separator == "\t" else row[-1:]
-    return len(row) == width and "=" not in row[1:3] and any(map(standard_tag, candidates))
+    has_tag = any(map(standard_tag, candidates)) or (separator == "\t" and ("*" in row or "_" in row))
+    return len(row) == width and "=" not in row[1:3] and has_tag

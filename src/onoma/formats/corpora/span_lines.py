@@ -1,19 +1,52 @@
-"""JSON Lines with spans of characters, as Doccano and Prodigy write them."""
+"""JSON Lines with spans of characters, as Doccano, Prodigy and spaCy write them."""
 
 import json
-from typing import Any
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from onoma.errors import InputError
 from onoma.formats.corpora.alignment import Bounds, CharacterSpan, align
 from onoma.formats.corpora.corpus import Corpus
 from onoma.formats.corpora.lines import CorpusFile
+from onoma.formats.corpora.offsets import counts_utf16, from_utf16
 
-_SPAN_KEYS = ("spans", "entities", "label", "labels", "annotations")
+_SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
+_OTHER_KEYS = ("tokens", "meta")
+_START_KEY = re.compile("start|begin|offset", re.IGNORECASE)
+
+
+class _Document(NamedTuple):
+    line: int
+    text: str
+    spans: list[CharacterSpan]
+    tokens: list[Bounds] | None
+    is_like_doccano: bool
+    shows_utf16: bool | None
 
 
 def read_span_lines(file: CorpusFile) -> Corpus:
     corpus = Corpus([])
-    has_span_key = False
+    documents = list(_documents(file, corpus.mended))
+    shown = Counter(document.shows_utf16 for document in documents)
+    for line, text, spans, tokens, is_like_doccano, is_utf16 in documents:
+        # Each text decides for itself if it can: Doccano passes on imported offsets as they were.
+        if is_utf16 is None:
+            is_utf16 = is_like_doccano if shown[True] == shown[False] else shown[True] > shown[False]
+        if is_utf16 and (converted := from_utf16(text, spans)) and converted != spans:
+            corpus.mended["texts whose offsets were read as UTF-16 units, which Doccano counts"] += 1
+            spans = converted
+        for start, end, _ in spans:
+            if end > len(text):
+                problem = f"the span {start}-{end} is not within the text's {len(text)} characters"
+                raise file.error(line, problem)
+        corpus.sentences += align(text, spans, tokens, corpus.mended)
+    return corpus
+
+
+def _documents(file: CorpusFile, mended: Counter[str]) -> Iterator[_Document]:
+    has_text = has_span_key = False
     for index, line in enumerate(file.lines):
         if not line.strip():
             continue
@@ -21,18 +54,20 @@ def read_span_lines(file: CorpusFile) -> Corpus:
             record = _record(line)
             has_span_key = has_span_key or any(key in record for key in _SPAN_KEYS)
             if record.get("answer") in ("reject", "ignore"):
-                corpus.mended["texts skipped because their answer is reject or ignore"] += 1
+                mended["texts skipped because their answer is reject or ignore"] += 1
                 continue
             text = record.get("text", record.get("data"))
             if not isinstance(text, str):
                 raise InputError('expected a string under "text"')
-            spans = [_span(item, len(text)) for item in _listed_spans(record)]
-            corpus.sentences += align(text, spans, _tokens(record.get("tokens"), text), corpus.mended)
+            spans, tokens = _spans(record), _tokens(record.get("tokens"), text)
         except InputError as error:
             raise file.error(index, str(error)) from None
-    if corpus.sentences and not has_span_key:
+        has_text = True
+        is_like_doccano = "id" in record and not ("spans" in record or "ents" in record)
+        shows_utf16 = counts_utf16(text, spans) if tokens is None else False
+        yield _Document(index, text, spans, tokens, is_like_doccano, shows_utf16)
+    if has_text and not has_span_key:
         raise InputError(f"{file.name}: no line has a list of spans under any of {', '.join(_SPAN_KEYS)}")
-    return corpus
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -45,17 +80,45 @@ def _record(line: str) -> dict[str, Any]:
     return record
 
 
-def _listed_spans(record: dict[str, Any]) -> list[object]:
-    found = [record.get(key) for key in _SPAN_KEYS]
-    # Prodigy and Doccano may put a text's own class under a later key than its spans.
-    lists = [own for own in found if isinstance(own, list)]
-    if not lists and any(isinstance(own, str) and own.startswith("[") for own in found):
+def _spans(record: dict[str, Any]) -> list[CharacterSpan]:
+    lists = {key: record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list)}
+    if not lists and any(str(record.get(key)).startswith("[") for key in _SPAN_KEYS):
         raise InputError("the spans are in a string, and should be a JSON list")
-    filled = (own for own in lists if own and (own is lists[0] or isinstance(own[0], list | dict)))
-    return next(filled, [])
+    # Prodigy and Doccano may put a text's own class under a later key than its spans.
+    keys = [key for at, key in enumerate(lists) if lists[key] and (at == 0 or _is_nested(lists[key]))]
+    if not keys:
+        for key, value in record.items():
+            if key not in _OTHER_KEYS and _holds_spans(value):
+                raise InputError(
+                    f'there are spans under {json.dumps(key[:60])}: list them under "spans" if they are '
+                    "names with offsets in characters, or else remove them"
+                )
+        return []
+    spans = list(map(_span, lists[keys[0]]))
+    for key in keys[1:]:
+        if _holds_spans(lists[key]) and set(map(_span, lists[key])) != set(spans):
+            raise InputError(f'the spans under "{keys[0]}" and under "{key}" differ: remove one of the two')
+    return spans
 
 
-def _span(item: object, length: int) -> CharacterSpan:
+def _is_nested(items: list[object]) -> bool:
+    return isinstance(items[0], list | dict)
+
+
+def _holds_spans(value: object) -> bool:
+    """In any form, so that a text is never learnt as having no names because their form is unknown."""
+    for listed in value.values() if isinstance(value, dict) else [value]:
+        match listed:
+            case [dict(item), *_]:
+                has_start = any(_START_KEY.search(key) and isinstance(item[key], int | list) for key in item)
+                if has_start and any(isinstance(cell, str | list) for cell in item.values()):
+                    return True
+            case [[int(), int(), str(), *_] | [str(), int(), int(), *_], *_]:
+                return True
+    return False
+
+
+def _span(item: object) -> CharacterSpan:
     match item:
         case (
             [int(start), int(end), str() | int() as kind]
@@ -63,8 +126,8 @@ def _span(item: object, length: int) -> CharacterSpan:
             | {"start": int(start), "end": int(end), "type": str() as kind}
             | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as kind}
         ) if str(kind).strip():
-            if not 0 <= start <= end <= length:
-                raise InputError(f"the span {start}-{end} is not within the text's {length} characters")
+            if not 0 <= start <= end:
+                raise InputError(f"the span {start}-{end} starts before the text or after its own end")
             return start, end, str(kind).strip()
     raise InputError(f"expected a span with a start, an end and a label, not {str(item)[:60]}")
 

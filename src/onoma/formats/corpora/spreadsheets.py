@@ -10,6 +10,9 @@ from onoma.formats.corpora.labels import standard_tag
 from onoma.formats.corpora.lines import CorpusFile
 from onoma.text.tags import OUTSIDE
 
+COLUMN_NAMES = re.compile(r"\s*#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+"""The first line of CoNLL-U Plus."""
+
 _SAMPLE_LINES = 200
 _TITLE_LINES = 10
 _TOKEN_HEADING = re.compile(r"tokens?|words?|form|text")
@@ -26,11 +29,15 @@ class _Header(NamedTuple):
     sentence: int | None
 
 
-def plain_lines(file: CorpusFile, mended: Counter[str]) -> tuple[list[str], set[int]]:
-    """The file's lines, in the same places, with cells parted by tabs or spaces and any header blanked.
+class PlainLines(NamedTuple):
+    lines: list[str]
+    sentence_starts: set[int]
+    """The lines at which a column of sentence numbers starts a sentence."""
+    untagged: set[int]
 
-    Also those at which a column of sentence numbers starts a sentence.
-    """
+
+def plain_lines(file: CorpusFile, mended: Counter[str]) -> PlainLines:
+    """The file's lines, in the same places, with cells parted by tabs or spaces and any header blanked."""
     header = _find_header(file)
     skipped = header.line + 1 if header else bool(_DECLARED_SEPARATOR.fullmatch(file.lines[0]))
     lines = [""] * skipped + file.lines[skipped:]
@@ -39,7 +46,9 @@ def plain_lines(file: CorpusFile, mended: Counter[str]) -> tuple[list[str], set[
     separator = header.separator if header and header.separator in ",;" else _csv_separator(lines)
     if separator:
         lines = [_unquoted(file, index, line, separator) for index, line in enumerate(lines)]
-    return _headed_columns(lines, header, mended) if header and header.separator != " " else (lines, set())
+    if header and header.separator != " ":
+        return _headed_columns(lines, header)
+    return PlainLines(lines, set(), set())
 
 
 def _find_header(file: CorpusFile) -> _Header | None:
@@ -47,7 +56,7 @@ def _find_header(file: CorpusFile) -> _Header | None:
     found = None
     for index, line in enumerate(file.lines[:_TITLE_LINES]):
         last = re.split(r"[\s,;]", line.strip()[-100:])[-1]
-        if last == OUTSIDE or (len(last) > 2 and standard_tag(last)):
+        if last == OUTSIDE or (len(last) > 2 and standard_tag(last)) or COLUMN_NAMES.match(line):
             break
         for separator in " ,;\t":
             headings = [cell.strip(' "').lower() for cell in line.split(separator)]
@@ -63,9 +72,9 @@ def _find_header(file: CorpusFile) -> _Header | None:
     return found
 
 
-def _headed_columns(lines: list[str], header: _Header, mended: Counter[str]) -> tuple[list[str], set[int]]:
+def _headed_columns(lines: list[str], header: _Header) -> PlainLines:
     """A sentence may give its number on its first row only, and an empty tag is O."""
-    kept, starts, number = [], set(), ""
+    kept, starts, untagged, number = [], set(), set(), ""
     for index, line in enumerate(lines):
         cells = line.split("\t")
         if len(cells) <= max(header.columns):  # a comment, the start of a document, or a fault
@@ -74,12 +83,12 @@ def _headed_columns(lines: list[str], header: _Header, mended: Counter[str]) -> 
         own = [cells[at] for at in header.columns]
         if own[0].strip() and not own[-1].strip() and not own[0].startswith("# "):
             own[-1] = OUTSIDE
-            mended["empty tags read as O"] += 1
+            untagged.add(index)
         kept.append("\t".join(own))
         if header.sentence is not None and cells[header.sentence :][:1] not in ([], [""], [number]):
             number = cells[header.sentence]
             starts.add(index)
-    return kept, starts
+    return PlainLines(kept, starts, untagged)
 
 
 def _unquoted(file: CorpusFile, index: int, line: str, separator: str) -> str:
