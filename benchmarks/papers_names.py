@@ -66,8 +66,9 @@ def model(method):
     return path
 
 
-def compare(methods, *arguments):
+def compare(methods, *arguments, protocol="papers"):
     common = ["--multiword", "--deduplicate", "--folds", options.folds, "--work", options.work / "steps"]
+    common += ["--protocol", protocol]
     return onoma("compare", "names", paper_slice("train"), "--methods", methods, *common, *arguments)
 
 
@@ -185,7 +186,7 @@ def tokens():
 
 def protocols():
     """How much the papers' protocol flatters."""
-    result = compare("svm-token,svm-char", "--sample", options.sample, "--protocol", "papers,entity")
+    result = compare("svm-token,svm-char", "--sample", options.sample, protocol="papers,entity")
     print_percentiles(result, RANKING)
 
 

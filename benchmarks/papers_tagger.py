@@ -41,7 +41,7 @@ HEADER += ["Gain from dynamic", "+ knowledge", "Default"]
 def compare(corpus, options):
     folder = options.shared / "data/corpora" / corpus
     files = [file for split in ("train", "dev", "test") for file in folder.glob(f"{split}.*")]
-    command = [ONOMA, "compare", "tagger", *files, "--json"]
+    command = [ONOMA, "compare", "tagger", *files, "--protocol", "papers", "--json"]
     command += [f"--{name}={value}" for name in PASSED_ON if (value := getattr(options, name)) is not None]
     if corpus == "germeval2014-de":
         command += ["--map", GERMAN_MAIN_TYPES]

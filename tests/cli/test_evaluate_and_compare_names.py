@@ -88,7 +88,7 @@ def test_types_limit_both_the_cases_and_the_ranking():
         ("evaluate names t.csv --model m --map PER=", "name,type\nAnna,PER\n", 1, "no names are left"),
         ("evaluate names names.csv --model m --types SHIP", "", 2, "unknown type"),
         ("compare names names.csv --methods svm", "", 2, "unknown method"),
-        ("compare names names.csv --protocol random", "", 2, "papers, entity"),
+        ("compare names names.csv --protocol random", "", 2, "entity, papers"),
         ("compare names names.csv --types PER", "", 1, "at least two types"),
         ("train names names.csv -o n --method cossim --dev names.csv", "", 1, "no use for dev"),
     ],
@@ -119,7 +119,7 @@ def test_compare_runs_every_combination():
 def test_compare_needs_no_languages_and_takes_the_default_method():
     made_up_names().select("name", "type").write_csv("plain.csv")
     lines = run("compare names plain.csv --methods fast --folds 1").stdout.splitlines()
-    assert len(lines) == 7 and lines[2].split()[:4] == ["papers", "fast", "independent", "0%"]
+    assert len(lines) == 7 and lines[2].split()[:4] == ["entity", "fast", "independent", "0%"]
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 from made_up_corpus import FEATURES, onoma, write_corpus
 
 from onoma.errors import InputError
-from onoma.evaluation.tagger.folds import make_folds
+from onoma.evaluation.tagger.folds import make_folds, training_part
 from onoma.formats.corpora import Corpus, Sentence, read_corpus
 from onoma.tagging.tagger import Tagger
 
@@ -116,6 +117,33 @@ def test_folds_keep_documents_whole():
     assert sum(map(len, make_folds(corpus, 3, 11, seed=0))) == 11
     with pytest.raises(InputError, match="there are 12"):
         make_folds(corpus, 13, None, seed=0)
+
+
+def test_copies_share_a_fold_and_a_common_footer_is_kept_out_of_training():
+    def document(*texts):
+        return [Sentence(text.split(), [["O"] * 2], starts_document=not at) for at, text in enumerate(texts)]
+
+    def bodies(sentences):
+        return {" ".join(sentence.tokens).lower() for sentence in sentences}
+
+    originals = [document("Page one", f"a {n}", f"b {n}", f"c {n}") for n in range(6)]
+    copies = [document(f"A {n}", f"B {n}", f"C {n}") for n in range(6)]
+    folds = make_folds(Corpus([own for whole in originals + copies for own in whole]), 3, None, seed=0)
+    assert [len(fold) for fold in folds] == [14, 14, 14]
+    for at, fold in enumerate(folds):
+        training = training_part(folds, at, "distinct")
+        assert bodies(training.sentences).isdisjoint(bodies(fold))
+        assert [len(own) for own in training.documents()] == [3] * 8
+        assert len(training_part(folds, at, "papers").sentences) == 28
+
+
+def test_only_the_papers_protocol_rewards_learning_by_heart(corpus):
+    def f1(*options):
+        command = ["compare", "tagger", corpus, "--folds", 3, "--features", "words", "--work", "work"]
+        return json.loads(onoma(*command, "--json", "--threads", 1, *options).stdout)["runs"][0]["f1"]
+
+    corpus.write_text("".join(f"{word} B-T{n % 5}\n\n" for n, word in enumerate(ascii_lowercase)) * 8)
+    assert f1() < 0.4 and f1("--protocol", "papers") > 0.9
 
 
 def test_the_ablation_says_where_its_pos_comes_from(corpus):

@@ -8,6 +8,7 @@ from made_up_corpus import onoma
 
 ONE_ROW = "name,type\nAngela Merkel,PER\n"
 ONE_NAME, NO_NAME = "Anna\tB-PER\n\n", "left\tO\n\n"
+TWO_NAMES = ONE_NAME + "Omar\tB-PER\n\n"
 COMPARE_TAGGER = "compare tagger --folds 2 --features words --epochs 1"
 
 
@@ -26,7 +27,7 @@ def run(command, text):
     [
         ("evaluate names", ONE_ROW, lambda result: result["overall"][0]["f1"], 1),
         ("evaluate tagger", ONE_NAME, lambda result: result["overall"]["support"], 1),
-        (COMPARE_TAGGER, ONE_NAME * 2, lambda result: result["runs"][0]["by_type"]["PER"]["support"], 2),
+        (COMPARE_TAGGER, TWO_NAMES, lambda result: result["runs"][0]["by_type"]["PER"]["support"], 2),
         ("patterns --min-count 1", ONE_NAME, lambda result: result["names"], 1),
     ],
 )
@@ -42,7 +43,8 @@ def test_the_least_data_that_gives_a_result(command, text, figure, expected):
         ("evaluate tagger", NO_NAME, "no names to score"),
         (COMPARE_TAGGER, ONE_NAME, "2 folds need as many documents"),
         (COMPARE_TAGGER, ONE_NAME + NO_NAME, "all the names are in one fold"),
-        (COMPARE_TAGGER, NO_NAME * 2, "no names"),
+        (COMPARE_TAGGER, ONE_NAME * 2, "there are 1 that are not copies"),
+        (COMPARE_TAGGER, NO_NAME + "ran\tO\n", "no names"),
         ("patterns", NO_NAME, "no names"),
     ],
 )

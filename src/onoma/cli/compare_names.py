@@ -22,7 +22,7 @@ def _list_option(flag: str, name: str, default: str, text: str) -> options.Decor
     "--training", "trainings", "dependent,independent", "A model for each language, or one for all."
 )
 @_list_option(
-    "--protocol", "protocols", "papers", "papers splits each language; entity keeps translations together."
+    "--protocol", "protocols", "entity", "entity keeps an entity's names together; papers splits them."
 )
 @click.option(
     "--folds", type=click.IntRange(min=1), default=10, show_default=True, help="Shuffle splits of 75/25."

@@ -7,6 +7,7 @@ import click
 from onoma.cli import checks, corpora, options, results
 from onoma.cli.progress import progress
 from onoma.evaluation.tagger import pages, tables
+from onoma.evaluation.tagger.folds import PROTOCOLS
 
 
 @click.command()
@@ -20,6 +21,13 @@ from onoma.evaluation.tagger import pages, tables
 )
 @click.option("--folds", type=click.IntRange(min=2), default=10, show_default=True, metavar="N")
 @click.option("--sample", type=click.IntRange(min=2), metavar="N", help="Use N sentences, by documents.")
+@click.option(
+    "--protocol",
+    type=click.Choice(PROTOCOLS),
+    default="distinct",
+    show_default=True,
+    help="distinct keeps the repeats of a sentence on one side; papers lets them fall on both.",
+)
 @corpora.epochs_option
 @corpora.pos_option
 @options.types_option
@@ -60,7 +68,8 @@ def tagger(
     results.show(result, [tables.ablation_table(runs), tables.ablation_by_type(runs)], notes, as_json=as_json)
     if report_folder is not None:
         scope = (
-            f"{result['sentences']:,} sentences of {results.file_names(files)}, in {experiment.folds} folds."
+            f"{result['sentences']:,} sentences of {results.file_names(files)}, in {experiment.folds} folds "
+            f"by the {experiment.protocol} protocol."
         )
         results.write_report(
             report_folder, "Comparison of a tagger's features", [scope], pages.comparison_page(runs)

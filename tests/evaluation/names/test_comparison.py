@@ -5,6 +5,7 @@ from made_up_names import made_up_names
 from onoma import InputError
 from onoma.evaluation.names import Experiment, compare_names
 from onoma.evaluation.names.splits import sample_entities, split, with_groups
+from onoma.evaluation.names.tables import notes
 from onoma.names.labelled import labelled_names
 
 ROWS = made_up_names()
@@ -56,7 +57,7 @@ def test_a_tiny_language_gains_from_the_others():
     tiny = labelled_names(["Lake Eiði", "Anna Joensen"], ["LOC-OT", "PER"], ["fo", "fo"])
     dependent, independent = (
         next(row["recall"] for row in run["by_language"] if row["lang"] == "fo")
-        for run in compare_names(pl.concat([ROWS, tiny]), Experiment(**QUICK))["runs"]
+        for run in compare_names(pl.concat([ROWS, tiny]), Experiment(protocols=["papers"], **QUICK))["runs"]
     )
     assert (dependent, independent) == (0, 1)
 
@@ -84,6 +85,27 @@ def test_kept_steps_serve_only_the_same_data_and_settings(tmp_path):
     assert [resumed(ROWS), resumed(ROWS, folds=3), resumed(ROWS, seed=1), resumed(ROWS[1:])] == [0, 2, 0, 0]
 
 
-def test_the_entity_protocol_needs_entities():
-    with pytest.raises(InputError, match="entity column"):
-        compare_names(labelled_names(ROWS["name"], ROWS["type"]), Experiment(protocols=["entity"], **QUICK))
+def test_by_default_no_name_of_a_tested_entity_is_learnt():
+    def recall(**settings):
+        (run,) = compare_names(aliases, Experiment(**QUICK, **settings))["runs"]
+        return run["overall"][0]["recall"]
+
+    # Only an entity's own stem tells its type.
+    english = ROWS.filter(lang="en")
+    stem = pl.col("name").str.split(" ").list.last()
+    aliases = pl.concat(english.with_columns(name=stem + f" {letter}" + stem) for letter in "abcd")
+    assert recall() == 0 and recall(protocols=["papers"]) > 0.9
+
+
+def test_without_entities_equal_names_stay_together_and_the_notes_warn_of_translations():
+    english = ROWS.filter(lang="en").with_columns(entity=pl.lit(None, pl.String))
+    rows = pl.concat([english, english.with_columns(pl.col("name").str.to_uppercase(), lang=pl.lit("de"))])
+    part = split(with_groups(rows), "entity", 0, 0)
+    assert len(part.test) == 20 and not shared(part, "key")
+    for own, is_noted in ((rows, True), (english, False), (ROWS, False)):
+        assert ("translations" in "".join(notes(compare_names(own, Experiment(**QUICK))))) == is_noted
+
+
+def test_one_entity_cannot_be_split():
+    with pytest.raises(InputError, match="all the names have one entity"):
+        compare_names(ROWS.with_columns(entity=pl.lit("x")), Experiment(**QUICK))

@@ -32,7 +32,7 @@ class Experiment:
 
     methods: Sequence[str] = ("svm-token", "svm-char")
     trainings: Sequence[str] = TRAININGS
-    protocols: Sequence[str] = ("papers",)
+    protocols: Sequence[str] = ("entity",)
     folds: int = 10
     types: Sequence[str] | None = None
     languages: Sequence[str] | None = None
@@ -69,8 +69,8 @@ def compare_names(
     classes = rows["type"].unique().sort().to_list()
     if len(classes) < 2:
         raise InputError(f"a comparison needs names of at least two types, and there are {len(classes)}")
-    if "entity" in experiment.protocols and rows["entity"].is_null().all():
-        raise InputError("the entity protocol needs an entity column, which tells what translates what")
+    if "entity" in experiment.protocols and rows["group"].n_unique() < 2:
+        raise InputError("all the names have one entity: give each thing its own, or remove that column")
     # In a single language the two kinds of training are the same.
     trainings = experiment.trainings if rows["lang"].n_unique() > 1 else experiment.trainings[-1:]
     plans = list(dict.fromkeys(product(experiment.protocols, experiment.methods, trainings)))
@@ -95,7 +95,8 @@ def compare_names(
                     done += len(part.test)
             summary = summarise(pl.concat(outcomes), experiment.min_cases)
             runs.append({"protocol": protocol, "method": method, "training": training} | summary)
-    described = {"experiment": asdict(experiment), "rows": len(rows), "left_out": selection.left_out}
+    described: Summary = {"experiment": asdict(experiment), "rows": len(rows), "left_out": selection.left_out}
+    described["may_share_translations"] = rows["lang"].n_unique() > 1 and rows["entity"].is_null().all()
     return described | {"steps_resumed": store.resumed, "runs": runs}
 
 

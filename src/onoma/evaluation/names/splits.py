@@ -1,4 +1,4 @@
-"""Shuffle splits of 75/25, by the papers' protocol or with each entity on one side."""
+"""Shuffle splits of 75/25, with each entity on one side or by the papers' protocol."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ import polars as pl
 from onoma.names.labelled import NO_LANGUAGE
 from onoma.names.papers.preprocessing import folded_names
 
-PROTOCOLS = ("papers", "entity")
+PROTOCOLS = ("entity", "papers")
 TEST_SHARE = 0.25
 
 

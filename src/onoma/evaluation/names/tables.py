@@ -84,6 +84,8 @@ def notes(result: Summary) -> list[str]:
         )
     if result.get("merges_misc"):
         lines.insert(0, "Events and products are scored as MISC.")
+    if result.get("may_share_translations"):
+        lines.append("With no entity column, a test name's translations cannot be kept out of training.")
     return lines + _by_protocol(result.get("runs", [result]), _too_few_languages)
 
 

@@ -14,7 +14,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.spans import Score, score_spans
-from onoma.evaluation.tagger.folds import make_folds
+from onoma.evaluation.tagger.folds import PROTOCOLS, make_folds, training_part
 from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.running import Report, no_report
@@ -38,10 +38,13 @@ class Experiment:
     pos: bool | None = None
     epochs: int = Settings.epochs
     seed: int = 0
+    protocol: str = "distinct"
 
     def __post_init__(self) -> None:
         for features in self.feature_sets:
             groups_of(features)
+        if self.protocol not in PROTOCOLS:
+            raise InputError(f"{self.protocol!r} is not one of {', '.join(PROTOCOLS)}")
         if self.folds < 2:
             raise InputError(f"folds is {self.folds}: it must be 2 or more")
 
@@ -58,7 +61,7 @@ def compare_taggers(
     corpus = Corpus([replace(sentence, tags=sentence.tags[:1]) for sentence in corpus.sentences])
     if experiment.types is not None:
         corpus = keep_types(corpus, chosen_types(corpus.types(), experiment.types))
-    folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed)
+    folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed, experiment.protocol)
     # Settled for the whole corpus, or folds could differ where only some of its files have PoS tags.
     has_pos = corpus.reads_pos(experiment.pos)
     runs, steps = [], len(experiment.feature_sets) * len(folds)
@@ -73,8 +76,8 @@ def compare_taggers(
             for fold in range(len(folds)):
                 stage = f"{features}, fold {fold + 1} of {len(folds)}"
                 progress = partial(_report_within, report, stage, number * len(folds) + fold, steps)
-                run = partial(_counts, tagger, folds, fold, progress)
-                counts.append(store.table([groups, pos, fold], run))
+                run = partial(_counts, tagger, folds, fold, experiment.protocol, progress)
+                counts.append(store.table([experiment.protocol, groups, pos, fold], run))
             runs.append({"features": features, "pos": "corpus" if pos else "induced"} | _summary(counts))
     return {
         "experiment": asdict(experiment),
@@ -85,10 +88,11 @@ def compare_taggers(
     }
 
 
-def _counts(tagger: Tagger, folds: Sequence[list[Sentence]], held_out: int, report: Report) -> pl.DataFrame:
+def _counts(
+    tagger: Tagger, folds: Sequence[list[Sentence]], held_out: int, protocol: str, report: Report
+) -> pl.DataFrame:
     """`fit` mines the patterns and induces the classes, so neither has seen the fold that is held out."""
-    training = Corpus([sentence for at, fold in enumerate(folds) if at != held_out for sentence in fold])
-    test = Corpus(folds[held_out])
+    training, test = training_part(folds, held_out, protocol), Corpus(folds[held_out])
     answers = tagger.fit(training, report=report).tag_corpus(test)
     scores = score_spans(level_tags(test, 0), (levels[0] for levels in answers))
     rows = [{"type": kind, **asdict(score)} for kind, score in scores.by_type.items()]

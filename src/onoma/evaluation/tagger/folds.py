@@ -1,5 +1,6 @@
 """Sampling and dividing a corpus by documents, since the names of one recur within it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -7,31 +8,74 @@ from random import Random
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence
 
+PROTOCOLS = ("distinct", "papers")
+"""The first keeps the repeats of a sentence on one side, and the second takes no notice of them."""
+
 Document = list[Sentence]
 
 
-def make_folds(corpus: Corpus, count: int, sample: int | None, seed: int) -> list[list[Sentence]]:
+def make_folds(
+    corpus: Corpus, count: int, sample: int | None, seed: int, protocol: str = "distinct"
+) -> list[list[Sentence]]:
     """Parts of about equal numbers of tokens, from all the sentences or from `sample` of them."""
-    documents = [[replace(first, starts_document=True), *rest] for first, *rest in corpus.documents()]
+    documents = list(map(_marked, corpus.documents()))
     Random(seed).shuffle(documents)
     if sample is not None and sample < len(corpus.sentences):
         documents = _sampled(documents, sample, longest=max(sample // count, 1))
-    if len(documents) < count:
+    groups = documents if protocol == "papers" else _with_their_copies(documents)
+    if len(groups) < count:
+        copies = " that are not copies" if len(groups) < len(documents) else ""
         raise InputError(
-            f"{count} folds need as many documents, and there are {len(documents)}: give fewer --folds, "
+            f"{count} folds need as many documents, and there are {len(groups)}{copies}: give fewer --folds, "
             "or remove the marks of documents so that each sentence is one"
         )
     folds: list[list[Sentence]] = [[] for _ in range(count)]
     sizes = [0] * count
-    for document in sorted(documents, key=len, reverse=True):
+    for group in sorted(groups, key=len, reverse=True):
         smallest = sizes.index(min(sizes))
-        folds[smallest] += document
-        sizes[smallest] += sum(len(sentence.tokens) for sentence in document)
+        folds[smallest] += group
+        sizes[smallest] += sum(len(sentence.tokens) for sentence in group)
     if sum(bool(Corpus(fold).types()) for fold in folds) == 1:
         raise InputError(
             "all the names are in one fold, so its tagger has none to learn from: give more text"
         )
     return folds
+
+
+def training_part(folds: Sequence[list[Sentence]], held_out: int, protocol: str) -> Corpus:
+    """Documents that share a line or two, such as a footer, are in different folds: training loses those."""
+    others = Corpus([sentence for at, fold in enumerate(folds) if at != held_out for sentence in fold])
+    if protocol == "papers":
+        return others
+    tested = set(map(_wording, folds[held_out]))
+    documents = ([own for own in document if _wording(own) not in tested] for document in others.documents())
+    return Corpus([sentence for document in documents if document for sentence in _marked(document)])
+
+
+def _marked(document: Document) -> Document:
+    return [replace(document[0], starts_document=True), *document[1:]]
+
+
+def _wording(sentence: Sentence) -> str:
+    return "".join(sentence.tokens).casefold()
+
+
+def _with_their_copies(documents: Sequence[Document]) -> list[list[Sentence]]:
+    """A document joins the group that has most of its text. Joining on any repeat could join them all."""
+    groups: list[list[Sentence]] = []
+    holders: dict[str, int] = {}
+    for document in documents:
+        sizes = {_wording(sentence): len(sentence.tokens) for sentence in document}
+        shared: Counter[int] = Counter()
+        for wording in filter(holders.__contains__, sizes):
+            shared[holders[wording]] += sizes[wording]
+        group = next((at for at, size in shared.items() if 2 * size > sum(sizes.values())), len(groups))
+        if group == len(groups):
+            groups.append([])
+        groups[group] += document
+        for wording in sizes:
+            holders.setdefault(wording, group)
+    return groups
 
 
 def _sampled(documents: Sequence[Document], size: int, longest: int) -> list[Document]:
