@@ -158,6 +158,14 @@ def test_scores_kappa_and_disagreements(model):
     assert "en a.xlsx 10 87.5 70.0 77.8 88.9 80.0 84.2 100.0" in " ".join(onoma(*command).stdout.split())
 
 
+def test_a_fine_answer_is_right_in_a_resource_of_coarse_types(model):
+    pl.DataFrame({"name": PEOPLE + LAKES, "type": ["PER"] * 5 + ["LOC"] * 5}).write_csv("names.csv")
+    draw("audit", "--format", "csv")
+    pl.read_csv("audit/sheets/und.csv").with_columns(unaided=pl.lit("PER")).write_csv("a.csv")
+    result = json.loads(onoma("audit", "score", "audit", "a.csv", "--model", model, "--json").stdout)
+    assert result["languages"]["und"]["model"]["f1"] == 1
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

@@ -193,3 +193,17 @@ def test_real_excerpts(tmp_path):
     alone, with_edges = types(), types("--subclasses", EXCERPTS / "p279.tsv")
     assert {("Q31", "LOC-GP"), ("Q2052", "ORG-SP"), ("Q22566039", "LOC-OT")} <= alone & with_edges
     assert ("Q1521", "LOC-FA") in with_edges - alone
+
+
+def test_held_out_entities_have_no_namesake_in_training(harvest):
+    """Entities are linked in threes, the first to the second by one name and that to the third by another."""
+    linked = [
+        item(1000 + at, {"en": f"Link {at}", "de": f"LINK {at + (at % 3 < 2)}"}, HUMAN) for at in range(900)
+    ]
+    entities, columns = people(200) + linked, ("name", "entity")
+    training = harvest(entities, "--hold-out", "test.parquet", columns=columns)
+    test = pl.read_parquet("test.parquet").select(columns).rows()
+    assert 10 < len(test) < 50
+    for column in (0, 1):
+        assert {row[column].lower() for row in test}.isdisjoint(row[column].lower() for row in training)
+    assert sorted(training + test) == harvest(entities, columns=columns)

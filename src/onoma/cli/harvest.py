@@ -59,7 +59,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @click.option("--unique", is_flag=True, help="One row for a name, language and type, whatever the entity.")
 @click.option("--per-type", type=click.IntRange(min=1), metavar="N", help="Sample about N entities a type.")
 @options.path_option(
-    "--hold-out", type=_OUTPUT, metavar="FILE", help="Put a tenth of the entities here, to test on."
+    "--hold-out", type=_OUTPUT, metavar="FILE", help="Put up to a tenth of the entities here, to test on."
 )
 @options.path_option(
     "--unclaimed", type=_OUTPUT, metavar="FILE", help="List the hypernyms that no type claims."

@@ -4,6 +4,7 @@ A class may come after its instances, and a pipe cannot be read twice. So one pa
 every entity, and types are given afterwards, from the store.
 """
 
+import functools
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from onoma.harvest.census import Census, hypernyms_of, take_census
 from onoma.harvest.definitions import Definitions, read_definitions
 from onoma.harvest.dump import CutOffError
 from onoma.harvest.grouping import grouped_by_name
+from onoma.harvest.held_out import HeldOut
 from onoma.harvest.hierarchy import EDGES, Hierarchy
 from onoma.harvest.languages import NameChoice, language_of
 from onoma.harvest.output import write_frames
@@ -67,7 +69,7 @@ def harvest(
     report: Report = no_report,
     warn: Callable[[str], None] = warnings.warn,
 ) -> Summary:
-    """Write `output`, a tenth of the entities to `hold_out`, and the report of `unclaimed` hypernyms.
+    """Write `output`, up to a tenth of the entities to `hold_out`, and the report of `unclaimed` hypernyms.
 
     A `work` folder that is named is kept.
     """
@@ -87,13 +89,14 @@ def harvest(
         if census.typed:
             _check_languages(parts, selection.names, warn)
         counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        labelled = functools.partial(_labelled, parts, hierarchy, census, selection, report)
+        held_out = None if hold_out is None else HeldOut(labelled, _lot(selection.seed + 1) < HELD_OUT_SHARE)
         for path, is_held_out in ((output, False), (hold_out, True)):
             if path is None:
                 continue
-            frames = _labelled(parts, hierarchy, census, selection, report)
-            if hold_out is not None:
-                side = (_lot(selection.seed + 1) < HELD_OUT_SHARE) == is_held_out
-                frames = (rows.filter(side) for rows in frames)
+            frames = labelled()
+            if held_out is not None:
+                frames = (held_out.side(rows, is_held_out=is_held_out) for rows in frames)
             if selection.unique:
                 groups = grouped_by_name(frames, folder)
                 frames = (rows.unique(COLUMNS[:3], keep="first", maintain_order=True) for rows in groups)

@@ -12,16 +12,18 @@ from onoma.evaluation.spans import Score
 from onoma.harvest.audit.sample import Sample
 from onoma.harvest.audit.sheets import NO_GUESS, PASSES, Answers
 from onoma.names.classifier import NameClassifier
+from onoma.names.labels import coarse, spelt_as
 
 
 def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier) -> dict[str, Any]:
     """Plain JSON: the figures of each language, and the disagreements."""
     languages, disagreements = {}, []
+    as_in_resource = _resource_types(model.classes_.tolist(), sample.types)
     for language in sorted({answers.lang for answers in sheets}):
         labellers = [answers for answers in sheets if answers.lang == language]
         cases = {case_id: case for case_id, case in sample.cases.items() if case.lang == language}
         predicted = model.predict([case.name for case in cases.values()])
-        guesses = {case_id: label or NO_GUESS for case_id, label in zip(cases, predicted, strict=True)}
+        guesses = dict(zip(cases, (as_in_resource.get(label, NO_GUESS) for label in predicted), strict=True))
         languages[language] = {
             "names": len(cases),
             "labellers": {
@@ -38,6 +40,12 @@ def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier
                     {**asdict(case), "kind": kind, "answers": final, "model": guesses[case_id]}
                 )
     return {"languages": languages, "disagreements": disagreements}
+
+
+def _resource_types(classes: Sequence[str], types: Sequence[str]) -> dict[str, str]:
+    """A resource may spell the model's types in another case, or have ORG where the model has ORG-CO."""
+    known = spelt_as(types, [*classes, *map(coarse, classes)])
+    return {label: known.get(label) or known.get(coarse(label), label) for label in classes}
 
 
 def _score(answers: Mapping[str, str], sample: Sample) -> dict[str, float]:
