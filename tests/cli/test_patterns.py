@@ -54,7 +54,10 @@ def test_agreement_is_low_when_names_ignore_their_context(follows_cue, low, high
         cues = [before in ("w3", "w5", "w8") for before in ["", *tokens[:-1]]]
         is_name = cues if follows_cue else [random.random() < 0.1 for _ in tokens]
         sentences.append(Sentence(tokens, [["B-PER" if name else "O" for name in is_name]], ["X"] * 10))
-    assert low <= survey_patterns(Corpus(sentences)).kinds["word_before"].agreement.kappa <= high
+    findings = [survey_patterns(Corpus(sentences), seed=seed).kinds["word_before"] for seed in range(10)]
+    kappas = [own.agreement.kappa for own in findings]
+    assert low <= kappas[0] <= high
+    assert findings[0].kappa_range == (min(kappas), max(kappas))
 
 
 def test_kappa_on_a_worked_example():

@@ -16,6 +16,7 @@ from onoma.tagging.training import Annotated, schemes_of
 from onoma.tagging.word_classes import induce_classes
 
 CLUSTERS = 6
+CLUSTERINGS = 10
 _EXAMPLES = 6
 
 
@@ -50,6 +51,8 @@ class Findings:
     patterns: list[Pattern]
     clusters: list[Cluster]
     agreement: Agreement
+    kappa_range: tuple[float, float] | None
+    """Over several clusterings, since a large cluster near the threshold can fall on either side."""
 
     def as_dict(self) -> dict[str, Any]:
         rates = {"confirmed": self.agreement.confirmed, "kappa": self.agreement.kappa}
@@ -59,7 +62,7 @@ class Findings:
                 {key: getattr(own, key) for key in fields} for own in self.patterns if own.is_frequent
             ],
             "clusters": list(map(asdict, self.clusters)),
-            "agreement": self.agreement._asdict() | rates,
+            "agreement": self.agreement._asdict() | rates | {"kappa_range": self.kappa_range},
         }
 
 
@@ -119,7 +122,9 @@ class _Miner:
         outcomes = self._outcomes(kind, np.where(is_candidate, is_candidate.cumsum() - 1, -1)[rows])
         is_frequent = np.isin(distinct[is_candidate], mine(keys, kind, self.names, fewest).keys)
         usual_share = len(self.names.types) / len(self.batch)
-        clustering = cluster_patterns(outcomes, usual_share, cluster_count, self.seed)
+        seeds = range(self.seed, self.seed + CLUSTERINGS)
+        clusterings = [cluster_patterns(outcomes, usual_share, cluster_count, seed) for seed in seeds]
+        clustering = clusterings[0]
         patterns = [
             Pattern(
                 self._spelt(kind, token),
@@ -133,8 +138,11 @@ class _Miner:
             for at, token in enumerate(examples[is_candidate].tolist())
         ]
         patterns.sort(key=lambda pattern: (-pattern.count, -pattern.occurrences, pattern.parts))
-        agreement = Agreement.between(is_frequent, clustering.marks_names[clustering.clusters])
-        return Findings(kind.title, patterns, self._clusters(clustering, outcomes, is_frequent), agreement)
+        agreements = [Agreement.between(is_frequent, own.marks_names[own.clusters]) for own in clusterings]
+        kappas = [own.kappa for own in agreements if own.kappa is not None]
+        clusters = self._clusters(clustering, outcomes, is_frequent)
+        kappa_range = (min(kappas), max(kappas)) if kappas else None
+        return Findings(kind.title, patterns, clusters, agreements[0], kappa_range)
 
     def _outcomes(self, kind: Kind, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """`rows` has each token's pattern, or -1."""

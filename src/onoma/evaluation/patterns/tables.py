@@ -56,10 +56,11 @@ def agreement_table(survey: Survey) -> Table:
             *(f"{count:,}" for count in findings.agreement),
             percent(findings.agreement.confirmed),
             "-" if findings.agreement.kappa is None else f"{findings.agreement.kappa:.2f}",
+            " to ".join(f"{kappa:.2f}" for kappa in findings.kappa_range or ()) or "-",
         ]
         for findings in survey.kinds.values()
     ]
-    header = ["Kind", "Both", "Frequency only", "Clustering only", "Neither", "Confirmed %", "Kappa"]
+    header = ["Kind", "Both", "Frequency only", "Clustering only", "Neither", "Confirmed %", "Kappa", "Range"]
     return Table("Agreement of frequency and clustering", header, rows)
 
 
