@@ -85,7 +85,13 @@ def test_pipe_gives_the_answers_of_single_calls(pipeline, processes):
 
 
 @pytest.mark.parametrize(
-    ("mode", "expected"), [("expand", ["Bank of Oslo.", "Oslo."]), ("contract", ["Bank of"]), ("strict", [])]
+    ("mode", "expected"),
+    [
+        ("auto", ["Bank of Oslo.", "Oslo."]),
+        ("expand", ["Bank of Oslo.", "Oslo."]),
+        ("contract", ["Bank of"]),
+        ("strict", []),
+    ],
 )
 def test_names_that_miss_token_edges(pipeline, mode, expected):
     nlp = pipeline(alignment_mode=mode)
@@ -95,8 +101,40 @@ def test_names_that_miss_token_edges(pipeline, mode, expected):
     assert [span._.onoma_text for span in spans] == ["Omar Lind", "Bank of Oslo", "Oslo"][: len(spans)]
 
 
-def test_of_the_names_in_one_token_the_surest_outer_one_stays(pipeline, own_tagger):
+def test_a_token_that_holds_several_names_is_split(pipeline, own_tagger):
     nlp = pipeline()
+    doc = nlp(Doc(nlp.vocab, [VISIT, JOB], [True, False], sent_starts=[True, True]))
+    assert all_names(doc) == onoma.Tagger.load(own_tagger).tag(f"{VISIT} {JOB}")
+    assert [sentence.text for sentence in doc.sents] == [VISIT, JOB]
+    assert not doc.has_annotation("DEP")
+
+
+def test_a_clause_without_spaces_is_not_taken_for_the_name_in_it(pipeline, monkeypatch):
+    name = onoma.Span(2, 4, "北京", "LOC", "LOC-GP", 0.9)
+    monkeypatch.setattr(onoma.Tagger, "tag_many", lambda self, texts: [[name]])
+    doc = pipeline()("我在北京工作")
+    assert (as_names(doc.ents), list(doc.sents)) == ([name], [doc[:]])
+
+
+def test_splitting_keeps_the_parse_and_others_spans(pipeline):
+    nlp = pipeline()
+    words, heads, deps = ["Anna Berg visited Gent", "today", "."], [1, 1, 1], ["nsubj", "ROOT", "punct"]
+    doc = Doc(nlp.vocab, words, [True, False, False], heads=heads, deps=deps, ents=["O", "B-DATE", "O"])
+    doc.spans["times"] = [Span(doc, 1, 2, "DAY", kb_id="Q3")]
+    nlp(doc)
+    assert labelled(doc.ents) == [("Anna Berg", "PER"), ("Gent", "LOC"), ("today", "DATE")]
+    assert [(span.text, span.label_, span.kb_id_) for span in doc.spans["times"]] == [("today", "DAY", "Q3")]
+    assert [(token.dep_, token.head.i) for token in doc] == [
+        ("nsubj", 3),
+        *[("dep", 0)] * 2,
+        ("ROOT", 3),
+        ("punct", 3),
+    ]
+    assert len(list(doc.sents)) == 1
+
+
+def test_without_splitting_the_surest_outer_name_gets_a_shared_token(pipeline, own_tagger):
+    nlp = pipeline(alignment_mode="expand")
     doc = nlp(Doc(nlp.vocab, [JOB], [False]))
     surest = max(onoma.Tagger.load(own_tagger).tag(JOB)[:2], key=lambda name: name.confidence)
     assert as_names(doc.ents) == all_names(doc) == [(0, len(JOB), JOB, *surest[3:])]
@@ -179,9 +217,37 @@ def test_own_models_travel_with_the_pipeline(pipeline, own_tagger, own_classifie
         assert all_names(restored(JOB)) == expected
 
 
-def test_looking_at_a_component_opens_no_model(pipeline):
+def test_a_missing_model_does_not_stop_spacy_looking_at_a_component(pipeline):
     component = pipeline(model="absent.model").get_pipe("onoma")
-    assert dict(inspect.getmembers(component))["spans_key"] == "onoma"
+    assert dict(inspect.getmembers(component))["labels"] == ()
+
+
+def test_the_pipeline_lists_the_labels(pipeline, tmp_path):
+    nlp = pipeline()
+    nlp.add_pipe("onoma_fine_types", name="fine")
+    expected = {"onoma": ["LOC", "ORG", "PER"], "fine": list(onoma.NameClassifier.load().classes_)}
+    nlp.to_disk(tmp_path)
+    assert nlp.pipe_labels == nlp.meta["labels"] == spacy.load(tmp_path).pipe_labels == expected
+
+
+@pytest.mark.parametrize("is_handler_first", [False, True])
+def test_the_error_handler_gets_a_bad_text_and_the_rest_of_its_batch_goes_on(is_handler_first):
+    nlp, failures = spacy.blank("xx"), []
+    nlp.add_pipe("entity_ruler").add_patterns([{"pattern": name, "label": name} for name in ("PER", "BAD")])
+    steps = [
+        lambda: nlp.add_pipe("onoma_fine_types", name="fine", config={"labels": {"BAD": ["BIRD"]}}),
+        lambda: nlp.set_error_handler(lambda name, _, docs, error: failures.append((name, str(docs)))),
+    ]
+    for step in reversed(steps) if is_handler_first else steps:
+        step()
+    docs = nlp.pipe(["a PER", "a BAD", "no PER"])
+    assert [(doc.text, len(doc.ents[0]._.onoma_text)) for doc in docs] == [("a PER", 3), ("no PER", 3)]
+    assert failures == [("fine", "[a BAD]")]
+
+
+def test_without_a_handler_pipe_raises(pipeline):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        list(pipeline(model="absent.model").pipe([VISIT]))
 
 
 def test_shipped_models_are_not_copied(pipeline, tmp_path):

@@ -25,8 +25,9 @@ for _extension in _EXTENSIONS:
 
 @Language.factory(
     "onoma",
-    default_config={"model": None, "overwrite": False, "alignment_mode": "expand", "spans_key": "onoma"},
+    default_config={"model": None, "overwrite": False, "alignment_mode": "auto", "spans_key": "onoma"},
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    retokenizes=True,
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_finder(
@@ -34,7 +35,9 @@ def make_finder(
 ) -> "NameFinder":
     from onoma.integrations.spacy.finder import NameFinder
 
-    return NameFinder(model, overwrite=overwrite, alignment_mode=alignment_mode, spans_key=spans_key)
+    return NameFinder(
+        nlp, name, model, overwrite=overwrite, alignment_mode=alignment_mode, spans_key=spans_key
+    )
 
 
 @Language.factory(
@@ -48,4 +51,4 @@ def make_fine_typer(
 ) -> "FineTyper":
     from onoma.integrations.spacy.fine_types import FineTyper
 
-    return FineTyper(model, overwrite=overwrite, labels=labels)
+    return FineTyper(nlp, name, model, overwrite=overwrite, labels=labels)

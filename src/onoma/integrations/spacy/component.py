@@ -1,13 +1,16 @@
-"""What the components share: batches, and a model that is saved with its pipeline."""
+"""What the components share: batches, errors, and a model that is saved with its pipeline."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from spacy.language import Language
 from spacy.tokens import Doc
+
+from onoma.errors import ModelError
 
 _MODEL_FILE = "onoma.model"
 
@@ -17,12 +20,16 @@ class _Saveable(Protocol):
 
 
 Model = TypeVar("Model", bound=_Saveable)
+Answer = TypeVar("Answer")
+ErrorHandler = Callable[[str, Any, list[Doc], Exception], Any]
 
 
-class Component(ABC, Generic[Model]):
+class Component(ABC, Generic[Model, Answer]):
     """A user's own model is copied into a saved pipeline. The shipped one comes with onoma, and is not."""
 
-    def __init__(self, model_path: str | None) -> None:
+    def __init__(self, nlp: Language, name: str, model_path: str | None) -> None:
+        self.name = name
+        self._error_handler: ErrorHandler = nlp.default_error_handler
         # Not opened yet: `spacy.load` passes the path of the original, which may be gone, and then the copy.
         self._path = None if model_path is None else Path(model_path).absolute()
         self._own_model: Model | None = None
@@ -32,23 +39,52 @@ class Component(ABC, Generic[Model]):
         """The model at `path`, or the shipped one."""
 
     @abstractmethod
-    def _annotate(self, docs: list[Doc]) -> None: ...
+    def _labels(self, model: Model) -> Iterable[str]: ...
+
+    @abstractmethod
+    def _predict(self, docs: list[Doc]) -> list[Answer]:
+        """An answer for each, with none of them changed."""
+
+    @abstractmethod
+    def _annotate(self, doc: Doc, answer: Answer) -> None: ...
 
     def _model(self) -> Model:
-        # No property: spaCy probes a component's attributes before it passes the copy.
         if self._own_model is None and self._path is not None:
             self._own_model = self._load(self._path)
         return self._own_model or self._load(None)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """For `nlp.pipe_labels` and `nlp.meta`."""
+        try:
+            return tuple(self._labels(self._model()))
+        except (OSError, ModelError):  # `spacy.load` asks before it passes the copy
+            return ()
+
+    def get_error_handler(self) -> ErrorHandler:
+        return self._error_handler
+
+    def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        self._error_handler = error_handler
+
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
+        self._annotate(doc, *self._predict([doc]))
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         remaining = iter(docs)
         while batch := list(islice(remaining, batch_size)):
-            self._annotate(batch)
-            yield from batch
+            try:
+                answers = self._predict(batch)
+            except Exception:  # each is tried alone below, so that a bad one costs no other
+                answers = []
+            for at, doc in enumerate(batch):
+                try:
+                    self._annotate(doc, answers[at] if answers else self._predict([doc])[0])
+                except Exception as error:
+                    self._error_handler(self.name, self, [doc], error)
+                else:
+                    yield doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         file = Path(path, _MODEL_FILE)

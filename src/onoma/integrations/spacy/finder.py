@@ -4,25 +4,34 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from onoma.errors import InputError
 from onoma.integrations.spacy.component import Component
+from onoma.integrations.spacy.splitting import split_tokens
 from onoma.tagging.spans import Span as Name
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
-_ALIGNMENT_MODES = ("expand", "contract", "strict")
+_ALIGNMENT_MODES = ("auto", "expand", "contract", "strict")
 
 
-class NameFinder(Component[Tagger]):
+class NameFinder(Component[Tagger, list[Name]]):
     def __init__(
-        self, model_path: str | None, *, overwrite: bool, alignment_mode: str, spans_key: str
+        self,
+        nlp: Language,
+        name: str,
+        model_path: str | None,
+        *,
+        overwrite: bool,
+        alignment_mode: str,
+        spans_key: str,
     ) -> None:
         if alignment_mode not in _ALIGNMENT_MODES:
             raise InputError(f"alignment_mode is {alignment_mode!r}: use {', '.join(_ALIGNMENT_MODES)}")
-        super().__init__(model_path)
+        super().__init__(nlp, name, model_path)
         self.overwrite, self.alignment_mode, self.spans_key = overwrite, alignment_mode, spans_key
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
@@ -31,19 +40,19 @@ class NameFinder(Component[Tagger]):
     def _load(self, path: Path | None) -> Tagger:
         return shipped_tagger() if path is None else Tagger.load(path)
 
-    def _annotate(self, docs: list[Doc]) -> None:
-        for doc, names in zip(docs, self._model().tag_many([doc.text for doc in docs]), strict=True):
-            self._set_names(doc, names)
+    def _labels(self, model: Tagger) -> list[str]:
+        return model.types_
 
-    def _set_names(self, doc: Doc, names: list[Name]) -> None:
-        # spaCy marks a token that must be in no entity as the start of one with no type.
-        blocked = [
-            doc[token.i : token.i + 1] for token in doc if token.ent_iob_ == "B" and not token.ent_type
-        ]
-        taken = _tokens(blocked if self.overwrite else [*blocked, *doc.ents])
+    def _predict(self, docs: list[Doc]) -> list[list[Name]]:
+        return list(self._model().tag_many([doc.text for doc in docs]))
+
+    def _annotate(self, doc: Doc, names: list[Name]) -> None:
+        if self.alignment_mode == "auto":
+            split_tokens(doc, names, self._taken(doc))
+        taken = self._taken(doc)
         entities: list[Span] = []
         spans: dict[tuple[int, int], Span] = {}
-        # Two names can meet in one of spaCy's tokens, and then the surer one gets it.
+        # Where two names meet in a token that was not split, the surer one gets it.
         for family in sorted(_families(names), key=lambda family: -family[0].confidence):
             entity = self._aligned(doc, family[0])
             if entity is None or taken & _tokens([entity]):
@@ -58,11 +67,20 @@ class NameFinder(Component[Tagger]):
                     span._.onoma_text = name.text
         covered = _tokens(entities)
         entities += [entity for entity in doc.ents if not covered & _tokens([entity])]
-        doc.set_ents(entities, blocked=blocked)
+        doc.set_ents(entities, blocked=_blocked(doc))
         doc.spans[self.spans_key] = sorted(spans.values(), key=lambda span: (span.start, -span.end))
 
+    def _taken(self, doc: Doc) -> set[int]:
+        return _tokens(_blocked(doc) if self.overwrite else [*_blocked(doc), *doc.ents])
+
     def _aligned(self, doc: Doc, name: Name) -> Span | None:
-        return doc.char_span(name.start, name.end, name.type, alignment_mode=self.alignment_mode) or None
+        mode = "expand" if self.alignment_mode == "auto" else self.alignment_mode
+        return doc.char_span(name.start, name.end, name.type, alignment_mode=mode) or None
+
+
+def _blocked(doc: Doc) -> list[Span]:
+    """spaCy marks a token that must be in no entity as the start of one with no type."""
+    return [doc[token.i : token.i + 1] for token in doc if token.ent_iob_ == "B" and not token.ent_type]
 
 
 def _families(names: list[Name]) -> list[list[Name]]:

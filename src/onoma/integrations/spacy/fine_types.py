@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from onoma.integrations.spacy.component import Component
-from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.classifier import NameClassifier, Prediction, shipped_classifier
 from onoma.names.labels import coarse
 
 # LOC stays whole: in schemes that have no GPE it covers towns and buildings too.
@@ -24,30 +25,47 @@ _LABELS_BY_TYPES = {
 }
 _COMMON_LABELS = {label: types for types, labels in _LABELS_BY_TYPES.items() for label in labels.split()}
 
+_Typed = tuple[Span, str, Prediction]
 
-class FineTyper(Component[NameClassifier]):
+
+class FineTyper(Component[NameClassifier, list[_Typed]]):
     def __init__(
-        self, model_path: str | None, *, overwrite: bool, labels: Mapping[str, Sequence[str]]
+        self,
+        nlp: Language,
+        name: str,
+        model_path: str | None,
+        *,
+        overwrite: bool,
+        labels: Mapping[str, Sequence[str]],
     ) -> None:
-        super().__init__(model_path)
+        super().__init__(nlp, name, model_path)
         self.overwrite, self.types_by_label = overwrite, dict(labels)
 
     def _load(self, path: Path | None) -> NameClassifier:
         return shipped_classifier() if path is None else NameClassifier.load(path)
 
-    def _annotate(self, docs: list[Doc]) -> None:
-        by_label: defaultdict[str, list[Span]] = defaultdict(list)
-        for doc in docs:
+    def _labels(self, model: NameClassifier) -> list[str]:
+        return list(map(str, model.classes_))
+
+    def _predict(self, docs: list[Doc]) -> list[list[_Typed]]:
+        by_label: defaultdict[str, list[tuple[int, Span]]] = defaultdict(list)
+        for at, doc in enumerate(docs):
             for entity in doc.ents:
                 if self.overwrite or entity._.onoma_fine_type is None:
-                    by_label[entity.label_].append(entity)
+                    by_label[entity.label_].append((at, entity))
+        typed: list[list[_Typed]] = [[] for _ in docs]
         for label, entities in by_label.items():
             if types := self._types_for(label):
-                names = [entity._.onoma_text or entity.text for entity in entities]
+                names = [entity._.onoma_text or entity.text for _, entity in entities]
                 answers = self._model().classify(names, types=types)
-                for entity, name, answer in zip(entities, names, answers, strict=True):
-                    entity._.onoma_fine_type, entity._.onoma_confidence = answer
-                    entity._.onoma_text = name
+                for (at, entity), name, answer in zip(entities, names, answers, strict=True):
+                    typed[at].append((entity, name, answer))
+        return typed
+
+    def _annotate(self, doc: Doc, typed: list[_Typed]) -> None:
+        for entity, name, answer in typed:
+            entity._.onoma_fine_type, entity._.onoma_confidence = answer
+            entity._.onoma_text = name
 
     def _types_for(self, label: str) -> Sequence[str]:
         """The model's types that an entity with this label may have."""
