@@ -1,14 +1,13 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 
-import pyarrow as pa
 import pyspark
 import pytest
 from made_up_corpus import onoma as run
-from pyspark.sql import SparkSession
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql import SparkSession, functions
 
 import onoma
 from onoma.integrations.spark import classify, tag, workers
@@ -28,7 +27,7 @@ def spark(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("SPARK_HOME", pyspark.__path__[0])
-        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("SPARK_SCALA_VERSION", "2.12" if pyspark.__version__ < "4" else "2.13")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # starts sooner
         settings = {
@@ -44,7 +43,7 @@ def spark(tmp_path_factory):
 
 
 def frame(spark, cells, heading="name"):
-    return spark.createDataFrame(pa.table({"row": range(len(cells)), heading: cells}))
+    return spark.createDataFrame(list(enumerate(cells)), ["row", heading])
 
 
 def test_classify_gives_the_columns_of_the_command_line(spark):
@@ -87,11 +86,11 @@ def test_own_models_reach_the_workers_even_when_the_file_changes(spark, own_clas
 
 
 def test_a_worker_loads_a_model_once_and_uses_one_thread(spark):
-    @arrow_udf("string")
-    def state_after(types: pa.Array) -> pa.Array:
+    @functions.pandas_udf("string")
+    def state_after(types):
         classifier = workers.load_classifier(None)
         classifier.batches_seen = getattr(classifier, "batches_seen", 0) + 1
-        return pa.array([f"{os.getpid()} {classifier.threads} {classifier.batches_seen}"] * len(types))
+        return types.map(lambda _: f"{os.getpid()} {classifier.threads} {classifier.batches_seen}")
 
     typed = classify(spark.range(0, 6, numPartitions=6), "id")
     states = [row[0].split() for row in typed.select(state_after("id_type")).collect()]
@@ -109,6 +108,15 @@ def test_tag_gives_the_spans_of_the_library(spark, own_tagger, is_own):
     assert tuple(tagged.schema["text_spans"].dataType.elementType.names) == onoma.Span._fields
 
 
+def test_releases_without_arrow_udfs_give_the_same_rows(spark, monkeypatch):
+    def rows():
+        return tag(classify(frame(spark, [*TEXTS, None, None]), "name"), "name").collect()
+
+    expected = rows()
+    monkeypatch.delattr(functions, "arrow_udf", raising=False)
+    assert rows() == expected
+
+
 @pytest.mark.parametrize(
     ("function", "columns", "options", "message"),
     [
@@ -124,3 +132,14 @@ def test_tag_gives_the_spans_of_the_library(spark, own_tagger, is_own):
 def test_mistakes_are_refused_before_a_job_starts(spark, function, columns, options, message):
     with pytest.raises(onoma.InputError, match=message):
         function(spark.sql(f"select {columns}"), "name", **options)
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [("del pyspark.SparkFiles", ""), ("pyspark.__version__ = '3.4.4'", "needs Spark 3.5 or later")],
+    ids=["as pyspark-client", "too old"],
+)
+def test_importing_under_another_pyspark(change, error):
+    code = f"import pyspark; {change}; import onoma.integrations.spark"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode == 0) == (not error) and error in done.stderr

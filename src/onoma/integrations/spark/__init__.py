@@ -1,22 +1,24 @@
 """Types and spans for a column of a Spark DataFrame. Only that column leaves the JVM, in Arrow batches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from onoma.errors import InputError, MissingExtraError
 
 try:
     import pyarrow as pa
+    import pyspark
     from pyspark.sql import Column, DataFrame
-    from pyspark.sql.functions import make_valid_utf8
-    from pyspark.sql.pandas.functions import arrow_udf
-    from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import ArrayType, MapType, StructType
 except ImportError:
     raise MissingExtraError("Running on Spark", "spark") from None
 
+if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
+    raise ImportError(f"onoma needs Spark 3.5 or later, and this is PySpark {pyspark.__version__}")
+
 from onoma.integrations.spark import workers
 from onoma.integrations.spark.shipping import ship
+from onoma.integrations.spark.udfs import applied
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.tagging.tagger import Tagger
 
@@ -41,7 +43,7 @@ def classify(
     def onoma_classify(batch: pa.Array) -> pa.Array:
         return workers.classify(batch, file_name, types, min_confidence)
 
-    answers = _applied(onoma_classify, names, workers.PREDICTION)
+    answers = applied(onoma_classify, names, workers.PREDICTION)
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
 
 
@@ -54,14 +56,8 @@ def tag(df: DataFrame, column: str, *, model: Tagger | str | Path | None = None)
     def onoma_tag(batch: pa.Array) -> pa.Array:
         return workers.tag(batch, file_name)
 
-    spans = _applied(onoma_tag, texts, workers.SPANS)
+    spans = applied(onoma_tag, texts, workers.SPANS)
     return df.select("*", spans.alias(headings["spans"]))
-
-
-def _applied(function: Callable[[pa.Array], pa.Array], column: Column, result: pa.DataType) -> Column:
-    # PySpark's stubs ask for a third argument, which PySpark itself warns against.
-    udf: Callable[[Column], Column] = arrow_udf(function, from_arrow_type(result))  # type: ignore[call-overload]
-    return udf(column)
 
 
 def _matches(df: DataFrame, heading: str) -> list[str]:
@@ -80,9 +76,7 @@ def _text_column(df: DataFrame, column: str) -> Column:
     kind = df.schema[found[0]].dataType
     if isinstance(kind, ArrayType | MapType | StructType):
         raise InputError(f"the column {column!r} holds {kind.simpleString()}: select or explode its text")
-    quoted = "`" + found[0].replace("`", "``") + "`"  # or a dot would mean a field
-    # Spark's strings may hold any bytes, and one bad cell would otherwise end the job.
-    return make_valid_utf8(df[quoted].cast("string"))
+    return df["`" + found[0].replace("`", "``") + "`"]  # quoted, or a dot would mean a field
 
 
 def _new_headings(df: DataFrame, column: str, fields: Sequence[str]) -> dict[str, str]:

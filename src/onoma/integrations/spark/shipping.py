@@ -24,7 +24,10 @@ def ship(session: SparkSession, model: NameClassifier | Tagger | None) -> str | 
     with saved.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     named = saved.replace(_outbox() / f"onoma-{digest[:32]}.model")
-    session.addArtifacts(str(named), file=True)
+    if isinstance(session, SparkSession):
+        session.sparkContext.addFile(str(named))
+    else:  # a session of Spark Connect, which is of another class
+        session.addArtifacts(str(named), file=True)
     return named.name
 
 

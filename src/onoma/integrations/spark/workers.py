@@ -4,7 +4,6 @@ import functools
 from collections.abc import Sequence
 
 import pyarrow as pa
-from pyspark import SparkFiles
 
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
@@ -40,9 +39,15 @@ def tag(texts: pa.Array, file_name: str | None) -> pa.Array:
 @functools.lru_cache(_MODELS_KEPT)
 def load_classifier(file_name: str | None) -> NameClassifier:
     # Spark already runs a task on each core.
-    return NameClassifier.load(file_name and SparkFiles.get(file_name), threads=1)
+    return NameClassifier.load(file_name and _path_of(file_name), threads=1)
 
 
 @functools.lru_cache(_MODELS_KEPT)
 def load_tagger(file_name: str | None) -> Tagger:
-    return Tagger.load(file_name and SparkFiles.get(file_name), threads=1)
+    return Tagger.load(file_name and _path_of(file_name), threads=1)
+
+
+def _path_of(file_name: str) -> str:
+    from pyspark import SparkFiles  # which `pyspark-client` lacks, and only workers need
+
+    return SparkFiles.get(file_name)
