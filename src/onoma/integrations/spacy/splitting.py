@@ -43,7 +43,7 @@ def _split(doc: Doc, cuts: dict[int, list[int]]) -> None:
             token = doc[at]
             parts = [token.text[start:end] for start, end in pairwise([0, *edges, len(token)])]
             heads: list[Token | tuple[Token, int]] = [(token, part) for part in range(len(parts))]
-            attrs = {}
+            attrs: dict[str | int, list[str]] = {}
             if is_parsed:
                 heads = [(token, 0) if token.head == token else token.head, *[(token, 0)] * len(edges)]
                 attrs["DEP"] = [token.dep_, *["dep"] * len(edges)]

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import Column, functions
+from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
 ArrowFunction = Callable[[pa.Array], pa.Array]
@@ -16,7 +17,7 @@ def applied(function: ArrowFunction, column: Column, result: pa.DataType) -> Col
         make_udf = functions.arrow_udf
     else:
         # `mapInArrow` would send every column through Python, and fail on types that Arrow lacks.
-        make_udf, function = functions.pandas_udf, _through_pandas(function)
+        make_udf, function = pandas_udf, _through_pandas(function)
     udf: Callable[[Column], Column] = make_udf(function, from_arrow_type(result))
     return udf(_valid_text(column.cast("string")))
 
