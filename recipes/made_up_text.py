@@ -37,14 +37,17 @@ _SCRIPTS = {
 }  # fmt: skip
 _REAL_TYPES = {
     "person": "PER", "town": "LOC-GP", "venue": "LOC-FA", "landscape": "LOC-OT", "firm": "ORG-CO",
-    "school": "ORG-ER", "body": "ORG-PP", "team": "ORG-SP", "band": "ORG-MU", "work": "PRO-AR",
+    "school": "ORG-ER", "body": "ORG-PP", "team": "ORG-SP", "work": "PRO-AR",
     "gadget": "PRO-EL", "vehicle": "PRO-VE", "event": "EVT-OC",
 }  # fmt: skip
 # Mentions cut from corpora are inflected or lower-cased, and aliases are often not names at all.
 _NOISY_SOURCES = "aliases|conll|conferences|fewnerd|holidays|jmnedict|multiconer|nerkor|omw|stockmark"
 _TITLED = (
     r"^(Sir|Lord|Lady|Dame|Saint|Sankt|Sint|St|San|Santa|São|Szent|Pope|Papa|Paus|Papst|King|Queen|Princes?s?"
-    r"|Prinz|Prins|Emperor|Empress|Dr|Mr|Mrs|Don|DJ|MC|Big|Lil|Little|Young|Master|Swami|Sri|Baron|Sheikh)\b"
+    r"|Prinz|Prins|Emperor|Empress|Dr|Mr|Mrs|Don|DJ|MC|Big|Lil|Little|Young|Master|Swami|Sri|Baron|Archduke)\b"
+)
+_EVENT_WORD = (
+    "Championship|Cup|Festival|Games|Marathon|Open|Grand Prix"  # the rest are mostly prizes and leagues
 )
 _WIDELY_KNOWN = 400
 
@@ -174,18 +177,23 @@ def _real_names(shared: Path, languages: set[str]) -> dict[str, dict[str, list[s
     """By language, the lists real_town, known_town (the widely known ones) and so on."""
     names = (
         pl.scan_parquet(shared / "data/names/train.parquet")
+        # What is "Hedge fund" in English is no name in any language.
+        .filter(
+            ~((pl.col("lang") == "en") & pl.col("name").str.contains(r" [a-z]{4,}$")).any().over("entity")
+        )
         .with_columns(translations=pl.col("lang").n_unique().over("entity"))
         .filter(pl.col("lang").is_in(languages), ~pl.col("source").str.contains(_NOISY_SOURCES))
         .filter(pl.col("name").str.len_chars().is_between(2, 36))
         .collect()
     )
-    silver = pl.read_parquet(shared / "data/silver/labelled.parquet", columns=["lang", "text", "spans"])
-    real = {
-        language: _names_of_language(names.filter(lang=language), silver.filter(lang=language), language)
-        for language in languages
-    }
+    silver = pl.read_parquet(shared / "data/silver/labelled.parquet")
     registers = _register_names(pl.read_parquet(shared / "data/lists/train.parquet"))
-    return {language: lists | registers for language, lists in real.items()}
+    real = {}
+    for language in languages:
+        sentences = silver.filter(lang=language)
+        own = _names_of_language(names.filter(lang=language), sentences, language)
+        real[language] = own | _nameless_text(sentences, language) | registers
+    return real
 
 
 def _names_of_language(names: pl.DataFrame, silver: pl.DataFrame, language: str) -> dict[str, list[str]]:
@@ -212,6 +220,7 @@ def _names_of_language(names: pl.DataFrame, silver: pl.DataFrame, language: str)
         .unique("name", keep="first", maintain_order=True)
         .filter((pl.col("type") != "PER") | ~name.str.contains(_TITLED + r"|\d| [IVX]+\b| (of|the) "))
     )
+    names = names.filter((pl.col("type") != "EVT-OC") | name.str.contains(_EVENT_WORD))
     lists = {}
     for kind, fine_type in _REAL_TYPES.items():
         lists[f"real_{kind}"] = names.filter(type=fine_type)["name"].to_list()
@@ -225,6 +234,23 @@ def _names_of_language(names: pl.DataFrame, silver: pl.DataFrame, language: str)
         )
         lists[f"real_{kind}"] = words.filter(words.is_duplicated()).to_list()
     return lists
+
+
+def _nameless_text(silver: pl.DataFrame, language: str) -> dict[str, list[str]]:
+    """Words, phrases and short sentences that surely hold no name, and English nouns."""
+    texts = silver.filter(pl.col("spans").list.len() == 0, pl.col("doubt") <= 2)["text"]
+    if language != "de":  # elsewhere, a capital within a sentence may be a name that was missed
+        texts = texts.filter(~texts.str.contains(r".\p{Lu}"))
+    word = r"[\p{L}\p{M}]{4,14}"
+    patterns = {
+        "real_word": rf"\b{word}\b",
+        "real_phrase": rf"\b{word}(?: \p{{L}}{{2,3}})? {word}\b",
+        "real_sentence": r"^[\p{L}\p{M} ,'’，、-]{12,80}[.?।。]$",
+    }
+    found = {name: texts.str.extract_all(pattern).explode() for name, pattern in patterns.items()}
+    found["real_word"] = found["real_word"].filter(found["real_word"].is_duplicated())
+    found["real_noun"] = silver["text"].str.extract(r"\bthe ([a-z]{4,}(?: [a-z]{4,})?) (?:of|is|was) ")
+    return {name: parts.drop_nulls().unique().sort().to_list() for name, parts in found.items()}
 
 
 def _register_names(rows: pl.DataFrame) -> dict[str, list[str]]:

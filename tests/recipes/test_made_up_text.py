@@ -20,7 +20,12 @@ def shared(tmp_path_factory):
     tables = {
         "names/train": {"name": names, "lang": "en", "type": "LOC-GP", "entity": range(4), "source": "atlas"},
         "lists/train": {"name": ["Reed Cutter"], "source": "onet_job_titles"},
-        "silver/labelled": {"lang": ["en"], "text": ["Zzyzx has an xxtable."], "spans": [[span]]},
+        "silver/labelled": {
+            "lang": ["en"],
+            "doubt": [0],
+            "text": ["Zzyzx has an xxtable."],
+            "spans": [[span]],
+        },
     }
     for name, columns in tables.items():
         path = shared / f"data/{name}.parquet"
