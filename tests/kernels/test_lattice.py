@@ -6,6 +6,7 @@ import numpy as np
 import pycrfsuite
 import pytest
 
+from onoma._kernels.lattice import Lattice
 from onoma._kernels.weights import Optimiser, Weights, draw_rows
 from onoma.tagging.crf.design import Design, Labelled, Settings
 from onoma.tagging.crf.feature_list import FeatureList
@@ -131,6 +132,33 @@ def test_gradient_equals_finite_differences(costs, gold):
                 values[at] = value + change
                 losses.append(crf.lattice(sequences).gradient(gold, SETS, *costs)[0])
             assert gradient[at] == pytest.approx((losses[0] - losses[1]) / 0.04, abs=2e-3)
+
+
+@pytest.mark.parametrize("type_count", [1, 5, 7, 8, 20])
+def test_any_number_of_types_gives_what_the_plain_recurrences_do(type_count):
+    scheme, random = Scheme([str(number) for number in range(type_count)]), np.random.default_rng(0)
+    states = random.normal(0, 3, (40, scheme.size)).astype(np.float32)
+    transitions = random.normal(0, 1, scheme.pairs).astype(np.float32)
+    steps = np.where(scheme.numbers < 0, -np.inf, transitions[scheme.numbers].astype(float))
+    best = alpha = [np.where(scheme.opens, states[0], -np.inf)]
+    beta = [np.where(scheme.closes, 0, -np.inf)]
+    for onward, back in zip(states[1:], states[:0:-1], strict=True):
+        best = [*best, (best[-1] + steps.T).max(axis=1) + onward]
+        alpha = [*alpha, np.logaddexp.reduce(alpha[-1] + steps.T, axis=1) + onward]
+        beta = [np.logaddexp.reduce(beta[0] + back + steps, axis=1), *beta]
+    path = [(best[-1] + beta[-1]).argmax()]
+    for own in best[-2::-1]:
+        path.insert(0, (own + steps[:, path[0]]).argmax())
+    marginals = np.exp(np.add(alpha, beta) - np.logaddexp.reduce(alpha[0] + beta[0]))
+
+    edges = Weights(np.zeros(1, np.int32), np.zeros(1, np.float32), scheme.pairs, np.empty(0, np.uint32))
+    lattice = Lattice(
+        scheme.numbers, transitions, states, edges, np.empty((40, 0), np.uint32), np.array([40])
+    )
+    labels = lattice.decode(False)[0]
+    assert labels.tolist() == path
+    errors = lattice.gradient(labels, np.empty((0, scheme.size), np.uint8), np.zeros(40, np.float32), 0)[1]
+    assert errors == pytest.approx(marginals - np.eye(scheme.size)[path], abs=1e-5)
 
 
 def test_a_long_sentence_with_extreme_weights_stays_finite():

@@ -6,10 +6,7 @@ from onoma._kernels.weights import Weights
 class Lattice:
     def __init__(
         self,
-        runs: NDArray[np.int32],
         numbers: NDArray[np.int32],
-        opens: NDArray[np.uint8],
-        closes: NDArray[np.uint8],
         transitions: NDArray[np.float32],
         states: NDArray[np.float32],
         edges: Weights,

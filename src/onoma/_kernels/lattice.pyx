@@ -1,85 +1,185 @@
-"""Viterbi and scaled forward-backward for a linear chain in which only some transitions are allowed."""
+"""Viterbi and scaled forward-backward for a linear chain of BIOES labels."""
 
 cimport cython
 from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from onoma._kernels.vectors cimport backward_step, forward_step, viterbi_step
+from onoma._kernels.scratch cimport Scratch
+from onoma._kernels.vectors cimport (
+    B_PART, E_PART, I_PART, S_PART, STRIP, Shape, backward_step, count_transitions, exponentiate, forward_step,
+    viterbi_step, weigh,
+)
 from onoma._kernels.weights cimport Weights
 
 import numpy as np
 
-# Further below the best score than this, a path is as good as impossible; the floor keeps sums above 0.
-cdef double FLOOR = -150
+# Past this, a transition is as good as impossible or certain; the limit keeps sums finite and above 0.
+cdef double EXTREME = 150
 
 
 @cython.final
 cdef class Lattice:
     """Works on a batch of sentences, given each token's score for each label. One thread may use it at a time.
 
-    Transitions are numbered through `runs` of (label, first next label, how many). Label 0 may open and close a
-    sentence and follow itself. Edge features, if there are any, add to the transitions into their token.
+    Label 0 is O. Then come every type's S, its B, its I and its E. `numbers` has the number of the transition
+    from one label to another. Edge features, if there are any, add to the transitions into their token.
+    chain_vectors.h describes the rows and tables that the work is done in.
     """
 
-    cdef const int32_t[:, ::1] runs
-    cdef const uint8_t[::1] opens, closes
+    cdef const int32_t[:, ::1] numbers
     cdef const float[::1] transitions
     cdef const float[:, ::1] states
     cdef Weights edges
     cdef const uint32_t[:, ::1] edge_rows
     cdef const int64_t[::1] lengths
-    cdef int labels, pairs
+    cdef int types, labels, pairs, row_size, table_size
+    cdef Py_ssize_t longest
     cdef bint has_edges
-    cdef int32_t[:, ::1] numbers  # of the transition from one label to another, or -1
-    cdef float[:, ::1] scores, best
-    cdef float[::1] local
-    cdef double[:, ::1] factors, alpha, beta
-    cdef double[::1] scales, passes, ahead
+    cdef Scratch scratch
+    cdef Shape shape
+    cdef int32_t* places  # of each label in a row
+    cdef int32_t* forward_places  # of each transition in a table
+    cdef int32_t* backward_places
+    cdef float* local  # the transitions into one token, by number
+    # Tables.
+    cdef float* steps
+    cdef double* forward_passes  # the exponentials of the transitions
+    cdef double* backward_passes
+    cdef double* token_counts
+    # A row or a number for each token of a sentence.
+    cdef float* scores
+    cdef float* best
+    cdef double* factors
+    cdef double* alpha
+    cdef double* beta
+    cdef double* scales
+    cdef float* tops
+    cdef double* ahead
 
-    def __cinit__(
-        self, runs, numbers, opens, closes, transitions, states, Weights edges not None, edge_rows, lengths,
-    ):
-        self.runs, self.numbers, self.opens, self.closes = runs, numbers, opens, closes
-        self.transitions, self.states, self.edges = transitions, states, edges
-        self.edge_rows, self.lengths = edge_rows, lengths
-        self.labels, self.pairs, self.has_edges = len(opens), len(transitions), edge_rows.shape[1] > 0
-        if (states.shape[1], edges.width, runs[:, 2].sum()) != (self.labels, self.pairs, self.pairs):
-            raise ValueError("the weights do not fit the labels")
-        if not len(states) == len(edge_rows) == lengths.sum() or lengths.min(initial=0) < 0:
+    def __cinit__(self, numbers, transitions, states, Weights edges not None, edge_rows, lengths):
+        cdef Py_ssize_t sentence, total = 0, shortest = 0, i
+        self.numbers, self.transitions, self.states = numbers, transitions, states
+        self.edges, self.edge_rows, self.lengths, self.scratch = edges, edge_rows, lengths, Scratch()
+        self.types, self.labels, self.pairs = self.states.shape[1] // 4, self.states.shape[1], edges.width
+        self.has_edges = self.edge_rows.shape[1] > 0
+        for sentence in range(self.lengths.shape[0]):
+            total += self.lengths[sentence]
+            shortest, self.longest = min(shortest, self.lengths[sentence]), max(self.longest, self.lengths[sentence])
+        if not self.states.shape[0] == self.edge_rows.shape[0] == total or shortest < 0 or self.longest > total:
             raise ValueError("the rows do not fit the sentences")
-        longest = lengths.max(initial=1)
-        self.scores, self.best = np.empty((2, longest, self.labels), np.float32)
-        self.factors, self.alpha, self.beta = np.empty((3, longest, self.labels))
-        self.scales, self.ahead, self.local = np.empty(longest), np.empty(self.labels), transitions.copy()
-        self.passes = np.exp(np.clip(transitions, FLOOR, -FLOOR), dtype=float)
+        if not (
+            self.labels == 1 + 4 * self.types == self.numbers.shape[0] == self.numbers.shape[1]
+            and self.pairs == self.transitions.shape[0] == (1 + 2 * self.types) ** 2 + 4 * self.types
+        ):
+            raise ValueError("the weights do not fit the labels")
+        self.place_labels()
+        self.place_transitions()
+        self.local = <float*>self.scratch.take(self.pairs, sizeof(float))
+        memcpy(self.local, &self.transitions[0], self.pairs * sizeof(float))
+        self.scores = <float*>self.scratch.take(self.longest * self.row_size, sizeof(float))
+        for i in range(self.longest * self.row_size):
+            self.scores[i] = -INFINITY  # and so it stays in the padding
+
+    cdef int place_labels(self) except -1:
+        cdef int types = self.types, part = (types // (STRIP // 2) + 1) * (STRIP // 2), count = 1 + 2 * types, own
+        cdef int32_t* closers = <int32_t*>self.scratch.take(count, sizeof(int32_t))
+        self.places = <int32_t*>self.scratch.take(self.labels, sizeof(int32_t))
+        self.places[0] = S_PART * part
+        for own in range(types):
+            self.places[1 + own], self.places[1 + types + own] = S_PART * part + 1 + own, B_PART * part + own
+            self.places[1 + 2 * types + own] = I_PART * part + own
+            self.places[1 + 3 * types + own] = E_PART * part + own
+        for own in range(count):
+            closers[own] = self.places[self.closer(own)]
+        self.shape = Shape(part, count, self.places, closers)
+        self.row_size, self.table_size = 4 * part, (2 * count + 4) * part
+        return 0
+
+    cdef int place_transitions(self) except -1:
+        cdef int part = self.shape.part, count = self.shape.count, types = self.types, closer, opener, step, own, place
+        self.forward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
+        self.backward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
+        for closer in range(count):
+            for opener in range(count):
+                self.place(
+                    self.numbers[self.closer(closer), opener],
+                    in_strips(closer, self.places[opener], count),
+                    in_strips(opener, self.shape.closers[closer] - S_PART * part, count),
+                )
+        for step in range(4):  # from B or I, to I or E
+            for own in range(types):
+                place = (2 * count + step) * part + own
+                self.place(self.numbers[1 + (1 + step // 2) * types + own, count + step % 2 * types + own], place, place)
+        return 0
+
+    cdef inline int place(self, int pair, int forward, int backward) except -1:
+        if not 0 <= pair < self.pairs:
+            raise ValueError("the transitions do not fit the labels")
+        self.forward_places[pair], self.backward_places[pair] = forward, backward
+        return 0
+
+    cdef inline int closer(self, int number) noexcept nogil:
+        """The labels that may end a sentence are O, the Ss and the Es. Those that may open one are the first."""
+        return number if number <= self.types else number + 2 * self.types
+
+    cdef int prepare_sums(self) except -1:
+        """Make what only forward-backward needs."""
+        if not self.ahead:
+            self.forward_passes = <double*>self.scratch.zeros(3 * self.table_size, sizeof(double))
+            self.backward_passes = self.forward_passes + self.table_size
+            self.token_counts = self.backward_passes + self.table_size
+            self.factors = <double*>self.scratch.take(3 * self.longest * self.row_size, sizeof(double))
+            self.alpha = self.factors + self.longest * self.row_size
+            self.beta = self.alpha + self.longest * self.row_size
+            self.scales = <double*>self.scratch.take(self.longest, sizeof(double))
+            self.tops = <float*>self.scratch.take(self.longest, sizeof(float))
+            self.ahead = <double*>self.scratch.take(self.row_size, sizeof(double))
+            self.lay_passes()
+        return 0
 
     def decode(self, bint with_confidence):
-        """The best labels, and for each the probability of the best path from the last label that opens."""
+        """The best labels, and at the last token of each name the probability of that name."""
         cdef int32_t[::1] path = np.empty(self.states.shape[0], np.int32)
         cdef float[::1] confidence = np.zeros(self.states.shape[0] if with_confidence else 0, np.float32)
-        cdef Py_ssize_t sentence, start = 0, length, t
-        cdef double inside = 0
-        cdef int label
+        cdef Py_ssize_t sentence, start = 0, length
+        if not self.best:
+            self.steps = <float*>self.scratch.zeros(self.table_size, sizeof(float))
+            self.best = <float*>self.scratch.take(self.longest * self.row_size, sizeof(float))
+            self.lay_steps()
+        if with_confidence:
+            self.prepare_sums()
         with nogil:
             for sentence in range(self.lengths.shape[0]):
                 length = self.lengths[sentence]
                 if length:
                     self.score(start, length)
                     self.viterbi(start, length, &path[start])
-                if length and with_confidence:
-                    self.forward(start, length)
-                    self.backward(start, length, NULL, NULL)
-                    for t in range(length):
-                        label = path[start + t]
-                        if self.opens[label]:
-                            inside = self.alpha[t, label]
-                        else:
-                            inside *= self.passes_at(start + t)[self.numbers[path[start + t - 1], label]]
-                            inside *= self.factors[t, label] / self.scales[t]
-                        confidence[start + t] = min(inside * self.beta[t, label], 1)
+                    if with_confidence:
+                        self.weigh_names(start, length, &path[start], &confidence[start])
                 start += length
-        return np.asarray(path), np.asarray(confidence)
+        return path.base, confidence.base
+
+    cdef void weigh_names(
+        self, Py_ssize_t start, Py_ssize_t length, const int32_t* path, float* confidence
+    ) noexcept nogil:
+        cdef Py_ssize_t first = 0, t, at
+        cdef double inside = 0
+        while first < length and not path[first]:
+            first += 1
+        if first == length:
+            return
+        self.forward(start, length)
+        self.backward(start, length, first, NULL, NULL)
+        for t in range(first, length):
+            at = t * self.row_size + self.places[path[t]]
+            if path[t] < self.shape.count:
+                inside = self.alpha[at]
+            else:
+                inside *= pass_of(self.transitions_at(start + t)[self.numbers[path[t - 1], path[t]]])
+                inside *= self.factors[at] / self.scales[t]
+            if 0 < path[t] <= self.types or path[t] > 3 * self.types:
+                confidence[t] = min(inside * self.beta[at], 1)
 
     def gradient(
         self, const int32_t[::1] gold not None, const uint8_t[:, ::1] label_sets not None,
@@ -97,15 +197,19 @@ cdef class Lattice:
         cdef Py_ssize_t total = self.states.shape[0], sentence, start = 0, length, t
         cdef float[:, ::1] state_errors = np.zeros((total, self.labels), np.float32)
         cdef float[:, ::1] edge_errors = np.zeros((total if self.has_edges else 0, self.pairs), np.float32)
-        cdef double[::1] expected = np.zeros(self.pairs), observed = np.zeros(self.pairs)
+        cdef double[::1] expected = np.zeros(self.table_size), observed = np.zeros(self.table_size)
+        cdef double[::1] transition_errors = np.empty(self.pairs)
         cdef float* own_edges
+        cdef float* scores
         cdef double loss = 0
-        cdef int label, right
+        cdef int label, right, pair
         cdef bint is_partial
         if not gold.shape[0] == miss_costs.shape[0] == total or label_sets.shape[1] != self.labels:
             raise ValueError("the labels do not fit the sentences")
-        if not 0 <= np.min(gold, initial=0) <= np.max(gold, initial=0) < self.labels + label_sets.shape[0]:
-            raise ValueError("there is no such label")
+        for t in range(total):
+            if not 0 <= gold[t] < self.labels + label_sets.shape[0]:
+                raise ValueError("there is no such label")
+        self.prepare_sums()
         with nogil:
             for sentence in range(self.lengths.shape[0]):
                 length = self.lengths[sentence]
@@ -121,20 +225,21 @@ cdef class Lattice:
                     loss -= self.observe_path(start, length, gold, state_errors, &observed[0], own_edges)
                 self.score(start, length)
                 for t in range(length):
-                    right = gold[start + t]
+                    right, scores = gold[start + t], self.scores + t * self.row_size
                     if right < self.labels:
-                        self.scores[t, right] -= error_cost
-                        self.scores[t, 0] += miss_costs[start + t] if right else 0
+                        scores[self.places[right]] -= error_cost
+                        scores[self.places[0]] += miss_costs[start + t] if right else 0
                     else:
                         for label in range(self.labels):
-                            self.scores[t, label] -= error_cost * label_sets[right - self.labels, label]
-                loss += self.forward(start, length) + error_cost * length
-                self.backward(start, length, &expected[0], own_edges)
-                for t in range(length):
-                    for label in range(self.labels):
-                        state_errors[start + t, label] += flush(self.alpha[t, label] * self.beta[t, label])
+                            scores[self.places[label]] -= error_cost * label_sets[right - self.labels, label]
+                self.forward(start, length)
+                self.backward(start, length, 0, &expected[0], own_edges)
+                self.add_marginals(length, 1, &state_errors[start, 0])
+                loss += self.log_sum(length) + error_cost * length
                 start += length
-        return loss, np.asarray(state_errors), np.asarray(edge_errors), np.asarray(expected) - observed
+            for pair in range(self.pairs):
+                transition_errors[pair] = expected[self.forward_places[pair]] - observed[self.forward_places[pair]]
+        return loss, state_errors.base, edge_errors.base, transition_errors.base
 
     cdef double observe_path(
         self, Py_ssize_t start, Py_ssize_t length, const int32_t[::1] gold, float[:, ::1] state_errors,
@@ -148,8 +253,8 @@ cdef class Lattice:
             state_errors[start + t, gold[start + t]] = -1
             total += self.states[start + t, gold[start + t]]
             pair = self.numbers[gold[start + t - 1], gold[start + t]] if t else -1
-            if pair >= 0:
-                observed[pair] += 1
+            if 0 <= pair < self.pairs:
+                observed[self.forward_places[pair]] += 1
                 total += self.transitions_at(start + t)[pair]
                 if edge_errors:
                     edge_errors[t * self.pairs + pair] = -1
@@ -167,106 +272,143 @@ cdef class Lattice:
             right = gold[start + t]
             for label in range(self.labels):
                 if label != right and (right < self.labels or not label_sets[right - self.labels, label]):
-                    self.scores[t, label] = -INFINITY
-        cdef double log_sum = self.forward(start, length)
-        self.backward(start, length, observed, edge_errors)
-        for t in range(length):
-            for label in range(self.labels):
-                state_errors[start + t, label] = -flush(self.alpha[t, label] * self.beta[t, label])
+                    self.scores[t * self.row_size + self.places[label]] = -INFINITY
+        self.forward(start, length)
+        self.backward(start, length, 0, observed, edge_errors)
+        self.add_marginals(length, -1, &state_errors[start, 0])
         for t in range(length * self.pairs if edge_errors else 0):
             edge_errors[t] = -edge_errors[t]
-        return log_sum
+        return self.log_sum(length)
 
     cdef void score(self, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
-        memcpy(&self.scores[0, 0], &self.states[start, 0], length * self.labels * sizeof(float))
+        cdef Py_ssize_t t
+        cdef int label
+        for t in range(length):
+            for label in range(self.labels):
+                self.scores[t * self.row_size + self.places[label]] = self.states[start + t, label]
 
-    cdef const float* transitions_at(self, Py_ssize_t token) noexcept nogil:
+    cdef inline const float* transitions_at(self, Py_ssize_t token) noexcept nogil:
         if self.has_edges:
-            memcpy(&self.local[0], &self.transitions[0], self.pairs * sizeof(float))
-            self.edges.add_scores(&self.edge_rows[token, 0], self.edge_rows.shape[1], &self.local[0])
-        return &self.local[0]
+            memcpy(self.local, &self.transitions[0], self.pairs * sizeof(float))
+            self.edges.add_scores(&self.edge_rows[token, 0], self.edge_rows.shape[1], self.local)
+        return self.local
 
-    cdef const double* passes_at(self, Py_ssize_t token) noexcept nogil:
-        """The exponentials of the transitions."""
+    cdef void lay_steps(self) noexcept nogil:
         cdef int pair
-        if self.has_edges:
-            self.transitions_at(token)
-            for pair in range(self.pairs):
-                self.passes[pair] = exp(min(max(self.local[pair], FLOOR), -FLOOR))
-        return &self.passes[0]
+        for pair in range(self.pairs):
+            self.steps[self.forward_places[pair]] = self.local[pair]
+
+    cdef void lay_passes(self) noexcept nogil:
+        cdef double own
+        cdef int pair
+        for pair in range(self.pairs):
+            own = pass_of(self.local[pair])
+            self.forward_passes[self.forward_places[pair]] = self.backward_passes[self.backward_places[pair]] = own
 
     cdef void viterbi(self, Py_ssize_t start, Py_ssize_t length, int32_t* path) noexcept nogil:
         """Which step was best is worked out again on the way back, which is cheaper than noting each one."""
-        cdef const float* transitions
-        cdef Py_ssize_t t
-        cdef int label, pair, chosen = 0
-        cdef float top = -INFINITY, value
-        for label in range(self.labels):
-            self.best[0, label] = self.scores[0, label] if self.opens[label] else -INFINITY
+        cdef Py_ssize_t size = self.row_size, t
+        cdef int place
+        for place in range(size):
+            self.best[place] = self.scores[place] if place < E_PART * self.shape.part else -INFINITY
         for t in range(1, length):
-            viterbi_step(
-                &self.runs[0, 0], self.runs.shape[0], self.labels, self.transitions_at(start + t),
-                &self.best[t - 1, 0], &self.scores[t, 0], &self.best[t, 0],
-            )
-        for label in range(self.labels):
-            if self.closes[label] and self.best[length - 1, label] > top:
-                top, chosen = self.best[length - 1, label], label
-        path[length - 1] = chosen
+            if self.has_edges:
+                self.transitions_at(start + t)
+                self.lay_steps()
+            viterbi_step(&self.shape, self.steps, &self.best[(t - 1) * size], &self.scores[t * size], &self.best[t * size])
+        path[length - 1] = self.best_before(&self.best[(length - 1) * size], NULL, 0)
         for t in range(length - 1, 0, -1):
-            transitions, top, chosen = self.transitions_at(start + t), -INFINITY, -1
-            for label in range(self.labels):
-                pair = self.numbers[label, path[t]]
-                if pair >= 0:
-                    value = self.best[t - 1, label] + transitions[pair]
-                    if value > top or chosen < 0:
-                        top, chosen = value, label
-            path[t - 1] = chosen
+            path[t - 1] = self.best_before(&self.best[(t - 1) * size], self.transitions_at(start + t), path[t])
 
-    cdef double forward(self, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
-        """Fill `alpha`, each row scaled to sum to 1, and give the log of the sum over all paths."""
-        cdef double total, log_sum = 0
-        cdef Py_ssize_t t
+    cdef inline int best_before(self, const float* best, const float* transitions, int label) noexcept nogil:
+        """The first of the best labels to lead to this one; with no transitions, to end the sentence."""
+        cdef int chosen = 0, number, begin, inside
+        cdef float top = -INFINITY, value
+        if label >= self.shape.count:
+            begin = 1 + self.types + (label - 1) % self.types
+            inside = begin + self.types
+            top = best[self.places[begin]] + transitions[self.numbers[begin, label]]
+            return inside if best[self.places[inside]] + transitions[self.numbers[inside, label]] > top else begin
+        for number in range(self.shape.count):
+            value = best[self.shape.closers[number]]
+            if transitions:
+                value += transitions[self.numbers[self.closer(number), label]]
+            if value > top:
+                top, chosen = value, number
+        return self.closer(chosen)
+
+    cdef void forward(self, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
+        """Fill `alpha`, each row scaled to sum to 1."""
+        cdef Py_ssize_t size = self.row_size, part = self.shape.part, t
+        cdef double* last = &self.factors[(length - 1) * size]
         cdef int label
-        cdef float top
         for t in range(length):
-            top = self.scores[t, 0]
-            for label in range(1, self.labels):
-                top = max(top, self.scores[t, label])
+            self.tops[t] = exponentiate(&self.scores[t * size], <int>size, &self.factors[t * size])
+        memset(last + B_PART * part, 0, part * sizeof(double))
+        memset(last + I_PART * part, 0, part * sizeof(double))
+        memset(self.alpha, 0, size * sizeof(double))
+        for label in range(self.shape.count):
+            self.alpha[self.places[label]] = 1
+        for t in range(length):
+            if t and self.has_edges:
+                self.transitions_at(start + t)
+                self.lay_passes()
             if t:
-                forward_step(
-                    &self.runs[0, 0], self.runs.shape[0], self.labels, self.passes_at(start + t),
-                    &self.alpha[t - 1, 0], &self.alpha[t, 0],
-                )
-            total = 0
-            for label in range(self.labels):
-                self.factors[t, label] = exp(max(self.scores[t, label] - top, FLOOR))
-                if t == length - 1:
-                    self.factors[t, label] *= self.closes[label]
-                self.alpha[t, label] = (self.alpha[t, label] if t else self.opens[label]) * self.factors[t, label]
-                total += self.alpha[t, label]
-            self.scales[t] = total
-            log_sum += top + log(total)
-            total = 1 / total
-            for label in range(self.labels):
-                self.alpha[t, label] *= total
-        return log_sum
+                forward_step(&self.shape, self.forward_passes, &self.alpha[(t - 1) * size], &self.alpha[t * size])
+            self.scales[t] = weigh(&self.alpha[t * size], &self.factors[t * size], <int>size)
 
-    cdef void backward(self, Py_ssize_t start, Py_ssize_t length, double* totals, float* by_token) noexcept nogil:
-        """Fill `beta`, scaled so that alpha times beta is a marginal, and add up the transitions' marginals."""
-        cdef double inverse
+    cdef double log_sum(self, Py_ssize_t length) noexcept nogil:
+        """Of all paths, after `forward`."""
+        cdef double total = 0
         cdef Py_ssize_t t
-        cdef int label, pair
-        for label in range(self.labels):
-            self.beta[length - 1, label] = 1
-        for t in range(length - 1, 0, -1):
-            inverse = 1 / self.scales[t]
-            for label in range(self.labels):
-                self.ahead[label] = self.beta[t, label] * self.factors[t, label] * inverse
+        for t in range(length):
+            total += self.tops[t] + log(self.scales[t])
+        return total
+
+    cdef void backward(
+        self, Py_ssize_t start, Py_ssize_t length, Py_ssize_t first, double* totals, float* by_token
+    ) noexcept nogil:
+        """Fill `beta` back to `first`, scaled so that alpha times beta is a marginal.
+
+        The transitions' marginals are added to the table `totals` and to `by_token`, unless those are NULL.
+        """
+        cdef Py_ssize_t size = self.row_size, t, i
+        cdef double* beta
+        for i in range((length - 1) * size, length * size):
+            self.beta[i] = 1
+        for t in range(length - 1, first, -1):
+            if self.has_edges:
+                self.transitions_at(start + t)
+                self.lay_passes()
+            beta = &self.beta[(t - 1) * size]
             backward_step(
-                &self.runs[0, 0], self.runs.shape[0], self.labels, self.passes_at(start + t),
-                &self.alpha[t - 1, 0], &self.ahead[0], &self.beta[t - 1, 0],
-                totals, by_token + t * self.pairs if by_token else NULL,
+                &self.shape, self.backward_passes, beta + size, &self.factors[t * size], self.scales[t], self.ahead, beta
             )
+            if totals:
+                count_transitions(&self.shape, self.forward_passes, &self.alpha[(t - 1) * size], beta, self.ahead, totals)
+            if by_token:
+                memset(self.token_counts, 0, self.table_size * sizeof(double))
+                count_transitions(
+                    &self.shape, self.forward_passes, &self.alpha[(t - 1) * size], beta, self.ahead, self.token_counts
+                )
+                for i in range(self.pairs):
+                    by_token[t * self.pairs + i] += flush(self.token_counts[self.forward_places[i]])
+
+    cdef void add_marginals(self, Py_ssize_t length, float sign, float* errors) noexcept nogil:
+        cdef Py_ssize_t t, at
+        cdef int label
+        for t in range(length):
+            for label in range(self.labels):
+                at = t * self.row_size + self.places[label]
+                errors[t * self.labels + label] += sign * flush(self.alpha[at] * self.beta[at])
+
+
+cdef inline int in_strips(int line, int column, int lines) noexcept nogil:
+    return (column // STRIP * lines + line) * STRIP + column % STRIP
+
+
+cdef inline double pass_of(float transition) noexcept nogil:
+    return exp(min(max(transition, -EXTREME), EXTREME))
 
 
 cdef inline float flush(double value) noexcept nogil:

@@ -129,20 +129,6 @@ static inline void add_product(const int16_t *input, const int16_t *weights, int
         }
 }
 
-/* e to the power of x <= 0, to 7 digits and never 0. Unlike expf, it is vectorised. */
-static inline float exp_negative(float x) {
-    uint32_t bits;
-    memcpy(&bits, &x, 4);
-    bits &= 0x7fffffff;
-    bits = bits < 0x42700000 ? bits : 0x42700000; /* at most 60, which also tames NaN */
-    memcpy(&x, &bits, 4);
-    int32_t halvings = (int32_t)(x * 1.44269504f + 0.5f);
-    float r = halvings * 0.693147181f - x, power;
-    int32_t power_bits = (127 - halvings) << 23;
-    memcpy(&power, &power_bits, 4);
-    return power * (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720))))));
-}
-
 /* out = softmax(relu(hidden) @ weights + bias), with the classes padded to a multiple of CLASS_BLOCK. */
 KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const float *bias, int classes,
                           float *out, Queue *queue) {

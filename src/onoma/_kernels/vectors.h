@@ -18,22 +18,53 @@
 #if defined(__GNUC__)
 #define WIDTH 8
 typedef float Floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t Mask __attribute__((vector_size(32)));
+#define larger(a, b) \
+    ({ \
+        Floats first = (a), second = (b); \
+        Mask wins = second > first; \
+        (Floats)(((Mask)second & wins) | ((Mask)first & ~wins)); \
+    })
+#define DOUBLES 4
+typedef double Doubles __attribute__((vector_size(32), aligned(8), may_alias));
 #define SHORTS 16
 typedef uint16_t Shorts __attribute__((vector_size(32)));
 #define widen(b) \
     ((Shorts){(b)[0], (b)[1], (b)[2], (b)[3], (b)[4], (b)[5], (b)[6], (b)[7], \
               (b)[8], (b)[9], (b)[10], (b)[11], (b)[12], (b)[13], (b)[14], (b)[15]})
 #define EACH(j, floats) _Pragma("GCC unroll 16") for (int j = 0; j < (floats) / WIDTH; j++)
+#define EACH_DOUBLE(j, doubles) _Pragma("GCC unroll 16") for (int j = 0; j < (doubles) / DOUBLES; j++)
+#define INLINE static inline __attribute__((always_inline))
 #define prefetch(address) __builtin_prefetch(address)
 #else
 #define WIDTH 1
 typedef float Floats;
+#define larger(a, b) ((b) > (a) ? (b) : (a))
+#define DOUBLES 1
+typedef double Doubles;
 #define SHORTS 1
 typedef uint16_t Shorts;
 #define widen(b) ((b)[0])
 #define EACH(j, floats) for (int j = 0; j < (floats); j++)
+#define EACH_DOUBLE(j, doubles) for (int j = 0; j < (doubles); j++)
+#define INLINE static inline
 #define prefetch(address) ((void)0)
 #endif
 #define AT(floats, j) (((Floats *)(floats))[j])
+#define DOUBLES_AT(doubles, j) (((Doubles *)(doubles))[j])
+
+/* e to the power of x <= 0, to 7 digits and never 0. Unlike expf, it is vectorised. */
+INLINE float exp_negative(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, 4);
+    bits &= 0x7fffffff;
+    bits = bits < 0x42700000 ? bits : 0x42700000; /* at most 60, which also tames NaN */
+    memcpy(&x, &bits, 4);
+    int32_t halvings = (int32_t)(x * 1.44269504f + 0.5f);
+    float r = halvings * 0.693147181f - x, power;
+    int32_t power_bits = (127 - halvings) << 23;
+    memcpy(&power, &power_bits, 4);
+    return power * (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720))))));
+}
 
 #endif

@@ -12,6 +12,9 @@ cdef extern from "probing.h" nogil:
 
 
 cdef extern from "weight_vectors.h" nogil:
+    void sum_weights(
+        const int32_t* outcomes, const float* values, int width, const uint32_t* rows, int count, float* scores,
+    )
     int padded(int width)
     void add_rows(
         const int32_t* outcomes, const float* values, size_t size, int width, const uint32_t* rows, float** targets,
@@ -45,17 +48,27 @@ cdef extern from "name_vectors.h" nogil:
 
 
 cdef extern from "chain_vectors.h" nogil:
-    void sum_weights(
-        const int32_t* outcomes, const float* values, int width, const uint32_t* rows, int count, float* scores,
-    )
+    enum:
+        STRIP
+        B_PART
+        S_PART
+        E_PART
+        I_PART
+    ctypedef struct Shape:
+        int part, count
+        const int32_t* openers
+        const int32_t* closers
     void viterbi_step(
-        const int32_t* runs, int count, int labels, const float* transitions, const float* before,
-        const float* scores, float* after,
+        const Shape* shape, const float* transitions, const float* before, const float* scores, float* after,
     )
-    void forward_step(
-        const int32_t* runs, int count, int labels, const double* passes, const double* before, double* after,
-    )
+    float exponentiate(const float* scores, int size, double* factors)
+    double weigh(double* row, const double* factors, int size)
+    void forward_step(const Shape* shape, const double* passes, const double* before, double* after)
     void backward_step(
-        const int32_t* runs, int count, int labels, const double* passes, const double* alpha,
-        const double* ahead, double* beta, double* totals, float* marginals,
+        const Shape* shape, const double* passes, const double* next, const double* factors, double scale,
+        double* ahead, double* beta,
+    )
+    void count_transitions(
+        const Shape* shape, const double* passes, const double* alpha, const double* beta, const double* ahead,
+        double* totals,
     )

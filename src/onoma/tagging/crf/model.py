@@ -46,9 +46,7 @@ class Crf:
     def lattice_of(
         self, scores: NDArray[np.float32], edge_rows: NDArray[np.uint32], lengths: NDArray[np.int64]
     ) -> Lattice:
-        scheme = self.scheme
-        rules = scheme.runs, scheme.numbers, scheme.opens, scheme.closes
-        return Lattice(*rules, self.transitions, scores, self.edges.weights, edge_rows, lengths)
+        return Lattice(self.scheme.numbers, self.transitions, scores, self.edges.weights, edge_rows, lengths)
 
     def contents(self) -> Contents:
         contents = Contents({"types": self.scheme.types}, {"transitions": self.transitions})

@@ -28,7 +28,6 @@ class Scheme:
             for before in (self.begin, self.inside)
             for after in (self.inside, self.end)
         ]
-        self.runs = np.array(runs, np.int32)
         self.numbers = np.full((self.size, self.size), -1, np.int32)
         self.pairs = 0
         for label, first, length in runs:
