@@ -17,6 +17,7 @@ _ANY_BULLET = regex.compile(
 )
 _FIELD = regex.compile(r"[\w.'/()-]+(?: [\w.'/()-]+){0,2} ?[:：](?:\s|$)")
 _CONTACT = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+|[+(\d][\d ()/.-]{6,}\d")
+_SMALL_WORD_BELOW = regex.compile(r" ?\r?\n *\p{Ll}+,? \w")
 _SPACES = re.compile(r"(?<=\S) +(?=\S)")
 _PARTICLES = frozenset(
     """
@@ -40,6 +41,8 @@ def breaks_sentence(text: str, gap_start: int, gap_end: int, splits_items: bool)
     """Whether the space between two tokens ends a sentence, going by the layout of the lines around it."""
     if splits_items and text.find("\t", gap_start, gap_end) >= 0:
         return True
+    if splits_items and _is_plainly_wrapped(text, gap_start):
+        return False
     first = _BREAK.search(text, gap_start, gap_end)
     if not first:
         return splits_items and gap_end - gap_start > 1 and _parts_columns(text, gap_start, gap_end)
@@ -50,6 +53,18 @@ def breaks_sentence(text: str, gap_start: int, gap_end: int, splits_items: bool)
     if not _is_wrapped(above, below[:_NEIGHBOURS]):
         return True
     return splits_items and (_is_row(above[0], below[0]) or _is_listed(above, below))
+
+
+def _is_plainly_wrapped(text: str, gap_start: int) -> bool:
+    """A quick answer for most breaks in prose: a long line with a capital goes on with a small letter."""
+    if not _SMALL_WORD_BELOW.match(text, gap_start):
+        return False
+    line = text[max(0, gap_start - _REACH) : gap_start].rpartition("\n")[2]
+    return _WIDEST_ITEM < len(line) <= _WIDEST_WRAP and line != line.lower() and _is_plain(line)
+
+
+def _is_plain(line: str) -> bool:
+    return line[0] != "#" and line[-1] != ":" and line.isprintable() and "   " not in line.lstrip()
 
 
 def _paragraph(lines: list[str]) -> list[str]:
