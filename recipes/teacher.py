@@ -11,6 +11,7 @@ by its `.scale`. The metadata has `labels`, and `base` unless that is FacebookAI
 import math
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 import numpy as np
 import safetensors.torch
@@ -114,7 +115,8 @@ class Teacher(torch.nn.Module):
     def __init__(self, base, layers, labels):
         """The first `layers` of `base`, a folder or a name on the Hugging Face hub, with a new head."""
         super().__init__()
-        self.base, self.labels = str(base), list(labels)
+        self.base = str(Path(base).resolve() if Path(base).is_dir() else base)
+        self.labels = list(labels)
         # It would list the weights of the later layers as unexpected.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
