@@ -163,6 +163,18 @@ def test_a_workbook_comes_back_whole(tmp_path):
     ]
 
 
+def test_new_columns_pass_by_those_that_only_look_free(tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["name", "a"])
+        sheet.write_formula("B2", '=""', None, "none")
+        sheet.merge_range("C2:D2", "")
+        sheet.set_column("E:E", options={"hidden": True})
+    rewrite(source, "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b">none<", b"><"))
+    written = openpyxl.load_workbook(convert(source, tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in written[2]] == ["a", '=""', None, None, None, 2]
+
+
 def test_a_sheet_with_prefixes_and_no_cell_references_gains_its_columns(tmp_path):
     source = save_workbook(tmp_path / "in.xlsx", Data=[["name"]])
     cell = "<x:c t='inlineStr'><x:is><x:t>{}</x:t></x:is></x:c>".format

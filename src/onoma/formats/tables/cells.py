@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Any, Self, TypeAlias, overload
 
@@ -20,6 +20,9 @@ class LazyColumns(Sequence[Column]):
 
     def __len__(self) -> int:
         return len(self._positions)
+
+    def __iter__(self) -> Iterator[Column]:
+        return map(self._make, self._positions)
 
     @overload
     def __getitem__(self, position: int) -> Column: ...

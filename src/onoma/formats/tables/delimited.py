@@ -126,8 +126,9 @@ class _Records:
 def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Table:
     """With no format given, the separator settles it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    # A last line with no end comes in a block of its own.
-    layout, text = source.layout, "".join(islice(blocks, 2))
+    layout, text = source.layout, next(blocks, "")
+    if count_line_ends(text) <= SAMPLE_ROWS:  # a last line with no end comes in a block of its own
+        text += next(blocks, "")
     declared = _SEPARATOR_LINE.match(text)
     declaration = declared[0] if declared else ""
     text, first_line = text[len(declaration) :], 2 if declared else 1
@@ -317,9 +318,9 @@ class _IrregularRows:
 
 
 def _own_text(record: _Record, row: Sequence[str], separator: str) -> str:
-    """The record as it was written, unless it had to be mended or fitted to the header to give `row`."""
-    if len(record.cells) == len(row) and not record.is_mended:
-        return record.text.rstrip("\r\n")
+    """The record as it was written and filled up to `row`, unless it had to be mended or shortened."""
+    if len(record.cells) <= len(row) and not record.is_mended:
+        return record.text.rstrip("\r\n") + separator * (len(row) - max(len(record.cells), 1))
     line = io.StringIO()
     csv.writer(line, delimiter=separator).writerow([*row, ""])  # a lone empty cell would be quoted
     return line.getvalue().removesuffix(f"{separator}\r\n")

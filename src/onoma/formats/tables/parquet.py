@@ -91,8 +91,7 @@ def _batches(source: Source, file: pq.ParquetFile, index: dict[str, range]) -> I
     start, rows = 0, file.metadata.num_rows
     with _refusal_explained(source.name):
         # A file without rows still has types to pass on.
-        empty = pa.record_batch([pa.nulls(0, field.type) for field in file.schema_arrow], file.schema_arrow)
-        for batch in chain(_record_batches(file), [] if rows else [empty]):
+        for batch in _record_batches(file) if rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
             columns = LazyColumns(batch.num_columns + len(index), partial(column, batch, start))
             end = start + len(batch)
             yield Batch(columns, range(start + 1, end + 1), min(end / max(rows, 1), 1), original=batch)

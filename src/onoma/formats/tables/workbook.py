@@ -29,8 +29,8 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_UNITS = 32_767
 _MAIN = f"{{{constants.SHEET_MAIN_NS}}}"
-_ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _MERGE = (
-    _MAIN + tag for tag in ("row", "c", "v", "f", "t", "r", "mergeCell")
+_ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _MERGE, _COLUMN = (
+    _MAIN + tag for tag in ("row", "c", "v", "f", "t", "r", "mergeCell", "col")
 )
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -47,6 +47,14 @@ class Sheet(NamedTuple):
     title: str
     part: str
     is_visible: bool
+
+
+class Blanks(NamedTuple):
+    """The columns of a sheet that look empty and are no place for new ones."""
+
+    used_down_to: dict[int, int]
+    """The last row with a merged cell, or with a formula that gives no text."""
+    hidden: set[int]
 
 
 @contextmanager
@@ -79,26 +87,35 @@ class Workbook:
                 if relation.Type.endswith("/worksheet")
             ]
             self._strings = self._shared_strings(parts.get(constants.SHARED_STRINGS))
-            self._time_kinds = self._kinds_of_styles(parts.get(constants.STYLES_TYPE))
+            self._time_kinds = self._kinds_of_styles(parts.get(constants.STYLES_TYPE, constants.ARC_STYLE))
         if not self.sheets:
             raise InputError(f"{name} has no sheet that can be read: save it as an ordinary Excel workbook")
 
-    def rows(self, sheet: Sheet, merged: list[Any] | None = None) -> Iterator[tuple[int, Row]]:
-        """The rows that have a filled cell, with their numbers. `merged` gets the bounds of merged cells."""
-        number = 0
+    def rows(self, sheet: Sheet, blanks: Blanks | None = None) -> Iterator[tuple[int, Row]]:
+        """The rows that have a filled cell, with their numbers. `blanks` is filled in on the way."""
+        number, blanks = 0, blanks or Blanks({}, set())
         with damage_explained(self.name), self.archive.open(sheet.part) as part:
             for _, element in iterparse(part):
-                if element.tag == _MERGE and merged is not None:
-                    merged.append(range_boundaries(element.attrib["ref"]))
-                elif element.tag == _ROW:
+                if element.tag == _ROW:
                     number, column, row = row_number(element.get("r"), number), 0, {}
                     for cell in element.iter(_CELL):
                         column = column_number(cell.get("r"), column)
                         if len(cell) and (value := self._value(cell)) is not None:
                             row[column] = value
+                        elif cell.get("t") == "str":
+                            blanks.used_down_to[column] = number
                     element.clear()
                     if row:
                         yield number, row
+                elif element.tag == _MERGE:
+                    left, _, right, bottom = range_boundaries(element.attrib["ref"])
+                    for column in range(left or 1, (right or 0) + 1):
+                        blanks.used_down_to[column] = max(
+                            blanks.used_down_to.get(column, 0), bottom or MAX_ROWS
+                        )
+                elif element.tag == _COLUMN and element.get("hidden") in ("1", "true"):
+                    first, last = int(element.attrib["min"]), int(element.attrib["max"])
+                    blanks.hidden.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))
 
     def _value(self, cell: Element) -> Any:
         kind, text = cell.get("t", "n"), cell.findtext(_VALUE)
@@ -139,7 +156,7 @@ class Workbook:
                         element.clear()
         return strings
 
-    def _kinds_of_styles(self, part: str | None) -> dict[int, str | None]:
+    def _kinds_of_styles(self, part: str) -> dict[int, str | None]:
         """A cell is a date or a time only by the way that it is shown."""
         if part not in self.archive.namelist():
             return {}

@@ -6,9 +6,9 @@ formulas. So the new cells are put into the sheet's XML, and every other byte is
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -41,9 +41,7 @@ def write(table: Table, stream: BinaryIO) -> None:
         xml = archive.read(place.sheet.part)
         if b"\0" in xml[:4]:
             raise InputError(f"{table.name} is stored in UTF-16: open it in a spreadsheet and save it")
-        editor = _SheetEditor(
-            _with_dimension(xml, columns, max(added, default=1)), added, columns, place.header_row
-        )
+    xml = _with_dimension(xml, columns, max(added, default=1))
     # In a file of its own, since Excel does not open every zip file that was written to a pipe.
     with TemporaryFile() as whole:
         with ZipFile(whole, "w") as copy:
@@ -51,14 +49,15 @@ def write(table: Table, stream: BinaryIO) -> None:
                 entry = ZipInfo(part.filename, part.date_time)
                 entry.compress_type = ZIP_DEFLATED
                 if part.filename == place.sheet.part:
-                    copy.writestr(entry, b"".join(editor.pieces()))
+                    with copy.open(entry, "w", force_zip64=len(xml) > 10**9) as sheet:
+                        _SheetEditor(xml, sheet, added, columns, place.header_row).run()
                     continue
                 with damage_explained(table.name):
                     content = archive.read(part)
                 copy.writestr(entry, content)
         whole.seek(0)
         shutil.copyfileobj(whole, stream)
-    if editor.hides_columns:
+    if place.hidden.intersection(columns):
         table.notices.append(
             f"{table.name}: the new columns start at {column_letters(columns[0])}, and are hidden"
         )
@@ -69,10 +68,11 @@ def write(table: Table, stream: BinaryIO) -> None:
 
 
 def _free_columns(place: Place, count: int, name: str) -> range:
-    """The first that are empty all the way down, after the last heading."""
-    for start in range(place.last_headed + 1, MAX_COLUMNS + 2 - count):
-        if place.taken.isdisjoint(columns := range(start, start + count)):
-            return columns
+    """The first after the last heading that are empty all the way down, and if possible are shown."""
+    for unfit in (place.taken | place.hidden, place.taken):
+        for start in range(place.last_headed + 1, MAX_COLUMNS + 2 - count):
+            if unfit.isdisjoint(columns := range(start, start + count)):
+                return columns
     raise InputError(f"{name} has no room for {count} more columns: write CSV or Parquet instead")
 
 
@@ -87,14 +87,18 @@ def _with_dimension(xml: bytes, columns: range, last_row: int) -> bytes:
 
 
 class _SheetEditor:
-    """Finds in each row the stretch of bytes, often empty, where the cells of the new columns belong."""
+    """Copies a sheet, with new cells in place of the stretch of each row, often empty, where they belong."""
 
     def __init__(
-        self, xml: bytes, added: Mapping[int, Sequence[Any]], columns: range, header_row: int | None
+        self,
+        xml: bytes,
+        output: IO[bytes],
+        added: Mapping[int, Sequence[Any]],
+        columns: range,
+        header_row: int | None,
     ) -> None:
         self._xml, self._added, self._columns, self._header_row = xml, added, columns, header_row
-        self._edits: list[tuple[int, int, bytes]] = []
-        self.hides_columns = False
+        self._output, self._copied = output, 0
         self._row = self._column = 0
         self._start: int | None = None
         self._end: int | None = None
@@ -102,14 +106,10 @@ class _SheetEditor:
         self._path: list[str] = []
         self._parser = expat.ParserCreate()
         self._parser.StartElementHandler, self._parser.EndElementHandler = self._enter, self._leave
-        self._parser.Parse(xml, True)
 
-    def pieces(self) -> Iterator[bytes | memoryview]:
-        done, xml = 0, memoryview(self._xml)
-        for start, end, cells in self._edits:
-            yield from (xml[done:start], cells)
-            done = end
-        yield xml[done:]
+    def run(self) -> None:
+        self._parser.Parse(self._xml, True)
+        self._output.write(self._xml[self._copied :])
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
         self._path.append(tag.rpartition(":")[2])
@@ -127,18 +127,14 @@ class _SheetEditor:
             case [_, "sheetData", "row"]:
                 self._row, self._column = row_number(attributes.get("r"), self._row), 0
                 self._start = self._end = self._style = None
-            case [_, "cols", "col"] if attributes.get("hidden") in ("1", "true"):
-                first, last = int(attributes["min"]), int(attributes["max"])
-                self.hides_columns |= first < self._columns.stop and last >= self._columns.start
 
     def _leave(self, tag: str) -> None:
         if self._path.pop() == "row" and self._path[1:] == ["sheetData"] and self._row in self._added:
             here = self._parser.CurrentByteIndex
             cells = zip(self._columns, self._added[self._row], strict=True)
             xml = "".join(self._cell(tag.removesuffix("row"), column, value) for column, value in cells)
-            self._edits.append(
-                (self._start or here, self._end or here, xml.encode("ascii", "xmlcharrefreplace"))
-            )
+            before, self._copied = self._xml[self._copied : self._start or here], self._end or here
+            self._output.write(before + xml.encode("ascii", "xmlcharrefreplace"))
 
     def _cell(self, prefix: str, column: int, value: Any) -> str:
         """A heading looks like the one before it."""

@@ -11,7 +11,7 @@ from onoma.formats.tables.cells import LazyColumns, cell_text
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, possible_headers
 from onoma.formats.tables.headings import count_wanted, matching_columns
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
-from onoma.formats.tables.workbook import Row, Sheet, UnsavedFormula, Workbook, column_letters
+from onoma.formats.tables.workbook import Blanks, Row, Sheet, UnsavedFormula, Workbook, column_letters
 
 # Further right, a column with nothing in it is only the way to a stray cell.
 _KEPT_EMPTY_COLUMNS = 100
@@ -28,6 +28,7 @@ class Place:
     last_headed: int
     taken: set[int]
     """The columns in which the table's rows have something."""
+    hidden: set[int]
 
     @property
     def has_macros(self) -> bool:
@@ -38,8 +39,7 @@ def read(source: Source) -> Table:
     """The whole sheet is read first, since its last row may be its widest."""
     workbook = Workbook(source.stream, source.name)
     sheet = _choose_sheet(workbook, source)
-    merged: list[Any] = []
-    rows = dict(workbook.rows(sheet, merged))
+    rows = dict(workbook.rows(sheet, blanks := Blanks({}, set())))
     if not (sample := _sample(rows.items())):
         raise InputError(f"{source.name}: the sheet is empty, and a table needs a header row")
     header_row = None if source.layout.no_header else source.header_line(sample)
@@ -49,16 +49,14 @@ def read(source: Source) -> Table:
     rows = {number: row for number, row in rows.items() if number >= top}
     columns = _columns(rows.values())
     header = [cell_text(rows[top].get(column)) if header_row else str(column) for column in columns]
-    taken = set().union(
-        *rows.values(), *(range(left, right + 1) for left, _, right, end in merged if end >= top)
-    )
+    taken = {column for column, last in blanks.used_down_to.items() if last >= top}.union(*rows.values())
     lines = range(top + bool(header_row), max(rows) + 1)
     return Table(
         source.name,
         "xlsx",
         header,
         _batches(source.name, rows, lines, columns),
-        Place(workbook, sheet, header_row, len(header), max(rows[top]), taken),
+        Place(workbook, sheet, header_row, len(header), max(rows[top]), taken, blanks.hidden),
         is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
     )
 
