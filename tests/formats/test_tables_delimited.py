@@ -163,6 +163,7 @@ def test_the_header_may_be_on_any_line_that_the_user_gives(tmp_path, monkeypatch
         ("name,sum\nA,1\nB,2\nC,3\n\nday,name,city\n1,D,Oslo\n", 6),
         ("name\nA\nB\nC\n\nname,city\nD,Oslo\n", 6),
         ("name\nA\n\nname,city\nD,Oslo\n", 4),
+        ("Acme,12.50\n\nname,x,y\nB,2,3\n", 3),
         ("who,sum\nA,1\n\nname,x,y\nB,2,3\n", 4),
         ("day,name\n1,A\n2,B\n\nKind,Plan,Spent\nFood,2,3\n", 5),
         ("Name;Jo\nA;1\nB;2\nC;3\n\nday;payee;sum\n1;A;2\n", 6),

@@ -57,7 +57,8 @@ def test_xlsx_holds_corrections_and_no_formula(send):
 def test_a_workbook_offers_its_filled_sheets(send):
     file = workbook(one={"A1": "a", "B1": "b"}, two={"A1": "id", "B1": "Name", "B2": "Lake Q"})
     outline = send("columns", file, "xlsx").json()
-    assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"], "notes": []}
+    assert "--no-header" in outline.pop("notes")[0]
+    assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"]}
     assert send("columns", file, "xlsx", sheet="two").json()["suggested"] == 1
     typed = openpyxl.load_workbook(io.BytesIO(send("typed", file, "xlsx", sheet="two", column=1).content))
     assert [cell.value for cell in typed["two"]["C"]] == ["Name_type", "LOC-OT"]
@@ -78,7 +79,8 @@ def test_the_layout_is_found_and_told_or_else_given(send):
     file = b"Costs, May\nWho;Sum\nA;1,50\nB;2,25\nAll;3,75\n"
     outline = send("columns", file).json()
     assert outline["columns"] == ["Who", "Sum"]
-    assert outline["notes"] == send("summary", file, column=0).json()["notes"] != []
+    for notes in (outline["notes"], send("summary", file, column=0).json()["notes"]):
+        assert "line 2 is the header" in notes[0]
     assert send("typed", file, column=0).content.startswith(b"Costs, May\nWho;Sum;Who_type;Who_confidence\n")
     assert send("columns", file, header_row=3, separator=",").json()["columns"] == ["A;1", "50"]
     assert send("columns", file, no_header=True).json()["columns"] == ["1", "2"]

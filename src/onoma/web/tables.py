@@ -9,6 +9,7 @@ import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.tables import Batch, Table
+from onoma.formats.tables.headings import is_usual_heading
 from onoma.formats.tables.writing import has_macros, write_stream
 from onoma.names.classifier import NameClassifier
 from onoma.web.messages import (
@@ -44,10 +45,13 @@ def outline(upload: Upload) -> Outline:
         if len(sheets) < 2 or upload.sheet not in (None, *sheets):
             raise
         return Outline([], None, sheets, [str(error)])  # another sheet can still be chosen
+    suggested: int | None
     try:
         [suggested] = table.choose_columns(())
     except InputError:
-        return Outline(list(table.header), None, sheets, table.notices)
+        suggested = None
+        if not (upload.no_header or upload.header_row or any(map(is_usual_heading, table.header))):
+            table.notices.append("These headings may be data; if they are, give --no-header")
     return Outline(list(table.header), suggested, sheets, table.notices)
 
 

@@ -1,12 +1,15 @@
 """Finding a table's header under its title, or saying that it is in doubt."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from statistics import median_high
 
 from onoma.formats.tables.headings import count_wanted, is_label, is_usual_heading
 
 SAMPLE_ROWS = 50
 _MOST_TITLES = 4
+_AMOUNT = re.compile(r"(?!20\d\d$)\W*\d+([., ]\d{3})*([.,]\d+)?\W*")  # but not a year or a date
 
 Sample = Mapping[int, Sequence[str]]
 """A table's first rows that are not blank, by line."""
@@ -58,11 +61,12 @@ def _heads(row: Sequence[str], below: Sequence[str]) -> bool:
 
 def _are_titles(rows: Sequence[Sequence[str]]) -> bool:
     """A few lines of text, or a statement's "IBAN;NL12..." and the like; not a list or a table."""
-    labelled = [is_label(row[0]) for row in rows if len(row) > 1]
+    wide = [row for row in rows if len(row) > 1]
+    labelled = sum(is_label(row[0]) for row in wide)
     return (
         not any(all(map(is_usual_heading, row)) for row in rows[:-1])
-        and sum(not is_label(row[0]) for row in rows) <= _MOST_TITLES + sum(labelled)
-        and (len(labelled) < 2 or 2 * sum(labelled) > len(labelled))
+        and sum(not is_label(row[0]) for row in rows) <= _MOST_TITLES + labelled
+        and (2 * labelled > len(wide) or (len(wide) < 2 and not any(map(_AMOUNT.fullmatch, chain(*wide)))))
     )
 
 
