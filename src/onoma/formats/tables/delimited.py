@@ -230,7 +230,8 @@ def _batches(source: Source, records: _Records, width: int) -> Iterator[Batch]:
             columns = _parse_regular(block, records.separator, width)
             lines = range(records.next_line, records.next_line + len(columns[0]))
             records.next_line += len(lines)
-            texts = pl.Series([block[:-1]]).str.split("\n").item().str.strip_suffix("\r")
+            texts = pl.Series([block[:-1]]).str.split("\n").item()
+            texts = texts.str.strip_suffix("\r") if "\r" in block else texts
             yield Batch(columns, lines, source.share_read(), original=texts)
         else:
             records.pending.extend(split_lines(block))
@@ -331,39 +332,47 @@ def write(table: Table, stream: BinaryIO, table_format: str) -> None:
     if stream.isatty():
         dialect = replace(dialect, encoding="utf-8", byte_order_mark="")
     # The top waits for the first batch, so that an early error leaves standard output empty.
-    top = dialect.byte_order_mark + dialect.declaration + dialect.titles
+    top = (dialect.byte_order_mark + dialect.declaration + dialect.titles).encode()
     if table.has_header or not dialect.width:
         headings = [pl.Series([heading]) for heading in table.header[dialect.width :]]
-        top += _lines(pl.Series([dialect.header]) if dialect.width else None, headings, dialect)
+        top += _lines([pl.Series([dialect.header])] if dialect.width else [], headings, dialect)
     for batch in table.batches:
         if len(batch) and dialect.width:
-            top += _lines(batch.original, batch.added, dialect)
+            top += _lines([batch.original], batch.added, dialect)
         elif len(batch):
-            top += _lines(None, batch.all_columns, dialect)
+            top += _lines([], batch.all_columns, dialect)
         try:
-            stream.write(top.encode(dialect.encoding))
+            stream.write(top if dialect.encoding == "utf-8" else top.decode().encode(dialect.encoding))
         except UnicodeEncodeError as error:
             raise InputError(
-                f"{table.name} is {dialect.encoding} text, which cannot hold {top[error.start]!r}: "
+                f"{table.name} is {dialect.encoding} text, which cannot hold {error.object[error.start]!r}: "
                 "save it as UTF-8, or write xlsx"
             ) from None
-        top = ""
+        top = b""
 
 
-def _lines(own_texts: pl.Series | None, columns: Sequence[Column], dialect: Dialect) -> str:
-    """Each row's own text, if it has one, and then its cells of `columns`."""
-    frame = pl.DataFrame({str(at): _cell_texts(column, dialect) for at, column in enumerate(columns)})
-    cells = pl.all()
-    needs_quotes = cells.str.contains(rf'["\r\n\x{ord(dialect.separator):02x}]')
-    quoted = '"' + cells.str.replace_all('"', '""', literal=True) + '"'
-    frame = frame.select(pl.when(needs_quotes).then(quoted).otherwise(cells).fill_null("").name.keep())
-    if own_texts is not None:
-        frame = pl.DataFrame([own_texts.alias("own"), *frame.get_columns()])
-    rows = frame.select(pl.concat_str(pl.all(), separator=dialect.separator).str.join(dialect.line_end))
-    return f"{rows.item()}{dialect.line_end}"
+def _lines(own_texts: Sequence[pl.Series], columns: Sequence[Column], dialect: Dialect) -> bytes:
+    """In UTF-8: each row's own text, if it has one, and then its cells of `columns`."""
+    texts = [*own_texts, *(_cell_texts(column, dialect) for column in columns)]
+    buffer = io.BytesIO()
+    pl.DataFrame({str(position): own for position, own in enumerate(texts)}).write_csv(
+        buffer,
+        include_header=False,
+        separator=dialect.separator,
+        line_terminator=dialect.line_end,
+        quote_style="never",
+    )
+    return buffer.getvalue()
 
 
 def _cell_texts(column: Column, dialect: Dialect) -> pl.Series:
-    has_fractions = isinstance(column, pl.Series) and column.dtype.is_float()
+    """With quotes where they are needed."""
+    if isinstance(column, pl.Series) and column.dtype.is_float():
+        if not dialect.decimal_comma and dialect.separator in _USUAL_SEPARATORS:
+            return column
+        column = text_column(column).str.replace(".", "," if dialect.decimal_comma else ".", literal=True)
     texts = text_column(column)
-    return texts.str.replace(".", ",", literal=True) if has_fractions and dialect.decimal_comma else texts
+    needs_quotes = texts.str.contains(rf'["\r\n\x{ord(dialect.separator):02x}]').fill_null(False)
+    if not needs_quotes.any():
+        return texts
+    return ('"' + texts.str.replace_all('"', '""', literal=True) + '"').zip_with(needs_quotes, texts)
