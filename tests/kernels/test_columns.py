@@ -46,10 +46,12 @@ def test_columns_equal_their_plain_reference():
         assert MAKER.columns(batch, [name])[name][:].tolist() == values, name
 
 
-@pytest.mark.parametrize("count", [0, 1, 3, 400])
-def test_summing_once_for_each_kind_equals_summing_for_each_token(count):
+@pytest.mark.parametrize(("count", "has_given_pos"), [(0, False), (3, False), (400, False), (400, True)])
+def test_remembered_sums_equal_summing_for_each_token(count, has_given_pos):
     batch, features = MAKER.batch(random_tokens(count, count)), MODEL.crfs[0].states
     columns = MAKER.columns(batch, features.templates.columns)
+    if has_given_pos:  # so that a word does not always have the same one
+        columns["pos"] = columns["pos"][::-1].copy()
     rows = features.rows({name: own[:] for name, own in columns.items()}, batch.lengths)
     assert np.array_equal(MAKER.scores(features, batch, columns), features.weights.scores(rows))
 

@@ -1,6 +1,6 @@
 """The tagger's columns that need no name knowledge. What each one holds is part of the model format."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from onoma._kernels.scratch cimport Scratch
@@ -175,35 +175,4 @@ def languages(Marks marks not None, const uint32_t[::1] table not None):
                 best = <uint32_t>i if tally[i] > tally[best] else best
             for token in range(start, end):
                 out[token] = best + 1 if tally[best] else 0
-    return out.base
-
-
-ctypedef struct Kind:
-    uint32_t setting
-    int32_t earlier  # the word's kind before this one, or -1
-
-
-def kinds(Marks marks not None, const uint32_t[::1] languages):
-    """Number the tokens that are alike in their word, in CASE_COLUMNS and in their language, if that is given."""
-    cdef int32_t[::1] out = np.empty(marks.count, np.int32)
-    cdef Scratch scratch = Scratch()
-    cdef int32_t* latest = <int32_t*>scratch.take(marks.word_count, sizeof(int32_t))
-    cdef Kind* found = <Kind*>scratch.take(marks.count, sizeof(Kind))
-    cdef bint by_language = languages is not None
-    cdef int32_t kind, count = 0
-    cdef uint32_t setting
-    cdef Py_ssize_t token
-    if by_language and languages.shape[0] != marks.count:
-        raise ValueError("the languages do not fit the tokens")
-    memset(latest, -1, marks.word_count * sizeof(int32_t))
-    for token in range(marks.count):
-        setting = (languages[token] if by_language else 0) << 2 | marks.first[token] << 1 | marks.cased[token]
-        kind = latest[marks.ids[token]]
-        while kind >= 0 and found[kind].setting != setting:
-            kind = found[kind].earlier
-        if kind < 0:
-            found[count] = Kind(setting, latest[marks.ids[token]])
-            latest[marks.ids[token]] = kind = count
-            count += 1
-        out[token] = kind
     return out.base

@@ -55,7 +55,7 @@ static inline void find_codes(const uint32_t *table, uint32_t size, const uint32
 }
 
 /* A slot is a feature's fingerprint and its row. 0 if there is none. */
-static inline uint32_t find_row(const uint32_t *slots, uint32_t size, uint64_t key) {
+INLINE uint32_t find_row(const uint32_t *slots, uint32_t size, uint64_t key) {
     uint32_t fingerprint = (uint32_t)(key ^ key >> 32) | 1;
     size_t slot = home((uint32_t)(key >> 32), size), probes = 0;
 #ifdef HAS_WINDOWS
@@ -70,16 +70,21 @@ static inline uint32_t find_row(const uint32_t *slots, uint32_t size, uint64_t k
     return 0;
 }
 
+INLINE void request_slots(const uint32_t *slots, uint32_t size, uint64_t key) {
+    const uint32_t *own = slots + 2 * (size_t)home((uint32_t)(key >> 32), size);
+    prefetch(own);
+    prefetch(own + 2 * WINDOW - 1);
+}
+
 KERNEL void find_rows(const uint32_t *slots, uint32_t size, const uint64_t *keys, int count, uint32_t *rows) {
-    enum { LEAD = 32 };
-    for (int i = -LEAD; i < count; i++) {
-        if (i + LEAD < count) {
-            const uint32_t *ahead = slots + 2 * (size_t)home((uint32_t)(keys[i + LEAD] >> 32), size);
-            prefetch(ahead);
-            prefetch(ahead + 2 * WINDOW - 1);
-        }
-        if (i >= 0) rows[i] = find_row(slots, size, keys[i]);
+    enum { LEAD = 48 };
+    int i = 0;
+    for (int j = 0; j < LEAD && j < count; j++) request_slots(slots, size, keys[j]);
+    for (; i + LEAD < count; i++) {
+        request_slots(slots, size, keys[i + LEAD]);
+        rows[i] = find_row(slots, size, keys[i]);
     }
+    for (; i < count; i++) rows[i] = find_row(slots, size, keys[i]);
 }
 
 #endif

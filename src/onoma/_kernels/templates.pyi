@@ -3,10 +3,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.weights import Weights
-
-REACH: int
-
 class ByWord:
     def __getitem__(self, tokens: slice | NDArray[np.intp]) -> NDArray[np.uint32]: ...
 
@@ -22,10 +18,3 @@ class Expander:
     ) -> None: ...
     def keys(self, template: int) -> NDArray[np.uint64]: ...
     def rows(self, slots: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
-    def scores(
-        self,
-        slots: NDArray[np.uint32],
-        weights: Weights,
-        kinds: NDArray[np.int32],
-        offsets: NDArray[np.int32],
-    ) -> NDArray[np.float32]: ...

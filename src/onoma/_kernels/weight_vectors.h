@@ -34,30 +34,27 @@ static inline int padded(int width) { return (width + WIDTH - 1) / WIDTH * WIDTH
 /* Add each row's weights to the padded scores that are its target. */
 KERNEL void add_rows(const int32_t *outcomes, const float *values, size_t size, int width, const uint32_t *rows,
                      float *const *targets, int count) {
-    enum { CHUNK = 256 };
-    int found[CHUNK], full[CHUNK], sparse[CHUNK], room = padded(width);
+    enum { CHUNK = 256, LEAD = 32 };
+    int full[CHUNK], sparse[CHUNK], room = padded(width);
     for (int start = 0; start < count; start += CHUNK) {
         /* Rows are first sorted by their kind, without branches, which would be hard to foresee. */
-        int founds = 0, fulls = 0, sparses = 0;
+        size_t fulls = 0, sparses = 0;
         for (int i = start; i < count && i < start + CHUNK; i++) {
-            prefetch(outcomes + rows[i]);
-            prefetch(values + rows[i] + 1);
-            found[founds] = i;
-            founds += rows[i] != 0;
-        }
-        for (int j = 0; j < founds; j++) {
-            size_t row = rows[found[j]];
+            size_t row = rows[i];
             int is_full = (outcomes[row] == width) & (row + room < size);
-            full[fulls] = sparse[sparses] = found[j];
+            if (i + LEAD < count) prefetch(outcomes + rows[i + LEAD]);
+            prefetch(values + row + 1);
+            prefetch(values + row + (is_full ? room : 1));
+            full[fulls] = sparse[sparses] = i;
             fulls += is_full;
-            sparses += !is_full;
+            sparses += !is_full & (row != 0);
         }
-        for (int j = 0; j < fulls; j++) {
+        for (size_t j = 0; j < fulls; j++) {
             const float *weights = values + rows[full[j]] + 1;
             float *scores = targets[full[j]];
             for (int k = 0; k < room / WIDTH; k++) AT(scores, k) += AT(weights, k);
         }
-        for (int j = 0; j < sparses; j++) {
+        for (size_t j = 0; j < sparses; j++) {
             const int32_t *own = outcomes + rows[sparse[j]];
             const float *weights = values + rows[sparse[j]];
             float *scores = targets[sparse[j]];
@@ -66,14 +63,13 @@ KERNEL void add_rows(const int32_t *outcomes, const float *values, size_t size, 
     }
 }
 
-/* `out` is the sum of some padded scores, without the padding. */
+/* `out` is the sum of some padded scores, and has room for the padding. */
 KERNEL void sum_scores(float *const *scores, int count, int width, float *out) {
     for (int k = 0; k < padded(width) / WIDTH; k++) {
         Floats sum = AT(scores[0], k);
         for (int i = 1; i < count; i++) sum += AT(scores[i], k);
-        AT(scores[0], k) = sum;
+        AT(out, k) = sum;
     }
-    memcpy(out, scores[0], width * sizeof(float));
 }
 
 #endif

@@ -16,6 +16,7 @@ from onoma.errors import InputError
 from onoma.formats.model_file import Contents
 from onoma.tagging.batch import NO_WORDS, Batch
 from onoma.tagging.crf.features import Features
+from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
@@ -25,9 +26,10 @@ from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
-# Tokens of one kind, as the kernel numbers them, are the same in these columns.
-_OF_KIND = frozenset({*ATTRIBUTES, *WORD_COLUMNS, *CASE_COLUMNS, "language"})
-_OF_KIND_WITH_CLASSES = _OF_KIND | {"pos"}
+_REPEATING = Repeating(
+    with_word=frozenset({*ATTRIBUTES, *WORD_COLUMNS, *CASE_COLUMNS, "language", "pos"}),
+    few_valued=frozenset({"look", "mode", "language", "pos", "verdict"}),
+)
 _TABLES = ("classes", "patterns", "languages")
 
 
@@ -80,9 +82,7 @@ class ColumnMaker:
 
     def scores(self, features: Features, batch: Batch, columns: Columns) -> NDArray[np.float32]:
         """A new matrix with the summed weights of each token's features."""
-        kinds = kernels.kinds(batch.marks, columns["language"][:] if "language" in columns else None)
-        of_kind = _OF_KIND if self.pos_tags and batch.given_pos else _OF_KIND_WITH_CLASSES
-        return features.scores(columns, batch.lengths, kinds, of_kind)
+        return features.scores(columns, batch.lengths, _REPEATING)
 
     def can_make(self, column: str) -> bool:
         plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *CASE_COLUMNS, *RUN_COLUMNS, "pos", "language"}

@@ -5,8 +5,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.scores import summed_weights
 from onoma._kernels.weights import Weights
 from onoma.formats.model_file import Contents
+from onoma.tagging.crf.repeats import Plan, Repeating, plan
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
 STEP = 1 / 4096  # saved weights are 16-bit multiples of this
@@ -25,17 +27,19 @@ class Features:
     ) -> None:
         self.templates, self.slots, self.outcomes, self.values = templates, slots, outcomes, values
         self.weights = Weights(outcomes, values, width, slots[:, 1])
+        self._plans: dict[Repeating, Plan] = {}
 
     def rows(self, columns: Columns, lengths: NDArray[np.int64]) -> NDArray[np.uint32]:
         return self.templates.expander(columns, lengths).rows(self.slots)
 
     def scores(
-        self, columns: Columns, lengths: NDArray[np.int64], kinds: NDArray[np.int32], of_kind: frozenset[str]
+        self, columns: Columns, lengths: NDArray[np.int64], repeating: Repeating
     ) -> NDArray[np.float32]:
-        """What `weights.scores` gives for the rows. Tokens of a kind are the same in the columns `of_kind`,
-        so the many features that read only those are summed once for each kind."""
+        """What `weights.scores` gives for the rows, but quicker."""
+        if repeating not in self._plans:
+            self._plans[repeating] = plan(self.templates, repeating)
         expander = self.templates.expander(columns, lengths)
-        return expander.scores(self.slots, self.weights, kinds, self.templates.offsets(of_kind))
+        return summed_weights(expander, self.slots, self.weights, *self._plans[repeating])
 
     def contents(self) -> Contents:
         narrowest = np.uint8 if self.weights.width < 256 else np.int32

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.templates import REACH, ByWord, Expander
+from onoma._kernels.templates import ByWord, Expander
 
 Columns = dict[str, NDArray[np.uint32] | ByWord]
 """Each has a hash or a code for each token of a batch, or 0 where it has nothing to say."""
@@ -41,7 +41,6 @@ class TemplateSet:
         )
         self._seeds = np.array([zlib.crc32(text.encode()) for text in texts], np.uint32)
         self.shares_features = len(set(self._seeds.tolist())) < len(templates)
-        self._offsets: dict[frozenset[str], NDArray[np.int32]] = {}
 
     def __len__(self) -> int:
         return len(self.templates)
@@ -50,14 +49,3 @@ class TemplateSet:
         self, columns: Mapping[str, NDArray[np.uint32] | ByWord], lengths: NDArray[np.int64]
     ) -> Expander:
         return Expander([columns[name] for name in self.columns], lengths, self._parts, self._seeds)
-
-    def offsets(self, columns: frozenset[str]) -> NDArray[np.int32]:
-        """The offset of each template that reads only these columns at one offset; else one out of REACH."""
-        if columns not in self._offsets:
-            found = np.full(len(self), REACH + 1, np.int32)
-            for at, template in enumerate(self.templates):
-                offset, *others = {offset for _, offset in template.parts} or {0}
-                if not others and all(name in columns for name, _ in template.parts):
-                    found[at] = offset
-            self._offsets[columns] = found
-        return self._offsets[columns]
