@@ -196,7 +196,7 @@ def test_word_dropout_takes_a_group_together():
 
 
 @pytest.mark.parametrize(
-    ("outcomes", "row"), [([0, 1, 9], 1), ([0, 2, 1], 1), ([0, 1, 1], 3), ([0, -1, 1], 1)]
+    ("outcomes", "row"), [([0, 1, 9], 1), ([0, 2, 1], 1), ([0, 1, 1], 3), ([0, -1, 1], 1), ([0, 1, 8], 2)]
 )
 def test_weights_out_of_bounds_are_refused(outcomes, row):
     with pytest.raises(ValueError, match="out of bounds"):

@@ -8,6 +8,27 @@ from onoma._kernels.vectors cimport prefetch, sum_weights
 import numpy as np
 
 
+cdef bint are_sound(const int32_t[::1] outcomes, uint32_t width, const uint32_t[:] rows) except -1:
+    """Whether the rows lie end to end, with outcomes under `width`, and each of `rows` is one of them.
+
+    It is written as passes without branches, because loading a model waits for it.
+    """
+    cdef Py_ssize_t size = outcomes.shape[0], at = 0, i
+    cdef uint8_t[::1] is_row = np.zeros(size + 1, np.uint8)
+    cdef uint32_t highest = 0, widths = 0
+    for i in range(size):
+        highest = max(highest, <uint32_t>outcomes[i])
+        widths += <uint32_t>outcomes[i] == width
+    while at < size and highest <= width:
+        is_row[at] = True
+        widths -= <uint32_t>outcomes[at] == width  # which only a count may be
+        at += 1 + outcomes[at]
+    cdef uint8_t is_sound = size > 0 and outcomes[0] == 0 and at == size and widths == 0
+    for i in range(rows.shape[0]):
+        is_sound &= is_row[min(<Py_ssize_t>rows[i], size)]
+    return is_sound
+
+
 cdef class Weights:
     """A feature's row is an index into `outcomes`, which holds a count there and then so many outcomes.
 
@@ -17,18 +38,7 @@ cdef class Weights:
 
     def __cinit__(self, const int32_t[::1] outcomes not None, float[::1] values not None, int width, rows):
         self.outcomes, self.values, self.width = outcomes, values, width
-        cdef const uint32_t[:] starts = rows
-        cdef Py_ssize_t size = outcomes.shape[0], i, j, start
-        cdef bint is_sound = size == values.shape[0] and size > 0 and outcomes[0] == 0
-        with nogil:
-            for i in range(starts.shape[0] if is_sound else 0):
-                start = starts[i]
-                if start >= size or not 0 <= outcomes[start] <= min(width, size - start - 1):
-                    is_sound = False
-                    break
-                for j in range(start + 1, start + 1 + outcomes[start]):
-                    is_sound &= <uint32_t>outcomes[j] < <uint32_t>width
-        if not is_sound:
+        if outcomes.shape[0] != values.shape[0] or not are_sound(outcomes, width, rows):
             raise ValueError("a feature's weights are out of bounds")
 
     def scores(self, const uint32_t[:, ::1] rows not None):
