@@ -114,15 +114,16 @@ cdef class Filler:
         cdef const float* probabilities = self.probabilities + row * self.coarse.shape[0]
         cdef Judgement own
         cdef int label, best = 0, likeliest = 0
+        cdef float top = probabilities[0]
         memset(&own, 0, sizeof(own))
         for label in range(self.coarse.shape[0]):
-            best = label if probabilities[label] > probabilities[best] else best
+            best, top = label if probabilities[label] > top else best, max(top, probabilities[label])
             if <uint32_t>self.coarse[label] < COARSE_COUNT:
                 own.shares[self.coarse[label]] += probabilities[label]
+        own.fine, top = 1 + best * 2 + (top > SURE[1]), own.shares[0]
         for label in range(COARSE_COUNT):
-            likeliest = label if own.shares[label] > own.shares[likeliest] else likeliest
-        own.verdict = 1 + likeliest * 8 + band(own.shares[likeliest], SURE, 4)
-        own.fine = 1 + best * 2 + (probabilities[best] > SURE[1])
+            likeliest, top = label if own.shares[label] > top else likeliest, max(top, own.shares[label])
+        own.verdict = 1 + likeliest * 8 + band(top, SURE, 4)
         return own
 
     cdef int judge_words(self) except -1 nogil:

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.vectors cimport (
     B_PART, E_PART, I_PART, S_PART, STRIP, Shape, backward_step, count_transitions, exponentiate, forward_step,
-    viterbi_step, weigh,
+    padded, viterbi_step, weigh,
 )
 from onoma._kernels.weights cimport Weights
 
@@ -75,7 +75,7 @@ cdef class Lattice:
             raise ValueError("the weights do not fit the labels")
         self.place_labels()
         self.place_transitions()
-        self.local = <float*>self.scratch.take(self.pairs, sizeof(float))
+        self.local = <float*>self.scratch.zeros(padded(self.pairs), sizeof(float))
         memcpy(self.local, &self.transitions[0], self.pairs * sizeof(float))
         self.scores = <float*>self.scratch.take(self.longest * self.row_size, sizeof(float))
         for i in range(self.longest * self.row_size):
@@ -288,9 +288,11 @@ cdef class Lattice:
                 self.scores[t * self.row_size + self.places[label]] = self.states[start + t, label]
 
     cdef inline const float* transitions_at(self, Py_ssize_t token) noexcept nogil:
+        cdef Py_ssize_t template
         if self.has_edges:
             memcpy(self.local, &self.transitions[0], self.pairs * sizeof(float))
-            self.edges.add_scores(&self.edge_rows[token, 0], self.edge_rows.shape[1], self.local)
+            for template in range(self.edge_rows.shape[1]):
+                self.edges.add(&self.edge_rows[token, template], &self.local, 1)
         return self.local
 
     cdef void lay_steps(self) noexcept nogil:

@@ -7,7 +7,7 @@ from libc.string cimport memcmp, memset
 from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.templates cimport BLOCK, Block, Column, Expander, Reading, value_at
 from onoma._kernels.text cimport mix, next_slot, reduce
-from onoma._kernels.vectors cimport add_rows, find_rows, padded, prefetch, sum_scores
+from onoma._kernels.vectors cimport find_rows, padded, prefetch, sum_scores
 from onoma._kernels.weights cimport Weights
 
 import numpy as np
@@ -247,8 +247,5 @@ cdef class Summer:
     cdef void add_queued(self) noexcept nogil:
         cdef Queue* queue = self.queue
         find_rows(&self.slots[0, 0], <uint32_t>self.slots.shape[0], queue.keys, queue.count, queue.rows)
-        add_rows(
-            &self.weights.outcomes[0], &self.weights.values[0], self.weights.values.shape[0], self.weights.width,
-            queue.rows, queue.targets, queue.count,
-        )
+        self.weights.add(queue.rows, queue.targets, queue.count)
         queue.count = 0

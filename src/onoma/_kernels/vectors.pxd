@@ -12,9 +12,6 @@ cdef extern from "probing.h" nogil:
 
 
 cdef extern from "weight_vectors.h" nogil:
-    void sum_weights(
-        const int32_t* outcomes, const float* values, int width, const uint32_t* rows, int count, float* scores,
-    )
     int padded(int width)
     void add_rows(
         const int32_t* outcomes, const float* values, size_t size, int width, const uint32_t* rows, float** targets,

@@ -4,34 +4,11 @@
 
 #include "vectors.h"
 
-KERNEL void sum_weights(const int32_t *outcomes, const float *values, int width, const uint32_t *rows,
-                        int count, float *scores) {
-    /* A feature with a weight for every outcome lists them in order, and is added a vector at a time. */
-    enum { BLOCK = 128 };
-    const float *full[BLOCK];
-    for (int start = 0; start < count; start += BLOCK) {
-        int fulls = 0, end = count < start + BLOCK ? count : start + BLOCK;
-        for (int i = start; i < end; i++) {
-            const int32_t *own = outcomes + rows[i];
-            const float *weights = values + rows[i];
-            int is_full = own[0] == width && width >= WIDTH;
-            full[fulls] = weights + 1;
-            fulls += is_full;
-            for (int j = is_full ? 0 : own[0]; j; j--) scores[own[j]] += weights[j];
-        }
-        for (int done = 0; done < width && fulls; done += WIDTH) {
-            int from = done + WIDTH <= width ? done : width - WIDTH; /* the last vector overlaps */
-            union { Floats vector; float lanes[WIDTH]; } sum = {0};
-            for (int i = 0; i < fulls; i++) sum.vector += AT(full[i] + from, 0);
-            for (int j = done - from; j < WIDTH; j++) scores[from + j] += sum.lanes[j];
-        }
-    }
-}
-
 /* Scores that are added to a vector at a time have room for a whole number of vectors. */
 static inline int padded(int width) { return (width + WIDTH - 1) / WIDTH * WIDTH; }
 
-/* Add each row's weights to the padded scores that are its target. */
+/* Add each row's weights to the padded scores that are its target. A row with a weight for every outcome
+   lists them in order, and is added a vector at a time. */
 KERNEL void add_rows(const int32_t *outcomes, const float *values, size_t size, int width, const uint32_t *rows,
                      float *const *targets, int count) {
     enum { CHUNK = 256, LEAD = 32 };

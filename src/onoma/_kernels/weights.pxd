@@ -6,5 +6,4 @@ cdef class Weights:
     cdef float[::1] values
     cdef readonly int width
 
-    cdef void add_scores(self, const uint32_t* rows, int count, float* scores) noexcept nogil
-    cdef void request(self, const uint32_t* rows, int count) noexcept nogil
+    cdef void add(self, const uint32_t* rows, float** targets, int count) noexcept nogil

@@ -2,10 +2,15 @@
 
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy, memset
 
-from onoma._kernels.vectors cimport prefetch, sum_weights
+from onoma._kernels.scratch cimport Scratch
+from onoma._kernels.vectors cimport add_rows, padded, prefetch
 
 import numpy as np
+
+cdef enum:
+    BLOCK = 32  # tokens that are scored together
 
 
 cdef bint are_sound(const int32_t[::1] outcomes, uint32_t width, const uint32_t[:] rows) except -1:
@@ -42,22 +47,29 @@ cdef class Weights:
             raise ValueError("a feature's weights are out of bounds")
 
     def scores(self, const uint32_t[:, ::1] rows not None):
-        cdef float[:, ::1] scores = np.zeros((rows.shape[0], self.width), np.float32)
-        cdef Py_ssize_t i
+        cdef Py_ssize_t width = self.width, room = padded(self.width), start = 0, block, count, i, j
+        cdef float[:, ::1] scores = np.empty((rows.shape[0], width), np.float32)
+        cdef Scratch scratch = Scratch()
+        cdef float* sums = <float*>scratch.take(BLOCK * room, sizeof(float))
+        cdef uint32_t* queued = <uint32_t*>scratch.take(BLOCK * rows.shape[1], sizeof(uint32_t))
+        cdef float** targets = <float**>scratch.take(BLOCK * rows.shape[1], sizeof(float*))
         with nogil:
-            for i in range(rows.shape[0]):
-                self.request(&rows[min(i + 1, rows.shape[0] - 1), 0], rows.shape[1])
-                self.add_scores(&rows[i, 0], rows.shape[1], &scores[i, 0])
-        return np.asarray(scores)
+            while start < rows.shape[0]:
+                block, count = min(BLOCK, rows.shape[0] - start), 0
+                memset(sums, 0, block * room * sizeof(float))
+                for j in range(rows.shape[1]):  # by template, so that no sum waits for the one before
+                    for i in range(block):
+                        queued[count], targets[count] = rows[start + i, j], sums + i * room
+                        count += rows[start + i, j] != 0
+                self.add(queued, targets, <int>count)
+                for i in range(block):
+                    memcpy(&scores[start + i, 0], sums + i * room, width * sizeof(float))
+                start += block
+        return scores.base
 
-    cdef void add_scores(self, const uint32_t* rows, int count, float* scores) noexcept nogil:
-        sum_weights(&self.outcomes[0], &self.values[0], self.width, rows, count, scores)
-
-    cdef void request(self, const uint32_t* rows, int count) noexcept nogil:
-        cdef int i
-        for i in range(count):
-            prefetch(&self.outcomes[rows[i]])
-            prefetch(&self.values[rows[i]])
+    cdef void add(self, const uint32_t* rows, float** targets, int count) noexcept nogil:
+        """Add each row's weights to its target, which has room for `padded(width)` scores."""
+        add_rows(&self.outcomes[0], &self.values[0], self.values.shape[0], self.width, rows, targets, count)
 
 
 cdef class Optimiser:
