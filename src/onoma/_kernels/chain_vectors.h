@@ -117,8 +117,8 @@ KERNEL void count_transitions(const Shape *shape, const double *passes, const do
     for (int step = B_TO_I; step <= I_TO_E; step++) {
         const double *from = alpha + (step < I_TO_I ? B_PART : I_PART) * part;
         const double *to = ahead + (step == B_TO_I || step == I_TO_I ? I_PART : E_PART) * part;
-        for (int j = 0; j < n; j++)
-            DOUBLES_AT(totals, step * n + j) += DOUBLES_AT(from, j) * DOUBLES_AT(passes, step * n + j) * DOUBLES_AT(to, j);
+        for (int j = 0, at = step * n; j < n; j++, at++)
+            DOUBLES_AT(totals, at) += DOUBLES_AT(from, j) * DOUBLES_AT(passes, at) * DOUBLES_AT(to, j);
     }
 }
 

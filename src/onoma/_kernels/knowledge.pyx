@@ -127,11 +127,12 @@ cdef class Filler:
         return own
 
     cdef int judge_words(self) except -1 nogil:
-        cdef Py_ssize_t word, kind
+        cdef Py_ssize_t word, chunk, kind
         cdef Judgement own
         for word in range(self.words.count):
             if word % CHUNK == 0:
-                self.scorer.score_views(&self.words.views[word], min(CHUNK, self.words.count - word), self.probabilities)
+                chunk = min(CHUNK, self.words.count - word)
+                self.scorer.score_views(&self.words.views[word], chunk, self.probabilities)
             own = self.judgement(word % CHUNK)
             self.by_word[VERDICT, word], self.by_word[FINE, word] = own.verdict, own.fine
             for kind in range(4):

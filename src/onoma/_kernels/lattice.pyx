@@ -97,7 +97,8 @@ cdef class Lattice:
         return 0
 
     cdef int place_transitions(self) except -1:
-        cdef int part = self.shape.part, count = self.shape.count, types = self.types, closer, opener, step, own, place
+        cdef int part = self.shape.part, count = self.shape.count, types = self.types
+        cdef int closer, opener, step, own, before, after, place
         self.forward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
         self.backward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
         for closer in range(count):
@@ -110,7 +111,8 @@ cdef class Lattice:
         for step in range(4):  # from B or I, to I or E
             for own in range(types):
                 place = (2 * count + step) * part + own
-                self.place(self.numbers[1 + (1 + step // 2) * types + own, count + step % 2 * types + own], place, place)
+                before, after = 1 + (1 + step // 2) * types + own, count + step % 2 * types + own
+                self.place(self.numbers[before, after], place, place)
         return 0
 
     cdef inline int place(self, int pair, int forward, int backward) except -1:
@@ -310,6 +312,7 @@ cdef class Lattice:
     cdef void viterbi(self, Py_ssize_t start, Py_ssize_t length, int32_t* path) noexcept nogil:
         """Which step was best is worked out again on the way back, which is cheaper than noting each one."""
         cdef Py_ssize_t size = self.row_size, t
+        cdef float* best
         cdef int place
         for place in range(size):
             self.best[place] = self.scores[place] if place < E_PART * self.shape.part else -INFINITY
@@ -317,7 +320,8 @@ cdef class Lattice:
             if self.has_edges:
                 self.transitions_at(start + t)
                 self.lay_steps()
-            viterbi_step(&self.shape, self.steps, &self.best[(t - 1) * size], &self.scores[t * size], &self.best[t * size])
+            best = &self.best[t * size]
+            viterbi_step(&self.shape, self.steps, best - size, &self.scores[t * size], best)
         path[length - 1] = self.best_before(&self.best[(length - 1) * size], NULL, 0)
         for t in range(length - 1, 0, -1):
             path[t - 1] = self.best_before(&self.best[(t - 1) * size], self.transitions_at(start + t), path[t])
@@ -375,24 +379,22 @@ cdef class Lattice:
         The transitions' marginals are added to the table `totals` and to `by_token`, unless those are NULL.
         """
         cdef Py_ssize_t size = self.row_size, t, i
+        cdef double* alpha
         cdef double* beta
+        cdef const double* factors
         for i in range((length - 1) * size, length * size):
             self.beta[i] = 1
         for t in range(length - 1, first, -1):
             if self.has_edges:
                 self.transitions_at(start + t)
                 self.lay_passes()
-            beta = &self.beta[(t - 1) * size]
-            backward_step(
-                &self.shape, self.backward_passes, beta + size, &self.factors[t * size], self.scales[t], self.ahead, beta
-            )
+            alpha, beta, factors = &self.alpha[(t - 1) * size], &self.beta[(t - 1) * size], &self.factors[t * size]
+            backward_step(&self.shape, self.backward_passes, beta + size, factors, self.scales[t], self.ahead, beta)
             if totals:
-                count_transitions(&self.shape, self.forward_passes, &self.alpha[(t - 1) * size], beta, self.ahead, totals)
+                count_transitions(&self.shape, self.forward_passes, alpha, beta, self.ahead, totals)
             if by_token:
                 memset(self.token_counts, 0, self.table_size * sizeof(double))
-                count_transitions(
-                    &self.shape, self.forward_passes, &self.alpha[(t - 1) * size], beta, self.ahead, self.token_counts
-                )
+                count_transitions(&self.shape, self.forward_passes, alpha, beta, self.ahead, self.token_counts)
                 for i in range(self.pairs):
                     by_token[t * self.pairs + i] += flush(self.token_counts[self.forward_places[i]])
 

@@ -134,7 +134,7 @@ cdef class Summer:
         cdef const Py_ssize_t* mixed_ids
         cdef Column column
         cdef Block block
-        cdef Py_ssize_t at, i
+        cdef Py_ssize_t at, token, i
         block.start = block.count = 0
         self.numbering.clear()
         while self.expander.next_block(&block):
@@ -149,7 +149,8 @@ cdef class Summer:
                     mixed_ids = column.ids
                 elif likeness[at]:
                     for i in range(block.count):
-                        keys[i] = mix(keys[i], column.values[column.ids[block.start + i] if column.ids else block.start + i])
+                        token = block.start + i
+                        keys[i] = mix(keys[i], column.values[column.ids[token] if column.ids else token])
             for i in range(block.count):
                 prefetch(&self.numbering.slots[reduce(keys[i], self.numbering.size)])
             for i in range(block.count):
@@ -169,9 +170,11 @@ cdef class Summer:
     cdef Py_ssize_t number_pairs(self, const int32_t* kinds, int offset, int32_t* numbers) noexcept nogil:
         """Number each of `numbers` anew, together with the kind at this offset."""
         cdef Py_ssize_t token
+        cdef uint64_t pair
         self.numbering.clear()
         for token in range(self.expander.count):
-            numbers[token] = self.numbering.number(mix(0, <uint64_t>numbers[token] << 32 | self.kind_at(kinds, token, offset)))
+            pair = <uint64_t>numbers[token] << 32 | self.kind_at(kinds, token, offset)
+            numbers[token] = self.numbering.number(mix(0, pair))
         return self.numbering.count
 
     cdef void sum_block(self, const Block* block, const int32_t[:, ::1] members, float* scores) noexcept nogil:
