@@ -59,3 +59,13 @@ def run_parts(description, *parts):
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.parts or by_name:
             by_name[name](arguments.shared, Path(scratch))
+
+
+def model_arguments(description):
+    """SHARED, MODEL and --split, for a benchmark of a name model that is already trained."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
+    arguments = parser.parse_args()
+    return arguments.shared, arguments.model, arguments.split

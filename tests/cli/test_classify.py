@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from onoma import NameClassifier
 from onoma.cli.main import main
+from onoma.formats.model_file import SHIPPED
 from onoma.formats.tables import read_columns
 
 EXAMPLES = {
@@ -105,6 +106,11 @@ def test_the_output_follows_its_extension(classify, ending):
 def test_types_limit_the_answer(classify):
     header, row = rows_of(classify("Anna Berg", "--types", "ORG-CO", "--top", "3", "--format", "csv"))
     assert (len(header), row[1]) == (3, "ORG-CO")
+
+
+def test_types_make_no_name_of_junk(classify):
+    options = ["--model", str(SHIPPED / "names.model"), "--types", "PER,ORG", "--format", "csv"]
+    assert rows_of(classify("unknown", *options))[1] == ["unknown", "", ""]
 
 
 def test_an_unsure_answer_is_withheld(classify):

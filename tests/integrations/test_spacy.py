@@ -172,15 +172,17 @@ def test_evaluate_scores_the_entities(pipeline):
 
 def test_fine_types_are_chosen_within_each_label():
     entities = [("Siemens AG", "ORG"), ("Paris", "PERSON"), ("Gent", "GPE"), ("Orly", "FAC"), ("May", "DATE")]
-    assert fine_types(entities) == [
-        *onoma.classify(["Siemens AG"], types=["ORG"]),
-        *[("PER", 1), ("LOC-GP", 1), ("LOC-FA", 1), (None, None)],
-    ]
+    found = fine_types([*entities, ("N/A", "ORG")])
+    assert [label for label, _ in found] == ["ORG-CO", "PER", "LOC-GP", "LOC-FA", None, None]
+    assert found[:1] == onoma.classify(["Siemens AG"], types=["ORG"])
 
 
 def test_labels_can_be_mapped_and_left_out():
     labels = {"BAND": ["ORG-MU"], "GPE": []}
-    assert fine_types([("Queen", "BAND"), ("Gent", "GPE")], labels=labels) == [("ORG-MU", 1), (None, None)]
+    assert fine_types([("Queen", "BAND"), ("Gent", "GPE")], labels=labels) == [
+        ("ORG-MU", pytest.approx(1, abs=0.01)),
+        (None, None),
+    ]
     with pytest.raises(onoma.InputError, match="unknown type 'MUSIC'"):
         fine_types([("Queen", "BAND")], labels={"BAND": ["MUSIC"]})
 
@@ -188,7 +190,7 @@ def test_labels_can_be_mapped_and_left_out():
 def test_a_label_that_an_own_model_lacks_is_left_alone(own_classifier, tmp_path):
     own_classifier.save(tmp_path / "names.model")
     found = fine_types([("Anna", "persName"), ("Gent", "GPE")], model=str(tmp_path / "names.model"))
-    assert found == [("PER-OWN", 1), (None, None)]
+    assert found == [("PER-OWN", pytest.approx(1, abs=0.01)), (None, None)]
 
 
 def test_fine_types_already_set_are_kept(pipeline):

@@ -94,14 +94,36 @@ def test_top_ranks_by_probability():
     assert all(sorted(row) == sorted(TYPES) for row in ranking.types)
 
 
-def test_types_limit_the_answer_and_renormalise():
-    ranking = MODEL.rank([*EXAMPLES, "123"], top=17, types=["per", "ORG", "LOC-OT"])
+def test_types_limit_the_answer():
+    ranking = MODEL.rank(["Anna Berg", "Siemens AG", "Lake Tana"], top=17, types=["per", "ORG", "LOC-OT"])
     assert set(ranking.types.ravel()) == {label for label in TYPES if label[:3] in ("PER", "ORG")} | {
         "LOC-OT"
     }
-    np.testing.assert_allclose(ranking.confidences.sum(axis=1), 1, atol=1e-5)
+    np.testing.assert_allclose(ranking.confidences.sum(axis=1), 1, atol=0.02)
     with pytest.raises(InputError, match=r"unknown type 'PERSON'.*ORG-CO"):
         MODEL.rank([], types=["PERSON"])
+
+
+@pytest.mark.parametrize("types", [["PER", "ORG"], ["PER"], ["ORG-CO"], ["EVT"]])
+def test_limited_types_make_no_name_of_junk(types):
+    junk = ["unknown", "-", "N/A", "12345", "12.50", "none", "do not use", "TBD", "keine Angabe", "該当なし"]
+    ranking = MODEL.rank(junk, top=2, types=types)
+    assert set(ranking.types.ravel()) == {None}
+    assert np.isnan(ranking.confidences).all()
+    assert MODEL.classify(junk, types=types, min_confidence=0.8) == [(None, None)] * len(junk)
+    assert {answer.type for answer in MODEL.classify(["-", "N/A"], types=[*types, "OTHER"])} == {"OTHER"}
+
+
+def test_limited_types_do_not_make_a_remainder_sure():
+    for value in ("please call back", "Lake Geneva", "Forklift operator"):
+        assert MODEL.classify([value], types=["PER", "ORG"], min_confidence=0.8) == [(None, None)]
+
+
+def test_limited_types_make_an_ambiguous_name_sure():
+    names = ["Jordan", "Baker", "Amazon"]
+    assert max(answer.confidence for answer in MODEL.classify(names)) < 0.7
+    answers = MODEL.classify(names, types=["PER", "ORG"], min_confidence=0.8)
+    assert [answer.type for answer in answers] == ["PER", "PER", "ORG-CO"]
 
 
 def test_an_unsure_answer_falls_back_to_its_coarse_type_or_to_none():

@@ -52,7 +52,7 @@ def test_any_labels_several_types_and_exceptions():
         "food-baked",
     ]
     assert model.predict_proba(["soup"]).min() > 0.3
-    assert model.classify(["green tea"], types=["food"])[0] == ("food-baked", 1)
+    assert model.classify(["green tea"], types=["food"])[0] == ("food-baked", pytest.approx(1, abs=0.02))
 
 
 def test_values_without_letters_keep_a_type_that_the_user_gave_them():

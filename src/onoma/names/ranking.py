@@ -8,12 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.errors import InputError
-from onoma.names.labels import coarse, select
+from onoma.names.labels import OTHER, coarse, select
 
 if TYPE_CHECKING:
     import polars as pl
 
 CONFIDENCE_DECIMALS = 4  # wherever one is written out, so that all outputs agree
+
+# Where the types are limited. From this probability on, OTHER is a rival in full; under it, it is mostly the
+# doubt that any rare word raises.
+_LIKELY_JUNK = 0.25
+_JUNK_ODDS = 6  # against all the allowed types together, past which a value is plainly no name
+_RULED_OUT_WEIGHT = 0.001  # of the other types, so that the last crumbs of probability make no sure answer
 
 
 class Ranking(NamedTuple):
@@ -57,17 +63,18 @@ class Ranker:
             raise InputError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
         if isinstance(types, str):
             types = types.split(",")
-        self._allowed = None if types is None else select(classes, types)
-        labels = list(classes) if self._allowed is None else [classes[at] for at in self._allowed]
+        self._allowed = list(range(len(classes))) if types is None else select(classes, types)
+        self._ruled_out = sorted(set(range(len(classes))).difference(self._allowed))
+        self._junk = [at for at in self._ruled_out if classes[at].upper() == OTHER]
+        labels = [classes[at] for at in self._allowed]
         self._labels = np.array([*labels, None], object)
         self._coarse = np.array([coarse(label) for label in labels], object)
         self._min_confidence = min_confidence
         self.top = min(top, len(labels))
 
     def __call__(self, probabilities: NDArray[np.float32]) -> Ranking:
-        if self._allowed is not None:
-            probabilities = probabilities[:, self._allowed]
-            probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+        if self._ruled_out:
+            probabilities = self._among_allowed(probabilities)
         if self.top == 1:
             order = probabilities.argmax(axis=1)[:, None]
         else:
@@ -79,6 +86,18 @@ class Ranker:
         if self._min_confidence:
             self._fall_back(ranking, order[:, 0], probabilities)
         return ranking
+
+    def _among_allowed(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A user may know that a column holds no places, but not that it holds no junk: that gets zeros."""
+        allowed, ruled_out, junk = (
+            probabilities.take(columns, axis=1) for columns in (self._allowed, self._ruled_out, self._junk)
+        )
+        fitting, is_no_name = allowed.sum(axis=1), junk.sum(axis=1)
+        weight = np.minimum(is_no_name / _LIKELY_JUNK, 1)
+        total = fitting + weight * is_no_name + _RULED_OUT_WEIGHT * (ruled_out.sum(axis=1) - is_no_name)
+        allowed /= np.maximum(total, np.finfo(np.float32).tiny)[:, None]
+        allowed[(is_no_name >= _LIKELY_JUNK) & (is_no_name > _JUNK_ODDS * fitting)] = 0
+        return allowed
 
     def _fall_back(
         self, ranking: Ranking, best: NDArray[np.intp], probabilities: NDArray[np.float32]
