@@ -38,6 +38,10 @@ def test_there_is_a_saved_file_of_every_format_version(kind, command):
         assert f"{kind}-{version}.model" in ANSWERS[command]
 
 
+def test_a_saved_name_model_keeps_its_numbers():
+    assert NameClassifier.load(SAVED / "names-2.model").classes_.tolist() == [-1, 0, 2, 10]
+
+
 def test_the_safetensors_library_reads_the_same_arrays():
     ours, theirs = load_model(NAMES, "names", lambda contents: contents.arrays), load_file(NAMES)
     assert ours.keys() == theirs.keys()

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up_names import made_up_names
-from sklearn import exceptions
+from sklearn import config_context, exceptions
 from sklearn.base import clone, is_classifier
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.metrics import make_scorer, roc_auc_score
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from onoma import InputError, NameClassifier
+from onoma import InputError, NameClassifier, OnomaError
 
 ROWS = made_up_names().to_pandas()
 NUMBERS = ROWS["type"].map({"PER": 10, "ORG-CO": 2, "LOC-OT": -1, "EVT-OC": 0})
@@ -70,11 +71,61 @@ def test_labels_come_back_as_they_were_given(labels):
     assert model.score(ROWS["name"], labels) == 1
 
 
-def test_a_model_file_holds_labels_as_text(tmp_path):
-    NameClassifier("cossim").fit(ROWS["name"], NUMBERS).save(tmp_path / "own.model")
+@pytest.mark.parametrize("labels", [NUMBERS, NUMBERS.astype("float32") / 3, NUMBERS > 0])
+def test_a_model_file_keeps_numbers_as_labels(tmp_path, labels):
+    model = NameClassifier("cossim").fit(ROWS["name"], labels)
+    model.save(tmp_path / "own.model")
     loaded = NameClassifier.load(tmp_path / "own.model")
-    assert loaded.predict(["Anna"]).tolist() == ["10"]
-    assert loaded.score(ROWS["name"], NUMBERS) == 1
+    assert loaded.predict(ROWS["name"]).tolist() == labels.tolist()
+    assert loaded.classes_.dtype.kind == labels.dtype.kind
+    assert np.array_equal(loaded.predict_proba(ROWS["name"]), model.predict_proba(ROWS["name"]))
+    assert loaded.types_ == [str(label) for label in sorted(set(labels))]
+
+
+def test_a_taught_model_keeps_numbers_as_labels():
+    model = NameClassifier().fit(ROWS["name"], NUMBERS, dev=(ROWS["name"], NUMBERS)).teach(["Gent"], [7])
+    assert model.classes_.tolist() == [-1, 0, 2, 7, 10]
+    assert model.predict(["Gent", ROWS["name"][0]]).tolist() == [7, NUMBERS[0]]
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function", "classify"])
+def test_an_unfitted_classifier_raises_scikit_learns_error(method):
+    with pytest.raises(exceptions.NotFittedError, match="call fit") as caught:
+        getattr(NameClassifier(), method)(["Gent"])
+    sent_between_processes = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(sent_between_processes, OnomaError)
+    assert isinstance(sent_between_processes, exceptions.NotFittedError)
+
+
+@pytest.mark.parametrize("method", ["cossim", "svm-token"])
+@pytest.mark.parametrize(
+    "labels", [NUMBERS > 0, NUMBERS.clip(2), ROWS["type"]], ids=["two", "2 and 10", "four"]
+)
+def test_probabilities_can_be_calibrated(method, labels):
+    calibrated = CalibratedClassifierCV(NameClassifier(method), cv=2).fit(ROWS["name"], labels)
+    assert calibrated.score(ROWS["name"], labels) > 0.95
+
+
+def test_a_frozen_model_is_calibrated_without_being_trained_again():
+    model = NameClassifier("cossim").fit(ROWS["name"], NUMBERS > 0)
+    calibrated = CalibratedClassifierCV(FrozenEstimator(model)).fit(ROWS["name"], NUMBERS > 0)
+    assert calibrated.score(ROWS["name"], NUMBERS > 0) > 0.95
+
+
+def test_metadata_is_routed():
+    names, types = ROWS["name"][:2], [ROWS["type"][0], "wrong"]
+    with config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(NameClassifier("cossim")).fit(ROWS["name"], ROWS["type"])
+        assert pipeline.score(names, types) == 0.5
+        with pytest.raises(exceptions.UnsetMetadataPassedError):
+            pipeline.score(names, types, sample_weight=[3, 1])
+        pipeline[0].set_score_request(sample_weight=True).set_fit_request(langs="language")
+        pipeline = pickle.loads(pickle.dumps(clone(pipeline))).fit(ROWS["name"], ROWS["type"])
+        assert pipeline.score(names, types, sample_weight=[3, 1]) == 0.75
+        with pytest.raises(InputError, match="1 values for their lang"):
+            pipeline.fit(ROWS["name"], ROWS["type"], language=["en"])
+        with pytest.raises(TypeError, match="fit takes no 'sample_weight'"):
+            pipeline[0].set_fit_request(sample_weight=True)
 
 
 def test_probabilities_keep_their_columns_when_scikit_learn_numbers_many_types():
@@ -86,8 +137,7 @@ def test_probabilities_keep_their_columns_when_scikit_learn_numbers_many_types()
 
 @pytest.mark.parametrize("method", ["cossim", "svm-token"])
 def test_two_types_can_be_scored_by_their_ranking(method):
-    area = make_scorer(roc_auc_score, response_method="predict_proba")
-    scores = cross_val_score(NameClassifier(method), ROWS["name"], NUMBERS > 0, cv=2, scoring=area)
+    scores = cross_val_score(NameClassifier(method), ROWS["name"], NUMBERS > 0, cv=2, scoring="roc_auc")
     assert scores.min() > 0.9
 
 
@@ -100,6 +150,7 @@ def test_score_takes_weights_and_several_types(own_classifier):
 def test_the_conventions_need_none_of_the_libraries():
     code = (
         "import sys, onoma; onoma.NameClassifier.load().set_params(seed=1).score(['Gent'], ['PER']);"
+        "hasattr(onoma.NameClassifier(), 'classes_');"
         "print({'sklearn', 'pandas', 'pyarrow', 'spacy', 'pyspark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

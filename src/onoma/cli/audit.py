@@ -106,7 +106,7 @@ def score(
     sample = Sample.load(folder)
     answers = [own for path in sheets for own in read_answers(path, sample, layout)]
     model = NameClassifier.load(model_path)
-    unknown = sorted(set(sample.types) - set(model.classes_))
+    unknown = sorted(set(sample.types) - set(model.types_))
     notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []
     result = score_audit(sample, answers, model)
     results.show(result, audit_tables(result), notes, as_json=as_json)

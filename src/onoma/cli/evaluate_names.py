@@ -54,7 +54,7 @@ def names(
     classifier = NameClassifier.load(model_path, threads=threads)
     if types is not None:
         with checks.bad_usage():
-            ranked_types(classifier.classes_.tolist(), types)
+            ranked_types(classifier.types_, types)
     checks.report_folder(report_folder)
     rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
     checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")

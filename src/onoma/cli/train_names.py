@@ -61,12 +61,12 @@ def names(
             dev_rows = None if dev is None else relabelled(tables[1], relabel)
             model = NameClassifier(method, seed=seed, threads=threads, **preprocessing)
             model.fit_table(rows, dev=dev_rows, report=report)
-            summary = f"{len(model.classes_):,} types, from {len(rows):,} rows"
+            summary = f"{len(model.types_):,} types, from {len(rows):,} rows"
         else:
             untaught = NameClassifier.load(base_path, threads=threads)
             untaught.seed = seed
             model = untaught.teach_table(rows, report=report)
-            new = sorted(set(model.classes_) - set(untaught.classes_))
+            new = sorted(set(model.types_) - set(untaught.types_))
             summary = f"taught {counted(len(rows), 'row')}; new types: {', '.join(new) or 'none'}"
     model.save(output)
     results.announce_model(output, summary)

@@ -10,6 +10,21 @@ from onoma.names.augmentation import Synthesiser, lexicon
 from onoma.names.labels import TYPES
 
 _CONTEXT = 2  # letters
+_NAMESAKES_PER_USE = 8
+_MOST_NAMESAKES_OF_A_WORD = 40
+_AMPLE_USES = 20
+_MOST_NAMESAKES = 200_000
+_NUMBER_FORMS = (
+    "{0}",
+    "-{0}",
+    "{0:,}",
+    "{0}.{1:02}",
+    "{0},{1:02}",
+    "{0}-{1}",
+    "{1:02}/{1:02}/{0}",
+    "{0} {1}",
+    "{1}%",
+)
 
 
 def babble(count: int, seed: int) -> list[str]:
@@ -43,6 +58,43 @@ def babble(count: int, seed: int) -> list[str]:
     )
     filled = Synthesiser(rows, seed).names(groups, dict.fromkeys(TYPES, count // 3 // len(TYPES)))
     return runs + filled["name"].to_list()
+
+
+def namesakes(names: list[str], others: list[str], seed: int) -> list[str]:
+    """Each keeps one word of a name in its place. The rest are words of `others`, in the same script.
+
+    A word that very many of the names have gets none.
+    """
+    random = Random(seed)
+    by_script: defaultdict[int, list[str]] = defaultdict(list)
+    for word in filter(str.isalpha, " ".join(others).split()):
+        by_script[_script(word)].append(word)
+    uses: defaultdict[str, list[tuple[list[str], int]]] = defaultdict(list)
+    for words in map(str.split, names):
+        for at, word in enumerate(words if len(words) > 1 else []):
+            uses[word].append((words, at))
+    chosen = [
+        use
+        for own in uses.values()
+        if len(own) < _AMPLE_USES
+        for use in random.choices(own, k=min(_NAMESAKES_PER_USE * len(own), _MOST_NAMESAKES_OF_A_WORD))
+    ]
+    return [
+        " ".join(
+            word if at == kept else random.choice(by_script[_script(word)] or by_script[0])
+            for at, word in enumerate(words)
+        )
+        for words, kept in random.sample(chosen, min(len(chosen), _MOST_NAMESAKES))
+    ]
+
+
+def numbers(count: int, seed: int) -> list[str]:
+    """Amounts, dates and codes."""
+    random = Random(seed)
+    return [
+        form.format(random.randrange(10 ** random.randint(1, 9)), random.randrange(100))
+        for form in random.choices(_NUMBER_FORMS, k=count)
+    ]
 
 
 def _script(word: str) -> int:

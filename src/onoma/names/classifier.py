@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.errors import InputError, NotFittedError
+from onoma.errors import InputError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.names.batches import Score, Store, score_batches
 from onoma.names.columns import as_list
-from onoma.names.estimator import Estimator, NumericLabels, accuracy
+from onoma.names.estimator import Estimator, NumericLabels, accuracy, not_fitted
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
@@ -75,7 +75,7 @@ class NameClassifier(Estimator):
 
     @classmethod
     def _of(cls, contents: Contents, threads: int | None) -> Self:
-        contents.refuse_unknown("method", "seed", "model", *_PREPROCESSING)
+        contents.refuse_unknown("method", "seed", "model", "numbers", *_PREPROCESSING)
         method = contents.settings["method"]
         if method not in METHODS:
             raise UnknownPartError(f"the method {method!r}")
@@ -88,11 +88,17 @@ class NameClassifier(Estimator):
             from onoma.names.papers.model import PaperModel
 
             classifier.model_ = PaperModel(method, contents.part("model"))
+        if "numbers" in contents.settings:
+            classifier._numeric = NumericLabels.restore(
+                contents.settings["numbers"], classifier.model_.classes
+            )
         return classifier
 
     def save(self, path: str | Path) -> None:
         steps = {step: True for step in _PREPROCESSING if getattr(self, step)}
         contents = Contents({"method": self.method, "seed": self.seed, **steps})
+        if self._numeric:
+            contents.settings["numbers"] = self._numeric.saved()
         contents.add("model", self._fitted().contents)
         save_model(path, _KIND, contents)
 
@@ -158,7 +164,10 @@ class NameClassifier(Estimator):
 
         if has_forked_polars():
             return in_new_process(self.teach, as_list(names), as_list(types))
-        return self.teach_table(labelled_names(names, types), report=report)
+        labels = as_list(types)
+        taught = self.teach_table(labelled_names(names, labels), report=report)
+        taught._numeric = NumericLabels.of(labels, taught.model_.classes, self._numeric)
+        return taught
 
     def teach_table(self, rows: "pl.DataFrame", *, report: Report = no_report) -> Self:
         from onoma.names.fast.teaching import teach
@@ -168,12 +177,18 @@ class NameClassifier(Estimator):
             raise InputError(f"only a fast model can be taught, and this one is {self.method}")
         rows = prepared(rows, multiword=False, deduplicate=False, zero_digits=self.zero_digits)
         taught.model_ = teach(base, rows, seed=self.seed, threads=self.threads, report=report)
-        taught._numeric = None
+        taught._numeric = NumericLabels.of([], taught.model_.classes, self._numeric)
         return taught
 
     @property
     def classes_(self) -> NDArray[Any]:
         return self._numeric.classes if self._numeric else np.array(self._fitted().classes, object)
+
+    @property
+    def types_(self) -> list[str]:
+        """The text of each of `classes_`, which is what `classify` and `rank` give."""
+        types = self._fitted().classes
+        return [types[at] for at in self._numeric.order] if self._numeric else list(types)
 
     def predict(self, names: Iterable[Any]) -> NDArray[Any]:
         """The likeliest type of each name; None for an empty one."""
@@ -185,7 +200,7 @@ class NameClassifier(Estimator):
 
         self._each_batch(cells, model.probabilities, store)
         types = np.array([*model.classes, None], object).take(best)
-        return self._numeric.restore(types) if self._numeric else types
+        return self._numeric.numbers_of(types) if self._numeric else types
 
     def score(
         self, names: Iterable[Any], types: Iterable[Any], sample_weight: Iterable[float] | None = None
@@ -199,6 +214,11 @@ class NameClassifier(Estimator):
         return self._matrix(as_list(names), self._fitted().probabilities)
 
     def decision_function(self, names: Iterable[Any]) -> NDArray[np.float32]:
+        """`type_scores`, but of two types only the second's lead over the first, as scikit-learn expects."""
+        scores = self.type_scores(names)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def type_scores(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """As `predict_proba`, but the method's own scores: cosines, an SVM's votes, or probabilities."""
         model = self._fitted()
         return self._matrix(
@@ -215,6 +235,7 @@ class NameClassifier(Estimator):
     ) -> Ranking:
         """The `top` likeliest types of each name, among `types` (fine or coarse) if those are given.
 
+        `types` cannot make a name of a value that is plainly OTHER: that gets None.
         A first answer under `min_confidence` becomes its coarse type if that reaches it, or else None.
         """
         ranker = Ranker(self._fitted().classes, top, types, min_confidence)
@@ -248,7 +269,7 @@ class NameClassifier(Estimator):
 
     def _fitted(self) -> "FastModel | TaughtModel | PaperModel":
         if not hasattr(self, "model_"):
-            raise NotFittedError("this classifier has no model: call fit, or use NameClassifier.load()")
+            raise not_fitted("this classifier has no model: call fit, or use NameClassifier.load()")
         return self.model_
 
 

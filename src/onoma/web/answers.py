@@ -37,6 +37,6 @@ def tag(tagger: Tagger, request: TextsRequest) -> Documents:
 
 
 def about(classifier: NameClassifier, tagger: Tagger) -> About:
-    types = classifier.classes_.tolist()
+    types = classifier.types_
     colours = {label: colour_of(label) for label in (*TYPES, *types, *tagger.types_)}
     return About(version("onoma"), types, colours, limits.FILE_BYTES)

@@ -74,8 +74,8 @@ def summary(classifier: NameClassifier, request: ColumnRequest) -> Summary:
 
 def download(classifier: NameClassifier, request: DownloadRequest) -> Download:
     """Never xlsx to CSV, where a cell of text could become a formula."""
-    if unknown := set(request.corrections.values()).difference(classifier.classes_):
-        raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(classifier.classes_)}")
+    if unknown := set(request.corrections.values()).difference(classifier.types_):
+        raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(classifier.types_)}")
     table, stream = _typed(classifier, request, request.corrections), io.BytesIO()
     output_format = "xlsx" if request.as_xlsx else request.format
     write_stream(table, stream, output_format)

@@ -46,7 +46,7 @@ def evaluate_names(
     Without a `scheme`, it is "fine" unless the labels are coarser than the model's. Then it is "outside",
     or with `types` "coarse", which leaves out none of them.
     """
-    classes = classifier.classes_.tolist()
+    classes = classifier.types_
     known = [*_implied_misc(classes), *map(coarse, classes), *classes]
     rows = rows.with_columns(pl.col("type").replace(spelt_as(known, rows["type"].unique())))
     given = set(rows["type"].unique())
@@ -113,4 +113,4 @@ def _fitting_scheme(labels: set[str], classes: Sequence[str], types: Sequence[st
 
 def scheme_for_corpus(classifier: NameClassifier) -> str | None:
     """Mentions are scored as the paper scores them, if the model has the types for it."""
-    return "outside" if set(_OUTSIDE_TYPES) <= set(map(_outside, classifier.classes_)) else None
+    return "outside" if set(_OUTSIDE_TYPES) <= set(map(_outside, classifier.types_)) else None

@@ -18,9 +18,9 @@ def judge_model(classifier: NameClassifier, cases: Cases, groups: Mapping[str, s
 
     A class ranks where its best type does, and its confidence is the sum of theirs.
     """
-    own_scores, own_shares = classifier.decision_function(cases.names), classifier.predict_proba(cases.names)
+    own_scores, own_shares = classifier.type_scores(cases.names), classifier.predict_proba(cases.names)
     scores, shares = np.full(cases.truth.shape, -np.inf), np.zeros(cases.truth.shape)
-    for own, label in enumerate(classifier.classes_):
+    for own, label in enumerate(classifier.types_):
         if label in groups:
             at = cases.classes.index(groups[label])
             scores[:, at] = np.maximum(scores[:, at], own_scores[:, own])

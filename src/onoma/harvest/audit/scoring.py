@@ -18,11 +18,11 @@ from onoma.names.labels import coarse, spelt_as
 def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier) -> dict[str, Any]:
     """Plain JSON: the figures of each language, and the disagreements."""
     languages, disagreements = {}, []
-    as_in_resource = _resource_types(model.classes_.tolist(), sample.types)
+    as_in_resource = _resource_types(model.types_, sample.types)
     for language in sorted({answers.lang for answers in sheets}):
         labellers = [answers for answers in sheets if answers.lang == language]
         cases = {case_id: case for case_id, case in sample.cases.items() if case.lang == language}
-        predicted = model.predict([case.name for case in cases.values()])
+        predicted = model.rank([case.name for case in cases.values()]).types[:, 0]
         guesses = dict(zip(cases, (as_in_resource.get(label, NO_GUESS) for label in predicted), strict=True))
         languages[language] = {
             "names": len(cases),

@@ -45,7 +45,7 @@ class FineTyper(Component[NameClassifier, list[_Typed]]):
         return shipped_classifier() if path is None else NameClassifier.load(path)
 
     def _labels(self, model: NameClassifier) -> list[str]:
-        return list(map(str, model.classes_))
+        return model.types_
 
     def _predict(self, docs: list[Doc]) -> list[list[_Typed]]:
         by_label: defaultdict[str, list[tuple[int, Span]]] = defaultdict(list)
@@ -71,7 +71,7 @@ class FineTyper(Component[NameClassifier, list[_Typed]]):
         """The model's types that an entity with this label may have."""
         if label in self.types_by_label:
             return self.types_by_label[label]
-        known = {kind.upper() for own in self._model().classes_ for kind in (own, coarse(own))}
+        known = {kind.upper() for own in self._model().types_ for kind in (own, coarse(own))}
         if label.upper() in known:
             return [label]
         return [kind for kind in _COMMON_LABELS.get(label.upper(), ()) if kind in known]

@@ -29,6 +29,7 @@ class FastModel:
         contents.refuse_unknown("classes", "letterless", "rows", "known", *_LAYERS)
         self.contents = contents
         self.classes = contents.labels("classes")
+        self.letterless: str | None = contents.settings["letterless"]  # the type of a value with no letters
         if not 1 < len(self.classes) <= MAX_TYPES:
             raise ValueError(f"it has {len(self.classes)} types")
         self._scorer = self._scorer_of(contents.array("rows", np.uint8, None, LANES // 2))
@@ -47,7 +48,7 @@ class FastModel:
         return self._scorer
 
     def _scorer_of(self, rows: NDArray[np.uint8]) -> Scorer:
-        contents, letterless = self.contents, self.contents.settings["letterless"]
+        contents, letterless = self.contents, self.letterless
         return Scorer(
             folding(),
             rows,

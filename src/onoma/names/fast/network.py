@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,20 @@ class Network:
         ]
         kept = random.random((16 * _LARGEST_HALF, PLACES * LANES)) >= LANE_DROPOUT
         self._lane_masks = (kept / (1 - LANE_DROPOUT)).astype(np.float32)
+
+    def row_counts(self, names: list[str]) -> NDArray[np.int64]:
+        """For each row, how many of the names have a feature in it."""
+        counts = np.zeros(len(self.table), np.int64)
+        for start in range(0, len(names), _LARGEST_HALF):
+            block = names[start : start + _LARGEST_HALF]
+            places = Batch(folding(), Strings(block), np.arange(len(block)), self.table).features()
+            for first in range(0, len(places), PLACES):
+                counts[list(chain(*places[first : first + PLACES]))] += 1  # once, if a row is repeated
+        return counts
+
+    def damp(self, amounts: NDArray[np.float64]) -> None:
+        """Slow each row's learning. Its last lane is AdaGrad's sum of squares."""
+        self.table[:, -1] = amounts
 
     def train(self, examples: Examples, threads: int | None, report: Callable[[int, int], None]) -> None:
         draws = max(EPOCHS * examples.weights.sum(), FEWEST_DRAWS)

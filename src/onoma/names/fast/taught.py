@@ -1,5 +1,6 @@
 """A fast model with a lesson on top: a small second model that shifts its scores, and the corrected names."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,22 +10,31 @@ from onoma._kernels.name_scoring import name_keys
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
 from onoma.names.fast.model import FastModel
-from onoma.text.folding import folding
+from onoma.text.folding import fold, folding
 
 _CERTAINTY = np.float32(0.99)  # of a corrected name
 
 
 class TaughtModel:
-    """`spread` takes the base's probabilities to the lesson's types, which may be more."""
+    """`spread` takes the base's probabilities to the lesson's types, which may be more.
+
+    Each corrected name has a key, a spelling and a row of answers, in the order of the keys. Of two alike,
+    the first counts. Format 1 has no spellings.
+    """
 
     def __init__(self, contents: Contents) -> None:
-        contents.refuse_unknown("base", "lesson", "spread", "keys", "answers")
+        contents.refuse_unknown("base", "lesson", "spread", "keys", "spellings", "answers")
         self.contents = contents
         self._base, self._lesson = restore(contents.part("base")), FastModel(contents.part("lesson"))
-        self.classes = self._lesson.classes
+        self.classes, self.letterless = self._lesson.classes, self._lesson.letterless
         self._spread = contents.array("spread", np.float32, len(self._base.classes), len(self.classes))
-        self._keys = contents.array("keys", np.uint64, None)
-        self._answers = contents.array("answers", np.float32, len(self._keys), len(self.classes))
+        self.keys = contents.array("keys", np.uint64, None)
+        self.answers = contents.array("answers", np.float32, len(self.keys), len(self.classes))
+        self.spellings, self._places = np.zeros(len(self.keys), np.uint32), {}
+        if "spellings" in contents.arrays:
+            self.spellings = contents.array("spellings", np.uint32, len(self.keys))
+            pairs = enumerate(zip(self.keys.tolist(), self.spellings.tolist(), strict=True))
+            self._places = {pair: place for place, pair in reversed(list(pairs))}
 
     def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
         result = spread_over(self._base.probabilities(names), self._spread) * self._lesson.probabilities(
@@ -32,11 +42,26 @@ class TaughtModel:
         )
         totals = result.sum(axis=1, keepdims=True)
         result /= np.maximum(totals, np.finfo(np.float32).tiny)
-        keys = name_keys(folding(), Strings(names))
-        at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-        corrected = (self._keys[at] == keys) & (totals[:, 0] > 0)
-        result[corrected] += _CERTAINTY * (self._answers[at[corrected]] - result[corrected])
+        places = self._find(names)
+        corrected = (places >= 0) & (totals[:, 0] > 0)
+        result[corrected] += _CERTAINTY * (self.answers[places[corrected]] - result[corrected])
         return result
+
+    def _find(self, names: Sequence[str | None]) -> NDArray[np.intp]:
+        """The place of each name among the corrections, or -1.
+
+        A key ignores punctuation, which is all that tells "C++" from "C#", or "!!!" from "-". So the same
+        spelling comes first, and a value with no letters must have it.
+        """
+        keys = name_keys(folding(), Strings(names))
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        places[self.keys[places] != keys] = -1
+        if self._places:
+            rows = np.flatnonzero(places >= 0).tolist()
+            for row, name in zip(rows, fold([names[row] for row in rows]), strict=True):
+                alike = places[row] if any(map(str.isalpha, name)) else -1
+                places[row] = self._places.get((int(keys[row]), spelling(name)), alike)
+        return places
 
     def __reduce__(self) -> tuple[type["TaughtModel"], tuple[Contents]]:
         return TaughtModel, (self.contents,)
@@ -44,6 +69,11 @@ class TaughtModel:
 
 def restore(contents: Contents) -> FastModel | TaughtModel:
     return TaughtModel(contents) if "lesson" in contents.settings else FastModel(contents)
+
+
+def spelling(folded: str) -> int:
+    """Without the apostrophe that keeps a spreadsheet from reading "-" or "+44" as a formula."""
+    return zlib.crc32(folded.removeprefix("'").encode(errors="surrogatepass"))
 
 
 def spread_over(probabilities: NDArray[np.float32], spread: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,11 +1,14 @@
 """Teaching a fast model corrections and new types, without its training data.
 
-The base stays as it is. A small second model learns to shift its scores on the corrections, and to leave them
-alone on babble. It is then made as strong as it can be while it changes few answers on other babble.
+The base stays as it is, and a table holds the corrected names. A small second model learns to shift the
+base's scores on what several corrections have in common, and to leave them alone on babble. It is then made
+as strong as it can be while it changes few answers on other babble.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,26 +17,42 @@ from numpy.typing import NDArray
 from onoma._kernels.text import Strings
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.names.babble import babble
+from onoma.names.babble import babble, namesakes, numbers
 from onoma.names.fast.known_names import EMPTY_TABLE
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
-from onoma.names.fast.taught import TaughtModel, spread_over
-from onoma.names.fast.training import folded, numbered
+from onoma.names.fast.taught import TaughtModel, spelling, spread_over
+from onoma.names.fast.training import folded
 from onoma.names.labels import coarse, select, spelt_as, trainable_types
 from onoma.running import Report
 from onoma.text.folding import fold
 
+Floats = NDArray[np.float32]
+Priors = Callable[[list[str]], Floats]
+
+_ROWS = 1 << 18
 _BABBLE = 60_000
+_NUMBERS = 1_000
 _BABBLE_DRAWS = 6
 _CORRECTION_DRAWS = 200
 _MOST_DRAWS = 600_000
-_ROWS = 1 << 18
+
+# A feature is learnt only if this many corrections of one type have it, and the faster the more they are.
+_LEAST_EVIDENCE = 3
+_DAMPING = 10_000
+_FROZEN = 1e20
+_LEAST_LETTERLESS = 10  # corrections of one type, to lift the base's rule for values with no letters
+# A namesake counts for this much of a correction if the base is sure of it, and for next to nothing if not.
+_NAMESAKE_WEIGHT = 0.75
+_SURENESS_POWER = 8
+
+_FINE_TYPE_FLOOR = 0.003
 _NEW_TYPE_PRIOR = 0.05
+_NAMES_FOR_FULL_PRIOR = 20
 # The accuracy on babble, by the base's own probabilities, that a lesson may cost. A larger one may cost more.
-_MOST_HARM = 0.0015
+_MOST_HARM = 0.0012
 _USUAL_LESSON = 200
-_STRONGEST = 1.5  # dropout leaves a lesson timid
+_STRONGEST = 1.15  # dropout leaves a lesson timid
 
 
 def teach(
@@ -41,68 +60,93 @@ def teach(
 ) -> TaughtModel:
     report("Preparing", 0, 0)
     rows = folded(rows).with_columns(pl.col("type").replace(spelt_as(base.classes, rows["type"].unique())))
+    rows = rows.unique(["name", "type"], keep="first", maintain_order=True)
     if rows.is_empty():
         raise InputError("there are no names to teach")
-    rows = rows.with_columns(type=_within_coarse_types(base, rows["name"].to_list(), rows["type"].to_list()))
-    classes = trainable_types([*base.classes, *rows["type"]])
-    rows = numbered(rows, classes).unique(["name", "label"], keep="first", maintain_order=True)
-    names, labels = rows["name"].to_list(), rows["label"].to_numpy()
-    spread = _spread(base, classes, names, labels)
+    kinds = {coarse(label).upper() for label in base.classes}
+    new_types = [own for own in rows["type"].unique() if own not in base.classes and own.upper() not in kinds]
+    classes = trainable_types([*base.classes, *new_types])
+    spread = _spread(base, classes, rows)
 
-    others = _unlike(names, fold(babble(_BABBLE, seed)))
-    trained_on, held_out = [name for at, name in enumerate(others) if at % 4], others[::4]
-    examples = Examples(
-        Strings(names + trained_on),
-        np.concatenate([labels, np.full(len(trained_on), -1)]),
-        np.repeat(
-            [min(_CORRECTION_DRAWS, max(_MOST_DRAWS / len(names), _BABBLE_DRAWS)), _BABBLE_DRAWS],
-            [len(names), len(trained_on)],
-        )
-        / EPOCHS,
-        spread_over(base.probabilities(names + trained_on), spread),
-    )
+    def priors(names: list[str]) -> Floats:
+        return spread_over(base.probabilities(names), spread)
+
+    evidence, letterless = _evidence(rows, base.letterless)
+    settings = {"classes": classes, "letterless": letterless}
     network = Network(_ROWS, len(classes), np.random.default_rng(seed))
-    network.train(examples, threads, partial(report, "Teaching"))
-    lesson = FastModel(
-        Contents({"classes": classes, "letterless": None}, network.arrays() | {"known": EMPTY_TABLE})
-    )
-    most_harm = _MOST_HARM * max(1, len(names) / _USUAL_LESSON) ** 0.5
-    lesson = _dosed(lesson, held_out, spread_over(base.probabilities(held_out), spread), most_harm)
+    if evidence.is_empty():
+        lesson = _scaled(FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE})), 0)
+    else:
+        others = _unlike(evidence["name"].to_list(), fold(babble(_BABBLE, seed)))
+        trained_on, held_out = [name for at, name in enumerate(others) if at % 4], others[::4]
+        examples = _examples(evidence, classes, new_types, trained_on, priors, seed)
+        network.damp(_damping(network, evidence))
+        network.train(examples, threads, partial(report, "Teaching"))
+        lesson = FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
+        most_harm = _MOST_HARM * max(1, len(evidence) / _USUAL_LESSON) ** 0.5
+        lesson = _dosed(lesson, held_out, priors(held_out), most_harm)
 
-    keys, owners = np.unique(rows["key"].to_numpy(), return_inverse=True)
-    answers = np.zeros((len(keys), len(classes)), np.float32)
-    answers[owners, labels] = 1
-    contents = Contents(
-        {}, {"spread": spread, "keys": keys, "answers": answers / answers.sum(axis=1)[:, None]}
-    )
+    contents = Contents({}, {"spread": spread, **_corrections(base, rows, classes, priors)})
     contents.add("base", base.contents)
     contents.add("lesson", lesson.contents)
     return TaughtModel(contents)
 
 
-def _within_coarse_types(base: FastModel | TaughtModel, names: list[str], labels: list[str]) -> pl.Series:
-    """A coarse label, as `--min-confidence` writes, means its likeliest fine type and not a rival to them."""
-    kinds = {coarse(label).upper() for label in base.classes}
-    for label in {own for own in labels if own not in base.classes and own.upper() in kinds}:
-        rows, members = [at for at, own in enumerate(labels) if own == label], select(base.classes, [label])
-        best = base.probabilities([names[row] for row in rows])[:, members].argmax(axis=1)
-        for row, member in zip(rows, best.tolist(), strict=True):
-            labels[row] = base.classes[members[member]]
-    return pl.Series(labels)
-
-
-def _spread(
-    base: FastModel | TaughtModel, classes: list[str], names: list[str], labels: NDArray[np.int64]
-) -> NDArray[np.float32]:
+def _spread(base: FastModel | TaughtModel, classes: list[str], rows: pl.DataFrame) -> Floats:
     """A new type starts with a little of the probability of the types that its names have had so far."""
     spread = np.zeros((len(base.classes), len(classes)), np.float32)
-    before = base.probabilities(names)
     for at, label in enumerate(classes):
         if label in base.classes:
             spread[base.classes.index(label), at] = 1
         else:
-            spread[:, at] = _NEW_TYPE_PRIOR * (before[labels == at].mean(axis=0) + 0.02)
+            before = base.probabilities(rows.filter(type=label)["name"].to_list())
+            prior = _NEW_TYPE_PRIOR * min(1, len(before) / _NAMES_FOR_FULL_PRIOR)
+            spread[:, at] = prior * (before.mean(axis=0) + 0.02)
     return spread
+
+
+def _shares(rows: pl.DataFrame, classes: list[str], priors: Priors) -> Floats:
+    """Each row's label as probabilities.
+
+    A coarse label, as `--min-confidence` writes, says nothing of the fine type. The base divides it among
+    them, and evenly where it had thought them all unlikely.
+    """
+    before = priors(rows["name"].to_list())
+    shares = np.zeros_like(before)
+    for label in rows["type"].unique():
+        members = [classes.index(label)] if label in classes else select(classes, [label])
+        cells = np.ix_((rows["type"] == label).to_numpy(), members)
+        shares[cells] = before[cells] + _FINE_TYPE_FLOOR
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+def _corrections(
+    base: FastModel | TaughtModel, rows: pl.DataFrame, classes: list[str], priors: Priors
+) -> dict[str, NDArray[Any]]:
+    """The table of corrected names. Those of earlier lessons are in it too, or this one could shift them."""
+    named = rows.unique("name", keep="first").sort("name")
+    keys, spellings = named["key"].to_numpy(), np.array([*map(spelling, named["name"])], np.uint32)
+    answers = np.zeros((len(named), len(classes)), np.float32)
+    np.add.at(answers, rows["name"].rank("dense").to_numpy() - 1, _shares(rows, classes, priors))
+    answers /= answers.sum(axis=1, keepdims=True)
+    if isinstance(base, TaughtModel):
+        earlier = np.zeros((len(base.keys), len(classes)), np.float32)
+        earlier[:, [classes.index(label) for label in base.classes]] = base.answers
+        keys, spellings = np.concatenate([keys, base.keys]), np.concatenate([spellings, base.spellings])
+        answers = np.concatenate([answers, earlier])
+    order = np.argsort(keys, kind="stable")
+    return {"keys": keys[order], "spellings": spellings[order], "answers": answers[order]}
+
+
+def _evidence(rows: pl.DataFrame, letterless: str | None) -> tuple[pl.DataFrame, str | None]:
+    """The corrections that may spread, and the type that all other values with no letters keep, if any."""
+    has_letters = pl.col("name").str.contains(r"\p{L}")
+    exceptions = rows.filter(~has_letters, pl.col("type").ne_missing(letterless))
+    if (exceptions["type"].unique_counts() >= _LEAST_LETTERLESS).any():
+        letterless = None
+    if letterless is not None:
+        rows = rows.filter(has_letters)
+    return rows.filter(pl.len().over("type") >= _LEAST_EVIDENCE), letterless
 
 
 def _unlike(corrections: list[str], others: list[str]) -> list[str]:
@@ -114,12 +158,50 @@ def _unlike(corrections: list[str], others: list[str]) -> list[str]:
     return [name for name in others if name and telling.isdisjoint(name.split())]
 
 
-def _dosed(lesson: FastModel, names: list[str], before: NDArray[np.float32], most_harm: float) -> FastModel:
+def _examples(
+    rows: pl.DataFrame, classes: list[str], new_types: list[str], others: list[str], priors: Priors, seed: int
+) -> Examples:
+    """The corrections, and names whose answers are to stay.
+
+    Namesakes make a word's corrections outvote what the base knows of it: three firms called John do not,
+    and fifty nurseries do. A new type has none, since the base is sure and wrong about all of its names.
+    """
+    shares = _shares(rows, classes, priors)
+    owners, labels = np.nonzero(shares)
+    alike = namesakes(rows.filter(~pl.col("type").is_in(new_types))["name"].to_list(), others, seed)
+    others = others + numbers(_NUMBERS, seed)
+    names = rows["name"].gather(owners).to_list() + alike + others
+    before = priors(names)
+    sureness = before[len(owners) :][: len(alike)].max(axis=1) ** _SURENESS_POWER
+    votes = np.concatenate([shares[owners, labels], _NAMESAKE_WEIGHT * sureness], dtype=float)
+    draws = votes * np.clip(_MOST_DRAWS / votes.sum(), _BABBLE_DRAWS, _CORRECTION_DRAWS)
+    return Examples(
+        Strings(names),
+        np.concatenate([labels, np.full(len(alike) + len(others), -1)]),
+        np.concatenate([draws, np.full(len(others), _BABBLE_DRAWS)]) / EPOCHS,
+        before,
+    )
+
+
+def _damping(network: Network, rows: pl.DataFrame) -> NDArray[np.float64]:
+    counts = np.zeros(_ROWS, np.int64)
+    for own in rows.partition_by("type"):
+        counts = np.maximum(counts, network.row_counts(own["name"].to_list()))
+    surplus = counts - _LEAST_EVIDENCE + 1
+    return np.where(surplus > 0, _DAMPING / surplus.clip(1) ** 2, _FROZEN)
+
+
+def _dosed(lesson: FastModel, names: list[str], before: Floats, most_harm: float) -> FastModel:
     shifts, rows = lesson.probabilities(names), np.arange(len(names))
 
     def harm(strength: float) -> float:
         return float((before.max(axis=1) - before[rows, (before * shifts**strength).argmax(axis=1)]).mean())
 
-    strength = next(float(own) for own in np.linspace(_STRONGEST, 0, 31) if harm(own) <= most_harm)
+    return _scaled(
+        lesson, next(float(own) for own in np.linspace(_STRONGEST, 0, 24) if harm(own) <= most_harm)
+    )
+
+
+def _scaled(lesson: FastModel, strength: float) -> FastModel:
     arrays = lesson.contents.arrays
     return lesson.with_arrays(**{name: arrays[name] * strength for name in ("output_weights", "output_bias")})
