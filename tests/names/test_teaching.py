@@ -49,13 +49,22 @@ def test_a_second_lesson_keeps_the_first_and_may_overrule_it(taught_path):
     assert first.predict(["Jaguar"])[0] == "PRO-WE"
 
 
-def test_a_coarse_label_is_sure_of_the_coarse_type_alone():
-    model = SHIPPED.teach(["BLOSSOM NURSERY", "Siemens AG"], ["org", "ORG"])
+def test_a_coarse_label_is_the_answer_unless_the_base_is_sure_of_a_fine_type(tmp_path):
+    names = ["BLOSSOM NURSERY", "Siemens AG", "Angela Merkel"]
+    SHIPPED.teach(names, ["org", "ORG", "ORG"]).teach(["Gent"], ["PER"]).save(tmp_path / "mine.model")
+    model, sure = NameClassifier.load(tmp_path / "mine.model"), pytest.approx(1, abs=0.03)
     assert len(model.classes_) == 17
-    assert model.classify(["BLOSSOM NURSERY", "Siemens AG"], min_confidence=0.6) == [
-        ("ORG", pytest.approx(1, abs=0.01)),
-        ("ORG-CO", pytest.approx(1, abs=0.03)),
-    ]
+    for options in ({}, {"types": ["PER", "ORG"]}, {"min_confidence": 0.9}):
+        assert model.classify(names, **options) == [("ORG", sure), ("ORG-CO", sure), ("ORG", sure)]
+    assert model.predict(["Blossom nursery.", "Gent", None, 7]).tolist() == ["ORG", "PER", None, "OTHER"]
+    assert onoma("classify", "--model", tmp_path / "mine.model", names[0]).stdout.split()[-2] == "ORG"
+    assert model.teach(names[:1], ["ORG-ER"]).predict(names[:1])[0] == "ORG-ER"
+
+
+def test_a_coarse_label_is_no_answer_where_its_types_are_ruled_out():
+    model = SHIPPED.teach(["BLOSSOM NURSERY"], ["ORG"])
+    assert model.classify(["BLOSSOM NURSERY"], types=["PER", "ORG-CO"])[0].type == "ORG-CO"
+    assert model.classify(["BLOSSOM NURSERY"], types=["LOC"])[0].type != "LOC"
 
 
 def test_a_lone_correction_changes_no_other_answer():

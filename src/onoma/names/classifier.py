@@ -17,6 +17,7 @@ from onoma.names.columns import as_list
 from onoma.names.estimator import Estimator, NumericLabels, accuracy, not_fitted
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
+from onoma.names.labels import coarse
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared
 from onoma.names.ranking import Ranker, Ranking, first_choices
@@ -191,7 +192,7 @@ class NameClassifier(Estimator):
         return [types[at] for at in self._numeric.order] if self._numeric else list(types)
 
     def predict(self, names: Iterable[Any]) -> NDArray[Any]:
-        """The likeliest type of each name; None for an empty one."""
+        """The likeliest type of each name; None for an empty one. A name taught a coarse type has that."""
         model, cells = self._fitted(), as_list(names)
         best = np.empty(len(cells), np.intp)
 
@@ -200,6 +201,8 @@ class NameClassifier(Estimator):
 
         self._each_batch(cells, model.probabilities, store)
         types = np.array([*model.classes, None], object).take(best)
+        for row in np.flatnonzero(self._taught_coarse(cells)):
+            types[row] = types[row] and coarse(types[row])
         return self._numeric.numbers_of(types) if self._numeric else types
 
     def score(
@@ -240,11 +243,11 @@ class NameClassifier(Estimator):
         """
         ranker = Ranker(self._fitted().classes, top, types, min_confidence)
         cells = as_list(names)
-        shape = (len(cells), ranker.top)
+        is_coarse, shape = self._taught_coarse(cells), (len(cells), ranker.top)
         ranking = Ranking(np.empty(shape, object), np.empty(shape, np.float32))
 
         def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
-            ranking.types[rows], ranking.confidences[rows] = ranker(probabilities)
+            ranking.types[rows], ranking.confidences[rows] = ranker(probabilities, is_coarse[rows])
 
         self._each_batch(cells, self._fitted().probabilities, store)
         return ranking
@@ -258,6 +261,12 @@ class NameClassifier(Estimator):
             Prediction(label, None if label is None else confidence)
             for label, confidence in zip(ranking.types[:, 0], ranking.confidences[:, 0].tolist(), strict=True)
         ]
+
+    def _taught_coarse(self, cells: list[Any]) -> NDArray[np.bool_]:
+        model, marks = self._fitted(), np.zeros(len(cells), bool)
+        if isinstance(model, TaughtModel) and model.is_coarse.any():
+            self._each_batch(cells, model.coarse_marks, marks.__setitem__)
+        return marks
 
     def _matrix(self, cells: list[Any], score: Score) -> NDArray[np.float32]:
         result = np.empty((len(cells), len(self.classes_)), np.float32)

@@ -69,10 +69,15 @@ class Ranker:
         labels = [classes[at] for at in self._allowed]
         self._labels = np.array([*labels, None], object)
         self._coarse = np.array([coarse(label) for label in labels], object)
+        divided = {coarse(classes[at]) for at in self._ruled_out}
+        self._is_coarse_allowed = np.array([coarse(label) not in divided for label in classes])
         self._min_confidence = min_confidence
         self.top = min(top, len(labels))
 
-    def __call__(self, probabilities: NDArray[np.float32]) -> Ranking:
+    def __call__(self, probabilities: NDArray[np.float32], is_coarse: NDArray[np.bool_]) -> Ranking:
+        """`is_coarse` marks the names that were taught a coarse type. They get it if it is allowed."""
+        if is_coarse.any():
+            is_coarse = is_coarse & self._is_coarse_allowed[probabilities.argmax(axis=1)]
         if self._ruled_out:
             probabilities = self._among_allowed(probabilities)
         if self.top == 1:
@@ -83,8 +88,9 @@ class Ranker:
         unanswered = confidences[:, 0] == 0
         order[unanswered], confidences[unanswered] = -1, np.nan
         ranking = Ranking(self._labels[order], confidences)
-        if self._min_confidence:
-            self._fall_back(ranking, order[:, 0], probabilities)
+        unsure = np.flatnonzero((confidences[:, 0] < self._min_confidence) | (is_coarse & ~unanswered))
+        if len(unsure):
+            self._fall_back(ranking, unsure, order[:, 0], probabilities)
         return ranking
 
     def _among_allowed(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -100,9 +106,12 @@ class Ranker:
         return allowed
 
     def _fall_back(
-        self, ranking: Ranking, best: NDArray[np.intp], probabilities: NDArray[np.float32]
+        self,
+        ranking: Ranking,
+        unsure: NDArray[np.intp],
+        best: NDArray[np.intp],
+        probabilities: NDArray[np.float32],
     ) -> None:
-        unsure = np.flatnonzero(ranking.confidences[:, 0] < self._min_confidence)
         _, family = np.unique(self._coarse, return_inverse=True)
         is_kin = family == family[best[unsure], None]
         confidences = np.minimum((probabilities[unsure] * is_kin).sum(axis=1), 1)

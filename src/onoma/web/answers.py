@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import TYPES
+from onoma.names.labels import TYPES, coarse
 from onoma.tagging.display.documents import colour_of
 from onoma.tagging.tagger import Tagger
 from onoma.web import limits
@@ -38,5 +38,5 @@ def tag(tagger: Tagger, request: TextsRequest) -> Documents:
 
 def about(classifier: NameClassifier, tagger: Tagger) -> About:
     types = classifier.types_
-    colours = {label: colour_of(label) for label in (*TYPES, *types, *tagger.types_)}
+    colours = {label: colour_of(label) for label in (*TYPES, *types, *map(coarse, types), *tagger.types_)}
     return About(version("onoma"), types, colours, limits.FILE_BYTES)

@@ -19,11 +19,12 @@ class TaughtModel:
     """`spread` takes the base's probabilities to the lesson's types, which may be more.
 
     Each corrected name has a key, a spelling and a row of answers, in the order of the keys. Of two alike,
-    the first counts. Format 1 has no spellings.
+    the first counts. `is_coarse` marks those whose answer is a coarse type. Format 1 has neither that nor
+    the spellings.
     """
 
     def __init__(self, contents: Contents) -> None:
-        contents.refuse_unknown("base", "lesson", "spread", "keys", "spellings", "answers")
+        contents.refuse_unknown("base", "lesson", "spread", "keys", "spellings", "answers", "is_coarse")
         self.contents = contents
         self._base, self._lesson = restore(contents.part("base")), FastModel(contents.part("lesson"))
         self.classes, self.letterless = self._lesson.classes, self._lesson.letterless
@@ -35,6 +36,14 @@ class TaughtModel:
             self.spellings = contents.array("spellings", np.uint32, len(self.keys))
             pairs = enumerate(zip(self.keys.tolist(), self.spellings.tolist(), strict=True))
             self._places = {pair: place for place, pair in reversed(list(pairs))}
+        self.is_coarse = np.zeros(len(self.keys), np.uint8)
+        if "is_coarse" in contents.arrays:
+            self.is_coarse = contents.array("is_coarse", np.uint8, len(self.keys))
+
+    def coarse_marks(self, names: Sequence[str | None]) -> NDArray[np.float32]:
+        """1 for each name whose answer is the coarse type that it was taught, and else 0."""
+        places = self._find(names)
+        return np.where(places >= 0, self.is_coarse[places], 0).astype(np.float32)
 
     def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
         result = spread_over(self._base.probabilities(names), self._spread) * self._lesson.probabilities(

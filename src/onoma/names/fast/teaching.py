@@ -47,6 +47,7 @@ _NAMESAKE_WEIGHT = 0.75
 _SURENESS_POWER = 8
 
 _FINE_TYPE_FLOOR = 0.003
+_SURE_FINE_TYPE = 0.8  # from this probability on, the base's fine type is the answer to a coarse correction
 _NEW_TYPE_PRIOR = 0.05
 _NAMES_FOR_FULL_PRIOR = 20
 # The accuracy on babble, by the base's own probabilities, that a lesson may cost. A larger one may cost more.
@@ -127,15 +128,20 @@ def _corrections(
     named = rows.unique("name", keep="first").sort("name")
     keys, spellings = named["key"].to_numpy(), np.array([*map(spelling, named["name"])], np.uint32)
     answers = np.zeros((len(named), len(classes)), np.float32)
-    np.add.at(answers, rows["name"].rank("dense").to_numpy() - 1, _shares(rows, classes, priors))
+    owners, shares = rows["name"].rank("dense").to_numpy() - 1, _shares(rows, classes, priors)
+    np.add.at(answers, owners, shares)
     answers /= answers.sum(axis=1, keepdims=True)
+    is_sure = (priors(rows["name"].to_list()) * (shares > 0)).max(axis=1) >= _SURE_FINE_TYPE
+    is_coarse = np.ones(len(named), np.uint8)
+    is_coarse[owners[is_sure | rows["type"].is_in(classes).to_numpy()]] = 0
     if isinstance(base, TaughtModel):
         earlier = np.zeros((len(base.keys), len(classes)), np.float32)
         earlier[:, [classes.index(label) for label in base.classes]] = base.answers
         keys, spellings = np.concatenate([keys, base.keys]), np.concatenate([spellings, base.spellings])
-        answers = np.concatenate([answers, earlier])
+        answers, is_coarse = np.concatenate([answers, earlier]), np.concatenate([is_coarse, base.is_coarse])
     order = np.argsort(keys, kind="stable")
-    return {"keys": keys[order], "spellings": spellings[order], "answers": answers[order]}
+    table: dict[str, NDArray[Any]] = {"keys": keys, "spellings": spellings, "answers": answers}
+    return {name: column[order] for name, column in (table | {"is_coarse": is_coarse}).items()}
 
 
 def _evidence(rows: pl.DataFrame, letterless: str | None) -> tuple[pl.DataFrame, str | None]:
