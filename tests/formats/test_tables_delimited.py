@@ -110,7 +110,7 @@ def test_broken_files_are_refused(tmp_path, text, message):
         read(tmp_path / "t.csv", text)
 
 
-@pytest.mark.parametrize("titles", ["Payees\n", "Payees\nJune\n", "Payees\n\n"])
+@pytest.mark.parametrize("titles", ["Payees\n", "Payees\nJune 2024\n", "Payees\n\n"])
 def test_a_named_column_is_found_under_titles_as_wide_as_it(tmp_path, titles):
     (tmp_path / "t.csv").write_text(f"{titles}payee\nA\n")
     with pytest.warns(InputWarning, match="is the header, and what is above it is a title"):
@@ -184,10 +184,66 @@ def test_stray_quotes_that_swallow_rows_are_refused(tmp_path):
     assert len(read(tmp_path / "t.tsv", text, separator="\t")) == 2
 
 
-@pytest.mark.parametrize("text", ['name\n"Weird Al\nOslo\nPizza 12"\n', 'name,x\n"Al,1\nOslo\nPizza 12",3\n'])
-def test_quotes_that_may_be_stray_are_named(tmp_path, text):
-    read(tmp_path / "t.csv", text, notes=(notes := []))
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name\n"Weird Al\nOslo\nPizza 12"\n',
+        'name,x\n"Al,1\nOslo\nPizza 12",3\n',
+        'name,x\n"Al,1\n\nPizza 12",3\n',
+        'name, x\n"Al, 1\nOslo, 2\nPizza 12", 3\n',
+        'id,name,x\n1,"Al,1\nOslo\n2,Pizza 12"\n',
+        'id,name,x\n1,"Al\n2,Oslo,2\nPizza 12",3\n',
+    ],
+)
+def test_quotes_that_may_be_stray_are_refused_unless_the_user_vouches(tmp_path, text):
+    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give --separator ','"):
+        read(tmp_path / "t.csv", text)
+    assert len(read(tmp_path / "t.csv", text, notes=(notes := []), separator=",")) == 2
     assert ["line 2: a quoted cell runs to line 4" in note for note in notes] == [True]
+
+
+@pytest.mark.parametrize("cell", ["1 High St\nOslo, Norway", "Dear Jo,\nThanks,\nAl", "Paid 1,000\ntoday"])
+def test_addresses_and_letters_are_not_taken_for_rows(tmp_path, cell):
+    assert read(tmp_path / "t.csv", f'name,x\nA,"{cell}"\n', notes=(notes := []))[1:] == [["A", cell]]
+    assert not notes
+
+
+@pytest.mark.parametrize("columns", [(), ("name",)])
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Acme Ltd\nJo Smit\n",
+        "Acme Ltd\nJo Smit\n\n",
+        "Suppliers\nAcme Ltd\n\n",
+        "Customer\nExpo 2020\n\n",
+        "Date,Remark\nToday,late\n\n",
+    ],
+)
+@pytest.mark.parametrize("table", ["name\nA\n", "name,city,sum\nA,Oslo,1\n"])
+def test_a_list_is_not_taken_for_a_title(tmp_path, above, table, columns):
+    try:
+        rows = read(tmp_path / "t.csv", above + table, *columns)
+    except InputError as error:
+        assert "--header-row" in str(error)
+    else:
+        assert rows[0] == above.split("\n")[0].split(",")
+
+
+def test_a_name_above_the_only_heading_is_not_taken_for_a_title(tmp_path):
+    with pytest.raises(InputError, match=r"--header-row 2 to pass over .* or --no-header to read all"):
+        read(tmp_path / "t.csv", "Jo Smit\nCompany\nAcme\n", "company")
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        "Acme Ltd\n",
+        "Acme Ltd\nAged debt report\nMarch 2024\nPrinted by: Jo\nPage 1\n",
+        "IBAN;NL12\nBank;ING\nSaldo;1,50\nZinssatz;2,5\n\n",
+    ],
+)
+def test_lines_that_show_what_they_are_make_a_title(tmp_path, titles):
+    assert read(tmp_path / "t.csv", f"{titles}day;payee;sum\n1;A;2\n")[0] == ["day", "payee", "sum"]
 
 
 @pytest.mark.parametrize("block_bytes", [64, 1 << 20])

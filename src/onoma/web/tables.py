@@ -9,7 +9,7 @@ import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.tables import Batch, Table
-from onoma.formats.tables.headings import is_usual_heading
+from onoma.formats.tables.header import is_usual_heading
 from onoma.formats.tables.writing import has_macros, write_stream
 from onoma.names.classifier import NameClassifier
 from onoma.web.messages import (

@@ -21,8 +21,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_lines
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import SAMPLE_ROWS, Sample, possible_headers
-from onoma.formats.tables.headings import count_wanted
+from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_rows
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -157,7 +156,8 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
         separator, line_end, decimal_comma, *_encoding(source), declaration, titles, header_text, len(header)
     )
     own_format = table_format or ("tsv" if separator == "\t" else "csv")
-    return Table(source.name, own_format, header, _batches(source, records, len(header)), dialect)
+    rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)
+    return Table(source.name, own_format, header, _batches(rows), dialect)
 
 
 def _first_filled(text: str, first_line: int) -> int:
@@ -223,8 +223,8 @@ def _encoding(source: Source) -> tuple[str, str]:
     return encoding, ""
 
 
-def _batches(source: Source, records: _Records, width: int) -> Iterator[Batch]:
-    irregular = _IrregularRows(source, records, width)
+def _batches(irregular: "_IrregularRows") -> Iterator[Batch]:
+    source, records, width = irregular.source, irregular.records, irregular.width
     while block := records.take_block():
         if not irregular.blank_lines and _is_regular(block, records.separator, width):
             columns = _parse_regular(block, records.separator, width)
@@ -260,6 +260,8 @@ class _IrregularRows:
     source: Source
     records: _Records
     width: int
+    is_spaced: bool
+    """Whether the header has a space after its separators."""
     blank_lines: str = ""
     """They are no rows, and are written back before the next one."""
     has_noted_quote: bool = False
@@ -298,24 +300,32 @@ class _IrregularRows:
         return (cells + [""] * self.width)[: self.width]
 
     def _check_quote(self, record: _Record) -> None:
-        """Two stray quotes, as in "Weird Al and 12", read like one cell with line breaks."""
-        separator, layout = self.records.separator, self.source.layout
-        inside = "".join(cell for cell in record.cells if count_line_ends(cell))
-        if self.width > 1 and separator not in inside:
+        if self.has_noted_quote or not self._may_hold_rows(record):
             return
-        place = (
-            f"{self.source.name}, line {record.line}: a quoted cell runs to line {self.records.next_line - 1}"
+        separator, last = self.records.separator, self.records.next_line - 1
+        doubt = (
+            f"{self.source.name}, line {record.line}: a quoted cell runs to line {last}, and may hold rows; "
+            'if its quotes are part of the text, write each as "" within quotes'
         )
-        remedy = 'if its quotes are part of the text, write each as "" within quotes'
-        are_rows = all(line.count(separator) == self.width - 1 > 0 for line in split_lines(record.text))
-        if are_rows and f"{separator} " not in inside and layout.separator is None:
+        if self.source.layout.separator is None:
             shown = "tab" if separator == "\t" else repr(separator)
-            raise InputError(
-                f"{place}, and seems to hold rows; {remedy}, and if not, give --separator {shown}"
-            )
-        if not self.has_noted_quote:
-            self.source.notices.append(f"{place}, and it and any like it are read as one cell; {remedy}")
-            self.has_noted_quote = True
+            raise InputError(f"{doubt}, and if it is one cell, give --separator {shown}")
+        self.source.notices.append(f"{doubt}. It and any like it are read as one cell")
+        self.has_noted_quote = True
+
+    def _may_hold_rows(self, record: _Record) -> bool:
+        """Two stray quotes, as in "Weird Al and 12", read like one cell with line breaks."""
+        separator = self.records.separator
+        # In an address or a letter, a comma has a space after it or ends its line.
+        parting = re.compile(re.escape(separator) + ("" if self.is_spaced else "(?! )"))
+        if self.width == 1:
+            return True
+        if not any(parting.search(cell) for cell in record.cells if count_line_ends(cell)):
+            return False
+        _, *middle, last = split_lines(record.text)
+        later = [line.rstrip("\r\n").removesuffix(separator) for line in middle] + [last]
+        is_row = (len(parting.findall(line)) >= self.width - 1 for line in later)
+        return len(record.cells) < self.width or any(is_row)
 
 
 def _own_text(record: _Record, row: Sequence[str], separator: str) -> str:

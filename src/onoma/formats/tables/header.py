@@ -1,73 +1,101 @@
-"""Finding a table's header under its title, or saying that it is in doubt."""
+"""A table's header: matching its headings as people type them, and finding it under its title."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import chain
-from statistics import median_high
 
-from onoma.formats.tables.headings import count_wanted, is_label, is_usual_heading
-
+Sample = Mapping[int, Sequence[str]]  # a table's first rows that are not blank, by line
 SAMPLE_ROWS = 50
-_MOST_TITLES = 4
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _AMOUNT = re.compile(r"(?!20\d\d$)\W*\d+([., ]\d{3})*([.,]\d+)?\W*")  # but not a year or a date
+_TITLE = re.compile(r"\b(20\d\d|list|report|statement|export|overview)\b", re.IGNORECASE)
+_HEADING_WORD = """name full first last given family display legal payee payer party counterparty beneficiary
+    recipient sender customer client supplier vendor merchant company organi[sz]ation employe[er] author owner
+    person contact entity place location city town country address text body message comment description label
+    content sentence note query title subject value id date amount total naam nom nombre nome namn navn nimi
+    nazwa név isim имя название नाम பெயர் 名前 名称 姓名 이름 الاسم firma kunde lieferant empfänger betrag
+    datum klant bedrag tekst text[eo] testo текст cliente empresa"""
+_LABEL_WORD = """(konto|kunden|rekening|umsatz).* (export|print|creat|generat)(e|ed)? account holder number no
+    nr name iban bic swift sort code bank branch customer client currency balance opening closing available at
+    statement period date from to start end report by on user filter page kunde blz saldo zeitraum währung von
+    datum bis stand erstellt sortierung naam valuta p[eé]riode compte numéro de du solde titulaire devise
+    cuenta titular fecha moneda conto"""
 
-Sample = Mapping[int, Sequence[str]]
-"""A table's first rows that are not blank, by line."""
+
+def fold(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", heading).translate(_INVISIBLE).split()).casefold()
 
 
-def possible_headers(sample: Sample, wanted: Sequence[str], *, required: bool) -> list[int]:
-    """The header's line; or two, if the second may start another table.
+def matching_columns(header: Sequence[str], heading: str) -> list[int]:
+    """Exact matches if there are any, so that "Name" and "name" can be told apart."""
+    exact, folded = [at for at, text in enumerate(header) if text == heading], fold(heading)
+    return exact or [at for at, text in enumerate(header) if fold(text) == folded]
 
-    `required` says that the user has named the wanted headings, which are otherwise only a guess.
-    """
-    lines = [line for line, row in sample.items() if count_wanted(row, wanted) or row[0][:2] != "# "]
-    lines = lines or list(sample)
-    rows = [sample[line] for line in lines]
-    filled = [[cell for cell in row if cell.strip()] for row in rows]
-    named = [count_wanted(row, wanted) for row in rows]
-    signs = list(zip(named, map(_heads, rows, [*rows[1:], []]), strict=True))
-    has_columns, best = median_high(map(len, filled)) > 1, 0
-    for at in range(1, len(rows)):
-        widest, is_apart = max(map(len, filled[:at])), lines[at] > lines[at - 1] + 1
-        under_title = widest == 1 and not any(signs[best])
-        if len(filled[at]) > widest:
-            is_rival = (under_title and has_columns) or signs[at][1] or named[at] > named[best]
-        else:  # a cell of data may read "name" too
-            stands_out = is_apart or (under_title and at == 1) or (required and named[at] > named[best])
-            is_rival = stands_out and signs[at] > signs[best] and _is_all_words(rows[at])
-        is_less_named = named[at] < named[best]
-        if not is_rival or (is_less_named and not is_apart and (required or widest == 1)):
-            continue
-        if _are_titles(filled[:at]) and not (is_less_named and (required or not is_apart)):
-            best = at
-        elif is_apart or named[at] or at == best + 1 or not any(signs[best]):
-            return [lines[best], lines[at]]
-    return [lines[best]]
+
+def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
+    return sum(bool(matching_columns(row, heading)) for heading in wanted)
+
+
+def is_usual_heading(cell: str) -> bool:
+    return _is_made_of(cell, _HEADING_WORD) and not re.search(r" \d", cell)  # "Customer 1" is a made-up name
 
 
 def may_be_data(row: Sequence[str], wanted: Sequence[str]) -> bool:
     """Whether nothing shows the row to be a header: it is a lone cell, or it has numbers."""
-    if count_wanted(row, wanted) or any(is_usual_heading(cell, or_plural=True) for cell in row):
-        return False
-    return sum(bool(cell.strip()) for cell in row) == 1 or not _is_all_words(row)
+    singulars = [re.sub("ies$", "y", fold(cell)).removesuffix("s") for cell in row if cell.strip()]
+    is_headed = count_wanted(row, wanted) or any(map(is_usual_heading, [*row, *singulars]))
+    return not is_headed and (len(singulars) == 1 or not _is_all_words(row))
+
+
+def possible_headers(sample: Sample, wanted: Sequence[str], *, required: bool) -> list[int]:
+    """The header's line; or two, if it is in doubt. Unless `required`, the wanted headings are a guess."""
+    lines = [at for at, row in sample.items() if count_wanted(row, wanted) or row[0][:2] != "# "] or [*sample]
+    rows = [sample[line] for line in lines]
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    named = [count_wanted(row, wanted) for row in rows]
+    signs = list(zip(named, map(_heads, rows, [*rows[1:], []]), strict=True))
+    has_columns, best = 2 * sum(len(row) > 1 for row in filled) >= len(rows), 0
+    for at in range(1, len(rows)):
+        widest, is_apart = max(map(len, filled[:at])), lines[at] > lines[at - 1] + 1
+        under_title, is_more_named = widest == 1 and not any(signs[best]), named[at] > named[best]
+        if len(filled[at]) > widest:
+            is_rival = (under_title and has_columns) or signs[at][1] or is_more_named
+        else:  # a cell of data may read "name" too
+            stands_out = is_apart or under_title or (required and is_more_named)
+            is_rival = stands_out and signs[at] > signs[best] and _is_all_words(rows[at])
+        may_lead = named[at] >= named[best] or (is_apart and not required)
+        is_in_list = len(filled[at]) == 1 and not is_apart and may_be_data(rows[0], wanted)
+        if is_rival and may_lead and _are_titles(filled[:at], most_doubts=0 if is_in_list else 1):
+            best = at
+        elif is_rival and (is_apart or named[at] or at == best + 1 or not any(signs[best])):
+            return [lines[best], lines[at]]
+    return [lines[best]]
 
 
 def _heads(row: Sequence[str], below: Sequence[str]) -> bool:
     """Whether the row has a usual heading, or several words of which one stands over a number."""
-    pairs = [(cell, under) for cell, under in zip(row, below, strict=False) if cell.strip()]
-    over_number = len(pairs) > 1 and not _is_all_words([under for _, under in pairs])
+    under = [under for cell, under in zip(row, below, strict=False) if cell.strip()]
+    over_number = len(under) > 1 and not _is_all_words(under)
     return _is_all_words(row) and (over_number or any(map(is_usual_heading, row)))
 
 
-def _are_titles(rows: Sequence[Sequence[str]]) -> bool:
-    """A few lines of text, or a statement's "IBAN;NL12..." and the like; not a list or a table."""
-    wide = [row for row in rows if len(row) > 1]
-    labelled = sum(is_label(row[0]) for row in wide)
-    return (
-        not any(all(map(is_usual_heading, row)) for row in rows[:-1])
-        and sum(not is_label(row[0]) for row in rows) <= _MOST_TITLES + labelled
-        and (2 * labelled > len(wide) or (len(wide) < 2 and not any(map(_AMOUNT.fullmatch, chain(*wide)))))
-    )
+def _are_titles(rows: Sequence[Sequence[str]], most_doubts: int) -> bool:
+    """Lines such as "IBAN;NL12..." and "March 2024" show what they are. Two that do not may be a list."""
+    labels, doubts = 0, 0
+    for at, row in enumerate(rows):
+        if re.search(r"\D:(\s|$)", row[0]) or _is_made_of(row[0], _LABEL_WORD):
+            labels += 1
+        elif len(row) > 1:  # a title may have cells too, but it comes first and has no amount
+            doubts += 2 if at or any(map(_AMOUNT.fullmatch, row)) else 1
+        elif not _TITLE.search(row[0]):
+            doubts += 1
+    has_header = any(all(map(is_usual_heading, row)) for row in rows[:-1])
+    return not has_header and doubts <= most_doubts + labels // 3
+
+
+def _is_made_of(cell: str, patterns: str) -> bool:
+    words = re.findall(r"[^\s\d_./#()-]+", fold(cell))
+    return bool(words) and all(re.fullmatch("|".join(patterns.split()), word) for word in words)
 
 
 def _is_all_words(row: Sequence[str]) -> bool:

@@ -12,8 +12,8 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import split_lines
 from onoma.formats.tables.cells import Column, LazyColumns, SpelledFloat, cell_values, to_json
-from onoma.formats.tables.headings import distinct_headings, fold
-from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
+from onoma.formats.tables.header import fold
+from onoma.formats.tables.table import Batch, Source, Table, batch_slices, distinct_headings, is_sparse
 
 _REMEDY = 'save it as JSON Lines, in pandas with orient="records", lines=True'
 _JSON_SPACE = " \t\r\n"

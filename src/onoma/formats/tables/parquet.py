@@ -18,8 +18,7 @@ import pyarrow.parquet as pq
 
 from onoma.errors import InputError
 from onoma.formats.tables.cells import Column, LazyColumns, typed_column
-from onoma.formats.tables.headings import distinct_headings
-from onoma.formats.tables.table import Batch, Source, Table
+from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
 
 _BATCH_ROWS = 100_000
 _FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))

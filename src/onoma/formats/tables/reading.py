@@ -18,7 +18,7 @@ from onoma.formats.files import open_input, source_name
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import delimited, json_lines, lines
 from onoma.formats.tables.cells import LazyColumns
-from onoma.formats.tables.headings import count_wanted
+from onoma.formats.tables.header import count_wanted
 from onoma.formats.tables.table import Batch, Source, Table
 
 _LONGEST_HEADER = 100_000

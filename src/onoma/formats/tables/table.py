@@ -13,8 +13,7 @@ from onoma.errors import InputError
 from onoma.formats.files import byte_blocks, decode_blocks
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import Sample, may_be_data, possible_headers
-from onoma.formats.tables.headings import fold, matching_columns
+from onoma.formats.tables.header import Sample, fold, matching_columns, may_be_data, possible_headers
 
 _BATCH_CELLS = 1_000_000
 _WIDE = 1_000
@@ -47,12 +46,14 @@ class Source:
         if self.layout.header_row is not None:
             return self.layout.header_row
         line, *rivals = possible_headers(sample, self.wanted, required=self.is_required)
+        is_doubtful = may_be_data(sample[line], self.wanted)
         if rivals:
+            every_row = "--no-header" if is_doubtful else f"--header-row {line}"
             raise InputError(
                 f"{self.name}, line {rivals[0]}: this may be the header, or start a second table; give "
-                f"--header-row {rivals[0]} to pass over the rows above it, or --header-row {line} to read all"
+                f"--header-row {rivals[0]} to pass over the rows above it, or {every_row} to read all"
             )
-        if not self.is_required and may_be_data(sample[line], self.wanted):
+        if is_doubtful and not self.is_required:
             shown = next(filter(str.strip, sample[line]))[:60]
             raise InputError(
                 f"{self.name}, line {line}: {shown!r} may be a heading or data; "
@@ -66,6 +67,22 @@ class Source:
         if not self.stream.seekable() or isinstance(self.stream.raw, io.BytesIO):
             return None
         return self.stream.tell() / max(os.fstat(self.stream.fileno()).st_size, 1)
+
+
+def distinct_headings(header: Sequence[str]) -> list[str]:
+    """Number repeated headings, for the formats that cannot hold them."""
+    taken, distinct = set(header), []
+    numbers: dict[str, int] = {}
+    for heading in header:
+        candidate = heading
+        if heading in numbers:
+            while candidate in taken:
+                numbers[heading] += 1
+                candidate = f"{heading}_{numbers[heading]}"
+        numbers.setdefault(heading, 1)
+        taken.add(candidate)
+        distinct.append(candidate)
+    return distinct
 
 
 def batch_rows(width: int) -> int:

@@ -8,8 +8,7 @@ from typing import Any
 
 from onoma.errors import InputError
 from onoma.formats.tables.cells import LazyColumns, cell_text
-from onoma.formats.tables.header import SAMPLE_ROWS, Sample, possible_headers
-from onoma.formats.tables.headings import count_wanted, matching_columns
+from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, matching_columns, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
 from onoma.formats.tables.workbook import Blanks, Row, Sheet, UnsavedFormula, Workbook, column_letters
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.cells import cell_text, cell_values
-from onoma.formats.tables.headings import distinct_headings
+from onoma.formats.tables.table import distinct_headings
 from onoma.tagging.display.documents import Document, span_record
 
 _SPAN = pl.Schema(
