@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from onoma import InputError, InputWarning, Tagger
+from onoma.formats import files
 from onoma.formats.corpora import FORMATS, Corpus, Sentence, read_corpus
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
@@ -414,3 +416,29 @@ def test_published_files_match_their_plain_copies(corpus):
     assert [(s.tokens, s.tags, s.pos) for s in published.sentences] == [
         (s.tokens, s.tags, s.pos) for s in plain.sentences
     ]
+
+
+@pytest.mark.parametrize("stem", ["word", "शब्द"])
+def test_a_column_file_takes_little_memory(tmp_path, monkeypatch, stem):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", 1 << 14)
+    lines = (
+        f"{stem}{at % 997}\t{'O' if at % 7 else 'B-PER'}\n" + "\n" * (at % 20 == 0) for at in range(60_000)
+    )
+    (tmp_path / "c.conll").write_text("".join(lines), "utf-8")
+    tracemalloc.start()
+    corpus = read_corpus(tmp_path / "c.conll")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert sum(len(sentence.tokens) for sentence in corpus.sentences) == 60_000
+    assert peak < 80 * 60_000
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n", "\r\r\n"])
+def test_line_ends_hold_wherever_a_block_ends(tmp_path, monkeypatch, line_end):
+    (tmp_path / "c.conll").write_bytes(
+        "Jo B-PER\nran O\n\n\ufeffto O\nOslo B-LOC\n".replace("\n", line_end).encode()
+    )
+    for size in range(4, 20):
+        monkeypatch.setattr(files, "_BLOCK_BYTES", size)
+        sentences = read_corpus(tmp_path / "c.conll").sentences
+        assert [sentence.tokens for sentence in sentences] == [["Jo", "ran"], ["to", "Oslo"]]

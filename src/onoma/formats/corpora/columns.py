@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import compress, pairwise, starmap, takewhile
+from itertools import chain, compress, pairwise, starmap, takewhile
 
 from onoma._kernels.text import longer_than
 from onoma.formats.corpora.breaks import with_sentence_breaks
@@ -13,7 +13,6 @@ from onoma.formats.corpora.grid import Grid, read_grid
 from onoma.formats.corpora.labels import standard_tags
 from onoma.formats.corpora.levels import spans_to_levels
 from onoma.formats.corpora.lines import CorpusFile
-from onoma.formats.corpora.spreadsheets import COLUMN_NAMES
 from onoma.text.tags import OUTSIDE, TokenSpan, tags_to_spans
 from onoma.text.tokens import MAX_GIVEN_TOKEN
 
@@ -45,27 +44,29 @@ def read_column_file(file: CorpusFile) -> Corpus:
     if overlong := longer_than(grid.columns[layout.token], MAX_GIVEN_TOKEN):
         problem = f"the token is over the limit of {MAX_GIVEN_TOKEN:,} characters"
         raise file.error(grid.line_indices[overlong[0]], problem)
-    levels = [_checked_tags(file, grid, column, mended) for column in layout.levels]
-    unannotated = layout.unannotated | _untagged_sentences(grid, levels[-1], mended)
+    for column in layout.levels:
+        grid.columns[column] = _checked_tags(file, grid, column, mended)
+    unannotated = layout.unannotated | _untagged_sentences(grid, grid.columns[layout.levels[-1]], mended)
+    is_flat_iob = len(layout.levels) == 1 and all(
+        tag[0] in "BIO" for tag in set(grid.columns[layout.levels[0]])
+    )
     sentences = []
     openings: Counter[str] = Counter()
     starts_document = False
-    for start, end in _sentence_bounds(grid):
+    for (start, end), columns in zip(_sentence_bounds(grid), _taken_sentences(grid), strict=True):
         starts_document = starts_document or start in grid.document_starts
         if unannotated and not unannotated.isdisjoint(range(start, end)):
             mended["sentences dropped because they are not annotated throughout"] += 1
             continue
-        columns = [column[start:end] for column in grid.columns[: layout.levels[0]]]
-        tags = [level[start:end] for level in levels]
-        tokens = grid.columns[layout.token][start:end]
-        pos = [] if layout.pos is None else grid.columns[layout.pos][start:end]
         if layout.is_word is not None:
-            for cells in (*columns, *tags, tokens, pos):
-                cells[:] = compress(cells, layout.is_word[start:end])
-        spans = _spans(tags, openings, mended)
-        if tokens:
-            tags = spans_to_levels(spans, len(tokens), mended)
-            sentences.append(Sentence(tokens, tags, pos or None, columns, starts_document))
+            columns = [list(compress(cells, layout.is_word[start:end])) for cells in columns]
+        if tokens := columns[layout.token]:
+            tags, stray_openings = [columns[level] for level in layout.levels], openings["I"]
+            spans = _spans(tags, openings, mended)
+            if not is_flat_iob or openings["I"] > stray_openings:
+                tags = spans_to_levels(spans, len(tokens), mended)
+            pos = None if layout.pos is None else columns[layout.pos]
+            sentences.append(Sentence(tokens, tags, pos, columns[: layout.levels[0]], starts_document))
             starts_document = False
     if unannotated and not sentences:
         problem = "no sentence is annotated throughout: a token outside any name needs the tag O"
@@ -76,7 +77,17 @@ def read_column_file(file: CorpusFile) -> Corpus:
 
 
 def _sentence_bounds(grid: Grid) -> Iterable[tuple[int, int]]:
-    return pairwise([*grid.sentence_starts, len(grid.line_indices)])
+    return pairwise(chain(grid.sentence_starts, [len(grid.line_indices)]))
+
+
+def _taken_sentences(grid: Grid) -> Iterator[list[list[str]]]:
+    """Each sentence's columns. The grid's shrink as they go, or the corpus would be in memory twice."""
+    for column in grid.columns:
+        column.reverse()
+    for start, end in _sentence_bounds(grid):
+        yield [column[: start - end - 1 : -1] for column in grid.columns]
+        for column in grid.columns:
+            del column[start - end :]
 
 
 def _untagged_sentences(grid: Grid, tags: list[str], mended: Counter[str]) -> set[int]:
@@ -109,9 +120,7 @@ def _spans(levels: list[list[str]], openings: Counter[str], mended: Counter[str]
 
 
 def _declared_layout(file: CorpusFile, grid: Grid) -> _Layout | None:
-    comments = ((index, line) for index, line in enumerate(file.lines) if "=" in line and "#" in line)
-    declared = {at: match[1].upper().split() for at, line in comments if (match := COLUMN_NAMES.match(line))}
-    if not declared:
+    if not (declared := grid.column_names):
         return None
     index, names = next(iter(declared.items()))
     for later, own in declared.items():
@@ -231,5 +240,5 @@ def _checked_tags(file: CorpusFile, grid: Grid, column: int, mended: Counter[str
 
 def _is_cut_off(file: CorpusFile, cell: str, tags: Iterable[str]) -> bool:
     """A last line with no end, whose tag is the start of another: B-PE would become a type of its own."""
-    is_last = re.split("[\t ,;]", file.lines[-1])[-1] == cell
+    is_last = re.split("[\t ,;]", file.last_line())[-1] == cell
     return is_last and any(tag != cell and tag.startswith(cell) for tag in tags)

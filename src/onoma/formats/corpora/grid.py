@@ -1,15 +1,18 @@
 """Cutting a file of one token a line into columns, sentences and documents."""
 
 import re
+from array import array
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from onoma.formats.corpora.labels import standard_tag
 from onoma.formats.corpora.lines import CorpusFile
-from onoma.formats.corpora.spreadsheets import plain_lines
+from onoma.formats.corpora.spreadsheets import COLUMN_NAMES, plain_lines
 
 _SAMPLE_LINES = 1000
+_MOST_WAITING_CELLS = 10_000
 _DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b", re.IGNORECASE)
 _COMMENT = re.compile(r"#+(\s|$)|#[\w.]+ ?=")
 _CELL = re.compile(r"[^ \t]+")
@@ -18,12 +21,14 @@ _CELL = re.compile(r"[^ \t]+")
 @dataclass
 class Grid:
     columns: list[list[str]]
-    line_indices: list[int]
+    line_indices: Sequence[int]
     """Where in the file each row is."""
-    sentence_starts: list[int]
+    sentence_starts: Sequence[int]
     document_starts: set[int]
     untagged_lines: set[int]
     """Those of a spreadsheet whose tag was empty, and is now O."""
+    column_names: dict[int, list[str]]
+    """By the line that declares them."""
 
 
 def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
@@ -31,10 +36,20 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
     separator, width = _shape(lines)
     padding = " " if separator == "\t" else "\t"
     cells: list[str] = []
-    line_indices: list[int] = []
-    sentence_starts: list[int] = []
+    columns: list[list[str]] = [[] for _ in range(width)]
+    spellings: dict[str, str] = {}
+    line_indices, sentence_starts = array("I"), array("I")
+    column_names: dict[int, list[str]] = {}
     document_starts: set[int] = set()
     in_sentence = False
+
+    def store_cells() -> None:
+        """Equal cells become one string, since a corpus has millions and few that differ."""
+        shared = list(map(spellings.setdefault, cells, cells))
+        for at, column in enumerate(columns):
+            column += shared[at::width]
+        cells.clear()
+
     for index, line in enumerate(lines):
         line = line.rstrip()
         if not line:
@@ -49,6 +64,8 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
                 document_starts.add(len(line_indices))
                 in_sentence = False
                 continue
+            if declared := COLUMN_NAMES.match(line):
+                column_names[index] = declared[1].upper().split()
             row = _split(line, separator, width)
             if _COMMENT.match(line) and not _is_hash_token(row, separator, width):
                 continue
@@ -64,11 +81,13 @@ def read_grid(file: CorpusFile, mended: Counter[str]) -> Grid:
                 in_sentence = True
         cells += row
         line_indices.append(index)
-    columns = [cells[column::width] for column in range(width)]
-    return Grid(columns, line_indices, sentence_starts, document_starts, untagged_lines)
+        if len(cells) > _MOST_WAITING_CELLS:
+            store_cells()
+    store_cells()
+    return Grid(columns, line_indices, sentence_starts, document_starts, untagged_lines, column_names)
 
 
-def _shape(lines: list[str]) -> tuple[str, int]:
+def _shape(lines: Iterable[str]) -> tuple[str, int]:
     """The separator and the number of columns that most lines have."""
     stripped = (line.strip(" \t") for line in lines)
     rows = (line for line in stripped if line and not _DOCUMENT_START.match(line))

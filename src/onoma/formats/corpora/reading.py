@@ -59,7 +59,7 @@ def _read_file(path: str | Path, encoding: str, format: str | None) -> Corpus:
     try:
         return _READERS[format or _recognise(file)](file)
     except InputError:
-        if any(map(_has_name_and_type, file.lines[:_TITLE_LINES])):
+        if any(map(_has_name_and_type, file.opening(_TITLE_LINES))):
             raise InputError(f"{file.name}: this is not tagged text; {_FOR_NAMES}") from None
         raise
 
@@ -71,10 +71,10 @@ def _has_name_and_type(line: str) -> bool:
 
 
 def _recognise(file: CorpusFile) -> str:
-    opening = "\n".join(file.lines[:_OPENING_LINES])
-    if _JSON_START.match(opening):
+    opening = file.opening(_OPENING_LINES)
+    if _JSON_START.match("\n".join(opening)):
         return "jsonl"
-    return "ssf" if any(map(SENTENCE_START.match, file.lines[:_OPENING_LINES])) else "columns"
+    return "ssf" if any(map(SENTENCE_START.match, opening)) else "columns"
 
 
 def _merge_case_variants(corpus: Corpus) -> Corpus:

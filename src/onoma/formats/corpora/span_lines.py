@@ -47,7 +47,7 @@ def read_span_lines(file: CorpusFile) -> Corpus:
 
 def _documents(file: CorpusFile, mended: Counter[str]) -> Iterator[_Document]:
     has_text = has_span_key = False
-    for index, line in enumerate(file.lines):
+    for index, line in enumerate(file):
         if not line.strip():
             continue
         try:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ class _Header(NamedTuple):
 
 
 class PlainLines(NamedTuple):
-    lines: list[str]
+    lines: Iterable[str]
+    """They can be gone through many times."""
     sentence_starts: set[int]
     """The lines at which a column of sentence numbers starts a sentence."""
     untagged: set[int]
@@ -39,9 +41,10 @@ class PlainLines(NamedTuple):
 def plain_lines(file: CorpusFile, mended: Counter[str]) -> PlainLines:
     """The file's lines, in the same places, with cells parted by tabs or spaces and any header blanked."""
     header = _find_header(file)
-    skipped = header.line + 1 if header else bool(_DECLARED_SEPARATOR.fullmatch(file.lines[0]))
-    lines = [""] * skipped + file.lines[skipped:]
+    skipped = header.line + 1 if header else bool(_DECLARED_SEPARATOR.fullmatch(file.opening(1)[0]))
+    lines: Iterable[str] = file
     if skipped:
+        lines = [""] * skipped + list(islice(file, skipped, None))
         mended["header lines skipped"] += skipped
     separator = header.separator if header and header.separator in ",;" else _csv_separator(lines)
     if separator:
@@ -54,7 +57,7 @@ def plain_lines(file: CorpusFile, mended: Counter[str]) -> PlainLines:
 def _find_header(file: CorpusFile) -> _Header | None:
     """The last before the first tagged line, since a title may read like one."""
     found = None
-    for index, line in enumerate(file.lines[:_TITLE_LINES]):
+    for index, line in enumerate(file.opening(_TITLE_LINES)):
         last = re.split(r"[\s,;]", line.strip()[-100:])[-1]
         if last == OUTSIDE or (len(last) > 2 and standard_tag(last)) or COLUMN_NAMES.match(line):
             break
@@ -72,7 +75,7 @@ def _find_header(file: CorpusFile) -> _Header | None:
     return found
 
 
-def _headed_columns(lines: list[str], header: _Header) -> PlainLines:
+def _headed_columns(lines: Iterable[str], header: _Header) -> PlainLines:
     """A sentence may give its number on its first row only, and an empty tag is O."""
     kept, starts, untagged, number = [], set(), set(), ""
     for index, line in enumerate(lines):
@@ -98,7 +101,7 @@ def _unquoted(file: CorpusFile, index: int, line: str, separator: str) -> str:
         raise file.error(index, "a cell's quotation marks do not pair up, or it is too long") from None
 
 
-def _csv_separator(lines: list[str]) -> str | None:
+def _csv_separator(lines: Iterable[str]) -> str | None:
     """The separator, if the file is CSV. In other column files a quotation mark is only a token."""
     sample = list(islice((line for line in lines if line.strip(",;\t ")), _SAMPLE_LINES))
     for separator in "\t;,":
@@ -107,7 +110,11 @@ def _csv_separator(lines: list[str]) -> str | None:
             continue
         if separator != "\t" or all(cell.startswith('"') for cell in last_cells):
             return separator
-        quoted = [line for line in lines if line.startswith('"')]
-        doubled = any(line.startswith(('""""\t', '","\t')) for line in quoted)
-        return separator if doubled and not any(line.startswith('"\t') for line in quoted) else None
+        doubled = False
+        for line in lines:
+            if '"' in line:
+                if line.startswith('"\t'):
+                    return None
+                doubled = doubled or line.startswith(('""""\t', '","\t'))
+        return separator if doubled else None
     return None

@@ -20,14 +20,14 @@ _IJCNLP_TYPES = ("NEP", "NED", "NEO", "NEA", "NEB", "NETP", "NETO", "NEL", "NETI
 
 def read_ssf(file: CorpusFile) -> Corpus:
     corpus = Corpus([])
-    types = _read_types(file.lines, corpus.mended)
-    rows: list[int] | None = None
+    types = _read_types(file, corpus.mended)
+    rows: dict[int, str] | None = None
     starts_document = False
-    for index, line in enumerate(file.lines):
+    for index, line in enumerate(file):
         if SENTENCE_START.match(line):
             if rows is not None:
                 raise file.error(index, "the sentence before this one has no </Sentence>")
-            rows = []
+            rows = {}
         elif rows is None:
             if _DOCUMENT_START.match(line):
                 starts_document = True
@@ -40,21 +40,20 @@ def read_ssf(file: CorpusFile) -> Corpus:
                 corpus.sentences.append(sentence)
             rows = None
         elif line.strip():
-            rows.append(index)
+            rows[index] = line
     if rows:
-        raise file.error(rows[-1], "the file ends without </Sentence>; it may be cut off")
+        raise file.error(max(rows), "the file ends without </Sentence>; it may be cut off")
     return corpus
 
 
 def _read_sentence(
-    file: CorpusFile, rows: list[int], types: dict[int, str], mended: Counter[str]
+    file: CorpusFile, rows: dict[int, str], types: dict[int, str], mended: Counter[str]
 ) -> Sentence:
     tokens: list[str] = []
     pos: list[str] = []
     opened: list[tuple[int, int]] = []
     closed: list[tuple[int, int, int]] = []
-    for index in rows:
-        line = file.lines[index]
+    for index, line in rows.items():
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         address, token, category, *_ = [*cells, "", ""]
         if address == "))" or (token == "))" and not address):
@@ -86,7 +85,7 @@ def _read_sentence(
     )
 
 
-def _read_types(lines: list[str], mended: Counter[str]) -> dict[int, str]:
+def _read_types(lines: CorpusFile, mended: Counter[str]) -> dict[int, str]:
     """The type on each line that has one."""
     features = {
         i: match[1] for i, line in enumerate(lines) if "=" in line and (match := _FEATURES.search(line))
