@@ -1,8 +1,10 @@
 """The formats whose cells have types: JSON Lines, Parquet and xlsx."""
 
 import json
+import re
 import tracemalloc
 import zipfile
+from contextlib import nullcontext
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -163,6 +165,32 @@ def test_a_workbook_comes_back_whole(tmp_path):
     ]
 
 
+def test_a_filter_takes_the_new_columns_in(tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        for title in ("Jo's & Al's", "Other"):
+            sheet = book.add_worksheet(title)
+            sheet.write_column("B2", ["name", "a"])
+            sheet.autofilter("B2:B3")
+    target = convert(source, tmp_path / "out.xlsx", sheet="Jo's & Al's")
+    assert [sheet.auto_filter.ref for sheet in openpyxl.load_workbook(target)] == ["B2:C3", "B2:B3"]
+    assert re.findall(rb"!\$B\$2:\$(.)", parts_of(target)["xl/workbook.xml"]) == [b"C", b"B"]
+
+
+@pytest.mark.parametrize("is_next", [True, False])
+def test_an_excel_table_takes_the_new_columns_in_or_is_named(tmp_path, is_next):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        columns = [{"header": "name", "total_string": "Total"}, {"header": "sum", "total_function": "sum"}]
+        sheet = book.add_worksheet()
+        sheet.add_table("A1:B3", {"columns": columns, "data": [["a", 1]], "total_row": True})
+        sheet.write("C2", None if is_next else "aside")
+    with nullcontext() if is_next else pytest.warns(InputWarning, match="'Table1' cannot take"):
+        written = openpyxl.load_workbook(convert(source, tmp_path / "out.xlsx")).active
+    table = written.tables["Table1"]
+    assert (table.ref, table.autoFilter.ref) == (("A1:C3", "A1:C2") if is_next else ("A1:B3", "A1:B2"))
+    assert table.column_names == ["name", "sum", "at"][: 2 + is_next]
+    assert written["C3"].value is None
+
+
 def test_new_columns_pass_by_those_that_only_look_free(tmp_path):
     with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
         sheet = book.add_worksheet()
@@ -274,7 +302,9 @@ def test_pandas_reads_back_its_own_frame(tmp_path, monkeypatch, index):
     (frame := pd.DataFrame(columns, index)).to_parquet(tmp_path / "in.parquet")
     written = pd.read_parquet(convert(tmp_path / "in.parquet", tmp_path / "out.parquet"))
     pd.testing.assert_frame_equal(written, frame.assign(at=[1, 2, 3]))
-    as_text = read_columns(convert(tmp_path / "in.parquet", tmp_path / "out.csv"), ["id", "when"])
+    with pytest.raises(InputError, match="column 'month', has periods"):
+        convert(tmp_path / "in.parquet", tmp_path / "out.csv")
+    as_text = read_columns(tmp_path / "in.parquet", ["id", "when"])
     assert as_text.row(2)[:2] == (str(index[2]), "2024-01-03 00:00:00+05:30")
 
 
@@ -315,6 +345,8 @@ ODD_TYPES = {
     "fixed list": (pa.array([[1.5, float("nan")]], pa.list_(pa.float64(), 2)), [1.5, None]),
     "uuid": (pa.array([bytes(16)], pa.uuid()), "00000000-0000-0000-0000-000000000000"),
     "nanoseconds": (pa.array([1], pa.timestamp("ns")), "1970-01-01 00:00:00.000000001"),
+    "infinity": (pa.array([[-float("inf")]]), ["-inf"]),
+    "far year within": (pa.array([{"t": 2**62}], pa.struct({"t": pa.timestamp("us", "UTC")})), {"t": 2**62}),
     "far year": (pa.array([2**62], pa.timestamp("ms")), 2**62),
 }
 
@@ -328,6 +360,38 @@ def test_whatever_pyarrow_reads_goes_into_every_format(tmp_path, capfd, array, a
     for ending in ("csv", "xlsx"):
         assert len(read_columns(convert(source, tmp_path / f"out.{ending}"), ["odd"])) == 1
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
+@pytest.mark.parametrize(
+    ("ticks", "kind", "text"),
+    [
+        (1000, pa.timestamp("ms", "+05:30"), "1970-01-01 05:30:01+05:30"),
+        (1001, pa.timestamp("ns", "-03:30"), "1969-12-31 20:30:00.000001001-03:30"),
+        (-1, pa.timestamp("ns"), "1969-12-31 23:59:59.999999999"),
+        (1, pa.time64("ns"), "00:00:00.000000001"),
+        (1250, pa.time32("ms"), "00:00:01.25"),
+        (-1, pa.duration("ns"), "-PT0.000000001S"),
+        (2**62, pa.duration("s"), f"PT{2**62}S"),
+    ],
+)
+def test_a_time_keeps_its_zone_and_its_last_digit(tmp_path, ticks, kind, text, ending):
+    pq.write_table(pa.table({"t": pa.array([ticks, None], kind)}), source := tmp_path / "in.parquet")
+    [written] = read_columns(convert(source, tmp_path / f"out.{ending}"), ["t"])["t"]
+    assert written.rstrip("0") == text.rstrip("0")
+
+
+def test_a_page_with_a_wrong_checksum_is_refused(tmp_path):
+    pq.write_table(pa.table({"name": ["Oslo"]}), path := tmp_path / "in.parquet", write_page_checksum=True)
+    path.write_bytes(path.read_bytes().replace(b"Oslo", b"Osla"))
+    with pytest.raises(InputError, match="checksum"):
+        read_columns(path, ["name"])
+
+
+def test_a_folder_of_parts_is_explained(tmp_path):
+    (tmp_path / "part-00000.parquet").touch()
+    with pytest.raises(InputError, match="is a folder of parts"):
+        read_columns(tmp_path, ["name"])
 
 
 def test_spark_is_told_of_the_new_columns(tmp_path):

@@ -86,7 +86,9 @@ def _within_json(value: Any) -> Any:
         return {cell_text(key): _within_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_within_json, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
 
 
 def cell_values(column: Column) -> list[Any]:
@@ -95,6 +97,8 @@ def cell_values(column: Column) -> list[Any]:
 
 def text_column(column: Column) -> pl.Series:
     """A column as strings; missing cells stay null."""
+    if isinstance(column, pl.Series) and column.dtype == pl.Time:
+        return column.dt.to_string("%H:%M:%S%.f")  # a cast drops the fraction
     if isinstance(column, pl.Series) and not (
         column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration)
     ):

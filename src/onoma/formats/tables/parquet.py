@@ -2,10 +2,12 @@
 
 import errno
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any, BinaryIO
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from onoma.errors import InputError
@@ -22,6 +25,7 @@ from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
 
 _BATCH_ROWS = 100_000
 _FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))
+_UNIT_DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
 
@@ -38,7 +42,11 @@ def read(source: Source) -> Table:
 
 def _open(source: Source, int96_unit: str) -> pq.ParquetFile:
     return pq.ParquetFile(
-        source.stream, coerce_int96_timestamp_unit=int96_unit, pre_buffer=False, buffer_size=1 << 20
+        source.stream,
+        coerce_int96_timestamp_unit=int96_unit,
+        pre_buffer=False,
+        buffer_size=1 << 20,
+        page_checksum_verification=True,
     )
 
 
@@ -84,7 +92,10 @@ def _batches(source: Source, file: pq.ParquetFile, index: dict[str, range]) -> I
     def column(batch: pa.RecordBatch, start: int, position: int) -> Column:
         if position == batch.num_columns:
             return pl.Series(next(iter(index.values()))[start : start + len(batch)], dtype=pl.Int64)
-        with _refusal_explained(f"{source.name}, column {batch.schema.names[position]!r},"):
+        place = f"{source.name}, column {batch.schema.names[position]!r},"
+        if _holds_periods(batch.schema.field(position)):
+            raise InputError(f"{place} has periods, which only pandas can spell: write Parquet")
+        with _refusal_explained(place):
             return _cells(batch.column(position))
 
     start, rows = 0, file.metadata.num_rows
@@ -105,20 +116,62 @@ def _cells(array: pa.Array) -> Column:
     return list(map(_python_value, array))
 
 
+def _holds_periods(field: pa.Field) -> bool:
+    """They are stored as counts since 1970, which would pass for plain numbers."""
+    stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
+    return "pandas.period" in (stored, getattr(field.type, "extension_name", None))
+
+
 def _python_value(cell: pa.Scalar) -> Any:
-    with suppress(KeyError, TypeError, ValueError, OverflowError):
-        return cell.as_py(maps_as_pydicts="strict")
-    if not pa.types.is_temporal(cell.type):
-        return cell.as_py()  # a map whose keys repeat, or are lists, as pairs
-    if getattr(cell.type, "tz", None):
-        with suppress(ValueError, OverflowError):  # its zone is not known here
-            return cell.cast(pa.timestamp(cell.type.unit, "UTC")).as_py()
-    return cell.value  # no calendar goes so far, as with the "infinity" of databases
+    if not cell.is_valid:
+        return None
+    if isinstance(cell, pa.MapScalar | pa.StructScalar):
+        is_map = isinstance(cell, pa.MapScalar)
+        keys = map(_python_value, cell.values.field(0)) if is_map else cell.type.names
+        values = cell.values.field(1) if is_map else (cell[at] for at in range(len(cell)))
+        pairs = list(zip(keys, map(_python_value, values), strict=True))
+        with suppress(TypeError):
+            if len(by_key := dict(pairs)) == len(pairs):
+                return by_key
+        return pairs  # the keys repeat, or are lists
+    if isinstance(cell, pa.ListScalar):
+        return list(map(_python_value, cell.values))
+    return _time(cell) if pa.types.is_temporal(cell.type) else cell.as_py()
+
+
+def _time(cell: pa.Scalar) -> Any:
+    """Python's own types where they hold it, and else text."""
+    kind, ticks = cell.type, cell.value
+    unit, zone = getattr(kind, "unit", None), getattr(kind, "tz", None)
+    microseconds, nanoseconds = divmod(ticks, 1000) if unit == "ns" else (None, 0)
+    if pa.types.is_duration(kind):
+        with suppress(OverflowError):
+            if not nanoseconds:
+                return timedelta(microseconds=ticks * 10**6 // 10 ** _UNIT_DIGITS[kind.unit])
+        return f"{'-' * (ticks < 0)}PT{Decimal(abs(ticks)).scaleb(-_UNIT_DIGITS[kind.unit]):f}S"
+    if microseconds is not None:
+        coarser = pa.timestamp("us", zone) if pa.types.is_timestamp(kind) else pa.time64("us")
+        value = _time(pa.scalar(microseconds, coarser))
+        if not nanoseconds:
+            return value
+        text = value.isoformat(timespec="microseconds").replace("T", " ")
+        return re.sub(r"\.\d+", lambda fraction: f"{fraction[0]}{nanoseconds:03}", text)
+    for own in (kind, pa.timestamp(unit, "UTC")) if zone else (kind,):  # its zone may be unknown here
+        with suppress(KeyError, ValueError, OverflowError):
+            return cell.cast(own).as_py()
+    return ticks  # no calendar goes so far, as with the "infinity" of databases
 
 
 def _suits_polars(array: pa.Array) -> bool:
-    """Given another, it panics."""
+    """Given another, it panics, or the writers lose something."""
     kind, types = array.type, pa.types
+    if getattr(kind, "unit", None) == "ns" and (array.drop_null().view(pa.int64()).to_numpy() % 1000).any():
+        return False
+    if types.is_duration(kind):
+        ticks = array.drop_null().view(pa.int64()).to_numpy()
+        return bool((abs(ticks // 10 ** _UNIT_DIGITS[kind.unit]) < 2**63 // 10**6).all())
+    if types.is_floating(kind):
+        return not (types.is_float16(kind) or pc.any(pc.is_inf(array)).as_py())
     if types.is_timestamp(kind) or types.is_date(kind):
         days = array.cast(pa.timestamp("s"), safe=False).drop_null().cast(pa.int64()).to_numpy() // 86_400
         is_offset = (getattr(kind, "tz", None) or "").startswith(("+", "-"))
@@ -130,7 +183,7 @@ def _suits_polars(array: pa.Array) -> bool:
     if types.is_list(kind) or types.is_large_list(kind):
         return _suits_polars(array.flatten())
     plain = (types.is_string, types.is_large_string, types.is_string_view, types.is_decimal128, types.is_null)
-    return (types.is_primitive(kind) and not types.is_float16(kind)) or any(test(kind) for test in plain)
+    return types.is_primitive(kind) or any(test(kind) for test in plain)
 
 
 @contextmanager

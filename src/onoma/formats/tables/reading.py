@@ -44,6 +44,8 @@ def open_table(
     name = source_name(path)
     if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
+    if Path(path).is_dir() and any(Path(path).glob("part-*")):
+        raise InputError(f"{name} is a folder of parts: give each part in turn, or use onoma in Spark")
     is_described = bool(columns) or layout.describes_table
     table_format = input_format or FORMAT_OF_INPUT.get(extension(path), "delimited" if is_described else None)
     with ExitStack() as stack:

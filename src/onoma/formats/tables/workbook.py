@@ -5,6 +5,7 @@ saved value, and are unescaped in part.
 """
 
 import html
+import posixpath
 import re
 import warnings
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from zipfile import ZipFile
 from onoma.errors import InputError, MissingExtraError
 
 try:
+    from openpyxl.packaging.relationship import get_dependents
     from openpyxl.reader.workbook import WorkbookParser
     from openpyxl.styles import numbers
     from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
@@ -77,8 +79,8 @@ class Workbook:
             listed = fromstring(self.archive.read(constants.ARC_CONTENT_TYPES)).iterfind("{*}Override")
             parts = {part.get("ContentType"): part.attrib["PartName"][1:] for part in listed}
             self.has_macros = constants.XLSM in parts
-            main = parts.get(constants.XLSM) or parts.get(constants.XLSX, constants.ARC_WORKBOOK)
-            parser = WorkbookParser(self.archive, main, keep_links=False)
+            self.main_part = parts.get(constants.XLSM) or parts.get(constants.XLSX, constants.ARC_WORKBOOK)
+            parser = WorkbookParser(self.archive, self.main_part, keep_links=False)
             parser.parse()
             self._epoch = parser.wb.epoch
             self.sheets = [
@@ -116,6 +118,12 @@ class Workbook:
                 elif element.tag == _COLUMN and element.get("hidden") in ("1", "true"):
                     first, last = int(element.attrib["min"]), int(element.attrib["max"])
                     blanks.hidden.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))
+
+    def table_parts(self, sheet: Sheet) -> list[str]:
+        folder, name = posixpath.split(sheet.part)
+        if (listing := f"{folder}/_rels/{name}.rels") not in self.archive.namelist():
+            return []
+        return [own.target for own in get_dependents(self.archive, listing) if own.Type.endswith("/table")]
 
     def _value(self, cell: Element) -> Any:
         kind, text = cell.get("t", "n"), cell.findtext(_VALUE)

@@ -1,7 +1,7 @@
 """Adding columns to the user's own workbook.
 
 A library that loads and saves a workbook drops what it does not model, such as charts and the saved values of
-formulas. So the new cells are put into the sheet's XML, and every other byte is copied.
+formulas. So the new cells are put into the sheet's XML, its filter is widened, and all else is copied.
 """
 
 import re
@@ -23,6 +23,7 @@ from onoma.formats.tables.workbook import (
     escape,
     row_number,
 )
+from onoma.formats.tables.xlsx_filters import widen
 from onoma.formats.tables.xlsx_reader import Place
 
 _DIMENSION = re.compile(rb"""(<(?:\w+:)?dimension\s+ref=["'][A-Z]+\d+)(?::([A-Z]+)(\d+))?""")
@@ -41,7 +42,10 @@ def write(table: Table, stream: BinaryIO) -> None:
         xml = archive.read(place.sheet.part)
         if b"\0" in xml[:4]:
             raise InputError(f"{table.name} is stored in UTF-16: open it in a spreadsheet and save it")
-    xml = _with_dimension(xml, columns, max(added, default=1))
+        widened = widen(place, xml, columns, headings)
+    for row in widened.total_rows:
+        added.pop(row, None)
+    xml = _with_dimension(widened.parts.pop(place.sheet.part), columns, max(added, default=1))
     # In a file of its own, since Excel does not open every zip file that was written to a pipe.
     with TemporaryFile() as whole:
         with ZipFile(whole, "w") as copy:
@@ -53,10 +57,14 @@ def write(table: Table, stream: BinaryIO) -> None:
                         _SheetEditor(xml, sheet, added, columns, place.header_row).run()
                     continue
                 with damage_explained(table.name):
-                    content = archive.read(part)
+                    content = widened.parts.get(part.filename) or archive.read(part)
                 copy.writestr(entry, content)
         whole.seek(0)
         shutil.copyfileobj(whole, stream)
+    for name in widened.left_apart:
+        table.notices.append(
+            f"{table.name}: the table {name!r} cannot take the new columns in; sort whole rows, not the table"
+        )
     if place.hidden.intersection(columns):
         table.notices.append(
             f"{table.name}: the new columns start at {column_letters(columns[0])}, and are hidden"

@@ -24,6 +24,7 @@ class Place:
     sheet: Sheet
     header_row: int | None
     width: int
+    first_headed: int
     last_headed: int
     taken: set[int]
     """The columns in which the table's rows have something."""
@@ -55,7 +56,7 @@ def read(source: Source) -> Table:
         "xlsx",
         header,
         _batches(source.name, rows, lines, columns),
-        Place(workbook, sheet, header_row, len(header), max(rows[top]), taken, blanks.hidden),
+        Place(workbook, sheet, header_row, len(header), min(rows[top]), max(rows[top]), taken, blanks.hidden),
         is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
     )
 

@@ -1,0 +1,80 @@
+"""Taking new columns into a sheet's filter or Excel table, or sorting would part them from their rows."""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import fromstring
+
+from onoma.formats.tables.workbook import column_letters, column_number, escape
+from onoma.formats.tables.xlsx_reader import Place
+
+_FILTER = re.compile(rb"""<(?:\w+:)?autoFilter\s[^>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_RANGE = re.compile(rb"""(<(?:\w+:)?(?:table|autoFilter|sortState)\s[^>]*?\bref=["'][A-Z]+\d+:)[A-Z]+""")
+_QUOTE = "(?:'|&apos;)?"
+_COLUMN_COUNT = re.compile(rb"""(<(?:\w+:)?tableColumns\s+count=["'])\d+""")
+_COLUMNS_END = re.compile(rb"</(\w+:)?tableColumns>")
+
+
+class Widened(NamedTuple):
+    parts: dict[str, bytes]
+    """The parts of the workbook that have changed."""
+    total_rows: list[int]
+    """An Excel table's own row of totals, which is no place for an answer."""
+    left_apart: list[str]
+    """The Excel tables that could not take the columns."""
+
+
+def widen(place: Place, sheet: bytes, columns: range, headings: Sequence[str]) -> Widened:
+    widened, last = Widened({place.sheet.part: sheet}, [], []), column_letters(columns[-1]).encode()
+    after_rows = max(sheet.rfind(b"sheetData>"), 0)
+    found = _FILTER.search(sheet, after_rows)
+    if found and _holds_header(area := found[1].decode(), place) and _right(area) < columns[-1]:
+        widened.parts[place.sheet.part] = sheet[:after_rows] + _RANGE.sub(
+            rb"\g<1>" + last, sheet[after_rows:]
+        )
+        widened.parts[place.workbook.main_part] = _with_filter_name(place, area, last)
+    for part in place.workbook.table_parts(place.sheet):
+        table = fromstring(xml := place.workbook.archive.read(part))
+        area = table.attrib["ref"]
+        if table.get("headerRowCount") == "0" or _top(area) != place.header_row:
+            continue
+        # A table has a heading in every column, and one that a query fills has no others.
+        if not _holds_header(area, place) or _right(area) + 1 != columns[0] or table.get("tableType"):
+            widened.left_apart.append(table.get("displayName", area))
+            continue
+        widened.parts[part] = _with_columns(_RANGE.sub(rb"\g<1>" + last, xml), headings)
+        if int(table.get("totalsRowCount", 0)):
+            widened.total_rows.append(int(re.findall(r"\d+", area)[-1]))
+    return widened
+
+
+def _with_filter_name(place: Place, area: str, last: bytes) -> bytes:
+    """LibreOffice takes a filter's range from a hidden name of the workbook."""
+    title = re.escape(html.escape(place.sheet.title.replace("'", "''"), quote=False))
+    left, top, right, bottom = re.findall(r"[A-Z]+|\d+", area)
+    name = rf"(_FilterDatabase[^>]*>{_QUOTE}{title}{_QUOTE}!\${left}\${top}:\$){right}(?=\${bottom}<)"
+    return re.sub(name.encode(), rb"\g<1>" + last, place.workbook.archive.read(place.workbook.main_part))
+
+
+def _with_columns(table: bytes, headings: Sequence[str]) -> bytes:
+    numbers = [int(column.attrib["id"]) for column in fromstring(table).iterfind("{*}tableColumns/*")]
+    names = (escape(heading).replace('"', "&quot;").replace("\n", "_x000a_") for heading in headings)
+    new = [
+        f'tableColumn id="{at}" name="{name}"/>'.encode() for at, name in enumerate(names, max(numbers) + 1)
+    ]
+    table = _COLUMN_COUNT.sub(rb"\g<1>%d" % (len(numbers) + len(new)), table)
+    return _COLUMNS_END.sub(lambda end: b"".join(b"<" + (end[1] or b"") + own for own in new) + end[0], table)
+
+
+def _holds_header(area: str, place: Place) -> bool:
+    left = column_number(area.partition(":")[0], 0)
+    return _top(area) == place.header_row and left <= place.first_headed and _right(area) >= place.last_headed
+
+
+def _top(area: str) -> int:
+    return int(re.findall(r"\d+", area)[0])
+
+
+def _right(area: str) -> int:
+    return column_number(area.rpartition(":")[2], 0)
