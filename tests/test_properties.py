@@ -27,6 +27,7 @@ HARD_STRINGS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::onoma.InputWarning")  # a mutated table may well have a title
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_fuzzers_checks_hold_on_seeded_mutations(target):
     draw = random.Random(0)

@@ -8,18 +8,19 @@ Sample = Mapping[int, Sequence[str]]  # a table's first rows that are not blank,
 SAMPLE_ROWS = 50
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _AMOUNT = re.compile(r"(?!20\d\d$)\W*\d+([., ]\d{3})*([.,]\d+)?\W*")  # but not a year or a date
-_TITLE = re.compile(r"\b(20\d\d|list|report|statement|export|overview)\b", re.IGNORECASE)
+_TITLE_WORD = r"""20\d\d liste? report summary overview statement export ledger payments transactions dates
+    \w*bericht \w*auszug übersicht overzicht rapport relevé informe"""
 _HEADING_WORD = """name full first last given family display legal payee payer party counterparty beneficiary
     recipient sender customer client supplier vendor merchant company organi[sz]ation employe[er] author owner
     person contact entity place location city town country address text body message comment description label
     content sentence note query title subject value id date amount total naam nom nombre nome namn navn nimi
     nazwa név isim имя название नाम பெயர் 名前 名称 姓名 이름 الاسم firma kunde lieferant empfänger betrag
     datum klant bedrag tekst text[eo] testo текст cliente empresa"""
-_LABEL_WORD = """(konto|kunden|rekening|umsatz).* (export|print|creat|generat)(e|ed)? account holder number no
-    nr name iban bic swift sort code bank branch customer client currency balance opening closing available at
-    statement period date from to start end report by on user filter page kunde blz saldo zeitraum währung von
-    datum bis stand erstellt sortierung naam valuta p[eé]riode compte numéro de du solde titulaire devise
-    cuenta titular fecha moneda conto"""
+_LABEL_WORD = """.*konto.* (kunden|rekening|ums[aä]tz).* (export|print|creat|generat)(e|ed)? account holder no
+    number nr name iban bic swift sort code bank branch customer client currency balance opening closing at by
+    available statement period date from to start end report on user filter page kunde blz saldo zeitraum von
+    währung datum bis stand erstellt sortierung neuer alter naam valuta p[eé]riode compte numéro de du solde
+    titulaire devise cuenta titular fecha moneda conto"""
 
 
 def fold(heading: str) -> str:
@@ -87,7 +88,7 @@ def _are_titles(rows: Sequence[Sequence[str]], most_doubts: int) -> bool:
             labels += 1
         elif len(row) > 1:  # a title may have cells too, but it comes first and has no amount
             doubts += 2 if at or any(map(_AMOUNT.fullmatch, row)) else 1
-        elif not _TITLE.search(row[0]):
+        elif not re.search(rf"\b({'|'.join(_TITLE_WORD.split())})\b", fold(row[0])):
             doubts += 1
     has_header = any(all(map(is_usual_heading, row)) for row in rows[:-1])
     return not has_header and doubts <= most_doubts + labels // 3
