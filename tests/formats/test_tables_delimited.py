@@ -241,6 +241,7 @@ def test_a_name_above_the_only_heading_is_not_taken_for_a_title(tmp_path):
         "Acme Ltd\nAged debt report\nMarch 2024\nPrinted by: Jo\nPage 1\n",
         "Acme Ltd\nTransaction List by Vendor\nAll Dates\n\n",
         "Umsätze Girokonto;30 Tage\nNeuer Kontostand;1,00\n\n",
+        "Girokonto;DE12\n\nKontostand vom 31.01.2024:;1,00\n\n",
         "IBAN;NL12\nBank;ING\nSaldo;1,50\nZinssatz;2,5\n\n",
     ],
 )

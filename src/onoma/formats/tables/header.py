@@ -84,7 +84,7 @@ def _are_titles(rows: Sequence[Sequence[str]], most_doubts: int) -> bool:
     """Lines such as "IBAN;NL12..." and "March 2024" show what they are. Two that do not may be a list."""
     labels, doubts = 0, 0
     for at, row in enumerate(rows):
-        if re.search(r"\D:(\s|$)", row[0]) or _is_made_of(row[0], _LABEL_WORD):
+        if re.search(r"\D:\s|:\s*$", row[0]) or _is_made_of(row[0], _LABEL_WORD):
             labels += 1
         elif len(row) > 1:  # a title may have cells too, but it comes first and has no amount
             doubts += 2 if at or any(map(_AMOUNT.fullmatch, row)) else 1
