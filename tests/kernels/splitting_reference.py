@@ -1,10 +1,12 @@
 """What the splitting kernel does, in plain Python."""
 
 import unicodedata
+from itertools import pairwise
 
+from onoma.text.compounds import compound_cuts
 from onoma.text.line_breaks import breaks_sentence
 from onoma.text.sentences import MAX_SENTENCE_TOKENS
-from onoma.text.tokens import tokenise
+from onoma.text.tokens import Token, tokenise
 
 # U+09F7 and the bar are often typed for a danda.
 _CERTAIN_ENDS = frozenset("।॥৷|۔؟。｡！？։።፧។៕။།")
@@ -12,12 +14,18 @@ END_MARKS = _CERTAIN_ENDS | frozenset(".!?…．")
 _PAUSES = frozenset(",;:،؛，、；：၊")
 
 
+def tokens_of(text, splits_items):
+    for start, _, word in tokenise(text):
+        for first, last in pairwise([0, *(compound_cuts(word) if splits_items else ()), len(word)]):
+            yield Token(start + first, start + last, word[first:last])
+
+
 def split_sentences(text, splits_items):
-    """The sentences of a text, lazily. Each token of `tokenise(text)` is in exactly one."""
+    """The sentences of a text, lazily."""
     sentence = []
     end_mark = ""
     previous_end = 0
-    for token in tokenise(text):
+    for token in tokens_of(text, splits_items):
         start, end, word = token
         if sentence:
             has_odd_gap = start != previous_end and (start - previous_end > 1 or text[previous_end] != " ")

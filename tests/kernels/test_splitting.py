@@ -17,6 +17,7 @@ quick = settings(derandomize=True, max_examples=300, deadline=None)
 PARTS = [
     *"aAslé3٣².,:/'’\"«»“”()-‐&_@!?…|·\0\ud800\u200c\u200d\u200b\u0301\u0d4dकि।我。タא״กั😀©🇩",
     *("word", "Word", "www", "http", "com", "Dr", "No", "Gen", "XIV", "12", "Mai", "एस", "എസ്", "डब्लियू"),
+    *("ex-", "-based"),
 ]
 GAPS = [" ", " ", ". ", "  ", "\t", "\n", "\r\n", "\n\n", "\xa0"]
 

@@ -77,3 +77,12 @@ def test_every_token_is_in_one_sentence(text):
     parts = list(split_sentences(text))
     assert all(parts)
     assert [token for part in parts for token in part] == list(tokenise(text))
+
+
+def test_a_name_is_parted_from_an_english_word_that_a_hyphen_joins_to_it():
+    text = "(Boston-based) ex-Google anti-US-led Rolls-Royce Ki-moon evidence-based"
+    (now,), (format_1,) = split_sentences(text), split_sentences(text, splits_items=False)
+    assert " ".join(token.text for token in now) == (
+        "( Boston - based ) ex - Google anti - US - led Rolls-Royce Ki-moon evidence-based"
+    )
+    assert [token.text for token in format_1] == ["(", "Boston-based", ")", *text.split()[1:]]

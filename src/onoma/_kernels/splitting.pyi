@@ -13,6 +13,7 @@ class Rules:
         piece_end: Callable[[str, int], int],
         split_piece: Callable[[str, int, int], Iterable[tuple[int, int, str]]],
         apostrophe_cuts: Callable[[str], Iterable[int]],
+        compound_cuts: Callable[[str], Iterable[int]],
         keeps_stop: Callable[[str, int, int], bool],
         breaks_sentence: Callable[[str, int, int, bool], bool],
         before_stops: frozenset[str],

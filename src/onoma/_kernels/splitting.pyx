@@ -50,15 +50,16 @@ cdef class Rules:
     """What `text/sentences.py` tells the splitter, with the traits of the characters seen so far."""
 
     cdef uint32_t[::1] traits
-    cdef object traits_of, piece_end, split_piece, apostrophe_cuts, keeps_stop, breaks_sentence
+    cdef object traits_of, piece_end, split_piece, apostrophe_cuts, compound_cuts, keeps_stop, breaks_sentence
     cdef frozenset before_stops
     cdef Py_ssize_t longest_piece, longest_sentence
 
     def __cinit__(
-        self, *, traits_of, piece_end, split_piece, apostrophe_cuts, keeps_stop, breaks_sentence, before_stops,
-        longest_piece, longest_sentence,
+        self, *, traits_of, piece_end, split_piece, apostrophe_cuts, compound_cuts, keeps_stop, breaks_sentence,
+        before_stops, longest_piece, longest_sentence,
     ):
         self.traits = np.zeros(0x110000, np.uint32)
+        self.compound_cuts = compound_cuts
         self.traits_of, self.piece_end, self.split_piece = traits_of, piece_end, split_piece
         self.apostrophe_cuts, self.keeps_stop = apostrophe_cuts, keeps_stop
         self.breaks_sentence, self.before_stops = breaks_sentence, before_stops
@@ -170,7 +171,27 @@ cdef class Splitter:
             self.count = count
             for first, last, _ in self.rules.split_piece(self.text, start, end):
                 self.add_token(start + <Py_ssize_t>first, start + <Py_ssize_t>last)
+        if letters_end < end and self.splits_items:
+            self.cut_compounds(count)
         return True
+
+    cdef int cut_compounds(self, Py_ssize_t first) except -1:
+        """Cut again the tokens from `first` on, if one of them has a hyphen within it."""
+        cdef Py_ssize_t token, at, start, end, cut
+        cdef bint has_hyphen = False
+        for token in range(first, self.count):
+            for at in range(self.tokens[token].start + 1, self.tokens[token].end - 1):
+                has_hyphen |= self.code(at) == "-"
+        if has_hyphen:
+            whole = [(self.tokens[token].start, self.tokens[token].end) for token in range(first, self.count)]
+            self.count = first
+            for start, end in whole:
+                at = start
+                for cut in self.rules.compound_cuts(PyUnicode_Substring(self.text, start, end)):
+                    self.add_token(at, start + cut)
+                    at = start + cut
+                self.add_token(at, end)
+        return 0
 
     cdef bint cut_plainly(self, Py_ssize_t start, Py_ssize_t end) except -1:
         """False unless the piece is surely no more than words, numbers and punctuation."""

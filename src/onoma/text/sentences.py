@@ -7,6 +7,7 @@ from itertools import islice
 
 from onoma._kernels.splitting import Rules, Splitter
 from onoma.text.apostrophes import apostrophe_cuts
+from onoma.text.compounds import compound_cuts
 from onoma.text.line_breaks import breaks_sentence
 from onoma.text.tokens import (
     BEFORE_STOPS,
@@ -28,9 +29,9 @@ _PAUSES = frozenset(",;:،؛，、；：၊")
 
 
 def split_sentences(text: str, *, splits_items: bool = True) -> Iterator[list[Token]]:
-    """The sentences of a text, lazily. Each token of `tokenise(text)` is in exactly one.
+    """The sentences of a text, lazily. Their tokens are those of `tokenise`, with compounds cut further.
 
-    Without `splits_items`, tables and lists are split as the taggers of format 1 expect.
+    Without `splits_items`, tables, lists and compounds are split as the taggers of format 1 expect.
     """
     splitter = Splitter(RULES, splits_items)
     splitter.open(text)
@@ -64,6 +65,7 @@ RULES = Rules(
     piece_end=piece_end,
     split_piece=split_piece,
     apostrophe_cuts=lru_cache(maxsize=1 << 12)(apostrophe_cuts),
+    compound_cuts=lru_cache(maxsize=1 << 12)(compound_cuts),
     keeps_stop=keeps_stop,
     breaks_sentence=breaks_sentence,
     before_stops=BEFORE_STOPS,
