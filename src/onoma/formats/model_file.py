@@ -4,6 +4,7 @@ The safetensors library opens these files, but neither maps arrays nor aligns th
 lines of the layout are written here.
 """
 
+import io
 import json
 import math
 import mmap
@@ -16,13 +17,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.memory import page_aligned
+from onoma._kernels.memory import page_aligned, page_aligned_empty
 from onoma.errors import DamagedModelError, ModelTooNewError, NotAModelError
 from onoma.formats.output import atomic_output
 
 # By kind. Raise one when its models gain a part, since onoma 0.2 looks at nothing else. A loader goes by the
 # parts that it finds and never by the number, so an old model may be saved again under the latest.
-FORMAT_VERSIONS = {"names": 2, "tagger": 1, "knowledge": 1}
+FORMAT_VERSIONS = {"names": 2, "tagger": 2, "knowledge": 1, "encoder": 1}
 SHIPPED = Path(__file__).parents[1] / "models"
 
 _OPENING = b'{"__metadata__":{"format":"onoma",'
@@ -119,7 +120,7 @@ def load_model(path: str | Path, kind: str, build: Callable[[Contents], Model]) 
         if Path(path).parent == SHIPPED:
             whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         else:  # a mapping would crash the program if someone copied a newer model over the file
-            whole = page_aligned(np.frombuffer(opening + file.read(), np.uint8)).data.toreadonly()
+            whole = _read_whole(file, opening)
     try:
         data_start = _LENGTH_BYTES + int.from_bytes(opening[:_LENGTH_BYTES], "little")
         if data_start > len(whole):
@@ -140,6 +141,14 @@ def load_model(path: str | Path, kind: str, build: Callable[[Contents], Model]) 
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise DamagedModelError(f"{path} is damaged ({error}); copy or train it again") from error
+
+
+def _read_whole(file: io.BufferedReader, opening: bytes) -> memoryview:
+    if not file.seekable():
+        return page_aligned(np.frombuffer(opening + file.read(), np.uint8)).data.toreadonly()
+    whole = page_aligned_empty((file.seek(0, io.SEEK_END),), np.uint8).data
+    file.seek(0)
+    return whole[: file.readinto(whole)].toreadonly()
 
 
 def _header_checksum(kind: str, settings: str, layout: Mapping[str, Any]) -> int:
