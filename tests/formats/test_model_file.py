@@ -50,7 +50,7 @@ def test_the_safetensors_library_reads_the_same_arrays():
 
 def test_the_shipped_models_keep_to_their_sizes():
     assert (SHIPPED / "names.model").stat().st_size <= 40e6
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*.model")) < 80e6
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*.model")) < 90e6
 
 
 def test_other_files_are_not_models(tmp_path):

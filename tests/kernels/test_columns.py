@@ -15,8 +15,6 @@ from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import code_table
 
-MODEL = Tagger.load().model_
-MAKER = MODEL.maker
 COLUMNS = sorted({*CASE_COLUMNS, *RUN_COLUMNS, *KNOWLEDGE_COLUMNS, "pos", "language"})
 PHRASES = [
     *("de", "la", "van der", "Ana", "ana", "ANA", "Lee", "said that", "New York", "New York Times", "iPad"),
@@ -32,6 +30,23 @@ def random_tokens(seed, count):
         tokens = random.choice([str, str, str, str.lower, str.upper])(" ".join(phrases)).split()
         sentences.append([token if random.random() < 0.98 else random.choice(["", " "]) for token in tokens])
     return Tokens.of(sentences, [random.random() < 0.3 for _ in sentences])
+
+
+def with_every_column():
+    tokens, random = random_tokens(1, 600), Random(0)
+    sentences = [
+        [tokens.words[at] for at in ids] for ids in np.split(tokens.ids, tokens.lengths.cumsum()[:-1])
+    ]
+    labelled = [(own, random.choices(["O", "B-PER", "B-LOC"], k=len(own))) for own in sentences]
+    corpora = {
+        "de": [own for own in labelled if "de" in own[0]],
+        "en": [own for own in labelled if "de" not in own[0]],
+    }
+    return Tagger("words,affixes,first,shapes,context,knowledge", epochs=1).fit(corpora).model_
+
+
+MODEL = with_every_column()
+MAKER = MODEL.maker
 
 
 def test_columns_equal_their_plain_reference():

@@ -9,7 +9,7 @@ import pytest
 from onoma._kernels.lattice import Lattice
 from onoma._kernels.weights import Optimiser, Weights, draw_rows
 from onoma.tagging.crf.design import Design, Labelled, Settings
-from onoma.tagging.crf.feature_list import FeatureList
+from onoma.tagging.crf.feature_list import FeatureList, Tally
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Template, TemplateSet
@@ -32,7 +32,9 @@ def random_crf(seed, with_edges, spread=1.0):
     parts = []
     for templates, width in ((STATES, SCHEME.size), (STATES[1:2] * with_edges, SCHEME.pairs)):
         outcomes = random.integers(width, size=LENGTHS.sum()).astype(np.int32)
-        part = FeatureList.observe(templates, columns, LENGTHS, outcomes, width, fewest=1, full_from=3)
+        tally = Tally(templates, width)
+        tally.add(columns, LENGTHS, outcomes)
+        part = tally.choose(fewest=1, full_from=3)
         part.features.values[:] = random.normal(0, spread, len(part.features.values))
         parts.append(part.features)
     crf = Crf(SCHEME, *parts, random.normal(0, spread, SCHEME.pairs).astype(np.float32))
@@ -246,7 +248,7 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
     states = FeatureList(
         TemplateSet(STATES[:3]), np.array(keys, np.uint64), np.array(labels, np.int32), SCHEME.size
     )
-    states.features.values[states._places] = values
+    states.features.values[states.places] = values
     edges = FeatureList(TemplateSet([]), np.empty(0, np.uint64), np.empty(0, np.int32), SCHEME.pairs)
     crf = Crf(SCHEME, states.features, edges.features, np.zeros(SCHEME.pairs, np.float32))
     for (first, second), value in weights.transitions.items():
@@ -274,7 +276,7 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
 def test_training_on_the_same_features_is_as_accurate_as_crfsuite(crfsuite):
     plain = Settings(dropout=0, miss_cost=0, error_cost=0, tempering=1, epochs=10)
     test, options = noisy_corpus(1, 500), {"seed": 0, "threads": 1, "report": lambda *progress: None}
-    crf = train_crf(SCHEME, Design(STATES[:3]), noisy_corpus(0, 1500), None, plain, **options)
+    crf = train_crf(SCHEME, Design(STATES[:3]), [lambda: noisy_corpus(0, 1500)], [], plain, **options)
     ours = crf.lattice(crf.sequences(test.columns, test.lengths)).decode(False)[0]
     theirs = np.array([crfsuite.tag(tokens) for tokens in attributes(test)], int).ravel()
     assert (ours == theirs).mean() > 0.95

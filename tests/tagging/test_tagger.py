@@ -5,6 +5,7 @@ import pickle
 import threading
 import tracemalloc
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -15,6 +16,8 @@ from onoma import InputError, Tagger
 from onoma.names.labels import coarse
 from onoma.tagging import inputs
 from onoma.tagging import spans as span_finding
+from onoma.tagging.calibration import Calibration
+from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
@@ -88,14 +91,14 @@ def test_tags_are_valid_and_do_not_depend_on_the_batch(batch):
 @quick
 @given(sentences)
 def test_summing_once_for_each_word_equals_summing_for_each_token(batch):
-    model = TAGGER.model_
+    model = replace(TAGGER.model_, calibration=Calibration())
     tokens, (level,) = model.levels(Tokens.of(batch), inner=False, with_confidence=True)
     (crf,) = model.crfs
-    labels, confidences = crf.lattice(
-        crf.sequences(model.maker.columns(tokens, crf.columns), tokens.lengths)
-    ).decode(True)
+    columns = model.maker.columns(tokens, {*crf.columns, *ENCODER_COLUMNS})
+    sequences = crf.sequences(columns, tokens.lengths, model.encoder.vectors(tokens, columns))
+    labels, confidences = crf.lattice(sequences).decode(True)
     assert level.labels.tolist() == labels.tolist()
-    assert level.confidences == pytest.approx(confidences, abs=1e-5)
+    assert level.confidences == pytest.approx(confidences, abs=1e-4)
 
 
 def test_a_full_name_in_the_document_settles_a_later_part_of_it():
@@ -165,11 +168,24 @@ def test_an_endless_input_is_tagged_lazily_and_no_thread_outlives_a_step(monkeyp
 
 
 @pytest.mark.parametrize("text", ["Angela\tMerkel", "Jan van der Berg\nMaria de la Cruz"])
-def test_no_name_crosses_a_tab_or_an_item_if_the_model_splits_them(text, monkeypatch):
-    monkeypatch.setattr(TAGGER.model_, "splits_items", True)
+def test_no_name_crosses_a_tab_or_an_item(text):
     names = [span.text for span in TAGGER.tag(text)]
     assert names
     assert not {"\t", "\n"} & set("".join(names))
+
+
+def test_other_types_are_left_out_and_not_given_to_the_rest(tmp_path):
+    text = "Maria Lindqvist bought an iPhone in Paris during the French Open."
+    spans = onoma.tag(text)
+    assert [span.type for span in spans] == ["PER", "PRO", "LOC", "EVT"]
+    assert onoma.tag(text, types=["per", "ORG", "LOC"]) == [spans[0], spans[2]]
+    TAGGER.only(["PER", "LOC"]).only(["LOC"]).save(tmp_path / "model")
+    places = Tagger.load(tmp_path / "model")
+    assert (places.types_, places.tag(text)) == (["LOC"], [spans[2]])
+    assert places.tag_tokens([["Maria", "Lindqvist", "left", "Paris"]]) == [["O", "O", "O", "B-LOC"]]
+    assert TAGGER.tag(text) == spans
+    with pytest.raises(InputError, match="unknown type 'MISC'"):
+        TAGGER.only(["MISC"])
 
 
 def test_a_copy_answers_alike():
@@ -186,3 +202,27 @@ def test_empty_and_mistaken_input():
         onoma.tag(["Angela Merkel"])
     with pytest.raises(InputError, match="1 sentences but 2 items in documents"):
         TAGGER.tag_tokens([["a"]], documents=[1, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Shares of Tesla fell 4% after Elon Musk said so", [("Tesla", "ORG"), ("Elon Musk", "PER")]),
+        ("The German and French ministers met Italian farmers.", []),
+        (
+            "Dear John,\n\nThe parcel left today.\n\nKind regards,\nOluwaseun",
+            [("John", "PER"), ("Oluwaseun", "PER")],
+        ),
+        ("Ines Carvalho\tPorto\tNokia", [("Ines Carvalho", "PER"), ("Porto", "LOC"), ("Nokia", "ORG")]),
+        ("A Denver-based lender hired her.", [("Denver", "LOC")]),
+        ("Путин прибыл в Минск.", [("Путин", "PER"), ("Минск", "LOC")]),
+        ("তিনি কলকাতায় থাকেন।", [("কলকাতায়", "LOC")]),
+    ],
+)
+def test_names_in_ordinary_text(text, names):
+    assert found(text) == names
+
+
+def test_a_surname_is_found_wherever_its_document_has_it():
+    text = "Keir Starmer spoke on Monday. Starmer denied it. Critics of Starmer disagree. Why Starmer?"
+    assert found(text) == [("Keir Starmer", "PER"), *[("Starmer", "PER")] * 3]

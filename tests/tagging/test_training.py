@@ -1,10 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from made_up_corpus import FEATURES, write_corpus
 
 from onoma import InputError, Tagger, read_corpus
 from onoma.formats.corpora import Corpus, Sentence
-from onoma.tagging import patterns
+from onoma.tagging import patterns, training
 from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
@@ -146,3 +148,41 @@ def test_one_sentence_is_enough_to_train_on():
     assert Tagger("paper").fit(Corpus([Sentence(UNSEEN, [UNSEEN_TAGS])])).tag_tokens([UNSEEN]) == [
         UNSEEN_TAGS
     ]
+
+
+def test_types_that_a_corpus_does_not_mark_are_not_learnt_as_absent(corpus, tmp_path):
+    places = read_corpus(write_corpus(tmp_path / "places.conll")).relabel({"PER": "", "ORG": ""})
+    for partial, tags in [
+        (places.not_marking(["PER", "ORG"]), UNSEEN_TAGS),
+        (places, ["O"] * 3 + UNSEEN_TAGS[3:]),
+    ]:
+        tagger = Tagger(FEATURES, epochs=5).fit(corpus.sentences[:40] + partial.sentences * 3)
+        assert tagger.tag_tokens([UNSEEN]) == [tags]
+
+
+def test_a_corpus_of_many_shards_trains_in_the_memory_of_a_few(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "SHARD_TOKENS", 2000)
+    monkeypatch.setattr(training, "_SAMPLE_TOKENS", 2000)
+    files, peaks, tokens = [], [], sum(len(sentence.tokens) for sentence in corpus.sentences)
+    for size, threads in [(20_000, 1), (20_000, 2), (100_000, 1)]:
+        larger = Corpus(corpus.sentences * (size // tokens))
+        tracemalloc.start()
+        tagger = Tagger(FEATURES, epochs=1, threads=threads).fit(larger)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        tagger.save(tmp_path / "model")
+        files.append((tmp_path / "model").read_bytes())
+        assert tagger.tag_tokens([UNSEEN]) == [UNSEEN_TAGS]
+    assert files[0] == files[1]
+    assert (peaks[2] - peaks[0]) / 80_000 < 100  # bytes a token; its features' rows alone would take 200
+
+
+def test_dev_text_calibrates_the_confidences(corpus):
+    half_wrong = Corpus(
+        corpus.sentences + corpus.relabel({"PER": "LOC", "LOC": "PER", "ORG": "PER"}).sentences
+    )
+    (span, *_), (sure, *_) = (
+        Tagger(FEATURES, epochs=5).fit(corpus, dev=dev).tag("Anna Lind visited Pune.")
+        for dev in (half_wrong, None)
+    )
+    assert 0.35 < span.confidence < 0.65 < sure.confidence

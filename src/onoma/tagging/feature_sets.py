@@ -1,10 +1,11 @@
 """The named groups of feature templates that `--features` chooses among."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from onoma.errors import InputError
 from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
+from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 
 # Templates are split at commas and line ends. "mode" says whether the sentence's letter case tells anything.
 _GROUPS = {
@@ -38,20 +39,33 @@ _GROUPS = {
         pair@-1 mode, pair mode, triple@-2, triple@-1, triple
         match mode, run first, run_fine, long_run, run@-1, run@1, echo first
     """,
+    # Those of the above that add most to the encoder, for the time that they take.
+    "core": """
+        word@-2, word@-1, word, word@1, word@2, word@-1 word, word word@1, first word, word look
+        prefix3, prefix4, prefix5, prefix6, suffix2, suffix3, suffix4, suffix5, suffix6, suffix3@1
+        look, look first, look@-1 look look@1, suffix1 look, suffix3 look, first_part, last_part, skeleton
+        gram: gram1, gram: gram2, gram: gram3, gram: gram4, gram: gram5, gram: gram6
+        run_before, run_after, run_first, run_last
+        verdict look, alone look, stem_name mode, stem_key, ending, sound, stem_sound
+        fine mode, part look, match mode, run first, run_fine, echo first
+    """,
+    "pairs": "pair@-1 mode, pair mode, triple@-2, triple@-1, triple",
+    "encoder": "",  # vectors, and no templates
 }
 _ALIASES = {
     "paper": ("words", "affixes", "first", "dynamic"),
-    "default": ("words", "affixes", "first", "shapes", "context", "knowledge"),
+    "default": ("core", "pairs", "encoder"),
 }
 NAMES = (*_ALIASES, *_GROUPS)
 
 # What differs between languages, as which words take a capital does, is also learnt for each.
 _BY_LANGUAGE = """
-    mode, look first, look@-1 look, look look@1, word, word@-1, word@1, suffix3, pos, verdict look
-    as_other look, alone mode, run, long_run, match, pair, pair@-1, stem_name
+    mode, look first, word, word@-1, word@1, suffix3, pos, verdict look, as_other look, alone mode
+    run, long_run, match, pair, pair@-1, stem_name
 """
+_SHAPES_BY_LANGUAGE = "look@-1 look, look look@1"
 _INNER = "outer, outer word, outer look, outer outer@1 look@1, outer outer@-1 look@-1"
-_INNER_KNOWLEDGE = "outer verdict, outer alone, outer match, outer stem_name, outer pair, outer pair@-1"
+_INNER_KNOWLEDGE = "outer verdict, outer alone, outer match, outer stem_name"
 _SPELLING = frozenset({"word", "prefix4", "prefix5", "prefix6", "suffix5", "suffix6", "skeleton", "stem_key"})
 
 
@@ -65,13 +79,14 @@ def groups_of(features: str) -> list[str]:
     return [group for group in _GROUPS if group in groups]
 
 
-def design(groups: Iterable[str], *, by_language: bool) -> Design:
-    templates = [Template(()), *(template for group in groups for template in _parse(_GROUPS[group]))]
+def design(groups: Collection[str], *, by_language: bool) -> Design:
+    templates = [Template(()), *dict.fromkeys(own for group in groups for own in _parse(_GROUPS[group]))]
     if by_language:
         used = {column for template in templates for column, _ in template.parts}
+        used.update(ENCODER_COLUMNS if "encoder" in groups else ())
         templates += [
             Template((*own.parts, ("language", own.parts[0][1])))
-            for own in _parse(_BY_LANGUAGE)
+            for own in _parse(_BY_LANGUAGE) + (_parse(_SHAPES_BY_LANGUAGE) if "shapes" in groups else [])
             if all(column in used for column, _ in own.parts)
         ]
     # The other features must manage alone with words and languages that training never saw.
@@ -86,4 +101,4 @@ def inner_design(outer: Design, *, has_knowledge: bool) -> Design:
 
 
 def _parse(text: str) -> list[Template]:
-    return [Template.parse(part) for part in text.strip().replace("\n", ",").split(",")]
+    return [Template.parse(part) for part in text.strip().replace("\n", ",").split(",") if part]

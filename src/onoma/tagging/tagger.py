@@ -1,7 +1,9 @@
 """The public face of the taggers."""
 
+import copy
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self, overload
@@ -11,12 +13,15 @@ from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.names.columns import as_list, as_texts
+from onoma.names.labels import select
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
 from onoma.tagging.crfpp import read_templates
+from onoma.tagging.encoder import Encoder
 from onoma.tagging.inputs import Source, as_corpus, given_batches
+from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.spans import Span, batch_tokens, find_spans
@@ -84,6 +89,7 @@ class Tagger:
             None if dev is None else as_corpus(dev),
             design,
             maker,
+            shipped_encoder() if self._uses_encoder() else None,
             settings=Settings(epochs=self.epochs),
             recased_share=RECASED_SHARE if "mode" in design.columns else 0,
             seed=self.seed,
@@ -94,7 +100,21 @@ class Tagger:
 
     @property
     def types_(self) -> list[str]:
-        return sorted({kind for crf in self._fitted().crfs for kind in crf.scheme.types})
+        model = self._fitted()
+        return sorted({kind for crf in model.crfs for kind in crf.scheme.types}.difference(model.hidden))
+
+    def only(self, types: Iterable[str] | None) -> Self:
+        """A tagger that leaves out the names of all other types. It shares this one's weights."""
+        if types is None:
+            return self
+        if isinstance(types, str):
+            raise TypeError(f"expected a list of types, such as {types.split(',')}")
+        model, known = self._fitted(), self.types_
+        shown = select(known, types)
+        others = [kind for at, kind in enumerate(known) if at not in shown]
+        tagger = copy.copy(self)
+        tagger.model_ = replace(model, hidden=model.hidden + others)
+        return tagger
 
     def tag(self, text: str | None) -> list[Span]:
         """The names in one document, by start. An inner name follows its outer one."""
@@ -179,8 +199,14 @@ class Tagger:
         is_wanted = self.pos or groups != feature_sets.groups_of("default")
         reads_pos = Corpus(sentences).reads_pos(self.pos) and is_wanted
         tags = sorted({tag for sentence in sentences for tag in sentence.pos or ()}) if reads_pos else []
-        maker = ColumnMaker(shipped_knowledge() if "knowledge" in groups else None, tags)
-        return feature_sets.design(groups, by_language=len(corpora) > 1), maker
+        if reads_pos and "core" in groups:
+            groups = feature_sets.groups_of(f"{self.features},words")  # which has the templates for PoS
+        design = feature_sets.design(groups, by_language=len(corpora) > 1)
+        needs_knowledge = self._uses_encoder() or not KNOWLEDGE_COLUMNS.isdisjoint(design.columns)
+        return design, ColumnMaker(shipped_knowledge() if needs_knowledge else None, tags)
+
+    def _uses_encoder(self) -> bool:
+        return self.template is None and "encoder" in feature_sets.groups_of(self.features)
 
     def _fitted(self) -> TaggerModel:
         if not hasattr(self, "model_"):
@@ -203,6 +229,14 @@ def shipped_knowledge() -> Knowledge:
     )
 
 
-def tag(text: str | None) -> list[Span]:
-    """The names in a text, by the shipped tagger."""
-    return shipped_tagger().tag(text)
+@functools.cache
+def shipped_encoder() -> Encoder:
+    """The copy that the shipped tagger carries."""
+    return load_model(
+        SHIPPED / "tagger.model", KIND, lambda contents: Encoder(contents.part("model").part("encoder"))
+    )
+
+
+def tag(text: str | None, *, types: Iterable[str] | None = None) -> list[Span]:
+    """The names in a text, by the shipped tagger; with `types`, only those of these types."""
+    return shipped_tagger().only(types).tag(text)

@@ -1,12 +1,13 @@
 """The steps of training a tagger: learn its tables from the corpus, then a CRF for each level of names."""
 
+import math
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from onoma.errors import InputError, InputWarning
@@ -14,56 +15,24 @@ from onoma.formats.corpora import Corpus, Sentence
 from onoma.names.labels import spelt_as
 from onoma.running import Report
 from onoma.tagging import knowledge
+from onoma.tagging.annotated import Annotated, Document, documents_of, grouped, size_of, varied
+from onoma.tagging.calibration import Calibration
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
-from onoma.tagging.crf.design import Design, Labelled, Settings
+from onoma.tagging.crf.design import Design, Settings, is_unmarked
 from onoma.tagging.crf.scheme import MAX_TYPES, Scheme
 from onoma.tagging.crf.training import train_crf
+from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
+from onoma.tagging.encoder import Encoder
 from onoma.tagging.feature_sets import inner_design
 from onoma.tagging.languages import learn_languages
-from onoma.tagging.model import OUTER_COLUMN, TaggerModel
-from onoma.tagging.patterns import Names, pattern_table
-from onoma.tagging.tokens import Tokens
+from onoma.tagging.model import TaggerModel
+from onoma.tagging.patterns import pattern_table
 from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
 
-_SHARE_ALONE = 0.3  # of documents, whose sentences are each given alone, as `tag_tokens` gives them
-
-
-class Annotated:
-    """Labelled sentences as one batch with its columns."""
-
-    def __init__(self, sentences: Sequence[Sentence], maker: ColumnMaker) -> None:
-        self.sentences, self.maker = sentences, maker
-        tokens = Tokens.of(
-            [sentence.tokens for sentence in sentences],
-            [sentence.starts_document for sentence in sentences],
-            [sentence.pos for sentence in sentences],
-            [sentence.columns for sentence in sentences],
-        )
-        self.batch = maker.batch(tokens)
-
-    def labels(self, scheme: Scheme, depth: int) -> NDArray[np.int32]:
-        spans = (
-            (offset + start, offset + end, kind)
-            for offset, sentence in zip(self.batch.starts.tolist(), self.sentences, strict=True)
-            if depth < len(sentence.tags)
-            for start, end, kind in tags_to_spans(sentence.tags[depth])
-        )
-        return scheme.encode(spans, len(self.batch))
-
-    def names(self, scheme: Scheme) -> Names:
-        starts, ends, types = scheme.spans(self.labels(scheme, 0))
-        return Names(starts, ends - 1, types)
-
-    def levels(self, schemes: Sequence[Scheme], wanted: set[str]) -> Iterator[Labelled]:
-        batch = self.batch
-        columns, starts, lengths = self.maker.columns(batch, wanted), batch.starts, batch.lengths
-        for depth, scheme in enumerate(schemes):
-            labels = self.labels(scheme, depth)
-            yield Labelled(columns, batch.lengths, labels, starts, lengths, ~batch.is_cased)
-            columns = columns | {OUTER_COLUMN: (labels + 1).astype(np.uint32)}
-            starts, ends, _ = scheme.spans(labels)
-            lengths = ends - starts
+AGREEMENT = 2.0
+SHARD_TOKENS = 150_000
+_SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
 
 
 def train(
@@ -71,6 +40,7 @@ def train(
     dev: Corpus | None,
     design: Design,
     maker: ColumnMaker,
+    encoder: Encoder | None = None,
     *,
     settings: Settings,
     recased_share: float,
@@ -81,41 +51,76 @@ def train(
     """`corpora` is by language. `maker` brings any name knowledge, and gets its tables here."""
     report("Preparing", 0, 0)
     random = Random(seed)
-    by_language = [_sentences(corpus, recased_share, random) for corpus in corpora.values()]
-    data = Annotated([sentence for own in by_language for sentence in own], maker)
-    schemes = schemes_of(data.sentences)
-    wanted = design.columns
+    by_language = [list(varied(documents_of(corpus), recased_share, random)) for corpus in corpora.values()]
+    schemes = schemes_of([sentence for corpus in corpora.values() for sentence in corpus.sentences])
+    for documents in by_language:
+        random.shuffle(documents)
+    dev = None if dev is None else _usable(dev, schemes[0])
+    with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
+        _learn_tables(maker, by_language, schemes[0], design.columns, seed)
+        documents = [document for own in by_language for document in own]
+        random.shuffle(documents)
+        shards, checks = _shards(documents, schemes), _shards(documents_of(dev) if dev else [], schemes)
+        del by_language, documents
+        inner = inner_design(design, has_knowledge=not knowledge.COLUMNS.isdisjoint(design.columns))
+        crfs = []
+        for depth, scheme in enumerate(schemes):
+            own = inner if depth else design
+            wanted = own.columns.union(ENCODER_COLUMNS if encoder else ())
+            crf = train_crf(
+                scheme,
+                own,
+                [partial(shard.level, depth, maker, wanted, encoder) for shard in shards],
+                [partial(shard.level, depth, maker, wanted, encoder) for shard in checks],
+                settings,
+                seed=seed,
+                threads=threads,
+                report=report,
+                stage="Training inner names" if depth else "Training",
+            )
+            crfs.append(crf)
+    model = TaggerModel(
+        maker, crfs, encoder, splits_items=True, agreement=AGREEMENT * ("echo" in design.columns)
+    )
+    return _calibrated(model, checks)
+
+
+def _calibrated(model: TaggerModel, dev: Sequence[Annotated]) -> TaggerModel:
+    confidences, are_right = [np.zeros(0, np.float32)], [np.zeros(0, bool)]
+    for shard in dev:
+        _, (level,) = model.levels(shard.tokens, inner=False, with_confidence=True)
+        starts, ends, _ = level.scheme.spans(level.labels)
+        mistakes = np.cumsum(np.append(0, level.labels != shard.labels[0]))
+        is_judged = ~is_unmarked(level.labels, shard.partial_labels, shard.label_sets)[starts]
+        confidences.append(level.confidences[ends - 1][is_judged])
+        are_right.append((mistakes[starts] == mistakes[ends])[is_judged])
+    return replace(model, calibration=Calibration.fit(np.concatenate(confidences), np.concatenate(are_right)))
+
+
+def _shards(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[Annotated]:
+    """Of even sizes, so that the last is no poorer a sample than the others."""
+    documents = list(documents)
+    total = max(sum(map(size_of, documents)), 1)
+    return [Annotated(own, schemes) for own in grouped(documents, total / math.ceil(total / SHARD_TOKENS))]
+
+
+def _learn_tables(
+    maker: ColumnMaker, by_language: Sequence[Sequence[Document]], scheme: Scheme, wanted: set[str], seed: int
+) -> None:
+    """From the first documents of each language."""
+    samples = [next(grouped(own, _SAMPLE_TOKENS / len(by_language)), []) for own in by_language]
+    data = Annotated([document for sample in samples for document in sample], [scheme])
+    batch = maker.batch(data.tokens)
     uses_patterns = not PATTERN_COLUMNS.isdisjoint(wanted)
     if maker.pos_tags:
-        maker.classes = usual_classes(data.batch, maker.pos(data.batch))
+        maker.classes = usual_classes(batch, maker.pos(batch))
     elif "pos" in wanted or uses_patterns:
-        with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
-            maker.classes = induce_classes(data.batch, seed)
+        maker.classes = induce_classes(batch, seed)
     if uses_patterns:
-        maker.patterns = pattern_table(data.batch, maker.pos(data.batch), data.names(schemes[0]))
+        maker.patterns = pattern_table(batch, maker.pos(batch), data.names())
     if "language" in wanted:
-        languages = np.repeat(np.arange(len(by_language)), [len(own) for own in by_language])
-        maker.languages = learn_languages(data.batch, languages)
-
-    inner = inner_design(design, has_knowledge=not knowledge.COLUMNS.isdisjoint(wanted))
-    wanted = wanted | inner.columns
-    dev = None if dev is None else _usable(dev, schemes[0])
-    checks = None if dev is None else Annotated(_sentences(dev, 0, None), maker).levels(schemes, wanted)
-    crfs = []
-    for depth, level in enumerate(data.levels(schemes, wanted)):
-        crf = train_crf(
-            schemes[depth],
-            inner if depth else design,
-            level,
-            None if checks is None else next(checks),
-            settings,
-            seed=seed,
-            threads=threads,
-            report=report,
-            stage="Training inner names" if depth else "Training",
-        )
-        crfs.append(crf)
-    return TaggerModel(maker, crfs)
+        counts = [sum(map(len, sample)) for sample in samples]
+        maker.languages = learn_languages(batch, np.repeat(np.arange(len(samples)), counts))
 
 
 def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:
@@ -137,30 +142,11 @@ def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:
 
 
 def _usable(dev: Corpus, scheme: Scheme) -> Corpus:
-    """With its types in the training text's letter case."""
+    """With its types in the training text's letter case. A type that it never has is not judged."""
     spellings = spelt_as(scheme.types, dev.types())
     if not spellings:
         types = ", ".join(scheme.types)
         warnings.warn(f"the dev text has no names of the types {types}, and is not used", InputWarning, 4)
-    return dev if all(own == known for own, known in spellings.items()) else dev.relabel(spellings)
-
-
-def _sentences(corpus: Corpus, recased_share: float, random: Random | None) -> list[Sentence]:
-    """With copies of some in lower case, which to the features is the same as capitals."""
-    sentences, copies = [], []
-    for document in corpus.documents():
-        is_split = random is not None and random.random() < _SHARE_ALONE
-        for at, sentence in enumerate(document):
-            if any(len(level) != len(sentence.tokens) for level in sentence.tags):
-                raise InputError(
-                    f"the sentence {' '.join(sentence.tokens)[:60]!r} does not have a tag for each token"
-                )
-            starts = at == 0 or is_split
-            sentences.append(
-                sentence if sentence.starts_document == starts else replace(sentence, starts_document=starts)
-            )
-            if random is not None and random.random() < recased_share:
-                lower = [token.lower() for token in sentence.tokens]
-                if lower != sentence.tokens:
-                    copies.append(replace(sentence, tokens=lower, starts_document=True))
-    return sentences + copies
+    if any(own != known for own, known in spellings.items()):
+        dev = dev.relabel(spellings)
+    return dev.not_marking(set(scheme.types).difference(spellings.values()))

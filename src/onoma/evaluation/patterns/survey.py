@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from onoma.evaluation.patterns.validation import Agreement, Clustering, cluster_patterns
 from onoma.formats.corpora import Corpus
+from onoma.tagging.annotated import Annotated
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts, mine
-from onoma.tagging.training import Annotated, schemes_of
+from onoma.tagging.training import schemes_of
 from onoma.tagging.word_classes import induce_classes
 
 CLUSTERS = 6
@@ -97,8 +98,9 @@ class _Miner:
     def __init__(self, corpus: Corpus, has_pos: bool, seed: int) -> None:
         tags = sorted({tag for sentence in corpus.sentences for tag in sentence.pos or ()}) if has_pos else []
         maker, scheme = ColumnMaker(pos_tags=tags), schemes_of(corpus.sentences)[0]
-        data = Annotated(corpus.sentences, maker)
-        self.batch, self.names, self.types, self.seed = data.batch, data.names(scheme), scheme.types, seed
+        data = Annotated([corpus.sentences], [scheme])
+        self.batch = maker.batch(data.tokens)
+        self.names, self.types, self.seed = data.names(), scheme.types, seed
         if not has_pos:
             with threadpool_limits(1, "blas"):  # as in training, so that the classes are the same
                 maker.classes = induce_classes(self.batch, seed)

@@ -1,6 +1,5 @@
-"""One epoch of AdaGrad on batches of sentences, with dropout."""
+"""AdaGrad on batches of sentences, with dropout."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +18,41 @@ _FEWEST_STEPS = 150  # in an epoch
 _NEGLIGIBLE_ERROR = 0.005
 
 
+class Prepared(NamedTuple):
+    """A shard with the rows of its features, which take hundreds of bytes a token."""
+
+    sequences: Sequences
+    labels: NDArray[np.int32]
+    label_sets: NDArray[np.uint8]
+    chain_starts: NDArray[np.int64]
+    chain_lengths: NDArray[np.int64]
+    is_hard: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, crf: Crf, data: Labelled) -> "Prepared":
+        sequences = crf.sequences(data.columns, data.lengths, data.vectors() if data.vectors else None)
+        sets = np.zeros((0, crf.scheme.size), np.uint8) if data.label_sets is None else data.label_sets
+        return cls(sequences, data.labels, sets, data.chain_starts, data.chain_lengths, data.is_hard)
+
+
 class _Gradient(NamedTuple):
     sequences: Sequences
     by_states: NDArray[np.float32]
     by_edges: NDArray[np.float32]
     by_transitions: NDArray[np.float64]
+    by_vector_weights: NDArray[np.float32] | None
 
 
 class Descent:
     def __init__(
-        self, crf: Crf, design: Design, data: Labelled, settings: Settings, random: np.random.Generator
+        self, crf: Crf, design: Design, tokens: int, settings: Settings, random: np.random.Generator
     ) -> None:
-        self._crf, self._design, self._data = crf, design, data
-        self._settings, self._random = settings, random
-        self._sequences = crf.sequences(data.columns, data.lengths)
+        """`tokens` is how many an epoch has."""
+        self._crf, self._design, self._settings, self._random = crf, design, settings, random
         self._states, self._edges = Optimiser(crf.states.weights), Optimiser(crf.edges.weights)
         self._transition_squares = np.zeros(crf.scheme.pairs)
-        self._miss_costs = np.where(data.is_hard, settings.hard_miss_cost, settings.miss_cost).astype(
-            np.float32
+        self._vector_squares = np.zeros(
+            (0 if crf.vector_weights is None else len(crf.vector_weights), crf.scheme.size)
         )
         self._rate = settings.rate * max(1, 100 / (len(design.states) + len(design.edges))) ** 0.5
         self._groups = np.zeros(len(design.states), np.uint8)
@@ -46,55 +62,67 @@ class Descent:
         self._group_chances = np.array(
             [0, *[settings.group_dropout] * len(design.dropped_together)], np.float32
         )
-        tokens = int(data.chain_lengths.sum())
         per_step = max(tokens // _FEWEST_STEPS, 64)
         self.parts = int(np.clip(per_step // _TOKENS_PER_PART // 2 * 2, 2, MOST_PARTS))
-        self._steps = max(1, tokens // min(per_step, self.parts * _TOKENS_PER_PART))
+        self._tokens_per_step = min(per_step, self.parts * _TOKENS_PER_PART)
 
-    def run_epoch(self, each: Mapper) -> Iterator[float]:
-        """Yields the share done, now and then."""
-        settings = self._settings
-        order = self._random.permutation(len(self._data.chain_starts))
-        for step, chains in enumerate(np.array_split(order, self._steps)):
+    def learn(self, shard: Prepared, each: Mapper) -> None:
+        order = self._random.permutation(len(shard.chain_starts))
+        for chains in np.array_split(order, max(1, shard.chain_lengths.sum() // self._tokens_per_step)):
             seeds = self._random.integers(1 << 62, size=self.parts).tolist()
-            parts = [(chains[part :: self.parts], seed) for part, seed in enumerate(seeds)]
-            by_transitions = np.zeros(self._crf.scheme.pairs)
-            for gradient in each(self._gradient, parts):
-                self._states.add(gradient.sequences.state_rows, gradient.by_states, _NEGLIGIBLE_ERROR)
-                if self._design.edges:
-                    self._edges.add(gradient.sequences.edge_rows, gradient.by_edges, _NEGLIGIBLE_ERROR)
-                by_transitions += gradient.by_transitions
-            self._states.step(self._rate, settings.damping)
-            self._edges.step(self._rate, settings.damping)
-            if self._design.learns_transitions:
-                self._transition_squares += by_transitions**2
-                size = self._rate / np.sqrt(self._transition_squares + settings.damping)
-                self._crf.transitions -= (size * by_transitions).astype(np.float32)
-            if step % 20 == 0:
-                yield step / self._steps
+            parts = [(shard, chains[part :: self.parts], seed) for part, seed in enumerate(seeds)]
+            self._step(each, parts)
 
-    def prune(self, states: FeatureList, most_features: int, most_weights: int) -> None:
-        values, squares = self._crf.states.values, np.asarray(self._states.squares)
+    def prune(self, states: FeatureList, most_features: int, most_weights: int) -> FeatureList:
+        """Go on with the most useful features alone. Shards must then be prepared again."""
+        squares = np.asarray(self._states.squares)
         # A weight matters as far as it is large and has often had errors to correct.
-        dropped = states.least_useful(np.abs(values) * np.sqrt(squares), most_features, most_weights)
-        values[dropped], squares[dropped] = 0, np.inf  # which makes every later step 0
+        worth = np.abs(states.features.values) * np.sqrt(squares)
+        kept = states.most_useful(worth, most_features, most_weights)
+        fewer = states.keeping(kept)
+        self._crf.states, self._states = fewer.features, Optimiser(fewer.features.weights)
+        np.asarray(self._states.squares)[fewer.places] = squares[states.places[kept]]
+        return fewer
 
-    def _gradient(self, part: tuple[NDArray[np.int64], int]) -> _Gradient:
-        chains, seed = part
-        data, settings = self._data, self._settings
-        lengths = data.chain_lengths[chains]
-        tokens = ranges(data.chain_starts[chains], lengths)
-        rows = draw_rows(
-            self._sequences.state_rows, tokens, self._groups, self._group_chances, settings.dropout, seed
+    def _step(self, each: Mapper, parts: list[tuple[Prepared, NDArray[np.int64], int]]) -> None:
+        crf, settings = self._crf, self._settings
+        by_transitions, by_vector_weights = np.zeros(crf.scheme.pairs), np.zeros_like(self._vector_squares)
+        for gradient in each(self._gradient, parts):
+            self._states.add(gradient.sequences.state_rows, gradient.by_states, _NEGLIGIBLE_ERROR)
+            if self._design.edges:
+                self._edges.add(gradient.sequences.edge_rows, gradient.by_edges, _NEGLIGIBLE_ERROR)
+            by_transitions += gradient.by_transitions
+            if gradient.by_vector_weights is not None:
+                by_vector_weights += gradient.by_vector_weights
+        self._states.step(self._rate, settings.damping)
+        self._edges.step(self._rate, settings.damping)
+        if self._design.learns_transitions:
+            crf.transitions -= self._change(by_transitions, self._transition_squares, self._rate)
+        if crf.vector_weights is not None:
+            change = self._change(by_vector_weights, self._vector_squares, settings.vector_rate)
+            crf.vector_weights[:, : crf.scheme.size] -= change
+
+    def _change(
+        self, gradient: NDArray[np.float64], squares: NDArray[np.float64], rate: float
+    ) -> NDArray[np.float32]:
+        squares += gradient**2
+        return (rate * gradient / np.sqrt(squares + self._settings.damping)).astype(np.float32)
+
+    def _gradient(self, part: tuple[Prepared, NDArray[np.int64], int]) -> _Gradient:
+        (shard, chains, seed), settings = part, self._settings
+        whole, lengths = shard.sequences, shard.chain_lengths[chains]
+        tokens = ranges(shard.chain_starts[chains], lengths)
+        rows = draw_rows(whole.state_rows, tokens, self._groups, self._group_chances, settings.dropout, seed)
+        vectors = None
+        if whole.vectors is not None:
+            # By chain, since a token's neighbours would give its vector away.
+            is_dropped = np.random.default_rng(seed).random(len(chains)) < settings.vector_dropout
+            vectors = whole.vectors.take(tokens, axis=0)
+            vectors[np.repeat(is_dropped, lengths)] = 0
+        sequences = Sequences(rows, whole.edge_rows[tokens], lengths, vectors)
+        miss_costs = np.where(shard.is_hard[tokens], settings.hard_miss_cost, settings.miss_cost)
+        _, by_states, by_edges, by_transitions = self._crf.lattice(sequences).gradient(
+            shard.labels[tokens], shard.label_sets, miss_costs.astype(np.float32), settings.error_cost
         )
-        sequences = Sequences(rows, self._sequences.edge_rows[tokens], lengths)
-        lattice = self._crf.lattice(sequences)
-        return _Gradient(
-            sequences,
-            *lattice.gradient(
-                data.labels[tokens],
-                np.zeros((0, self._crf.scheme.size), np.uint8),
-                self._miss_costs[tokens],
-                settings.error_cost,
-            )[1:],
-        )
+        by_vector_weights = None if vectors is None else vectors.T @ by_states
+        return _Gradient(sequences, by_states, by_edges, by_transitions, by_vector_weights)

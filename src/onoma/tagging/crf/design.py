@@ -1,6 +1,6 @@
 """What a CRF is trained from: templates, labelled tokens and settings."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class Settings:
     damping: float = 0.1
     dropout: float = 0.4
     group_dropout: float = 0.35
+    vector_rate: float = 0.05
+    vector_dropout: float = 0.4
     error_cost: float = 2.0
     miss_cost: float = 1.0
     """The margins by which a right label must beat a wrong one, and further a name's label must beat O."""
@@ -54,3 +56,19 @@ class Labelled(NamedTuple):
     chain_starts: NDArray[np.int64]
     chain_lengths: NDArray[np.int64]
     is_hard: NDArray[np.bool_]
+    label_sets: NDArray[np.uint8] | None = None
+    """A label past the last stands for a row of these, any of whose labels may be the right one."""
+    vectors: Callable[[], NDArray[np.float32]] | None = None
+    """Works out a vector for each token, which the CRF reads beside the features."""
+
+
+Shards = Sequence[Callable[[], Labelled]]
+"""Text in parts, each made only when it is needed, so that the whole need not fit in memory."""
+
+
+def is_unmarked(
+    found: NDArray[np.int32], labels: NDArray[np.int32], label_sets: NDArray[np.uint8]
+) -> NDArray[np.bool_]:
+    """For each token: whether the label found is one of a set, and so neither right nor wrong."""
+    size = label_sets.shape[1]
+    return np.asarray(np.vstack([np.zeros((size, size), np.uint8), label_sets])[labels, found] > 0)

@@ -1,17 +1,87 @@
 """Choosing the features that get weights in training, and laying those weights out."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.tally import ENTRY, count_pairs
 from onoma.probing import halves, place
 from onoma.tagging.crf.features import STEP, Features
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
+# These two bound the memory of training, whatever the size of the corpus.
+MOST_PAIRS = 30_000_000
+MOST_WEIGHTS = 30_000_000
 _LOAD = 0.7
 _PLAIN_FACTOR = 2
+
+
+class Tally:
+    """How often each feature is seen with each outcome. Past MOST_PAIRS, the rarest pairs are forgotten."""
+
+    def __init__(self, templates: Sequence[Template], width: int) -> None:
+        self._templates, self._width = TemplateSet(templates), width
+        self._table, self._taken = np.zeros(1, ENTRY), 0
+
+    def add(self, columns: Columns, lengths: NDArray[np.int64], outcomes: NDArray[np.int32]) -> None:
+        """Outcome -1 is none."""
+        expander = self._templates.expander(columns, lengths)
+        ones = np.ones(len(outcomes), np.uint32)
+        for template in range(len(self._templates)):
+            if self._taken + len(outcomes) > _LOAD * len(self._table):
+                self._make_room(len(outcomes))
+            room = len(self._table) - self._taken
+            self._taken += count_pairs(self._table, room, expander.keys(template), outcomes, ones)
+
+    def _make_room(self, wanted: int) -> None:
+        pairs = self._take_pairs()
+        # A feature that is seen within a name says more than one that is seen outside.
+        worth, fewest = pairs["count"] * 2 + (pairs["outcome"] > 0), 0
+        while np.count_nonzero(worth >= fewest) > 0.7 * MOST_PAIRS:
+            fewest += 1
+        pairs = pairs[worth >= fewest] if fewest else pairs
+        self._table = np.zeros(int((min(3 * len(pairs), MOST_PAIRS) + wanted) / _LOAD) + 2, ENTRY)
+        self._taken = count_pairs(
+            self._table, len(self._table), pairs["key"], pairs["outcome"], pairs["count"]
+        )
+
+    def _take_pairs(self) -> NDArray[np.void]:
+        table, self._table, self._taken = self._table, np.zeros(1, ENTRY), 0
+        return np.asarray(table[table["key"] > 0])
+
+    def choose(self, *, fewest: int, full_from: float) -> "FeatureList":
+        """A feature gets a weight for outcome 0 and for each that it was seen with. This empties the tally.
+
+        It must be seen `fewest` times, or more if only ever with outcome 0. Seen with other outcomes
+        `full_from` times, it gets every weight. Both are raised if there would be over MOST_WEIGHTS.
+        """
+        pairs, width = self._take_pairs(), self._width
+        pairs = pairs[np.argsort(pairs["key"])]
+        is_first, is_named = _is_first(pairs["key"]), pairs["outcome"] > 0
+        keys, owners = pairs["key"][is_first], np.cumsum(is_first, dtype=np.int32) - 1
+        totals, in_names, sizes = (
+            np.bincount(owners, weights, len(keys)).astype(np.float32)
+            for weights in (pairs["count"], pairs["count"] * is_named, is_named)
+        )
+        while True:
+            is_kept = (totals >= fewest) & ((in_names > 0) | (totals >= fewest * _PLAIN_FACTOR))
+            is_full = is_kept & (in_names >= full_from)
+            if np.where(is_full, width, sizes + 1)[is_kept].sum(dtype=float) <= MOST_WEIGHTS:
+                break
+            fewest, full_from = fewest + 1, full_from * 1.5
+        named = is_named & (is_kept & ~is_full)[owners]
+        chosen = np.concatenate(
+            [
+                owners[named].astype(np.int64) * width + pairs["outcome"][named],
+                np.flatnonzero(is_kept & ~is_full) * width,
+                (np.flatnonzero(is_full)[:, None] * width + np.arange(width)).ravel(),
+            ]
+        )
+        del pairs, owners, totals, in_names, sizes
+        chosen.sort()
+        return FeatureList(self._templates, keys[chosen // width], (chosen % width).astype(np.int32), width)
 
 
 class FeatureList:
@@ -21,81 +91,47 @@ class FeatureList:
         self, templates: TemplateSet, keys: NDArray[np.uint64], outcomes: NDArray[np.int32], width: int
     ) -> None:
         self._keys, self._outcomes = keys, outcomes
-        is_first = np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
+        is_first = _is_first(keys)
         firsts = np.flatnonzero(is_first)
         self._owners = np.cumsum(is_first, dtype=np.int32) - 1
         # Row 0 is for absent features, and each feature's outcomes follow their count.
-        self._places = np.arange(len(keys), dtype=np.int32) + self._owners + 2
-        rows = self._places[firsts] - 1
+        self.places = np.arange(len(keys), dtype=np.int32) + self._owners + 2
+        rows = self.places[firsts] - 1
         laid_out = np.zeros(1 + len(firsts) + len(keys), np.int32)
-        laid_out[rows], laid_out[self._places] = np.diff(firsts, append=len(keys)), outcomes
+        laid_out[rows], laid_out[self.places] = np.diff(firsts, append=len(keys)), outcomes
         hashes, fingerprints = halves(keys[firsts])
         slots = place(hashes, np.stack([fingerprints | 1, rows.astype(np.uint32)], axis=1), _LOAD)
         self.features = Features(templates, slots, laid_out, np.zeros(len(laid_out), np.float32), width)
 
-    @classmethod
-    def observe(
-        cls,
-        templates: Sequence[Template],
-        columns: Columns,
-        lengths: NDArray[np.int64],
-        outcomes: NDArray[np.int32],
-        width: int,
-        *,
-        fewest: int,
-        full_from: float,
-    ) -> Self:
-        """A feature gets a weight for each outcome that it was seen with; -1 is none.
-
-        It must be seen `fewest` times, or more if only ever with outcome 0. Seen with other outcomes
-        `full_from` times, it gets every weight.
-        """
-        template_set = TemplateSet(templates)
-        expander = template_set.expander(columns, lengths)
-        all_keys, all_outcomes = [np.empty(0, np.uint64)], [np.empty(0, np.int32)]
-        for template in range(len(templates)):
-            keys = expander.keys(template)
-            present = (keys > 0) & (outcomes >= 0)
-            keys, seen = keys[present], outcomes[present]
-            distinct, owners, totals = np.unique(keys, return_inverse=True, return_counts=True)
-            in_names = np.bincount(owners[seen > 0], minlength=len(distinct))
-            is_kept = (totals >= fewest) & ((in_names > 0) | (totals >= fewest * _PLAIN_FACTOR))
-            full, named = np.flatnonzero(is_kept & (in_names >= full_from)), is_kept[owners] & (seen > 0)
-            pairs, _ = np.unique(
-                np.concatenate(
-                    [
-                        owners[named] * width + seen[named],
-                        np.flatnonzero(is_kept) * width,
-                        (full[:, None] * width + np.arange(width)).ravel(),
-                    ]
-                ),
-                return_counts=True,  # which makes NumPy sort, many times faster than its hashing
-            )
-            all_keys.append(distinct[pairs // width])
-            all_outcomes.append((pairs % width).astype(np.int32))
-        keys, seen = np.concatenate(all_keys), np.concatenate(all_outcomes)
-        if template_set.shares_features:
-            merged = np.unique(np.stack([keys, seen.astype(np.uint64)], axis=1), axis=0)
-            keys, seen = merged[:, 0], merged[:, 1].astype(np.int32)
-        return cls(template_set, keys, seen, width)
-
-    def least_useful(
+    def most_useful(
         self, worth: NDArray[np.float32], most_features: int, most_weights: int
-    ) -> NDArray[np.int32]:
-        """The places of the values to give up in order to keep within these limits."""
-        own = worth[self._places]
+    ) -> NDArray[np.bool_]:
+        """Which pairs to keep within these limits. `worth` is laid out as the values are."""
+        own = worth[self.places]
         own = own * _is_among_largest(np.bincount(self._owners, own), most_features)[self._owners]
-        return self._places[~_is_among_largest(own, most_weights)]
+        return _is_among_largest(own, most_weights)
 
-    def finished(self, values: NDArray[np.float32]) -> Features:
-        """With these values, rounded as in a file, and without those that are 0."""
-        weights = np.rint(values[self._places] / STEP).clip(-32767, 32767) * np.float32(STEP)
-        kept, width = weights != 0, self.features.weights.width
+    def keeping(self, kept: NDArray[np.bool_]) -> "FeatureList":
+        """These pairs, with their values."""
+        features = self.features
+        result = FeatureList(
+            features.templates, self._keys[kept], self._outcomes[kept], features.weights.width
+        )
+        result.features.values[result.places] = features.values[self.places[kept]]
+        return result
+
+    def finished(self) -> Features:
+        """With the values rounded as in a file, and without those that are 0."""
+        values = self.features.values
+        values[:] = np.rint(values / STEP).clip(-32767, 32767) * np.float32(STEP)
+        kept = values[self.places] != 0
         # A full row is quicker to add than one with gaps.
-        kept |= (np.bincount(self._owners, kept) > width / 2)[self._owners]
-        result = FeatureList(self.features.templates, self._keys[kept], self._outcomes[kept], width)
-        result.features.values[result._places] = weights[kept]
-        return result.features
+        kept |= (np.bincount(self._owners, kept) > self.features.weights.width / 2)[self._owners]
+        return self.keeping(kept).features
+
+
+def _is_first(keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    return np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
 
 
 def _is_among_largest(values: NDArray[Any], count: int) -> NDArray[np.bool_]:

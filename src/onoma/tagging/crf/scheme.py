@@ -1,6 +1,6 @@
 """The CRF's labels. Inside the model a name is marked in BIOES, so that its end has weights of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,10 @@ class Scheme:
                 labels[end - 1] = self.end + own
                 labels[start] = (self.single if end - start == 1 else self.begin) + own
         return labels
+
+    def labels_of(self, types: Collection[str]) -> NDArray[np.bool_]:
+        """Which labels are O or of these types."""
+        return np.array([True, *[kind in types for kind in self.types] * 4])
 
     def spans(
         self, labels: NDArray[np.int32]

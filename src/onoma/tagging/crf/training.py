@@ -1,23 +1,29 @@
-"""Training a CRF: epochs of descent, with averaged weights and early stopping."""
+"""Training a CRF: epochs of descent over shards, with averaged weights and early stopping."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma.running import Mapper, Report, workers
-from onoma.tagging.crf.descent import MOST_PARTS, Descent
-from onoma.tagging.crf.design import Design, Labelled, Settings
-from onoma.tagging.crf.feature_list import FeatureList
-from onoma.tagging.crf.model import Crf, ranges
+from onoma.tagging.crf.descent import Descent, Prepared
+from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
+from onoma.tagging.crf.feature_list import FeatureList, Tally
+from onoma.tagging.crf.model import Crf, ranges, vector_shape
 from onoma.tagging.crf.scheme import Scheme
 
 _UNAVERAGED_EPOCHS = 2
+KEPT_SHARDS = 6  # of each text; the others are prepared again in every epoch
+
+Arrays = list[NDArray[np.float32]]
 
 
 def train_crf(
     scheme: Scheme,
     design: Design,
-    data: Labelled,
-    dev: Labelled | None,
+    shards: Shards,
+    dev: Shards,
     settings: Settings,
     *,
     seed: int,
@@ -25,85 +31,134 @@ def train_crf(
     report: Report,
     stage: str = "Training",
 ) -> Crf:
-    state_list, edge_list = _observe(scheme, design, data, settings)
+    state_list, edge_list, tokens, has_vectors = _observe(scheme, design, shards, settings, report)
     crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
-    descent = Descent(crf, design, data, settings, np.random.default_rng(seed))
-    judge = None if dev is None or not dev.labels.any() else _Judge(crf, dev)
-    live = [crf.states.values, crf.edges.values, crf.transitions]
-    average = [values.copy() for values in live]
-    best, best_f1, best_epoch, note = average, -1.0, 0, ""
+    crf.vector_weights = np.zeros(vector_shape(scheme), np.float32) if has_vectors else None
+    random = np.random.default_rng(seed)
+    descent = Descent(crf, design, tokens, settings, random)
+    text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
+    average = best = _copy(_weights(crf))
+    averaged, best_f1, best_epoch, note = 0, -1.0, 0, ""
     with workers(threads, descent.parts) as each:
         for epoch in range(settings.epochs):
-            for share in descent.run_epoch(each):
-                report(stage + note, int(100 * (epoch + share)), 100 * settings.epochs)
-            if settings.size_limit is not None and epoch == _UNAVERAGED_EPOCHS - 1:
-                descent.prune(state_list, *settings.size_limit)
-            for mean, values in zip(average, live, strict=True):
-                mean += (values - mean) / max(1, epoch + 1 - _UNAVERAGED_EPOCHS)
-            if judge is None:
+            if epoch == _UNAVERAGED_EPOCHS and settings.size_limit is not None:
+                state_list = descent.prune(state_list, *settings.size_limit)
+                text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
+                average = best = _copy(_weights(crf))
+                best_f1 = -1.0
+            for done, shard in enumerate(text.shards(random.permutation(len(shards)).tolist())):
+                report(stage + note, epoch * len(shards) + done, settings.epochs * len(shards))
+                descent.learn(shard, each)
+                averaged += epoch >= _UNAVERAGED_EPOCHS
+                if averaged or done == len(shards) - 1:
+                    for mean, values in zip(average, _weights(crf), strict=True):
+                        mean += (values - mean) / max(averaged, 1)
+            _swap(_weights(crf), average)
+            f1 = _f1(crf, checks.shards(range(len(dev))), each, descent.parts)
+            _swap(_weights(crf), average)
+            if f1 is None:
                 continue
-            _swap(live, average)
-            f1 = judge.f1(each)
-            _swap(live, average)
             note = f", dev F1 {100 * f1:.1f}"
             best_epoch = epoch if f1 > best_f1 else best_epoch
             if f1 >= best_f1:
-                best, best_f1 = [mean.copy() for mean in average], f1
+                best, best_f1 = _copy(average), f1
             if epoch - best_epoch >= settings.patience:
                 break
-    states, edges, transitions = (values * np.float32(settings.tempering) for values in best)
-    return Crf(scheme, state_list.finished(states), edge_list.finished(edges), transitions)
+    for values, chosen in zip(_weights(crf), best, strict=True):
+        values[:] = chosen * np.float32(settings.tempering)
+    del descent, text, checks, average, best
+    return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
 
 
-def _swap(first: list[NDArray[np.float32]], second: list[NDArray[np.float32]]) -> None:
+def _weights(crf: Crf) -> Arrays:
+    arrays = (crf.states.values, crf.edges.values, crf.transitions, crf.vector_weights)
+    return [values for values in arrays if values is not None]
+
+
+def _copy(arrays: Arrays) -> Arrays:
+    return [values.copy() for values in arrays]
+
+
+def _swap(first: Arrays, second: Arrays) -> None:
     for one, other in zip(first, second, strict=True):
-        one[:], other[:] = other.copy(), one.copy()
+        one[:], other[:] = other, one.copy()
 
 
 def _observe(
-    scheme: Scheme, design: Design, data: Labelled, settings: Settings
-) -> tuple[FeatureList, FeatureList]:
-    tokens = ranges(data.chain_starts, data.chain_lengths)
-    labels = np.full(len(data.labels), -1, np.int32)
-    labels[tokens] = data.labels[tokens]
-    pairs = np.where(labels < 0, -1, scheme.numbers[np.roll(data.labels, 1), data.labels])
-    pairs[data.chain_starts[data.chain_lengths > 0]] = -1
-    states, edges = (
-        FeatureList.observe(
-            templates,
-            data.columns,
-            data.lengths,
-            outcomes,
-            width,
-            fewest=settings.fewest,
-            full_from=settings.full_from * width,
-        )
-        for templates, outcomes, width in [
-            (design.states, labels, scheme.size),
-            (design.edges, pairs, scheme.pairs),
-        ]
+    scheme: Scheme, design: Design, shards: Shards, settings: Settings, report: Report
+) -> tuple[FeatureList, FeatureList, int, bool]:
+    """The features of states and of edges, how many tokens there are, and whether they have vectors."""
+    states, edges = Tally(design.states, scheme.size), Tally(design.edges, scheme.pairs)
+    count, has_vectors = 0, False
+    for done, shard in enumerate(shards):
+        report("Counting features", done, len(shards))
+        data = shard()
+        tokens, known = ranges(data.chain_starts, data.chain_lengths), _known(scheme, data.labels)
+        labels = np.full(len(known), -1, np.int32)
+        labels[tokens] = known[tokens]
+        pairs = np.where(labels < 0, -1, scheme.numbers[np.roll(known, 1), known])
+        pairs[data.chain_starts[data.chain_lengths > 0]] = -1
+        states.add(data.columns, data.lengths, labels)
+        edges.add(data.columns, data.lengths, pairs)
+        count, has_vectors = count + len(tokens), data.vectors is not None
+    return (
+        states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size),
+        edges.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.pairs),
+        count,
+        has_vectors,
     )
-    return states, edges
 
 
-class _Judge:
-    """Exact-span F1 on the dev chains, by the weights that the CRF has at the moment."""
+def _known(scheme: Scheme, labels: NDArray[np.int32]) -> NDArray[np.int32]:
+    """With O for each set of labels."""
+    return labels * (labels < scheme.size)
 
-    def __init__(self, crf: Crf, dev: Labelled) -> None:
-        self._crf = crf
-        whole = crf.sequences(dev.columns, dev.lengths)
-        self._parts, gold = [], []
-        for chains in np.array_split(np.arange(len(dev.chain_starts)), MOST_PARTS):
-            tokens = ranges(dev.chain_starts[chains], dev.chain_lengths[chains])
-            self._parts.append(whole.chains(tokens, dev.chain_lengths[chains]))
-            gold.append(dev.labels[tokens])
-        self._gold = self._spans(gold)
 
-    def f1(self, each: Mapper) -> float:
-        found = self._spans(list(each(lambda part: self._crf.lattice(part).decode(False)[0], self._parts)))
-        return 2 * len(found & self._gold) / max(len(found) + len(self._gold), 1)
+class _Stream:
+    """Prepared shards, of which only a few are in memory."""
 
-    def _spans(self, labels: list[NDArray[np.int32]]) -> set[tuple[int, ...]]:
-        return set(
-            zip(*(column.tolist() for column in self._crf.scheme.spans(np.concatenate(labels))), strict=True)
+    def __init__(self, crf: Crf, shards: Shards, threads: int | None) -> None:
+        self._crf, self._shards, self._threads = crf, shards, threads
+        self._kept: dict[int, Prepared] = {}
+
+    def shards(self, order: Sequence[int]) -> Iterator[Prepared]:
+        if self._threads == 1 or len(order) < 2:
+            yield from map(self._prepared, order)
+            return
+        # Each is prepared while the one before is used.
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(self._prepared, order[0])
+            for number in order[1:]:
+                shard, coming = coming.result(), pool.submit(self._prepared, number)
+                yield shard
+            yield coming.result()
+
+    def _prepared(self, number: int) -> Prepared:
+        shard = self._kept.get(number) or Prepared.of(self._crf, self._shards[number]())
+        if number < KEPT_SHARDS:
+            self._kept[number] = shard
+        return shard
+
+
+def _f1(crf: Crf, shards: Iterator[Prepared], each: Mapper, parts: int) -> float | None:
+    """Of exact spans, by the weights that the CRF has at the moment. None if there is no name to find."""
+
+    def counts(part: tuple[Prepared, NDArray[np.int64]]) -> tuple[int, int, int]:
+        (shard, chains), scheme = part, crf.scheme
+        lengths = shard.chain_lengths[chains]
+        tokens = ranges(shard.chain_starts[chains], lengths)
+        labels = crf.lattice(shard.sequences.chains(tokens, lengths)).decode(False)[0]
+        given = shard.labels[tokens]
+        found, gold = (
+            set(zip(*(column.tolist() for column in scheme.spans(own)), strict=True))
+            for own in (labels, _known(scheme, given))
         )
+        unjudged = int(is_unmarked(labels, given, shard.label_sets)[scheme.spans(labels)[0]].sum())
+        return len(found & gold), len(found) - unjudged, len(gold)
+
+    totals = np.zeros(3)
+    for shard in shards:
+        chains = np.array_split(np.arange(len(shard.chain_starts)), parts)
+        totals += np.sum(list(each(counts, [(shard, own) for own in chains])), axis=0)
+    right, found, gold = totals.tolist()
+    return 2 * right / (found + gold) if gold else None
