@@ -212,3 +212,32 @@ def test_a_failure_leaves_the_earlier_output(tag):
 def test_bad_usage(tag, arguments):
     Path("in.txt").write_text(VISIT)
     assert tag(*arguments).exit_code == 2
+
+
+def test_types_leaves_the_other_names_out(model):
+    assert onoma("tag", VISIT, "--model", model, "--types", "per").stdout == "[Anna Berg|PER] visited Gent.\n"
+    refused = onoma("tag", VISIT, "--model", model, "--types", "DRUG")
+    assert (refused.exit_code, "unknown type 'DRUG'" in refused.stderr) == (2, True)
+
+
+def test_a_partial_corpus_adds_its_types_and_takes_none_away(tmp_path):
+    doses = "Anna O\nBerg O\nvisited O\nGent O\nfor O\naspirin B-DRUG\n\n" * 60
+    (tmp_path / "drugs.conll").write_text(doses)
+    whole, output = write_corpus(tmp_path / "whole.conll", columns=(0, 2)), tmp_path / "model"
+    done = onoma(
+        "train", "tagger", whole, "--partial", tmp_path / "drugs.conll", "--features", FEATURES, "-o", output
+    )
+    assert "drugs.conll marks only DRUG" in done.stderr
+    spans = Tagger.load(output).tag("Anna Berg visited Gent for aspirin")
+    assert [span.type for span in spans] == ["PER", "LOC", "DRUG"]
+
+    # Neither a training file nor the dev text need mark the drugs that it holds.
+    unmarked = tmp_path / "unmarked.conll"
+    unmarked.write_text("Anna B-per\nBerg I-per\nvisited O\nGent B-LOC\nfor O\naspirin O\n\n" * 60)
+    partial = [f"--partial={file}" for file in (whole, unmarked, tmp_path / "drugs.conll")]
+    onoma("train", "tagger", *partial, "--dev", unmarked, "--features", FEATURES, "-o", output)
+    spans = Tagger.load(output).tag("Anna Berg visited Gent for aspirin")
+    assert [span.type for span in spans if span.confidence > 0.8] == ["PER", "LOC", "DRUG"]
+
+    refused = onoma("train", "tagger", *partial, "--map", "DRUG=", "-o", output)
+    assert (refused.exit_code, "drugs.conll: it has no names" in refused.stderr) == (1, True)

@@ -274,3 +274,9 @@ def test_a_missing_extra_is_explained(monkeypatch, extra, library):
     monkeypatch.delitem(sys.modules, f"onoma.integrations.{extra}", raising=False)
     with pytest.raises(MissingExtraError, match=f'"{extra}" extra'):
         __import__(f"onoma.integrations.{extra}")
+
+
+def test_types_leaves_the_other_entities_out(pipeline):
+    nlp = pipeline(types=["LOC"])
+    assert labelled(nlp(VISIT).ents) == [("Gent", "LOC")]
+    assert nlp.pipe_labels["onoma"] == ["LOC"]

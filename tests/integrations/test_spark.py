@@ -100,9 +100,9 @@ def test_a_worker_loads_a_model_once_and_uses_one_thread(spark):
 
 @pytest.mark.parametrize("is_own", [False, True])
 def test_tag_gives_the_spans_of_the_library(spark, own_tagger, is_own):
-    model = own_tagger if is_own else None
-    tagged = tag(frame(spark, TEXTS, "text"), "text", model=model)
-    expected = list(onoma.Tagger.load(model).tag_many(TEXTS))
+    model, types = (own_tagger, None) if is_own else (None, ["PER"])
+    tagged = tag(frame(spark, TEXTS, "text"), "text", model=model, types=types)
+    expected = list(onoma.Tagger.load(model).only(types).tag_many(TEXTS))
     assert [list(map(tuple, row.text_spans)) for row in tagged.collect()] == expected
     assert expected[0]
     assert tuple(tagged.schema["text_spans"].dataType.elementType.names) == onoma.Span._fields

@@ -30,6 +30,13 @@ def test_texts_get_the_librarys_spans(api, models):
     assert api.post("/v1/tag", json={"texts": texts}).json() == {"documents": expected}
 
 
+def test_texts_get_only_the_types_asked_for(api):
+    question = {"texts": ["Anna Berg visited Gent."], "types": ["LOC"]}
+    (document,) = api.post("/v1/tag", json=question).json()["documents"]
+    assert [span["text"] for span in document["spans"]] == ["Gent"]
+    assert "unknown type 'DRUG'" in api.post("/v1/tag", json=question | {"types": ["DRUG"]}).text
+
+
 def test_empty_lists_get_empty_lists(api):
     assert api.post("/v1/classify", json={"names": []}).json() == {"predictions": []}
     assert api.post("/v1/tag", json={"texts": []}).json() == {"documents": []}

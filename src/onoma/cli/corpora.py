@@ -6,6 +6,7 @@ import click
 
 from onoma.cli import checks, results
 from onoma.cli.terminal import note
+from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpus
 from onoma.names.labels import matching_rules
 from onoma.tagging.crf.design import Settings
@@ -44,3 +45,29 @@ def read(
     for repair, count in corpus.mended.most_common():
         note(f"Mended in {results.file_names(files)}: {count:,} {repair}.")
     return Corpus(corpus.sentences)  # or training would say it again
+
+
+def read_with_partial(
+    files: Sequence[str], partial_files: Sequence[str], relabel: Mapping[str, str], encoding: str
+) -> Corpus:
+    """In a partial file, an O may be a name of any type that only the other files have."""
+    if [*files, *partial_files].count("-") > 1:
+        raise click.UsageError("standard input can be read only once")
+    whole = read(files, {}, encoding) if files else Corpus([])
+    parts = [whole, *(read([file], {}, encoding) for file in partial_files)]
+    given = [kind for part in parts for kind in part.types()]
+    checks.hint_at_unused_rules(relabel, sorted(set(given)), "the corpus's")
+    parts = [part.relabel(matching_rules(relabel, given)) for part in parts]
+    spellings: dict[str, str] = {}
+    whole, *parts = [
+        part.relabel({kind: spellings.setdefault(kind.casefold(), kind) for kind in part.types()})
+        for part in parts
+    ]
+    for file, part in zip(partial_files, parts, strict=True):
+        if not part.types():
+            raise InputError(f"{results.file_names([file])}: it has no names, so it marks no type")
+        note(f"{results.file_names([file])} marks only {', '.join(part.types())}.")
+        whole.sentences += part.not_marking(set(spellings.values()).difference(part.types())).sentences
+    if files:
+        note(f"{results.file_names(files)}: taken to mark every type.")
+    return whole

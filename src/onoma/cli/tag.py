@@ -38,6 +38,7 @@ from onoma.tagging.tagger import Tagger
     help="Format of standard output.  [default: text]",
 )
 @options.model_option("A tagger's file.")
+@options.list_option("--types", help="Give only names of these types, such as PER,ORG,LOC.")
 @click.option(
     "--input-format",
     type=click.Choice(["text", "html", *options.TABLE_FORMATS], case_sensitive=False),
@@ -51,6 +52,7 @@ def tag(
     output: str | None,
     output_format: str | None,
     model_path: str | None,
+    types: list[str] | None,
     input_format: str | None,
     layout: Layout,
 ) -> None:
@@ -78,6 +80,8 @@ def tag(
     texts = [] if files else _texts(arguments)
 
     tagger = Tagger.load(model_path)
+    with checks.bad_usage():
+        tagger = tagger.only(types)
     writer = tag_output.Writer(output, chosen, [Path(shown_name(file)).name for file in files], tagger)
     with progress(bar=bool(files) and not shows_results(output), plain_lines=False) as report:
         if not is_table:

@@ -14,9 +14,17 @@ from onoma.tagging.tagger import Tagger
 
 
 @click.command()
-@options.files_argument
+@click.argument("files", nargs=-1, type=options.FILE, metavar="FILE...")
 @options.model_output_option
 @options.path_option("--dev", metavar="FILE", help="Other labelled text, which decides when to stop.")
+@click.option(
+    "--partial",
+    "partial_files",
+    type=options.FILE,
+    multiple=True,
+    metavar="CORPUS",
+    help="A corpus that marks only the types which occur in it. Give the option before each one.",
+)
 @click.option("--features", metavar="A,B", help=f"Any of {', '.join(NAMES)}.  [default: default]")
 @options.path_option(
     "--template",
@@ -27,7 +35,7 @@ from onoma.tagging.tagger import Tagger
 @click.option(
     "--pos/--no-pos",
     default=None,
-    help="Read the corpus's PoS tags, or induce word classes.  [default: the tags, if --features is given]",
+    help="Read the corpus's PoS tags, or induce word classes.  [default: the tags, with other --features]",
 )
 @corpora.epochs_option
 @options.map_option
@@ -38,6 +46,7 @@ def tagger(
     files: tuple[str, ...],
     output: str,
     dev: str | None,
+    partial_files: tuple[str, ...],
     features: str | None,
     template: str | None,
     pos: bool | None,
@@ -51,15 +60,20 @@ def tagger(
 
     Each FILE is a corpus: CoNLL or CRF++ columns, GermEval, CoNLL-U Plus, SSF, or JSON Lines with spans.
     """
+    if not (files or partial_files):
+        raise click.UsageError("Missing argument 'FILE...'.")
     if template is not None and (features is not None or pos is not None):
         raise click.UsageError("--template takes the place of --features and --pos: give one or the other")
     features = "default" if features is None else features
     corpora.check_features(features)
-    checks.writable(output, *files, dev, template)
+    checks.writable(output, *files, *partial_files, dev, template)
     if template is not None and Path(template).is_file():  # a pipe can be read only once
         read_templates(template, column_count=sys.maxsize)
 
-    corpus = corpora.read(files, relabel, encoding)
+    if partial_files:
+        corpus = corpora.read_with_partial(files, partial_files, relabel, encoding)
+    else:
+        corpus = corpora.read(files, relabel, encoding)
     dev_corpus = None if dev is None else corpora.read([dev], relabel, encoding, other_types=relabel)
     model = Tagger(features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads)
     with progress() as report:

@@ -33,7 +33,8 @@ def classify(classifier: NameClassifier, request: NamesRequest) -> Predictions:
 
 
 def tag(tagger: Tagger, request: TextsRequest) -> Documents:
-    return Documents([Document(list(map(FoundName.of, spans))) for spans in tagger.tag_many(request.texts)])
+    found = tagger.only(request.types).tag_many(request.texts)
+    return Documents([Document(list(map(FoundName.of, spans))) for spans in found])
 
 
 def about(classifier: NameClassifier, tagger: Tagger) -> About:

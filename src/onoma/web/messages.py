@@ -40,6 +40,7 @@ class TextsRequest(Question):
     texts: Annotated[
         list[str | None], Meta(max_length=limits.TEXTS, examples=[["Angela Merkel besuchte Gent."]])
     ]
+    types: list[str] | None = None
 
 
 class FoundName(Struct):

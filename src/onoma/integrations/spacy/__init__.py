@@ -25,18 +25,30 @@ for _extension in _EXTENSIONS:
 
 @Language.factory(
     "onoma",
-    default_config={"model": None, "overwrite": False, "alignment_mode": "auto", "spans_key": "onoma"},
+    default_config={
+        "model": None,
+        "types": None,
+        "overwrite": False,
+        "alignment_mode": "auto",
+        "spans_key": "onoma",
+    },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     retokenizes=True,
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_finder(
-    nlp: Language, name: str, model: str | None, overwrite: bool, alignment_mode: str, spans_key: str
+    nlp: Language,
+    name: str,
+    model: str | None,
+    types: list[str] | None,
+    overwrite: bool,
+    alignment_mode: str,
+    spans_key: str,
 ) -> "NameFinder":
     from onoma.integrations.spacy.finder import NameFinder
 
     return NameFinder(
-        nlp, name, model, overwrite=overwrite, alignment_mode=alignment_mode, spans_key=spans_key
+        nlp, name, model, types=types, overwrite=overwrite, alignment_mode=alignment_mode, spans_key=spans_key
     )
 
 

@@ -25,12 +25,14 @@ class NameFinder(Component[Tagger, list[Name]]):
         name: str,
         model_path: str | None,
         *,
+        types: list[str] | None,
         overwrite: bool,
         alignment_mode: str,
         spans_key: str,
     ) -> None:
         if alignment_mode not in _ALIGNMENT_MODES:
             raise InputError(f"alignment_mode is {alignment_mode!r}: use {', '.join(_ALIGNMENT_MODES)}")
+        self.types = types
         super().__init__(nlp, name, model_path)
         self.overwrite, self.alignment_mode, self.spans_key = overwrite, alignment_mode, spans_key
 
@@ -41,10 +43,10 @@ class NameFinder(Component[Tagger, list[Name]]):
         return shipped_tagger() if path is None else Tagger.load(path)
 
     def _labels(self, model: Tagger) -> list[str]:
-        return model.types_
+        return model.only(self.types).types_
 
     def _predict(self, docs: list[Doc]) -> list[list[Name]]:
-        return list(self._model().tag_many([doc.text for doc in docs]))
+        return list(self._model().only(self.types).tag_many([doc.text for doc in docs]))
 
     def _annotate(self, doc: Doc, names: list[Name]) -> None:
         if self.alignment_mode == "auto":

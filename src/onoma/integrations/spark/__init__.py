@@ -20,7 +20,7 @@ from onoma.integrations.spark import workers
 from onoma.integrations.spark.shipping import ship
 from onoma.integrations.spark.udfs import applied
 from onoma.names.classifier import NameClassifier, shipped_classifier
-from onoma.tagging.tagger import Tagger
+from onoma.tagging.tagger import Tagger, shipped_tagger
 
 __all__ = ["classify", "tag"]
 
@@ -47,14 +47,22 @@ def classify(
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
 
 
-def tag(df: DataFrame, column: str, *, model: Tagger | str | Path | None = None) -> DataFrame:
+def tag(
+    df: DataFrame,
+    column: str,
+    *,
+    model: Tagger | str | Path | None = None,
+    types: Sequence[str] | None = None,
+) -> DataFrame:
     """`df` with `C_spans` for its column C: an array of structs with the fields of `onoma.Span`."""
     texts = _text_column(df, column)
     headings = _new_headings(df, column, ["spans"])
-    file_name = ship(df.sparkSession, Tagger.load(model) if isinstance(model, str | Path) else model)
+    tagger = Tagger.load(model) if isinstance(model, str | Path) else model
+    (tagger or shipped_tagger()).only(types)  # fail here, not in every task
+    file_name = ship(df.sparkSession, tagger)
 
     def onoma_tag(batch: pa.Array) -> pa.Array:
-        return workers.tag(batch, file_name)
+        return workers.tag(batch, file_name, types)
 
     spans = applied(onoma_tag, texts, workers.SPANS)
     return df.select("*", spans.alias(headings["spans"]))

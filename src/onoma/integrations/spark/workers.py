@@ -32,8 +32,8 @@ def classify(
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 
 
-def tag(texts: pa.Array, file_name: str | None) -> pa.Array:
-    return pa.array(list(load_tagger(file_name).tag_many(texts)), SPANS)
+def tag(texts: pa.Array, file_name: str | None, types: Sequence[str] | None) -> pa.Array:
+    return pa.array(list(load_tagger(file_name).only(types).tag_many(texts)), SPANS)
 
 
 @functools.lru_cache(_MODELS_KEPT)
