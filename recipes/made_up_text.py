@@ -17,7 +17,7 @@ from random import Random
 import polars as pl
 import regex
 
-from onoma.text.tokens import tokenise
+from onoma.text.sentences import split_sentences
 
 Span = tuple[int, int, str]
 Lists = Mapping[str, list[str]]
@@ -27,6 +27,10 @@ FOLDER = Path(__file__).with_name("made_up")
 _BRACES = regex.compile(r"\{((?:[^{}]++|(?R))*)\}")
 _CHOICE = regex.compile(r"\|(?:[^{}|]++|(\{(?:[^{}]++|(?1))*\}))*")
 _REFERENCE = re.compile(r"(\w+)(?::(\w+))?")
+_MARKUP = """
+    NAME NAME NAME **NAME** *NAME* _NAME_ __NAME__ `NAME` ~~NAME~~ <b>NAME</b> <i>NAME</i> <em>NAME</em>
+    "NAME" [NAME](https://example.org/a) [NAME](mailto:info@example.com) [[NAME]] (NAME) —NAME— “NAME”
+""".split()
 _NAME = re.compile(r"<(PER|ORG|LOC|PRO|EVT) ([^<>]*)>")
 _WORD = re.compile(r"(?<![\w'’])\w+")
 _SMALL_WORDS = frozenset("a an and as at but by for in of on or the to vs with".split())
@@ -145,6 +149,8 @@ def _finish(marked: str, kind: Mapping[str, float], variety: str, random: Random
     """The text without its marks, in a letter case and with separators that suit its kind."""
     if random.random() < kind.get("separators", 0):
         marked = marked.replace("\t", random.choice([", ", ",", " ¦ ", " ¦ ", "¦", ";", "; ", " - "]))
+    if random.random() < kind.get("markup", 0):
+        marked = _NAME.sub(lambda name: random.choice(_MARKUP).replace("NAME", name[0]), marked)
     if random.random() < kind.get("unstopped", 0):
         marked = marked.rstrip(".।。")
     if random.random() < 0.25:
@@ -168,7 +174,7 @@ def _finish(marked: str, kind: Mapping[str, float], variety: str, random: Random
 
 
 def _on_token_edges(text: str, spans: list[Span]) -> bool:
-    tokens = list(tokenise(text))
+    tokens = [token for sentence in split_sentences(text) for token in sentence]
     starts, ends = {token.start for token in tokens}, {token.end for token in tokens}
     return all(start < end and start in starts and end in ends for start, end, _ in spans)
 

@@ -1,13 +1,13 @@
-"""Train the shipped tagger: python recipes/tagger.py SHARED KNOWLEDGE
+"""Train the shipped tagger: python recipes/tagger.py SHARED KNOWLEDGE ENCODER [LABELS]...
 
-KNOWLEDGE is the file that name_knowledge.py wrote.
+The arguments after SHARED are what name_knowledge.py, encoder.py and teacher_labels.py wrote.
 """
 
 import sys
 from pathlib import Path
 
 from names import MODELS
-from tagger_text import training_text
+from tagger_text import dev_text, training_text
 
 from onoma import Tagger
 from onoma.cli.progress import progress
@@ -15,29 +15,43 @@ from onoma.formats.model_file import load_model
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
+from onoma.tagging.encoder import Encoder
 from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.training import train
 
-SETTINGS = Settings(epochs=10, hard_miss_cost=2.75, fewest=2, size_limit=(660_000, 1_850_000))
-RECASED_SHARE = 0.25
+# With this much text, the verdicts on pairs add nothing, and less dropout and smaller costs are better.
+FEATURES = "core,encoder"
+SETTINGS = Settings(
+    epochs=7,
+    dropout=0.2,
+    group_dropout=0.2,
+    vector_dropout=0.25,
+    vector_rate=0.04,
+    miss_cost=0.4,
+    hard_miss_cost=1.6,
+    fewest=2,
+    size_limit=(620_000, 2_150_000),
+)
+RECASED_SHARE = 0.2
 
 
-def main(shared, knowledge_path, output=MODELS / "tagger.model"):
+def main(shared, knowledge_path, encoder_path, *labels):
     knowledge = load_model(knowledge_path, "knowledge", Knowledge.restore)
-    tagger = Tagger()
+    tagger = Tagger(FEATURES)
     with progress() as report:
         tagger.model_ = train(
-            training_text(shared),
-            None,
-            feature_sets.design(feature_sets.groups_of("default"), by_language=True),
+            training_text(shared, knowledge.model, labels),
+            dev_text(shared),
+            feature_sets.design(feature_sets.groups_of(FEATURES), by_language=True),
             ColumnMaker(knowledge),
+            load_model(encoder_path, "encoder", Encoder),
             settings=SETTINGS,
             recased_share=RECASED_SHARE,
             seed=0,
             threads=None,
             report=report,
         )
-    tagger.save(output)
+    tagger.save(MODELS / "tagger.model")
 
 
 if __name__ == "__main__":

@@ -68,10 +68,10 @@ def _parts(folders, **settings):
 
 GOLD = [
     *_parts("gum-en wikigold-en germeval2014-de uner-set-hr uner-set-sr", unmarked=frozenset()),
-    *_parts("crossner-en winer-fr nerkor-onpp-hu turku-ner-fi turkish-wiki-tr", unmarked=frozenset()),
+    *_parts("crossner-en winer-fr turku-ner-fi turkish-wiki-tr", unmarked=frozenset()),
     *_parts("norne-nb norne-nn kaznerd-kk gsd-ja stockmark-ja", unmarked=frozenset()),
     *_parts("iahltwiki-he iahltknesset-he", unmarked=frozenset()),
-    *_parts("ancora-es", unmarked=frozenset(), has_habits=True),
+    *_parts("ancora-es nerkor-hu nerkor-onpp-hu", unmarked=frozenset(), has_habits=True),
     *_parts("wnut17-en newsfane-ar kuwiki-ja", unmarked=frozenset({"EVT"})),
     *_parts("parstwiner-fa", unmarked=frozenset({"PRO"})),
     *_parts("btc-en indianlegal-en factrueval-ru uner-bosque-pt uner-ddt-da uner-talbanken-sv uner-snk-sk"),
@@ -93,12 +93,12 @@ def with_types(corpus, types):
     return Corpus(sentences)
 
 
-def read_gold(shared, part):
-    """The train split, in which each document's first sentence is marked."""
+def read_gold(shared, part, split="train"):
+    """Each document's first sentence is marked."""
     folder = shared / "data/corpora"
     if not json.loads((folder / "sources.json").read_text(encoding="utf-8"))[part.folder]["may_ship"]:
         raise ValueError(f"the licence of {part.folder} does not let it train a shipped model")
-    documents = read_corpus(folder / part.folder / "train.conll.gz").documents()
+    documents = read_corpus(folder / part.folder / f"{split}.conll.gz").documents()
     return [
         replace(_relabelled(sentence, part), starts_document=at == 0)
         for document in documents

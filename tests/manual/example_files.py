@@ -6,18 +6,21 @@ import random
 import shutil
 import sys
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
 import polars as pl
 import spacy
 from harvest.made_up_dumps import BUSINESS, HUMAN, LAKE, dump_of, item
+from kernels.encoder_reference import random_encoder
 from made_up_corpus import FEATURES, onoma, write_corpus
 from made_up_names import made_up_names
 from manual.pages import ROOT, example, lines
 from openpyxl import load_workbook
 
 from onoma import NameClassifier, Tagger
+from onoma.formats.model_file import save_model
 
 ARTICLE = "Angela Merkel besuchte Gent."
 PAYEES = ["Siemens AG", "OKONKWO, ADA N", None, "மதுரை"]
@@ -112,8 +115,23 @@ def shared():
         rows.write_parquet(f"SHARED/data/names/{split}.parquet")
 
     with patch.object(sys, "path", [str(ROOT / "recipes"), *sys.path]):
-        folders = [part.folder for part in import_module("tagger_corpora").PARTS]
+        text = import_module("tagger_text")
+    folders = [*(part.folder for part in text.GOLD), *(f"wikiann-{language}" for language in text.WIKIANN)]
     put("SHARED/data/corpora/sources.json", json.dumps({folder: {"may_ship": True} for folder in folders}))
-    for folder in folders:
-        times = 2500 if folder == "ilner-hi" else 1  # the recipe draws 5,000 Hindi sentences
-        put(f"SHARED/data/corpora/{folder}/train.conll.gz", "Anna B-PER\nleft O\n\nGent B-LOC\n\n" * times)
+    for folder, split in product(folders, ("train", "dev")):
+        put(f"SHARED/data/corpora/{folder}/{split}.conll.gz", "Anna B-PER\nleft O\n\nGent B-LOC\n\n")
+
+    sentences = {"lang": "nl", "source": "made-up", "text": ["Gent is old.", "Anna went to Gent by train."]}
+    spans = [[{"start": 0, "end": 4, "type": "LOC", "doubt": 0}]]
+    labelled = pl.DataFrame(sentences)[:1].with_columns(spans=pl.Series(spans), doubt=0)
+    tables = {
+        "SHARED/data/lists/train": pl.DataFrame({"name": ["Reed Cutter"], "source": "onet_job_titles"}),
+        "SHARED/data/silver/raw": pl.DataFrame(sentences),
+        "SHARED/data/silver/labelled": labelled,
+        "labels/part": labelled,
+    }
+    for name, table in tables.items():
+        table.write_parquet(f"{name}.parquet", mkdir=True)
+    # Stand-ins for an earlier release's tagger, and for the steps that need PyTorch.
+    shutil.copy(ROOT / "tests/saved/tagger-1.model", "tagger-0.2.model")
+    save_model("encoder.model", "encoder", random_encoder().contents)

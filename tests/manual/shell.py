@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import ExitStack
+from importlib.util import find_spec
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -18,7 +19,8 @@ SECONDS_BEFORE_GIVING_UP = 900
 OUTPUT_OPTIONS = ("-o", "--output", "--report", "--hold-out", "--unclaimed", ">")
 DEFAULT_PORT = next(option.default for option in serve.params if option.name == "port")
 # These need large data or run for minutes.
-LONG_SCRIPT = r"python (benchmarks|fuzz)/"
+TORCH_SCRIPT = r"python recipes/(encoder|teacher)"
+LONG_SCRIPT = rf"python (benchmarks|fuzz)/|{TORCH_SCRIPT}"
 
 
 class Terminal(ExitStack):
@@ -119,5 +121,7 @@ def check_extras(text):
 
 
 def check_arguments(line):
+    if re.match(TORCH_SCRIPT, line) and not find_spec("torch"):
+        return
     _, *arguments = shlex.split(line, comments=True)
     assert succeed([sys.executable, Path(__file__).with_name("dry_run.py"), *arguments], ROOT) == "accepted\n"

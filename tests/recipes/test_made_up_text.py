@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
-from onoma.text.tokens import tokenise
+from onoma.text.sentences import split_sentences
 
 recipe = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "recipes/made_up_text.py")))
 
@@ -70,7 +70,7 @@ def test_names_lie_on_the_edges_of_tokens_within_one_cell(texts):
     assert {label for _, _, spans in texts for _, _, label in spans} == {"PER", "ORG", "LOC", "PRO", "EVT"}
     for _, text, spans in texts:
         assert not re.search(r"[{}¦]|<(PER|ORG|LOC|PRO|EVT) ", text)
-        tokens = list(tokenise(text))
+        tokens = [token for sentence in split_sentences(text) for token in sentence]
         for start, end, _ in spans:
             assert start in {token.start for token in tokens}
             assert end in {token.end for token in tokens}
