@@ -14,6 +14,7 @@ from pathlib import Path
 from measuring import ONOMA, print_table
 
 from onoma.evaluation.tables import percent
+from onoma.evaluation.tagger.comparison import ABLATION
 
 # The paper's F1 for the language: words and PoS, then with affixes, the first word and the dynamic features.
 PAPER = {
@@ -35,13 +36,21 @@ GERMAN_MAIN_TYPES = ",".join(
 )
 PASSED_ON = ("folds", "sample", "epochs", "threads", "work")
 HEADER = ["Corpus", "Sentences", "PoS", "Words, PoS", "+ affixes", "+ first word", "+ dynamic"]
-HEADER += ["Gain from dynamic", "+ knowledge", "Default"]
+HEADER += ["Gain from dynamic", "+ knowledge", "All but dynamic"]
+# In place of the default, whose encoder has seen several of these corpora.
+ALL_BUT_DYNAMIC = "words,affixes,first,shapes,context,knowledge"
 
 
 def compare(corpus, options):
+    result = run(corpus, options, *(f"--features={features}" for features in ABLATION[:-1]))
+    result["runs"] += run(corpus, options, f"--features={ALL_BUT_DYNAMIC}", "--no-pos")["runs"]
+    return result
+
+
+def run(corpus, options, *choices):
     folder = options.shared / "data/corpora" / corpus
     files = [file for split in ("train", "dev", "test") for file in folder.glob(f"{split}.*")]
-    command = [ONOMA, "compare", "tagger", *files, "--protocol", "papers", "--json"]
+    command = [ONOMA, "compare", "tagger", *files, "--protocol", "papers", "--json", *choices]
     command += [f"--{name}={value}" for name in PASSED_ON if (value := getattr(options, name)) is not None]
     if corpus == "germeval2014-de":
         command += ["--map", GERMAN_MAIN_TYPES]
@@ -52,7 +61,7 @@ def compare(corpus, options):
 
 
 def row(corpus, result):
-    ours, theirs = [run["f1"] for run in result["runs"]], PAPER[corpus]
+    ours, theirs = [own["f1"] for own in result["runs"]], PAPER[corpus]
     paired = [f"{percent(own)} ({paper:.1f})" for own, paper in zip(ours, theirs, strict=False)]
     gain = f"{100 * (ours[3] - ours[2]):+.1f} ({theirs[3] - theirs[2]:+.1f})"
     return [

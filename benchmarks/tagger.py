@@ -1,23 +1,26 @@
 """F1 of the taggers, beside CRFsuite trained in the same run.
 
-python benchmarks/tagger.py SHARED [trained] [shipped]
+python benchmarks/tagger.py SHARED [trained] [shipped] [five_types] [everyday]
 
-SHARED holds data/corpora and cases. With no part named, both run.
+SHARED holds data/corpora and cases. With no part named, all run.
 """
 
 import json
 import sys
-from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import crfsuite_tagger
+import numpy as np
 from measuring import ONOMA, print_table, run_measured, run_parts
 
 from onoma import Tagger, read_corpus
 from onoma.evaluation.spans import score_spans
+from onoma.tagging.tokens import Tokens
+from onoma.text.tags import spans_to_tags, tags_to_spans
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
-from tagger_corpora import with_types
+from tagger_corpora import TYPES, with_types
 
 CORPORA = {
     **{"es": "conll2002-es", "nl": "conll2002-nl", "en": "uner-ewt-en", "de": "germeval2014-de"},
@@ -27,8 +30,20 @@ CORPORA = {
 TRAINED = ("es", "nl", "de", "hu", "hi", "te", "bn")
 FURTHER = """
     uner-bosque-pt uner-ddt-da uner-talbanken-sv uner-set-hr uner-set-sr uner-snk-sk turku-ner-fi ilner-ur
-    wikiann-fr wikiann-pl wikiann-cs wikiann-ru
+    winer-fr factrueval-ru kpwr-pl norne-nb turkish-wiki-tr idnernews-id naamapadam-kn ilner-or parstwiner-fa
+    stockmark-ja crossner-en wnut17-en wikiann-fr wikiann-pl wikiann-cs wikiann-ru
 """.split()
+RECASED = ("conll2002-es", "conll2002-nl", "worldwide-en", "germeval2014-de")
+FIVE_TYPED = ("crossner-en", "winer-fr")
+CALIBRATED = (
+    "conll2002-es",
+    "conll2002-nl",
+    "uner-ewt-en",
+    "worldwide-en",
+    "mahaner-mr",
+)  # none was trained on
+USUAL_TYPES = ("PER", "ORG", "LOC")
+EVERYDAY = Path(__file__).with_name("everyday-texts.jsonl")
 
 
 def split(shared, folder, name):
@@ -62,20 +77,70 @@ def trained(shared, work):
     print_table(["Trained on", "CRFsuite F1", "onoma F1"], rows)
 
 
+def only(types, tags):
+    return [
+        spans_to_tags([span for span in tags_to_spans(own) if span[2] in types], len(own)) for own in tags
+    ]
+
+
 def shipped(shared, work):
-    tagger, rows = Tagger.load(), []
-    for folder in [*CORPORA.values(), *FURTHER]:
-        test = with_types(read_corpus(split(shared, folder, "test")), {"PER", "ORG", "LOC"})
-        rows.append([folder, f1(test, tagger.tag_tokens(tokens_of(test)))])
-        for recase in (str.lower, str.upper) if folder.startswith("conll2002") else ():
-            rows[-1].append(f1(test, tagger.tag_tokens([list(map(recase, own)) for own in tokens_of(test)])))
-    print_table(["Test split", "F1", "Lower case", "Capitals"], rows)
-    cases = map(json.loads, (shared / "cases/texts.jsonl").read_text("utf-8").splitlines())
-    right = Counter(
-        [[s.start, s.end, s.type] for s in tagger.tag(case["text"])] == case["label"] for case in cases
-    )
-    print(f"cases/texts.jsonl: {right[True]} of {right.total()} wholly right\n")
+    """PER, ORG and LOC, with each sentence alone; then in documents, where the corpus marks them."""
+    tagger, rows = Tagger.load().only(USUAL_TYPES), []
+    for folder in [*CORPORA.values(), "worldwide-en", *FURTHER]:
+        test = with_types(read_corpus(split(shared, folder, "test")), USUAL_TYPES)
+        sentences, has_documents = tokens_of(test), len(list(test.documents())) < len(test.sentences)
+        rows.append([folder, f1(test, tagger.tag_tokens(sentences))])
+        rows[-1].append(f1(test, [levels[0] for levels in tagger.tag_corpus(test)]) if has_documents else "")
+        for recase in (str.lower, str.upper) if folder in RECASED else ():
+            rows[-1].append(f1(test, tagger.tag_tokens([list(map(recase, own)) for own in sentences])))
+    print_table(["Test split", "F1", "In documents", "Lower case", "Capitals"], rows)
+
+
+def five_types(shared, work):
+    """Each type's F1, and how often the names of each band of confidence are right."""
+    test = with_types(read_corpus(*(split(shared, folder, "test") for folder in FIVE_TYPED)), TYPES)
+    tagger = Tagger.load()
+    tags = tagger.tag_tokens(tokens_of(test))
+    rows = [[kind, f1(with_types(test, {kind}), only({kind}, tags))] for kind in sorted(TYPES)]
+    print_table([f"Type, over {' and '.join(FIVE_TYPED)}", "F1"], rows)
+
+    confidences, are_right = [], []
+    for folder in CALIBRATED:
+        test = with_types(read_corpus(split(shared, folder, "test")), USUAL_TYPES)
+        model = tagger.only(USUAL_TYPES).model_
+        _, (level,) = model.levels(Tokens.of(tokens_of(test)), inner=False, with_confidence=True)
+        gold = set(tags_to_spans([tag for sentence in test.sentences for tag in sentence.tags[0]]))
+        for start, end, kind in zip(*level.scheme.spans(level.labels), strict=True):
+            confidences.append(level.confidences[end - 1])
+            are_right.append((start, end, level.scheme.types[kind]) in gold)
+    confidences, are_right = np.array(confidences), np.array(are_right)
+    rows = []
+    for low, high in pairwise([0, 0.5, 0.7, 0.9, 1]):
+        own = (low < confidences) & (confidences <= high)
+        rows.append(
+            [f"{low} to {high}", own.sum(), f"{confidences[own].mean():.2f}", f"{are_right[own].mean():.2f}"]
+        )
+    print_table(["Confidence", "Names", "Mean confidence", "Right"], rows)
+
+
+def everyday(shared, work):
+    """Raw text, model-written and model-labelled. A file is scored on the types that it has."""
+    rows = []
+    for path in (EVERYDAY, shared / "cases/everyday-texts.jsonl", shared / "cases/texts.jsonl"):
+        cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+        gold = {(at, *span) for at, case in enumerate(cases) for span in case["label"]}
+        tagger = Tagger.load().only({span[-1] for span in gold})
+        answers = enumerate(tagger.tag_many(case["text"] for case in cases))
+        found = {(at, span.start, span.end, span.type) for at, spans in answers for span in spans}
+        rows.append(
+            [
+                f"{path.parent.name}/{path.name}",
+                len(gold),
+                f"{200 * len(gold & found) / (len(gold) + len(found)):.1f}",
+            ]
+        )
+    print_table(["Texts", "Names", "F1"], rows)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, trained, shipped)
+    run_parts(__doc__, trained, shipped, five_types, everyday)

@@ -1,6 +1,6 @@
 """The speed of the taggers, beside CRFsuite and spaCy timed in the same run.
 
-python benchmarks/tagger_speed.py SHARED [speed] [english] [types]
+python benchmarks/tagger_speed.py SHARED [speed] [english] [types] [scale]
 
 SHARED holds data/corpora and data/silver. `english` needs spaCy with its model en_core_web_md.
 """
@@ -16,13 +16,14 @@ from pathlib import Path
 import crfsuite_tagger
 import numpy as np
 import polars as pl
-from measuring import cpu_seconds, print_table, run_parts
+from measuring import ONOMA, cpu_seconds, print_table, run_measured, run_parts
 from tagger import f1, split, tokens_of, train
 
 from onoma import Tagger, read_corpus
 from onoma.formats.corpora import Corpus
 from onoma.running import core_count
 from onoma.text.tags import spans_to_tags, tags_to_spans
+from onoma.text.tokens import tokenise
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
 from tagger_corpora import with_types
@@ -106,10 +107,7 @@ def english(shared, work):
     rows = []
     for folder in ("uner-ewt-en", "worldwide-en"):
         test = with_types(read_corpus(split(shared, folder, "test")), types)
-        ours = [
-            spans_to_tags([span for span in tags_to_spans(tags) if span[2] in types], len(tags))
-            for tags in tagger.tag_tokens(tokens_of(test))
-        ]
+        ours = tagger.only(types).tag_tokens(tokens_of(test))
         rows.append([folder, f1(test, list(spacy_tags(nlp, tokens_of(test)))), f1(test, ours)])
     print_table(["Test split", f"{SPACY_MODEL} F1", "onoma F1"], rows)
 
@@ -150,5 +148,22 @@ def types(shared, work):
     print_table(["Types on multiconer2-en", "Training", "Tokens per CPU second", "Dev F1"], rows)
 
 
+def scale(shared, work):
+    """Three epochs on all the raw text with the shipped tagger's labels, after which memory grows no more."""
+    tagger, count = Tagger.load(), 0
+    with (work / "large.conll").open("w", encoding="utf-8") as file:
+        for texts in pl.read_parquet(shared / "data/silver/raw.parquet", columns=["text"]).iter_slices(
+            50_000
+        ):
+            sentences = [[token.text for token in tokenise(text)] for text in texts["text"]]
+            for tokens, tags in zip(sentences, tagger.tag_tokens(sentences), strict=True):
+                file.write("".join(map("{}\t{}\n".format, tokens, tags)) + "\n")
+                count += len(tokens)
+    cost = run_measured(
+        ONOMA, "train", "tagger", work / "large.conll", "-o", work / "large.model", "--epochs", "3"
+    )
+    print_table(["Tokens", "Training"], [[f"{count:,}", cost]])
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, speed, english, types)
+    run_parts(__doc__, speed, english, types, scale)
