@@ -22,7 +22,7 @@ from onoma._kernels.encoder import piece_keys
 from onoma._kernels.text import Strings
 from onoma.cli.progress import progress
 from onoma.formats.model_file import Contents, load_model, save_model
-from onoma.probing import halves, place
+from onoma.probing import row_table
 from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import VECTOR_WIDTH
@@ -81,8 +81,7 @@ def fold_pieces(pieces, scores, embeddings):
         0, torch.from_numpy(rows), embeddings[sources] * torch.from_numpy(shares).float()[:, None]
     )
     facts = np.stack([np.log(own + 1e-8) + 15 for own in by_case], axis=1)
-    hashes, fingerprints = halves(distinct)
-    table = place(hashes, np.stack([fingerprints | 1, np.arange(1, count, dtype=np.uint32)], axis=1), 0.7)
+    table = row_table(distinct, np.arange(1, count), 0.7)
     return table, means.bfloat16(), torch.from_numpy(facts).float()
 
 

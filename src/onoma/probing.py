@@ -33,3 +33,9 @@ def place(hashes: NDArray[np.uint32], entries: NDArray[Any], load: float) -> NDA
 def halves(keys: NDArray[np.uint64]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """The hash that places each key, and the fingerprint that tells it from its neighbours."""
     return (keys >> _HALF).astype(np.uint32), (keys ^ keys >> _HALF).astype(np.uint32)
+
+
+def row_table(keys: NDArray[np.uint64], rows: NDArray[np.integer], load: float) -> NDArray[np.uint32]:
+    """The table in which `find_row` finds each key's row. No fingerprint is 0, which marks an empty slot."""
+    hashes, fingerprints = halves(keys)
+    return place(hashes, np.stack([fingerprints | 1, rows.astype(np.uint32)], axis=1), load)

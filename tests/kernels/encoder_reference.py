@@ -5,7 +5,7 @@ import numpy as np
 from onoma._kernels.encoder import piece_keys
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
-from onoma.probing import halves, place
+from onoma.probing import row_table
 from onoma.tagging.encoder import COLUMNS, MOST_PIECES, PIECE_WIDTH, SHAPES, TAPS, WINDOW, Encoder
 from onoma.text.folding import fold, folding
 
@@ -13,11 +13,10 @@ OPENING, LATER = ["a", "an", "anna", "g", "gent", "0", "मुं"], ["a", "n", 
 
 
 def random_encoder():
-    keys = [piece_keys(folding(), Strings(own), own is OPENING) for own in (OPENING, LATER)]
-    hashes, fingerprints = halves(np.concatenate(keys))
-    rows, random = np.arange(1, len(hashes) + 1, dtype=np.uint32), np.random.default_rng(0)
+    keys = np.concatenate([piece_keys(folding(), Strings(own), own is OPENING) for own in (OPENING, LATER)])
+    rows, random = np.arange(1, len(keys) + 1), np.random.default_rng(0)
     arrays = {name: random.normal(0, 0.1, shape).astype(np.float32) for name, shape in SHAPES.items()}
-    arrays["piece_table"] = place(hashes, np.stack([fingerprints | 1, rows], axis=1), 0.7)
+    arrays["piece_table"] = row_table(keys, rows, 0.7)
     arrays["piece_vectors"] = random.integers(-3, 4, (len(rows) + 1, PIECE_WIDTH)).astype(np.int8)
     return Encoder(Contents({}, arrays))
 

@@ -3,10 +3,8 @@
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from onoma._kernels.text cimport (
-    CODE, DIGIT, KIND, LONGEST_PROBE, MAX_UNITS, Folding, Strings, View, mix, next_slot, reduce,
-)
-from onoma._kernels.vectors cimport prefetch
+from onoma._kernels.text cimport CODE, DIGIT, KIND, MAX_UNITS, Folding, Strings, View, mix, reduce
+from onoma._kernels.vectors cimport find_row, prefetch
 
 import numpy as np
 
@@ -59,16 +57,6 @@ def piece_keys(Folding folding not None, Strings pieces not None, bint opening):
     return np.asarray(keys)
 
 
-cdef inline uint32_t find(const uint32_t[:, ::1] slots, uint64_t key) noexcept nogil:
-    cdef Py_ssize_t slot = reduce(key, <uint32_t>slots.shape[0])
-    cdef int _
-    for _ in range(LONGEST_PROBE):
-        if slots[slot, 0] == <uint32_t>(key ^ key >> 32) | 1 or not slots[slot, 0]:
-            return slots[slot, 1]
-        slot = next_slot(slot, slots.shape[0])
-    return 0
-
-
 def split_words(Folding folding not None, Strings words not None, const uint32_t[:, ::1] slots not None):
     """A row of piece numbers for each word, filled up with -1. Each piece is the longest that `slots` has.
 
@@ -79,7 +67,7 @@ def split_words(Folding folding not None, Strings words not None, const uint32_t
     cdef uint64_t[LONGEST_PIECE + 1] keys
     cdef Py_ssize_t word
     cdef int length, start, size, count, i
-    cdef uint32_t piece
+    cdef uint32_t piece, slot_count = <uint32_t>slots.shape[0]
     with nogil:
         for word in range(words.count):
             length, start, count = fold_codes(folding, &words.views[word], codes), 0, 0
@@ -88,11 +76,11 @@ def split_words(Folding folding not None, Strings words not None, const uint32_t
                 keys[0], size = mix(1, LATER if start else OPENING), min(length - start, LONGEST_PIECE)
                 for i in range(size):
                     keys[i + 1] = mix(keys[i], codes[start + i])
-                    prefetch(&slots[reduce(keys[i + 1], <uint32_t>slots.shape[0]), 0])
-                piece = find(slots, keys[size])
+                    prefetch(&slots[reduce(keys[i + 1], slot_count), 0])
+                piece = find_row(&slots[0, 0], slot_count, keys[size])
                 while not piece and size > 1:
                     size -= 1
-                    piece = find(slots, keys[size])
+                    piece = find_row(&slots[0, 0], slot_count, keys[size])
                 pieces[word, min(count, MOST_PIECES - 1)] = piece
                 start, count = start + size, count + 1
     return np.asarray(pieces)

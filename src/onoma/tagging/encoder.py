@@ -10,14 +10,13 @@ vector. Three layers follow, each a sum with what is under 0 made 0:
 All of this is part of the model format. recipes/encoder.py trains it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.encoder import Network, split_words
 from onoma._kernels.memory import page_aligned
-from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.model import VECTOR_WIDTH
@@ -62,7 +61,7 @@ def inputs_of(batch: Batch, columns: Columns, piece_table: NDArray[np.uint32]) -
     examples = np.zeros(len(batch.words), np.intp)
     examples[batch.ids] = np.arange(len(batch))
     return Inputs(
-        split_words(folding(), Strings(batch.words), piece_table),
+        split_words(folding(), batch.strings, piece_table),
         np.array([columns[name][examples] for name in WORD_COLUMNS]),
         np.array([columns[name][:] for name in TOKEN_COLUMNS]),
         batch.ids,
@@ -92,7 +91,3 @@ class Encoder:
     ) -> None:
         """What `add_products` does with the vectors, but without ever holding them all."""
         self._network.encode(*inputs_of(batch, columns, self._piece_table), scores, weights)
-
-    def __reduce__(self) -> tuple[Any, tuple[Contents]]:
-        """For `copy` and for process pools, which the kernel's object cannot cross."""
-        return Encoder, (self.contents,)

@@ -220,21 +220,22 @@ def shipped_tagger() -> Tagger:
 
 
 @functools.cache
+def _shipped_parts() -> tuple[Knowledge, Encoder]:
+    """What other taggers take from the shipped one, read in one pass over its file."""
+
+    def restore(contents: Contents) -> tuple[Knowledge, Encoder]:
+        model = contents.part("model")
+        return Knowledge.restore(model.part("columns").part("knowledge")), Encoder(model.part("encoder"))
+
+    return load_model(SHIPPED / "tagger.model", KIND, restore)
+
+
 def shipped_knowledge() -> Knowledge:
-    """The copy that the shipped tagger carries."""
-    return load_model(
-        SHIPPED / "tagger.model",
-        KIND,
-        lambda contents: Knowledge.restore(contents.part("model").part("columns").part("knowledge")),
-    )
+    return _shipped_parts()[0]
 
 
-@functools.cache
 def shipped_encoder() -> Encoder:
-    """The copy that the shipped tagger carries."""
-    return load_model(
-        SHIPPED / "tagger.model", KIND, lambda contents: Encoder(contents.part("model").part("encoder"))
-    )
+    return _shipped_parts()[1]
 
 
 def tag(text: str | None, *, types: Iterable[str] | None = None) -> list[Span]:

@@ -108,10 +108,12 @@ def _learn_tables(
     maker: ColumnMaker, by_language: Sequence[Sequence[Document]], scheme: Scheme, wanted: set[str], seed: int
 ) -> None:
     """From the first documents of each language."""
+    uses_patterns = not PATTERN_COLUMNS.isdisjoint(wanted)
+    if not (maker.pos_tags or uses_patterns or wanted & {"pos", "language"}):
+        return
     samples = [next(grouped(own, _SAMPLE_TOKENS / len(by_language)), []) for own in by_language]
     data = Annotated([document for sample in samples for document in sample], [scheme])
     batch = maker.batch(data.tokens)
-    uses_patterns = not PATTERN_COLUMNS.isdisjoint(wanted)
     if maker.pos_tags:
         maker.classes = usual_classes(batch, maker.pos(batch))
     elif "pos" in wanted or uses_patterns:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.tally import ENTRY, count_pairs
-from onoma.probing import halves, place
+from onoma.probing import row_table
 from onoma.tagging.crf.features import STEP, Features
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 
@@ -99,8 +99,7 @@ class FeatureList:
         rows = self.places[firsts] - 1
         laid_out = np.zeros(1 + len(firsts) + len(keys), np.int32)
         laid_out[rows], laid_out[self.places] = np.diff(firsts, append=len(keys)), outcomes
-        hashes, fingerprints = halves(keys[firsts])
-        slots = place(hashes, np.stack([fingerprints | 1, rows.astype(np.uint32)], axis=1), _LOAD)
+        slots = row_table(keys[firsts], rows, _LOAD)
         self.features = Features(templates, slots, laid_out, np.zeros(len(laid_out), np.float32), width)
 
     def most_useful(

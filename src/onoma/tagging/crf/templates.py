@@ -40,7 +40,6 @@ class TemplateSet:
             name or " ".join(f"{column}@{offset}" for column, offset in parts) for parts, name in templates
         )
         self._seeds = np.array([zlib.crc32(text.encode()) for text in texts], np.uint32)
-        self.shares_features = len(set(self._seeds.tolist())) < len(templates)
 
     def __len__(self) -> int:
         return len(self.templates)

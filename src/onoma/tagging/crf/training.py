@@ -53,6 +53,8 @@ def train_crf(
                 if averaged or done == len(shards) - 1:
                     for mean, values in zip(average, _weights(crf), strict=True):
                         mean += (values - mean) / max(averaged, 1)
+            if not dev:
+                continue
             _swap(_weights(crf), average)
             f1 = _f1(crf, checks.shards(range(len(dev))), each, descent.parts)
             _swap(_weights(crf), average)
