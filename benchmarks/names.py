@@ -20,7 +20,7 @@ from sklearn.metrics import f1_score, label_ranking_average_precision_score
 from onoma import NameClassifier
 from onoma.evaluation.cases import Cases
 from onoma.formats.model_file import SHIPPED
-from onoma.names.labels import TYPES
+from onoma.labels import TYPES
 
 PAPER_TYPES = sorted(set(TYPES) - {"ORG-MU", "LOC-GP", "OTHER"})
 PAPER_LANGUAGES = """

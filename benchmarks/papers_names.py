@@ -17,8 +17,8 @@ from measuring import ONOMA, print_table, run_measured
 from onoma.evaluation.names.sources import read_test_names
 from onoma.evaluation.names.tables import unexcluded
 from onoma.evaluation.tables import percent
+from onoma.labels import TYPES
 from onoma.names.labelled import relabelled
-from onoma.names.labels import TYPES
 from onoma.names.papers.preprocessing import folded_names, multiword_rows
 
 TYPES_2019 = sorted(set(TYPES) - {"ORG-MU", "LOC-GP", "OTHER"})

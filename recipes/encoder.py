@@ -1,6 +1,6 @@
-"""Train the encoder that taggers carry: python recipes/encoder.py SHARED KNOWLEDGE OUTPUT [LABELS]...
+"""Train the encoder that taggers carry: python recipes/encoder.py SHARED GAZETTEER OUTPUT [LABELS]...
 
-KNOWLEDGE and LABELS are what name_knowledge.py and teacher_labels.py wrote.
+GAZETTEER and LABELS are what gazetteer.py and teacher_labels.py wrote.
 It needs the `recipes` extra, and downloads XLM-R.
 """
 
@@ -22,13 +22,13 @@ from onoma._kernels.encoder import piece_keys
 from onoma._kernels.text import Strings
 from onoma.cli.progress import progress
 from onoma.formats.model_file import Contents, load_model, save_model
-from onoma.probing import row_table
+from onoma.hash_tables import row_table
 from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import VECTOR_WIDTH
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.encoder import COLUMNS, PIECE_WIDTH, SHAPES, TAPS, WINDOW, WORD_COLUMNS, inputs_of
-from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.text.folding import folding
 from onoma.text.tokens import tokenise
 
@@ -38,7 +38,7 @@ EPOCHS = 5
 RATE = 4e-3
 BATCH_TOKENS = 2500
 RECASED_SHARE = 0.2
-# The share of words that lose their pieces, or their name knowledge, in a step. The CRF is trained on the
+# The share of words that lose their pieces, or their gazetteer codes, in a step. The CRF is trained on the
 # same text, and would trust too much an encoder that knew it by heart.
 DROPOUT = 0.1
 _PIECE_LIMIT = 4  # of a piece's vector, which is saved in bytes
@@ -188,8 +188,8 @@ def example(documents, maker, piece_table):
     return [own.astype(np.int32) for own in inputs], data.partial_labels, table
 
 
-def examples(corpora, knowledge, piece_table):
-    random, maker = Random(0), ColumnMaker(knowledge)
+def examples(corpora, gazetteer, piece_table):
+    random, maker = Random(0), ColumnMaker(gazetteer)
     alone = ([sentence] for corpus in corpora.values() for sentence in corpus.sentences if sentence.tokens)
     documents = list(varied(alone, RECASED_SHARE, random))
     random.shuffle(documents)
@@ -224,12 +224,12 @@ def train(network, steps, report, epochs=EPOCHS):
     return network.eval()
 
 
-def main(shared, knowledge_path, output, labels):
+def main(shared, gazetteer_path, output, labels):
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    knowledge = load_model(knowledge_path, "knowledge", Knowledge.restore)
+    gazetteer = load_model(gazetteer_path, "knowledge", Gazetteer.restore)
     piece_table, *known = fold_pieces(*language_model())
-    steps = examples(training_text(shared, knowledge.model, labels), knowledge, piece_table)
+    steps = examples(training_text(shared, gazetteer.model, labels), gazetteer, piece_table)
     with progress() as report:
         network = train(Network(*known), steps, report)
     save_model(output, "encoder", network.contents(piece_table))

@@ -1,6 +1,6 @@
-"""Train the shipped tagger: python recipes/tagger.py SHARED KNOWLEDGE ENCODER [LABELS]...
+"""Train the shipped tagger: python recipes/tagger.py SHARED GAZETTEER ENCODER [LABELS]...
 
-The arguments after SHARED are what name_knowledge.py, encoder.py and teacher_labels.py wrote.
+The arguments after SHARED are what gazetteer.py, encoder.py and teacher_labels.py wrote.
 """
 
 import sys
@@ -16,7 +16,7 @@ from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.encoder import Encoder
-from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.training import train
 
 # With this much text, the verdicts on pairs add nothing, and less dropout and smaller costs are better.
@@ -35,15 +35,15 @@ SETTINGS = Settings(
 RECASED_SHARE = 0.2
 
 
-def main(shared, knowledge_path, encoder_path, *labels):
-    knowledge = load_model(knowledge_path, "knowledge", Knowledge.restore)
+def main(shared, gazetteer_path, encoder_path, *labels):
+    gazetteer = load_model(gazetteer_path, "knowledge", Gazetteer.restore)
     tagger = Tagger(FEATURES)
     with progress() as report:
         tagger.model_ = train(
-            training_text(shared, knowledge.model, labels),
+            training_text(shared, gazetteer.model, labels),
             dev_text(shared),
             feature_sets.design(feature_sets.groups_of(FEATURES), by_language=True),
-            ColumnMaker(knowledge),
+            ColumnMaker(gazetteer),
             load_model(encoder_path, "encoder", Encoder),
             settings=SETTINGS,
             recased_share=RECASED_SHARE,

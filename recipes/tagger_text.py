@@ -12,7 +12,7 @@ from tagger_corpora import GOLD, TYPES, Part, read_gold
 
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.formats.corpora.corpus import Unmarked
-from onoma.names.labels import select
+from onoma.labels import select
 from onoma.text.sentences import split_sentences
 from onoma.text.tags import spans_to_tags, tags_to_spans
 from onoma.text.tokens import tokenise

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from onoma._kernels.words import combine, look_up
-from onoma.names.labels import coarse
+from onoma.labels import coarse
 from onoma.tagging.batch import CAPITALISED, DIGITS, LOWER, SYMBOLS, UNCASED, UPPER
 
 COARSE = ("PER", "ORG", "LOC", "OTHER", "PRO", "EVT")
@@ -73,16 +73,16 @@ def add_language(sentence, table):
         token["language"] = 1 + max(sorted(tally), key=tally.get) if tally.total() else 0
 
 
-def add_word_knowledge(token, knowledge):
-    token["verdict"], token["fine"], shares = judge(knowledge.model, [token])
+def add_word_gazetteer(token, gazetteer):
+    token["verdict"], token["fine"], shares = judge(gazetteer.model, [token])
     for column, share in zip(("as_per", "as_org", "as_loc", "as_other"), shares, strict=False):
         token[column] = 1 + band(share, 0.01, 0.04, 0.12, 0.3, 0.55, 0.8)
-    code = code_in(knowledge.words, token["key"])
+    code = code_in(gazetteer.words, token["key"])
     token["alone"], token["part"] = 1 + (code >> 9), 1 + (code >> 2 & 127)
     token["part_place"], token["stem_name"] = 1 + (code & 0x1E3), token["stem"] >> 10
     for column, key in (("sound", "skeleton"), ("stem_sound", "stem_skeleton")):
         if token["script"] > 1:
-            token[column] = code_in(knowledge.skeletons, token[key]) << 3 | token["consonants"]
+            token[column] = code_in(gazetteer.skeletons, token[key]) << 3 | token["consonants"]
 
 
 def add_neighbours(sentence, model):
@@ -145,19 +145,19 @@ def tokens_with_columns(maker, batch, starts_document):
         Counter({"text": batch.words[at]} | {name: int(own[at]) for name, own in batch.of_words.items()})
         for at in batch.ids
     ]
-    documents, start, knowledge = [[]], 0, maker.knowledge
+    documents, start, gazetteer = [[]], 0, maker.gazetteer
     for length, starts in zip(batch.lengths, starts_document, strict=True):
         sentence, start = tokens[start : start + length], start + length
         add_cases(sentence)
         add_language(sentence, maker.languages)
-        add_neighbours(sentence, knowledge.model)
-        add_matches(sentence, knowledge.names)
-        add_runs(sentence, knowledge.model)
+        add_neighbours(sentence, gazetteer.model)
+        add_matches(sentence, gazetteer.names)
+        add_runs(sentence, gazetteer.model)
         documents += [[]] * starts
         documents[-1] += sentence
     for token in tokens:
         add_class(token, maker.classes)
-        add_word_knowledge(token, knowledge)
+        add_word_gazetteer(token, gazetteer)
     for document in documents:
         add_echoes(document)
     return tokens

@@ -5,7 +5,7 @@ import numpy as np
 from onoma._kernels.encoder import piece_keys
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
-from onoma.probing import row_table
+from onoma.hash_tables import row_table
 from onoma.tagging.encoder import COLUMNS, MOST_PIECES, PIECE_WIDTH, SHAPES, TAPS, WINDOW, Encoder
 from onoma.text.folding import fold, folding
 

@@ -11,11 +11,11 @@ from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, Marks
 from onoma._kernels.templates import by_word
 from onoma._kernels.words import look_up
 from onoma.tagging.crf.templates import Template, TemplateSet
-from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
+from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import code_table
 
-COLUMNS = sorted({*CASE_COLUMNS, *RUN_COLUMNS, *KNOWLEDGE_COLUMNS, "pos", "language"})
+COLUMNS = sorted({*CASE_COLUMNS, *RUN_COLUMNS, *GAZETTEER_COLUMNS, "pos", "language"})
 PHRASES = [
     *("de", "la", "van der", "Ana", "ana", "ANA", "Lee", "said that", "New York", "New York Times", "iPad"),
     *("Rio de Janeiro", "Los Angelesben", "A B C D E F G", "1", ",", "A" * 300),

@@ -8,7 +8,7 @@ from onoma._kernels.encoder import add_products, split_words
 from onoma._kernels.text import Strings
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.encoder import COLUMNS
-from onoma.tagging.tagger import shipped_knowledge
+from onoma.tagging.tagger import shipped_gazetteer
 from onoma.tagging.tokens import Tokens
 from onoma.text.folding import folding
 
@@ -27,7 +27,7 @@ def test_a_word_is_cut_into_its_longest_pieces(word):
 @quick
 @given(st.lists(st.lists(words, max_size=9), max_size=4), st.sampled_from([5, 24, 53]))
 def test_vectors_and_scores_equal_the_plain_network(sentences, labels):
-    maker = ColumnMaker(shipped_knowledge())
+    maker = ColumnMaker(shipped_gazetteer())
     batch = maker.batch(Tokens.of(sentences))
     columns = maker.columns(batch, COLUMNS)
     codes, vectors = np.array([columns[name][:] for name in COLUMNS]).T, ENCODER.vectors(batch, columns)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import onoma
 from onoma import InputError, NameClassifier, Prediction
-from onoma.names.labels import TYPES, coarse
+from onoma.labels import TYPES, coarse
 
 MODEL = NameClassifier.load()
 quick = settings(derandomize=True, deadline=None, max_examples=100)

@@ -5,10 +5,10 @@ from made_up_corpus import onoma
 from made_up_names import made_up_names
 
 from onoma import InputError, NameClassifier
+from onoma.labels import TYPES
 from onoma.names.augmentation import Synthesiser, lexicon
 from onoma.names.calibration import calibrate
 from onoma.names.fast import network
-from onoma.names.labels import TYPES
 
 ROWS = made_up_names(100)
 

@@ -6,7 +6,7 @@ from onoma import read_corpus
 from onoma.running import no_report
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.encoder import COLUMNS, Encoder, inputs_of
-from onoma.tagging.tagger import shipped_knowledge
+from onoma.tagging.tagger import shipped_gazetteer
 from onoma.tagging.tokens import Tokens
 
 torch = pytest.importorskip("torch", reason="it needs the recipes extra")
@@ -29,11 +29,11 @@ def test_a_tiny_encoder_learns_and_the_kernel_gives_its_vectors(tmp_path):
     )  # the two Annas are one, and no token holds two Han characters
 
     steps = recipe.examples(
-        {"en": read_corpus(write_corpus(tmp_path / "train.conll"))}, shipped_knowledge(), table
+        {"en": read_corpus(write_corpus(tmp_path / "train.conll"))}, shipped_gazetteer(), table
     )
     network = recipe.train(recipe.Network(*known), steps, no_report, epochs=80)
 
-    maker = ColumnMaker(shipped_knowledge())
+    maker = ColumnMaker(shipped_gazetteer())
     batch = maker.batch(Tokens.of([["Anna", "Lind", "visited", "Pune", "."], ["."]]))
     columns = maker.columns(batch, COLUMNS)
     with torch.no_grad():

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import onoma
 from onoma import InputError, Tagger
-from onoma.names.labels import coarse
+from onoma.labels import coarse
 from onoma.tagging import inputs
 from onoma.tagging import spans as span_finding
 from onoma.tagging.calibration import Calibration

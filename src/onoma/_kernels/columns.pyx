@@ -1,4 +1,4 @@
-"""The tagger's columns that need no name knowledge. What each one holds is part of the model format."""
+"""The tagger's columns that need no gazetteer. What each one holds is part of the model format."""
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memset

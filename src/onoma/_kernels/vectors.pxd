@@ -5,7 +5,7 @@ cdef extern from "vectors.h" nogil:
     void prefetch(const void* address)
 
 
-cdef extern from "probing.h" nogil:
+cdef extern from "hash_tables.h" nogil:
     uint32_t find_code(const uint32_t* table, uint32_t size, uint32_t key)
     void find_codes(const uint32_t* table, uint32_t size, const uint32_t* keys, Py_ssize_t count, uint32_t* codes)
     uint32_t find_row(const uint32_t* slots, uint32_t size, uint64_t key)

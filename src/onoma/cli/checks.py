@@ -11,7 +11,7 @@ from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import Layout
-from onoma.names.labels import select
+from onoma.labels import select
 
 
 @contextmanager

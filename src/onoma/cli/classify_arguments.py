@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from onoma.cli.terminal import aligned, note
+from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.output import standard_output
-from onoma.names.columns import overlong_notice, overlong_rows
 from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from onoma.cli.progress import progress, shows_results
 from onoma.cli.terminal import aligned, note, note_lines
+from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.tables import Batch, Table, write_table
-from onoma.names.columns import overlong_notice, overlong_rows
 from onoma.names.ranking import Ranking
 
 _STEPS = 1000

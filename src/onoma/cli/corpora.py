@@ -8,7 +8,7 @@ from onoma.cli import checks, results
 from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpus
-from onoma.names.labels import matching_rules
+from onoma.labels import matching_rules
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import groups_of
 

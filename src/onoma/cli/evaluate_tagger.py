@@ -6,7 +6,7 @@ from onoma.cli import checks, corpora, options, results
 from onoma.cli.terminal import counted
 from onoma.evaluation.tagger import pages, tables
 from onoma.evaluation.tagger.evaluation import evaluate_tagger
-from onoma.names.labels import matching_rules
+from onoma.labels import matching_rules
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE
 

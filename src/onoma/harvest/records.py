@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct, field
 
+from onoma.columns import MAX_NAME_CHARACTERS
 from onoma.harvest.languages import NameChoice, NamesByLanguage
-from onoma.names.columns import MAX_NAME_CHARACTERS
 
 BAD_LINES_SHOWN = 10
 _PADDING = b" \t\r,"

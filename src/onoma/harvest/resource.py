@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from onoma.formats.layout import DETECTED, Layout
+from onoma.labels import respelt
 from onoma.names.labelled import NO_LANGUAGE, labelled_batches
-from onoma.names.labels import respelt
 from onoma.running import Report, no_report
 
 

@@ -15,7 +15,7 @@ from string import ascii_lowercase
 
 import polars as pl
 
-from onoma.names.labels import OTHER, coarse, is_standard
+from onoma.labels import OTHER, coarse, is_standard
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _POOL_SIZE = 20_000

@@ -6,8 +6,8 @@ from random import Random
 import polars as pl
 import regex
 
+from onoma.labels import TYPES
 from onoma.names.augmentation import Synthesiser, lexicon
-from onoma.names.labels import TYPES
 
 _CONTEXT = 2  # letters
 _NAMESAKES_PER_USE = 8

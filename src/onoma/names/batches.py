@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.names.columns import as_texts, overlong_rows
+from onoma.columns import as_texts, overlong_rows
 from onoma.names.papers.preprocessing import with_zero_digits
 from onoma.running import workers
 

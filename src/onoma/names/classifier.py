@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma.columns import as_list
 from onoma.errors import InputError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
+from onoma.labels import coarse
 from onoma.names.batches import Score, Store, score_batches
-from onoma.names.columns import as_list
 from onoma.names.estimator import Estimator, NumericLabels, accuracy, not_fitted
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
-from onoma.names.labels import coarse
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared
 from onoma.names.ranking import Ranker, Ranking, first_choices

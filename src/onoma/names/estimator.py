@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma.columns import as_list, as_texts
 from onoma.errors import InputError, NotFittedError
-from onoma.names.columns import as_list, as_texts
 from onoma.text.folding import fold
 
 _METADATA = {"fit": ("langs", "entities", "dev"), "score": ("sample_weight",)}

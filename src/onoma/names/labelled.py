@@ -8,11 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from onoma.columns import MAX_NAME_CHARACTERS, as_list, as_texts, overlong_notice
 from onoma.errors import InputError, InputWarning
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import column_batches, open_table
-from onoma.names.columns import MAX_NAME_CHARACTERS, as_list, as_texts, overlong_notice
-from onoma.names.labels import matching_rules, respelt
+from onoma.labels import matching_rules, respelt
 from onoma.running import Report, no_report
 
 COLUMNS = ("name", "type", "lang", "entity")

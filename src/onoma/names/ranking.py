@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.errors import InputError
-from onoma.names.labels import OTHER, coarse, select
+from onoma.labels import OTHER, coarse, select
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from onoma._kernels import columns as kernels
 from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, UNKNOWN_CLASS
-from onoma._kernels.knowledge import WORD_COLUMNS
+from onoma._kernels.gazetteer import WORD_COLUMNS
 from onoma._kernels.templates import by_word
 from onoma._kernels.words import ATTRIBUTES
 from onoma.errors import InputError
@@ -19,8 +19,8 @@ from onoma.tagging.crf.features import Features
 from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
-from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
-from onoma.tagging.knowledge import Knowledge
+from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.patterns import KINDS, pattern_columns
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import Hashes
@@ -37,14 +37,14 @@ _TABLES = ("classes", "patterns", "languages")
 class ColumnMaker:
     """What a tagger has learnt or carries besides its weights. A table that it does not use is empty."""
 
-    knowledge: Knowledge | None = None
+    gazetteer: Gazetteer | None = None
     pos_tags: list[str] = field(default_factory=list)
     classes: Hashes = field(default_factory=NO_WORDS.copy)
     patterns: Hashes = field(default_factory=NO_WORDS.copy)
     languages: Hashes = field(default_factory=NO_WORDS.copy)
 
     def batch(self, tokens: Tokens) -> Batch:
-        return Batch(tokens, NO_WORDS if self.knowledge is None else self.knowledge.words)
+        return Batch(tokens, NO_WORDS if self.gazetteer is None else self.gazetteer.words)
 
     def pos(self, batch: Batch) -> Hashes:
         """The number of each token's PoS tag. Where none is given it is guessed, or is an induced class."""
@@ -62,8 +62,8 @@ class ColumnMaker:
         """The wanted columns, and some others that cost nothing more."""
         marks, wanted = batch.marks, frozenset(wanted)
         columns: Columns = {**by_word(ATTRIBUTES, marks.attributes, batch.ids)}
-        if self.knowledge is not None and not wanted.isdisjoint(KNOWLEDGE_COLUMNS):
-            columns.update(self.knowledge.columns(batch, wanted))
+        if self.gazetteer is not None and not wanted.isdisjoint(GAZETTEER_COLUMNS):
+            columns.update(self.gazetteer.columns(batch, wanted))
         if not wanted.isdisjoint(CASE_COLUMNS):
             columns.update(zip(CASE_COLUMNS, kernels.case_columns(marks), strict=True))
         if not wanted.isdisjoint(RUN_COLUMNS):
@@ -86,21 +86,21 @@ class ColumnMaker:
 
     def can_make(self, column: str) -> bool:
         plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *CASE_COLUMNS, *RUN_COLUMNS, "pos", "language"}
-        is_knowledge = self.knowledge is not None and column in KNOWLEDGE_COLUMNS
-        return column in plain or is_knowledge or _given_index(column) is not None
+        is_gazetteer = self.gazetteer is not None and column in GAZETTEER_COLUMNS
+        return column in plain or is_gazetteer or _given_index(column) is not None
 
     def contents(self) -> Contents:
         contents = Contents({"pos_tags": self.pos_tags}, {name: getattr(self, name) for name in _TABLES})
-        if self.knowledge is not None:
-            contents.add("knowledge", self.knowledge.contents())
+        if self.gazetteer is not None:
+            contents.add("knowledge", self.gazetteer.contents())
         return contents
 
     @classmethod
     def restore(cls, contents: Contents) -> Self:
         contents.refuse_unknown("pos_tags", "knowledge", *_TABLES)
-        has_knowledge = "knowledge" in contents.settings
+        has_gazetteer = "knowledge" in contents.settings
         return cls(
-            Knowledge.restore(contents.part("knowledge")) if has_knowledge else None,
+            Gazetteer.restore(contents.part("knowledge")) if has_gazetteer else None,
             contents.labels("pos_tags"),
             *(contents.array(name, np.uint32, None) for name in _TABLES),
         )

@@ -65,7 +65,7 @@ _BY_LANGUAGE = """
 """
 _SHAPES_BY_LANGUAGE = "look@-1 look, look look@1"
 _INNER = "outer, outer word, outer look, outer outer@1 look@1, outer outer@-1 look@-1"
-_INNER_KNOWLEDGE = "outer verdict, outer alone, outer match, outer stem_name"
+_INNER_GAZETTEER = "outer verdict, outer alone, outer match, outer stem_name"
 _SPELLING = frozenset({"word", "prefix4", "prefix5", "prefix6", "suffix5", "suffix6", "skeleton", "stem_key"})
 
 
@@ -94,9 +94,9 @@ def design(groups: Collection[str], *, by_language: bool) -> Design:
     return Design(templates, dropped_together=[language, spelling])
 
 
-def inner_design(outer: Design, *, has_knowledge: bool) -> Design:
+def inner_design(outer: Design, *, has_gazetteer: bool) -> Design:
     """An inner level also sees the labels of the level round it."""
-    added = _parse(_INNER) + (_parse(_INNER_KNOWLEDGE) if has_knowledge else [])
+    added = _parse(_INNER) + (_parse(_INNER_GAZETTEER) if has_gazetteer else [])
     return outer._replace(states=[*outer.states, *added])
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from onoma.columns import as_list
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence, read_corpus
-from onoma.names.columns import as_list
 from onoma.tagging.spans import SECTION_TOKENS
 from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans

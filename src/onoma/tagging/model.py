@@ -125,8 +125,8 @@ class TaggerModel:
             if not maker.can_make(column):
                 raise UnknownPartError(f"the column {column!r}")
         encoder = Encoder(contents.part("encoder")) if "encoder" in contents.settings else None
-        if encoder is not None and maker.knowledge is None:
-            raise ValueError("its encoder has no name knowledge to read")
+        if encoder is not None and maker.gazetteer is None:
+            raise ValueError("its encoder has no gazetteer to read")
         settings = contents.settings  # format 1 has none of the rest
         agreement, calibration = float(settings.get("agreement", 0)), settings.get("calibration", ())
         if not all(abs(number) < _LARGEST_SETTING for number in (agreement, *calibration)):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from onoma._kernels.numbering import number_places
 from onoma._kernels.splitting import Splitter
 from onoma._kernels.text import Strings
+from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
-from onoma.names.labels import coarse
 from onoma.running import map_lazily
 from onoma.tagging.model import Level, TaggerModel
 from onoma.tagging.tokens import Tokens

@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Any, Literal, Self, overload
 
 from onoma._kernels.numbering import spell_out
+from onoma.columns import as_list, as_texts
 from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
-from onoma.names.columns import as_list, as_texts
-from onoma.names.labels import select
+from onoma.labels import select
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.encoder import Encoder
+from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.inputs import Source, as_corpus, given_batches
-from onoma.tagging.knowledge import COLUMNS as KNOWLEDGE_COLUMNS
-from onoma.tagging.knowledge import Knowledge
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.spans import Span, batch_tokens, find_spans
 from onoma.tagging.tokens import Tokens
@@ -126,7 +126,7 @@ class Tagger:
         """What `tag` gives for each text, lazily, and much faster than one call for each."""
         model = self._fitted()
         cells = texts if isinstance(texts, Iterator) else as_list(texts)
-        classifier = (model.maker.knowledge or shipped_knowledge()).model
+        classifier = (model.maker.gazetteer or shipped_gazetteer()).model
         texts = (cell if type(cell) is str else as_texts([cell])[0] or "" for cell in cells)
         return find_spans(model, classifier, texts, self.threads)
 
@@ -202,8 +202,8 @@ class Tagger:
         if reads_pos and "core" in groups:
             groups = feature_sets.groups_of(f"{self.features},words")  # which has the templates for PoS
         design = feature_sets.design(groups, by_language=len(corpora) > 1)
-        needs_knowledge = self._uses_encoder() or not KNOWLEDGE_COLUMNS.isdisjoint(design.columns)
-        return design, ColumnMaker(shipped_knowledge() if needs_knowledge else None, tags)
+        needs_gazetteer = self._uses_encoder() or not GAZETTEER_COLUMNS.isdisjoint(design.columns)
+        return design, ColumnMaker(shipped_gazetteer() if needs_gazetteer else None, tags)
 
     def _uses_encoder(self) -> bool:
         return self.template is None and "encoder" in feature_sets.groups_of(self.features)
@@ -220,17 +220,17 @@ def shipped_tagger() -> Tagger:
 
 
 @functools.cache
-def _shipped_parts() -> tuple[Knowledge, Encoder]:
+def _shipped_parts() -> tuple[Gazetteer, Encoder]:
     """What other taggers take from the shipped one, read in one pass over its file."""
 
-    def restore(contents: Contents) -> tuple[Knowledge, Encoder]:
+    def restore(contents: Contents) -> tuple[Gazetteer, Encoder]:
         model = contents.part("model")
-        return Knowledge.restore(model.part("columns").part("knowledge")), Encoder(model.part("encoder"))
+        return Gazetteer.restore(model.part("columns").part("knowledge")), Encoder(model.part("encoder"))
 
     return load_model(SHIPPED / "tagger.model", KIND, restore)
 
 
-def shipped_knowledge() -> Knowledge:
+def shipped_gazetteer() -> Gazetteer:
     return _shipped_parts()[0]
 
 

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora import Corpus, Sentence
-from onoma.names.labels import spelt_as
+from onoma.labels import spelt_as
 from onoma.running import Report
-from onoma.tagging import knowledge
+from onoma.tagging import gazetteer
 from onoma.tagging.annotated import Annotated, Document, documents_of, grouped, size_of, varied
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
@@ -48,7 +48,7 @@ def train(
     threads: int | None,
     report: Report,
 ) -> TaggerModel:
-    """`corpora` is by language. `maker` brings any name knowledge, and gets its tables here."""
+    """`corpora` is by language. `maker` brings any gazetteer, and gets its tables here."""
     report("Preparing", 0, 0)
     random = Random(seed)
     by_language = [list(varied(documents_of(corpus), recased_share, random)) for corpus in corpora.values()]
@@ -62,7 +62,7 @@ def train(
         random.shuffle(documents)
         shards, checks = _shards(documents, schemes), _shards(documents_of(dev) if dev else [], schemes)
         del by_language, documents
-        inner = inner_design(design, has_knowledge=not knowledge.COLUMNS.isdisjoint(design.columns))
+        inner = inner_design(design, has_gazetteer=not gazetteer.COLUMNS.isdisjoint(design.columns))
         crfs = []
         for depth, scheme in enumerate(schemes):
             own = inner if depth else design

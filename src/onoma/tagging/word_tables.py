@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.probing import place
+from onoma.hash_tables import place
 
 Hashes = NDArray[np.uint32]
 

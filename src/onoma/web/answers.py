@@ -2,8 +2,8 @@
 
 from importlib.metadata import version
 
+from onoma.labels import TYPES, coarse
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import TYPES, coarse
 from onoma.tagging.display.documents import colour_of
 from onoma.tagging.tagger import Tagger
 from onoma.web import limits

@@ -18,8 +18,8 @@ from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import judge, judge_model
 from onoma.evaluation.names.selection import Selection
 from onoma.evaluation.names.splits import PROTOCOLS, Split, sample_entities, split, with_groups
+from onoma.labels import select
 from onoma.names.classifier import NameClassifier, check_method
-from onoma.names.labels import select
 from onoma.names.papers import NoTermsError
 from onoma.running import Report, no_report
 

@@ -10,8 +10,8 @@ from onoma.evaluation.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import judge_model
 from onoma.evaluation.names.selection import Selection
+from onoma.labels import coarse, select, spelt_as
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import coarse, select, spelt_as
 
 _MISC = "MISC"
 _MISC_FAMILIES = ("EVT", "PRO")

@@ -9,7 +9,7 @@ from onoma.errors import InputError
 from onoma.evaluation.spans import SpanScores, score_spans
 from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus
-from onoma.names.labels import matching_rules
+from onoma.labels import matching_rules
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE, tags_to_spans
 

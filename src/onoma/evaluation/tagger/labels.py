@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from onoma.formats.corpora import Corpus
-from onoma.names.labels import select
+from onoma.labels import select
 from onoma.text.tags import OUTSIDE
 
 

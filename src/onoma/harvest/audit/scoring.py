@@ -11,8 +11,8 @@ from onoma.evaluation.kappa import cohens_kappa
 from onoma.evaluation.spans import Score
 from onoma.harvest.audit.sample import Sample
 from onoma.harvest.audit.sheets import NO_GUESS, PASSES, Answers
+from onoma.labels import coarse, spelt_as
 from onoma.names.classifier import NameClassifier
-from onoma.names.labels import coarse, spelt_as
 
 
 def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from onoma.integrations.spacy.component import Component
+from onoma.labels import coarse
 from onoma.names.classifier import NameClassifier, Prediction, shipped_classifier
-from onoma.names.labels import coarse
 
 # LOC stays whole: in schemes that have no GPE it covers towns and buildings too.
 _LABELS_BY_TYPES = {

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from onoma.hash_tables import halves, place
 from onoma.names.fast.model import FastModel
-from onoma.probing import halves, place
 
 EMPTY_TABLE = np.zeros(1, np.uint32)
 _LOAD = 0.75

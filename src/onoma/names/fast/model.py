@@ -11,7 +11,7 @@ from onoma._kernels.memory import page_aligned
 from onoma._kernels.name_scoring import Scorer
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
-from onoma.names.labels import MAX_TYPES
+from onoma.labels import MAX_TYPES
 from onoma.text.folding import folding
 
 # Fixed by the kernels: see name_vectors.h and name_features.pxd.

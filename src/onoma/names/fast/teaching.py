@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 from onoma._kernels.text import Strings
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
+from onoma.labels import coarse, select, spelt_as, trainable_types
 from onoma.names.babble import babble, namesakes, numbers
 from onoma.names.fast.known_names import EMPTY_TABLE
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.names.fast.taught import TaughtModel, spelling, spread_over
 from onoma.names.fast.training import folded
-from onoma.names.labels import coarse, select, spelt_as, trainable_types
 from onoma.running import Report
 from onoma.text.folding import fold
 

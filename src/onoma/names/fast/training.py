@@ -14,12 +14,12 @@ from onoma._kernels.name_scoring import name_keys
 from onoma._kernels.text import Strings
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
+from onoma.labels import OTHER, is_standard, spelt_as, trainable_types
 from onoma.names.augmentation import Synthesiser, lexicon, plain_phrases
 from onoma.names.calibration import calibrate
 from onoma.names.fast.known_names import EMPTY_TABLE, known_names
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
-from onoma.names.labels import OTHER, is_standard, spelt_as, trainable_types
 from onoma.running import Report
 from onoma.text.folding import fold, folding
 

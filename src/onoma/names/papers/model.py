@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from onoma.formats.model_file import Contents
-from onoma.names.labels import MAX_TYPES, trainable_types
+from onoma.labels import MAX_TYPES, trainable_types
 from onoma.names.papers import NoTermsError
 from onoma.names.papers.cosine import Cosine
 from onoma.names.papers.lesson import Lesson

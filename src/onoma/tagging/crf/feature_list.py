@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.tally import ENTRY, count_pairs
-from onoma.probing import row_table
+from onoma.hash_tables import row_table
 from onoma.tagging.crf.features import STEP, Features
 from onoma.tagging.crf.templates import Columns, Template, TemplateSet
 

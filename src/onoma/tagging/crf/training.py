@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.running import Mapper, Report, workers
-from onoma.tagging.crf.descent import Descent, Prepared
 from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
 from onoma.tagging.crf.feature_list import FeatureList, Tally
 from onoma.tagging.crf.model import Crf, ranges, vector_shape
 from onoma.tagging.crf.scheme import Scheme
+from onoma.tagging.crf.trainer import Prepared, Trainer
 
 _UNAVERAGED_EPOCHS = 2
 KEPT_SHARDS = 6  # of each text; the others are prepared again in every epoch
@@ -35,20 +35,20 @@ def train_crf(
     crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
     crf.vector_weights = np.zeros(vector_shape(scheme), np.float32) if has_vectors else None
     random = np.random.default_rng(seed)
-    descent = Descent(crf, design, tokens, settings, random)
+    trainer = Trainer(crf, design, tokens, settings, random)
     text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
     average = best = _copy(_weights(crf))
     averaged, best_f1, best_epoch, note = 0, -1.0, 0, ""
-    with workers(threads, descent.parts) as each:
+    with workers(threads, trainer.parts) as each:
         for epoch in range(settings.epochs):
             if epoch == _UNAVERAGED_EPOCHS and settings.size_limit is not None:
-                state_list = descent.prune(state_list, *settings.size_limit)
+                state_list = trainer.prune(state_list, *settings.size_limit)
                 text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
                 average = best = _copy(_weights(crf))
                 best_f1 = -1.0
             for done, shard in enumerate(text.shards(random.permutation(len(shards)).tolist())):
                 report(stage + note, epoch * len(shards) + done, settings.epochs * len(shards))
-                descent.learn(shard, each)
+                trainer.learn(shard, each)
                 averaged += epoch >= _UNAVERAGED_EPOCHS
                 if averaged or done == len(shards) - 1:
                     for mean, values in zip(average, _weights(crf), strict=True):
@@ -56,7 +56,7 @@ def train_crf(
             if not dev:
                 continue
             _swap(_weights(crf), average)
-            f1 = _f1(crf, checks.shards(range(len(dev))), each, descent.parts)
+            f1 = _f1(crf, checks.shards(range(len(dev))), each, trainer.parts)
             _swap(_weights(crf), average)
             if f1 is None:
                 continue
@@ -68,7 +68,7 @@ def train_crf(
                 break
     for values, chosen in zip(_weights(crf), best, strict=True):
         values[:] = chosen * np.float32(settings.tempering)
-    del descent, text, checks, average, best
+    del trainer, text, checks, average, best
     return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import Any, NamedTuple
 
-from onoma.names.labels import coarse
+from onoma.labels import coarse
 from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger

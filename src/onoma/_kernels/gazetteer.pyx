@@ -1,6 +1,6 @@
-"""The tagger's columns of name knowledge. What each one holds is part of the model format.
+"""The tagger's columns from the gazetteer. What each one holds is part of the model format.
 
-A verdict is the name model's likeliest coarse type and how sure it is. tagging/knowledge.py describes the tables.
+A verdict is the name model's likeliest coarse type and how sure it is. tagging/gazetteer.py describes the tables.
 """
 
 cimport cython
@@ -55,7 +55,7 @@ ctypedef struct Echo:
     uint32_t key, code
 
 
-def knowledge_columns(
+def gazetteer_columns(
     Marks marks not None, Strings words not None, Scorer scorer not None, const int32_t[::1] coarse not None,
     const uint32_t[::1] known_words not None, const uint32_t[::1] known_names not None,
     const uint32_t[::1] skeletons not None, wanted,

@@ -1,4 +1,4 @@
-/* Searching the hash tables that probing.py lays out. Where SSE2 is there, several slots are compared at
+/* Searching the hash tables that hash_tables.py lays out. Where SSE2 is there, several slots are compared at
    once, since the length of a probe is hard to foresee. */
 #ifndef ONOMA_PROBING_H
 #define ONOMA_PROBING_H

@@ -43,7 +43,7 @@ class _Gradient(NamedTuple):
     by_vector_weights: NDArray[np.float32] | None
 
 
-class Descent:
+class Trainer:
     def __init__(
         self, crf: Crf, design: Design, tokens: int, settings: Settings, random: np.random.Generator
     ) -> None:

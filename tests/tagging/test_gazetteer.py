@@ -4,10 +4,10 @@ import pytest
 
 from onoma import NameClassifier
 from onoma._kernels.words import look_up
-from onoma.probing import place
+from onoma.hash_tables import place
 from onoma.tagging.batch import Batch
-from onoma.tagging.knowledge import KINDS
-from onoma.tagging.knowledge_building import build_knowledge
+from onoma.tagging.gazetteer import KINDS
+from onoma.tagging.gazetteer_building import build_gazetteer
 from onoma.tagging.tokens import Tokens
 
 MODEL = NameClassifier.load().model_
@@ -20,14 +20,14 @@ NAMES = {
 }
 
 
-def knowledge_of(names, most=100):
+def gazetteer_of(names, most=100):
     rows = pl.DataFrame({"name": list(names), "type": list(names.values())})
-    return build_knowledge(MODEL, rows, most_words=most, most_names=most)
+    return build_gazetteer(MODEL, rows, most_words=most, most_names=most)
 
 
 def columns(*sentences):
-    knowledge = knowledge_of(NAMES)
-    return knowledge.columns(Batch(Tokens.of(map(str.split, sentences)), knowledge.words))
+    gazetteer = gazetteer_of(NAMES)
+    return gazetteer.columns(Batch(Tokens.of(map(str.split, sentences)), gazetteer.words))
 
 
 def test_the_longest_known_name_wins_and_none_crosses_sentences():
@@ -44,8 +44,8 @@ def test_case_endings_do_not_hide_a_name():
 
 def test_a_full_table_keeps_all_its_entries_findable():
     words = [f"w{number:x}".translate(str.maketrans("0123456789", "ghijklmnop")) for number in range(20_000)]
-    knowledge = knowledge_of(dict.fromkeys(words, "PER"), most=10_000)
-    found = look_up(knowledge.words, Batch(Tokens.of([words])).of_words["key"])
+    gazetteer = gazetteer_of(dict.fromkeys(words, "PER"), most=10_000)
+    found = look_up(gazetteer.words, Batch(Tokens.of([words])).of_words["key"])
     assert 10_000 <= np.count_nonzero(found) < 10_050
 
 

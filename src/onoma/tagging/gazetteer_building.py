@@ -1,16 +1,16 @@
-"""Making name knowledge from labelled names. knowledge.py describes the codes."""
+"""Making a gazetteer from labelled names. gazetteer.py describes the codes."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from onoma._kernels.knowledge import LONGEST_NAME
+from onoma._kernels.gazetteer import LONGEST_NAME
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, combine, describe
+from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
-from onoma.names.labels import coarse
 from onoma.tagging.batch import NO_WORDS
-from onoma.tagging.knowledge import KINDS, Knowledge
+from onoma.tagging.gazetteer import KINDS, Gazetteer
 from onoma.tagging.word_tables import code_table
 from onoma.text.folding import folding
 
@@ -25,7 +25,7 @@ _INDIC = r"[\x{900}-\x{d7f}]"
 _DRAVIDIAN_ENDING = r"(?:ம்|ം|ు|ం|ு)$"
 
 
-def build_knowledge(model: FastModel, rows: pl.DataFrame, *, most_words: int, most_names: int) -> Knowledge:
+def build_gazetteer(model: FastModel, rows: pl.DataFrame, *, most_words: int, most_names: int) -> Gazetteer:
     """From rows of `name` and `type`. The best attested are kept, and all in Indic scripts, which are few."""
     kinds = {label: KINDS.index(label if label in KINDS else coarse(label)) + 1 for label in model.classes}
     rows = rows.select("name", kind=pl.col("type").replace_strict(kinds, return_dtype=pl.UInt32))
@@ -43,7 +43,7 @@ def build_knowledge(model: FastModel, rows: pl.DataFrame, *, most_words: int, mo
     tokens = names.with_columns(at=pl.int_ranges("length")).explode("word", "at")
     tokens = tokens.with_columns(**_described(tokens["word"], "key", "skeleton"))
     words, known_names = _word_table(tokens, most_words), _name_table(names, tokens["key"], most_names)
-    return Knowledge(model, words, known_names, _skeleton_table(tokens))
+    return Gazetteer(model, words, known_names, _skeleton_table(tokens))
 
 
 def _described(words: pl.Series, *attributes: str) -> dict[str, NDArray[np.uint32]]:

@@ -1,4 +1,4 @@
-"""Name knowledge: a small name model and tables of known words and names, turned into feature columns.
+"""The gazetteer: a small name model and tables of known words and names, turned into feature columns.
 
 A word's code has 16 bits. From the top: whether it is a name by itself, that name's kind (3) and how well it
 is attested (2); whether it is also a common word; then, of the names that it is part of, their commonest kind
@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.knowledge import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, knowledge_columns
+from onoma._kernels.gazetteer import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, gazetteer_columns
 from onoma._kernels.templates import by_word
 from onoma.formats.model_file import Contents
+from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
-from onoma.names.labels import coarse
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.templates import Columns
 
@@ -23,7 +23,7 @@ KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 COLUMNS = frozenset({*WORD_COLUMNS, *TOKEN_COLUMNS})
 
 
-class Knowledge:
+class Gazetteer:
     def __init__(
         self,
         model: FastModel,
@@ -49,7 +49,7 @@ class Knowledge:
     def columns(self, batch: Batch, wanted: Collection[str] = COLUMNS) -> Columns:
         """The wanted ones among others."""
         scorer, tables = self.model.scorer(len(batch)), (self.words, self.names, self.skeletons)
-        of_words, of_tokens = knowledge_columns(
+        of_words, of_tokens = gazetteer_columns(
             batch.marks, batch.strings, scorer, self._coarse, *tables, wanted
         )
         columns: Columns = {

@@ -12,7 +12,7 @@ LONGEST_NAME: int
 WORD_COLUMNS: tuple[str, ...]
 TOKEN_COLUMNS: tuple[str, ...]
 
-def knowledge_columns(
+def gazetteer_columns(
     marks: Marks,
     words: Strings,
     scorer: Scorer,

@@ -1,4 +1,4 @@
-"""Build the name knowledge that taggers carry: python recipes/name_knowledge.py SHARED OUTPUT"""
+"""Build the gazetteer that taggers carry: python recipes/gazetteer.py SHARED OUTPUT"""
 
 import sys
 from pathlib import Path
@@ -11,9 +11,9 @@ from onoma.formats.model_file import save_model
 from onoma.formats.tables import read_columns
 from onoma.names.fast.training import train
 from onoma.names.labelled import COLUMNS
-from onoma.tagging.knowledge_building import build_knowledge
+from onoma.tagging.gazetteer_building import build_gazetteer
 
-# These are mentions from tagged corpora. A tagger trained on one would find its answers in the knowledge.
+# These are mentions from tagged corpora. A tagger trained on one would find its answers in the gazetteer.
 MENTIONS = ("fewnerd", "multiconer1", "multiconer2", "nerkor-onpp", "turkish-wiki", "newsfane")
 
 
@@ -22,8 +22,8 @@ def main(shared, output):
     rows = rows.filter(~pl.col("source").is_in(MENTIONS))
     with progress() as report:
         model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=300_000)
-    knowledge = build_knowledge(model, rows, most_words=1_200_000, most_names=800_000)
-    save_model(output, "knowledge", knowledge.contents())
+    gazetteer = build_gazetteer(model, rows, most_words=1_200_000, most_names=800_000)
+    save_model(output, "knowledge", gazetteer.contents())
 
 
 if __name__ == "__main__":
