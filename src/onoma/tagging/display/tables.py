@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from onoma.formats.formulas import guarded
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.cells import cell_text, cell_values
 from onoma.formats.tables.table import distinct_headings
@@ -23,7 +24,6 @@ _SPAN = pl.Schema(
     }
 )
 _BATCH_SPANS = 20_000
-_FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
@@ -89,12 +89,10 @@ def row_span_table(
 def _span_frames(
     documents: Iterable[tuple[Sequence[Any], Document]], keys: pl.Schema, output_format: str
 ) -> Iterator[pl.DataFrame]:
-    """At least one. In CSV and TSV, an apostrophe goes before any text that a spreadsheet would run."""
+    """At least one."""
     rows = ((*key, *span_record(span).values()) for key, document in documents for span in document.spans)
     is_full = True
     while is_full:
         frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), {**keys, **_SPAN}, orient="row")
-        if output_format in ("csv", "tsv"):
-            frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'${1}"))
-        yield frame
+        yield guarded(frame, output_format)
         is_full = len(frame) == _BATCH_SPANS
