@@ -28,8 +28,9 @@ def test_saved_name_models_keep_their_answers(file):
 @pytest.mark.parametrize("file", ANSWERS["tag"])
 def test_saved_taggers_keep_their_answers(file):
     for text, expected in ANSWERS["tag"][file].items():
-        spans = Tagger.load(SAVED / file).tag(text)
-        assert spans == [(*span[:-1], pytest.approx(span[-1], abs=1e-4)) for span in expected]
+        # A fine type is the answer of the installed name model, and not of the tagger.
+        spans = [span._replace(fine_type=None) for span in Tagger.load(SAVED / file).tag(text)]
+        assert spans == [(*span[:4], None, pytest.approx(span[-1], abs=1e-4)) for span in expected]
 
 
 @pytest.mark.parametrize(("kind", "command"), [("names", "classify"), ("tagger", "tag")])

@@ -68,6 +68,14 @@ def test_fine_types():
     assert [span.fine_type for span in spans] == ["ORG-ER", "ORG-CO", "LOC-GP"]
 
 
+def test_fine_types_are_those_that_classify_gives():
+    bodies = "Endesa Batasuna Osasuna Sogecable Cáritas Repsol Unicaja Aena Cepsa Ifema Fecsa Renfe Cofidis"
+    spans = onoma.tag(" ".join(f"El presidente de {body} dimitió ayer." for body in bodies.split()))
+    typed = [(span.fine_type, onoma.classify([span.text], types=[span.type])[0].type) for span in spans]
+    assert len(typed) > 10
+    assert all(ours == theirs for ours, theirs in typed if theirs)
+
+
 @quick
 @given(st.lists(texts, max_size=3))
 def test_spans_slice_back_and_do_not_depend_on_the_batch(documents):

@@ -12,7 +12,7 @@ from onoma._kernels.numbering import number_places
 from onoma._kernels.splitting import Splitter
 from onoma._kernels.text import Strings
 from onoma.labels import coarse
-from onoma.names.fast.model import FastModel
+from onoma.names.classifier import shipped_classifier
 from onoma.running import map_lazily
 from onoma.tagging.model import Level, TaggerModel
 from onoma.tagging.tokens import Tokens
@@ -52,12 +52,10 @@ def batch_tokens(model: TaggerModel) -> int:
     return min(_BATCH_TOKENS, _BATCH_SCORES // max(crf.scheme.size for crf in model.crfs))
 
 
-def find_spans(
-    model: TaggerModel, classifier: FastModel, texts: Iterable[str], threads: int | None
-) -> Iterator[list[Span]]:
+def find_spans(model: TaggerModel, texts: Iterable[str], threads: int | None) -> Iterator[list[Span]]:
     """The spans of each text, by start, with an inner name after its outer one."""
     found: list[Span] = []
-    for batch in map_lazily(functools.partial(_tag, model, classifier), _batches(model, texts), threads):
+    for batch in map_lazily(functools.partial(_tag, model), _batches(model, texts), threads):
         for spans, continues in batch:
             found += spans
             if not continues:
@@ -85,7 +83,7 @@ def _batches(model: TaggerModel, texts: Iterable[str]) -> Iterator[_Sections]:
         yield take()
 
 
-def _tag(model: TaggerModel, classifier: FastModel, sections: _Sections) -> list[tuple[list[Span], bool]]:
+def _tag(model: TaggerModel, sections: _Sections) -> list[tuple[list[Span], bool]]:
     """The spans of each section, and whether its text continues."""
     texts, edges = Strings(sections.texts), np.array((0, *sections.token_counts))
     numbers = np.arange(len(edges))
@@ -96,14 +94,14 @@ def _tag(model: TaggerModel, classifier: FastModel, sections: _Sections) -> list
 
     found: list[list[Span]] = []
     for depth, level in enumerate(model.levels(tokens, inner=True, with_confidence=True)[1]):
-        spans, own_sections = _spans(level, classifier, texts, owners, sections.bounds)
+        spans, own_sections = _spans(level, texts, owners, sections.bounds)
         own = [spans[first:end] for first, end in pairwise(own_sections.searchsorted(numbers).tolist())]
         found = list(map(_nested, found, own)) if depth else own
     return list(zip(found, sections.continues, strict=True))
 
 
 def _spans(
-    level: Level, classifier: FastModel, texts: Strings, owners: NDArray[np.intp], bounds: NDArray[np.int64]
+    level: Level, texts: Strings, owners: NDArray[np.intp], bounds: NDArray[np.int64]
 ) -> tuple[list[Span], NDArray[np.intp]]:
     """With the section of each."""
     (in_names,) = (level.labels > 0).nonzero()
@@ -114,6 +112,7 @@ def _spans(
     owners, places = owners[firsts], bounds.take(firsts, axis=0)
     places[:, 1] = bounds[:, 1][lasts]
     names, ids = number_places(texts, owners, places)
+    classifier = shipped_classifier().model_  # not the gazetteer's, so that `classify` agrees
     is_within, fine_types = _divisions(tuple(classifier.classes), tuple(level.scheme.types))
     chances = classifier.probabilities(names).take(ids, axis=0)
     best = np.where(is_within.take(kinds, axis=0), chances, -1).argmax(axis=1)

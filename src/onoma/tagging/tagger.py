@@ -126,9 +126,8 @@ class Tagger:
         """What `tag` gives for each text, lazily, and much faster than one call for each."""
         model = self._fitted()
         cells = texts if isinstance(texts, Iterator) else as_list(texts)
-        classifier = (model.maker.gazetteer or shipped_gazetteer()).model
         texts = (cell if type(cell) is str else as_texts([cell])[0] or "" for cell in cells)
-        return find_spans(model, classifier, texts, self.threads)
+        return find_spans(model, texts, self.threads)
 
     @overload
     def tag_tokens(
