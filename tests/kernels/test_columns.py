@@ -10,6 +10,7 @@ from onoma import Tagger
 from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, Marks
 from onoma._kernels.templates import by_word
 from onoma._kernels.words import look_up
+from onoma.tagging.columns import REPEATING
 from onoma.tagging.crf.templates import Template, TemplateSet
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 from onoma.tagging.tokens import Tokens
@@ -68,7 +69,7 @@ def test_remembered_sums_equal_summing_for_each_token(count, has_given_pos):
     if has_given_pos:  # so that a word does not always have the same one
         columns["pos"] = columns["pos"][::-1].copy()
     rows = features.rows({name: own[:] for name, own in columns.items()}, batch.lengths)
-    assert np.array_equal(MAKER.scores(features, batch, columns), features.weights.scores(rows))
+    assert np.array_equal(features.scores(columns, batch.lengths, REPEATING), features.weights.scores(rows))
 
 
 @pytest.mark.parametrize("count", [1, 5, 30, 3000])

@@ -120,6 +120,7 @@ cdef class Filler:
             best, top = label if probabilities[label] > top else best, max(top, probabilities[label])
             if <uint32_t>self.coarse[label] < COARSE_COUNT:
                 own.shares[self.coarse[label]] += probabilities[label]
+        # Each code is a type above a band of sureness, plus 1.
         own.fine, top = 1 + best * 2 + (top > SURE[1]), own.shares[0]
         for label in range(COARSE_COUNT):
             likeliest, top = label if own.shares[label] > top else likeliest, max(top, own.shares[label])
@@ -148,6 +149,11 @@ cdef class Filler:
         find_all(skeletons, &attributes[SKELETON, 0], count, &out[SOUND, 0])
         find_all(skeletons, &attributes[STEM_SKELETON, 0], count, &out[STEM_SOUND, 0])
         for word in range(count):
+            # Each column is some of WORD_FIELDS, plus 1, since 0 would make its features absent. `alone` has those
+            # from is_name to is_common_word, `part` the three part_ fields, and `part_place` part_kind, the upper
+            # bit of part_share and the two is_usually_ fields. `stem_name` has the length of the word's stem and
+            # that stem's first three fields. A sound is a skeleton's code above the number of consonants, and is
+            # absent in the Latin script and in those without spaces.
             code = out[ALONE, word]
             out[ALONE, word], out[PART, word] = (code >> 9) + 1, (code >> 2 & 127) + 1
             out[PART_PLACE, word], out[STEM_NAME, word] = (code & 0x1E3) + 1, attributes[STEM, word] >> 10
@@ -303,6 +309,7 @@ cdef class Filler:
                 stem = self.marks.attribute(STEM_KEY, starts[i] + length - 1) != 0
                 code = codes[i] | inflected[stems] * (stem & (codes[i] == 0))
                 stems += stem
+                # Under the name's code: a bit for being long, and 0, 1 or 2 for its first, inner or last word.
                 for at in range(length if code else 0):
                     self.by_token[MATCH, starts[i] + at] = code << 3 | (length > 2) << 2 | (at > 0) + (at == length - 1)
         return 0
@@ -342,7 +349,7 @@ cdef class Filler:
 
     cdef inline uint32_t in_longer_name(self, Py_ssize_t token) noexcept nogil:
         """The token's code in a run of several words, unless it opens its sentence; or else 0."""
-        cdef uint32_t run = self.by_token[RUN, token]
+        cdef uint32_t run = self.by_token[RUN, token]  # both low bits are set in a run of one word
         return run * ((run & 3 != 3) & (not self.marks.first[token]))
 
 

@@ -1,11 +1,22 @@
-"""From sentences to the columns that feature templates read."""
+"""From sentences to the columns that feature templates read.
 
-from collections.abc import Collection
+A column's name seeds the hashes of its features, so it can never change. Some need explaining:
+
+look     A word's shape, such as Xx or d-d. Where letter case tells nothing, its script.
+mode     Whether letter case tells anything in the sentence. In a headline or in Hindi it does not.
+verdict  The coarse type that the name model gives the word by itself, and how sure it is.
+fine     Likewise the fine type. `as_per` and the like are how likely it finds that coarse type.
+pair     Its verdict on this word and the next. `triple`, `run` and `long_run` are on longer stretches.
+alone    What the gazetteer knows of the word as a whole name; `part`, as a part of names.
+match    The longest known name that covers the word.
+echo     How a capitalised word stands elsewhere in its document: in lower case, or within a longer name.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from onoma._kernels import columns as kernels
 from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, UNKNOWN_CLASS
@@ -15,7 +26,6 @@ from onoma._kernels.words import ATTRIBUTES
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
 from onoma.tagging.batch import NO_WORDS, Batch
-from onoma.tagging.crf.features import Features
 from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
@@ -26,14 +36,10 @@ from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
-_REPEATING = Repeating(
-    with_word=frozenset({*ATTRIBUTES, *WORD_COLUMNS, *CASE_COLUMNS, "language", "pos"}),
-    few_valued=frozenset({"look", "mode", "language", "pos", "verdict"}),
-)
 _TABLES = ("classes", "patterns", "languages")
 
 
-@dataclass
+@dataclass(frozen=True)
 class ColumnMaker:
     """What a tagger has learnt or carries besides its weights. A table that it does not use is empty."""
 
@@ -60,34 +66,21 @@ class ColumnMaker:
 
     def columns(self, batch: Batch, wanted: Collection[str]) -> Columns:
         """The wanted columns, and some others that cost nothing more."""
-        marks, wanted = batch.marks, frozenset(wanted)
-        columns: Columns = {**by_word(ATTRIBUTES, marks.attributes, batch.ids)}
-        if self.gazetteer is not None and not wanted.isdisjoint(GAZETTEER_COLUMNS):
-            columns.update(self.gazetteer.columns(batch, wanted))
-        if not wanted.isdisjoint(CASE_COLUMNS):
-            columns.update(zip(CASE_COLUMNS, kernels.case_columns(marks), strict=True))
-        if not wanted.isdisjoint(RUN_COLUMNS):
-            columns.update(zip(RUN_COLUMNS, kernels.run_columns(marks), strict=True))
-        if not wanted.isdisjoint(PATTERN_COLUMNS):
-            columns["pos"] = pos = self.pos(batch)
-            columns.update(pattern_columns(batch, pos, self.patterns))
-        elif "pos" in wanted:
-            columns["pos"] = self.pos(batch)
-        if "language" in wanted:
-            columns["language"] = kernels.languages(marks, self.languages)
+        wanted = frozenset(wanted)
+        columns: Columns = {**by_word(ATTRIBUTES, batch.marks.attributes, batch.ids)}
+        for family in _FAMILIES:
+            if not wanted.difference(columns).isdisjoint(family.names):
+                columns.update(family.make(self, batch, wanted))
         for name in wanted.difference(columns):
             if (index := _given_index(name)) is not None:
                 columns[name] = batch.given(index)
         return columns
 
-    def scores(self, features: Features, batch: Batch, columns: Columns) -> NDArray[np.float32]:
-        """A new matrix with the summed weights of each token's features."""
-        return features.scores(columns, batch.lengths, _REPEATING)
-
     def can_make(self, column: str) -> bool:
-        plain = {*ATTRIBUTES, *PATTERN_COLUMNS, *CASE_COLUMNS, *RUN_COLUMNS, "pos", "language"}
-        is_gazetteer = self.gazetteer is not None and column in GAZETTEER_COLUMNS
-        return column in plain or is_gazetteer or _given_index(column) is not None
+        if column in GAZETTEER_COLUMNS:
+            return self.gazetteer is not None
+        is_listed = column in ATTRIBUTES or any(column in family.names for family in _FAMILIES)
+        return is_listed or _given_index(column) is not None
 
     def contents(self) -> Contents:
         contents = Contents({"pos_tags": self.pos_tags}, {name: getattr(self, name) for name in _TABLES})
@@ -104,6 +97,55 @@ class ColumnMaker:
             contents.labels("pos_tags"),
             *(contents.array(name, np.uint32, None) for name in _TABLES),
         )
+
+
+class _Family(NamedTuple):
+    """Columns that are worked out together. The last two fields are those of `Repeating`."""
+
+    names: Collection[str]
+    make: Callable[[ColumnMaker, Batch, frozenset[str]], Columns]
+    with_word: Collection[str] = ()
+    few_valued: Collection[str] = ()
+
+
+def _from_gazetteer(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    return {} if maker.gazetteer is None else maker.gazetteer.columns(batch, wanted)
+
+
+def _cases(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    return dict(zip(CASE_COLUMNS, kernels.case_columns(batch.marks), strict=True))
+
+
+def _runs(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    return dict(zip(RUN_COLUMNS, kernels.run_columns(batch.marks), strict=True))
+
+
+def _patterns(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    pos = maker.pos(batch)
+    return {"pos": pos, **pattern_columns(batch, pos, maker.patterns)}
+
+
+def _pos(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    return {"pos": maker.pos(batch)}
+
+
+def _language(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    return {"language": kernels.languages(batch.marks, maker.languages)}
+
+
+# Every column but a word's own ATTRIBUTES, which a batch always has, and those of a CRF++ file.
+_FAMILIES = (
+    _Family(GAZETTEER_COLUMNS, _from_gazetteer, with_word=WORD_COLUMNS, few_valued=["verdict"]),
+    _Family(CASE_COLUMNS, _cases, with_word=CASE_COLUMNS, few_valued=["look", "mode"]),
+    _Family(RUN_COLUMNS, _runs),
+    _Family(PATTERN_COLUMNS, _patterns),
+    _Family(["pos"], _pos, with_word=["pos"], few_valued=["pos"]),
+    _Family(["language"], _language, with_word=["language"], few_valued=["language"]),
+)
+REPEATING = Repeating(
+    with_word=frozenset(ATTRIBUTES).union(*(family.with_word for family in _FAMILIES)),
+    few_valued=frozenset(name for family in _FAMILIES for name in family.few_valued),
+)
 
 
 def _given_index(column: str) -> int | None:

@@ -7,7 +7,7 @@ from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 
-# Templates are split at commas and line ends. "mode" says whether the sentence's letter case tells anything.
+# Templates are split at commas and line ends. columns.py explains the columns.
 _GROUPS = {
     "words": """
         word@-2, word@-1, word, word@1, word@2, word@-1 word, word word@1

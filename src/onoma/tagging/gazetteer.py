@@ -1,8 +1,7 @@
 """The gazetteer: a small name model and tables of known words and names, turned into feature columns.
 
-A word's code has 16 bits. From the top: whether it is a name by itself, that name's kind (3) and how well it
-is attested (2); whether it is also a common word; then, of the names that it is part of, their commonest kind
-(3), that kind's share (2), their number (2) and its usual place in them (2).
+Each table gives a code for a hash. A code packs small fields, which `WORD_FIELDS` and the like list from the
+highest bit down. A kind is one more than its place in KINDS. A count or a share is cut into bands.
 """
 
 from collections.abc import Collection
@@ -21,6 +20,21 @@ from onoma.tagging.crf.templates import Columns
 
 KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 COLUMNS = frozenset({*WORD_COLUMNS, *TOKEN_COLUMNS})
+
+# The bits of each field.
+WORD_FIELDS = {
+    "is_name": 1,  # by itself
+    "name_kind": 3,
+    "name_count": 2,
+    "is_common_word": 1,
+    "part_kind": 3,  # the commonest among the longer names that it is part of
+    "part_share": 2,  # of that kind among them
+    "part_count": 2,
+    "is_usually_last": 1,  # in them
+    "is_usually_first": 1,
+}
+NAME_FIELDS = {"kind": 3, "is_well_attested": 1}
+SKELETON_FIELDS = {"kind": 3, "share": 2, "count": 2}
 
 
 class Gazetteer:

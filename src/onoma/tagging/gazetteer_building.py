@@ -1,5 +1,7 @@
 """Making a gazetteer from labelled names. gazetteer.py describes the codes."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ from onoma._kernels.words import ATTRIBUTES, combine, describe
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
 from onoma.tagging.batch import NO_WORDS
-from onoma.tagging.gazetteer import KINDS, Gazetteer
+from onoma.tagging.gazetteer import KINDS, NAME_FIELDS, SKELETON_FIELDS, WORD_FIELDS, Gazetteer
 from onoma.tagging.word_tables import code_table
 from onoma.text.folding import folding
 
@@ -57,6 +59,14 @@ def _band(values: pl.Expr, *limits: float) -> pl.Expr:
     return pl.sum_horizontal((values >= limit).cast(pl.UInt32) for limit in limits)
 
 
+def _code(fields: dict[str, int], **values: pl.Expr) -> pl.Expr:
+    """The values, each in the bits of its field. Other fields are 0, so the parts of a code can be summed."""
+    code = pl.lit(0, pl.UInt32)
+    for field, bits in fields.items():
+        code = code * 2**bits + values.get(field, pl.lit(0)).cast(pl.UInt32)
+    return code
+
+
 def _commonest_kind(rows: pl.DataFrame, weight: pl.Expr) -> pl.DataFrame:
     by_kind = rows.group_by("key", "kind").agg(weight=weight).sort("weight", "kind", descending=[True, False])
     return by_kind.group_by("key").agg(pl.col("kind", "weight").first(), total=pl.col("weight").sum())
@@ -71,15 +81,17 @@ def _word_table(tokens: pl.DataFrame, most: int) -> NDArray[np.uint32]:
         first=(pl.col("at") == 0).mean(), last=(pl.col("at") == pl.col("length") - 1).mean()
     )
     share, total = pl.col("weight") / pl.col("total"), pl.col("total")
+    code, kind, yes = partial(_code, WORD_FIELDS), pl.col("kind"), pl.lit(True)
+    of_name = code(is_name=yes, name_kind=kind, name_count=_band(pl.col("weight"), 2, 5, 15))
+    of_part = code(
+        part_kind=kind, part_share=_band(share, 0.5, 0.75, 0.95), part_count=_band(total, 2, 6, 40)
+    )
+    of_place = code(is_usually_first=pl.col("first") > 0.6, is_usually_last=pl.col("last") > 0.6)
     codes = [
-        as_name.select("key", code=(8 + pl.col("kind")) * 4096 + _band(pl.col("weight"), 2, 5, 15) * 1024),
-        alone.filter(is_other).select("key").unique().with_columns(code=512),
-        as_part.select(
-            "key", code=pl.col("kind") * 64 + _band(share, 0.5, 0.75, 0.95) * 16 + _band(total, 2, 6, 40) * 4
-        ),
-        places.select(
-            "key", code=(pl.col("first") > 0.6).cast(pl.UInt32) + (pl.col("last") > 0.6).cast(pl.UInt32) * 2
-        ),
+        as_name.select("key", code=of_name),
+        alone.filter(is_other).select("key").unique().with_columns(code=code(is_common_word=yes)),
+        as_part.select("key", code=of_part),
+        places.select("key", code=of_place),
     ]
     words = pl.concat(part.cast(pl.UInt32) for part in codes).group_by("key").agg(pl.col("code").sum())
     worth = pl.col("votes") * pl.when(pl.col("length") == 1).then(2).otherwise(1) + 10 * pl.col("indic")
@@ -91,7 +103,9 @@ def _skeleton_table(tokens: pl.DataFrame) -> NDArray[np.uint32]:
     tokens = tokens.filter(pl.col("skeleton") > 0).select("kind", key="skeleton")
     kinds = _commonest_kind(tokens, pl.len()).filter(pl.col("total") >= 3)
     share, total = pl.col("weight") / pl.col("total"), pl.col("total")
-    code = pl.col("kind") * 16 + _band(share, 0.4, 0.6, 0.85) * 4 + _band(total, 10, 50)
+    code = _code(
+        SKELETON_FIELDS, kind=pl.col("kind"), share=_band(share, 0.4, 0.6, 0.85), count=_band(total, 10, 50)
+    )
     return _table(kinds.select("key", code=code, worth=total), len(kinds))
 
 
@@ -108,8 +122,8 @@ def _name_table(names: pl.DataFrame, token_keys: pl.Series, most: int) -> NDArra
     worth = names.group_by("key").agg(
         worth=((pl.col("votes") + 10 * pl.col("indic")) / pl.col("length")).sum()
     )
-    codes = kinds.select("key", code=pl.col("kind") * 2 + _band(pl.col("weight"), 3))
-    return _table(codes.join(worth, on="key"), most)
+    code = _code(NAME_FIELDS, kind=pl.col("kind"), is_well_attested=pl.col("weight") >= 3)
+    return _table(kinds.select("key", code=code).join(worth, on="key"), most)
 
 
 def _table(codes: pl.DataFrame, most: int) -> NDArray[np.uint32]:

@@ -11,7 +11,7 @@ from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.tagging.agreement import add_agreement, has_documents
 from onoma.tagging.batch import Batch
 from onoma.tagging.calibration import Calibration
-from onoma.tagging.columns import ColumnMaker
+from onoma.tagging.columns import REPEATING, ColumnMaker
 from onoma.tagging.crf.model import Crf, ranges
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Columns
@@ -58,7 +58,7 @@ class TaggerModel:
     def _outer(self, batch: Batch, columns: Columns, with_confidence: bool) -> Level:
         crf = self.crfs[0]
         scores, edge_rows = (
-            self.maker.scores(crf.states, batch, columns),
+            crf.states.scores(columns, batch.lengths, REPEATING),
             crf.edges.rows(columns, batch.lengths),
         )
         if self.encoder is not None and crf.vector_weights is not None:

@@ -48,7 +48,7 @@ def train(
     threads: int | None,
     report: Report,
 ) -> TaggerModel:
-    """`corpora` is by language. `maker` brings any gazetteer, and gets its tables here."""
+    """`corpora` is by language. `maker` brings any gazetteer and PoS tags."""
     report("Preparing", 0, 0)
     random = Random(seed)
     by_language = [list(varied(documents_of(corpus), recased_share, random)) for corpus in corpora.values()]
@@ -57,7 +57,7 @@ def train(
         random.shuffle(documents)
     dev = None if dev is None else _usable(dev, schemes[0])
     with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
-        _learn_tables(maker, by_language, schemes[0], design.columns, seed)
+        maker = _with_tables(maker, by_language, schemes[0], design.columns, seed)
         documents = [document for own in by_language for document in own]
         random.shuffle(documents)
         shards, checks = _shards(documents, schemes), _shards(documents_of(dev) if dev else [], schemes)
@@ -104,25 +104,27 @@ def _shards(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[An
     return [Annotated(own, schemes) for own in grouped(documents, total / math.ceil(total / SHARD_TOKENS))]
 
 
-def _learn_tables(
+def _with_tables(
     maker: ColumnMaker, by_language: Sequence[Sequence[Document]], scheme: Scheme, wanted: set[str], seed: int
-) -> None:
-    """From the first documents of each language."""
+) -> ColumnMaker:
+    """Learnt from the first documents of each language."""
     uses_patterns = not PATTERN_COLUMNS.isdisjoint(wanted)
     if not (maker.pos_tags or uses_patterns or wanted & {"pos", "language"}):
-        return
+        return maker
     samples = [next(grouped(own, _SAMPLE_TOKENS / len(by_language)), []) for own in by_language]
     data = Annotated([document for sample in samples for document in sample], [scheme])
     batch = maker.batch(data.tokens)
     if maker.pos_tags:
-        maker.classes = usual_classes(batch, maker.pos(batch))
+        maker = replace(maker, classes=usual_classes(batch, maker.pos(batch)))
     elif "pos" in wanted or uses_patterns:
-        maker.classes = induce_classes(batch, seed)
+        maker = replace(maker, classes=induce_classes(batch, seed))
     if uses_patterns:
-        maker.patterns = pattern_table(batch, maker.pos(batch), data.names())
+        maker = replace(maker, patterns=pattern_table(batch, maker.pos(batch), data.names()))
     if "language" in wanted:
         counts = [sum(map(len, sample)) for sample in samples]
-        maker.languages = learn_languages(batch, np.repeat(np.arange(len(samples)), counts))
+        languages = np.repeat(np.arange(len(samples)), counts)
+        maker = replace(maker, languages=learn_languages(batch, languages))
+    return maker
 
 
 def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:

@@ -103,7 +103,7 @@ class _Miner:
         self.names, self.types, self.seed = data.names(), scheme.types, seed
         if not has_pos:
             with threadpool_limits(1, "blas"):  # as in training, so that the classes are the same
-                maker.classes = induce_classes(self.batch, seed)
+                maker = ColumnMaker(classes=induce_classes(self.batch, seed))
         self.pos = maker.pos(self.batch)
         self.pos_names = dict(enumerate(tags, start=1))
         self.classes = None if has_pos else self._name_classes()
