@@ -21,7 +21,7 @@ from harvest.made_up_dumps import (
 
 from onoma.harvest import grouping
 from onoma.harvest.definitions import read_definitions
-from onoma.names.labels import TYPES
+from onoma.labels import TYPES
 
 EXCERPTS = Path(__file__).parents[3] / "shared/data/wikidata"
 
