@@ -17,12 +17,14 @@ from onoma.errors import (
 if TYPE_CHECKING:
     from onoma.formats.corpora import read_corpus
     from onoma.names.classifier import NameClassifier, Prediction, classify
+    from onoma.names.name_list import NameList
     from onoma.tagging.spans import Span
     from onoma.tagging.tagger import Tagger, tag
 
 # Loaded at first use, so that neither half waits for the other, and the command takes Ctrl-C from its start.
 _LATER = {
     "NameClassifier": "onoma.names.classifier",
+    "NameList": "onoma.names.name_list",
     "Prediction": "onoma.names.classifier",
     "Span": "onoma.tagging.spans",
     "Tagger": "onoma.tagging.tagger",
@@ -38,6 +40,7 @@ __all__ = [
     "ModelError",
     "ModelTooNewError",
     "NameClassifier",
+    "NameList",
     "NotAModelError",
     "OnomaError",
     "Prediction",

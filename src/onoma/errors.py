@@ -9,6 +9,17 @@ class InputError(OnomaError, ValueError):
     """A file or a value cannot be used."""
 
 
+class EncodingError(InputError):
+    """Bytes are not text in the encoding that was tried. A caller with another remedy keeps `problem`."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 class InputWarning(UserWarning):
     """Part of the input was left out, and the rest was used."""
 

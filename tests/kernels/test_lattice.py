@@ -80,7 +80,7 @@ def distribution(crf, sequences, start, end):
 def test_best_path_marginals_and_loss_equal_enumeration(seed, with_edges, spread):
     crf, sequences = random_crf(seed, with_edges, spread)
     labels, confidences = crf.lattice(sequences).decode(True)
-    loss = 0
+    loss, by_label = 0, np.zeros((8, SCHEME.size))
     for start, end in (bounds for bounds in SENTENCES if bounds[0] < bounds[1]):
         chances = distribution(crf, sequences, start, end)
         best = max(chances, key=chances.get)
@@ -89,7 +89,11 @@ def test_best_path_marginals_and_loss_equal_enumeration(seed, with_edges, spread
             marginal = sum(chance for path, chance in chances.items() if span in spans_in(path))
             assert confidences[start + span[1] - 1] == pytest.approx(marginal, rel=1e-4)
         loss -= np.log(chances[tuple(GOLD[start:end])])
+        for path, chance in chances.items():
+            by_label[range(start, end), path] += chance
     assert labels.any()
+    by_type = by_label[:, 1:].reshape(8, 4, -1).sum(axis=1)
+    assert crf.lattice(sequences).type_marginals() == pytest.approx(by_type, abs=1e-5)
     assert crf.lattice(sequences).gradient(GOLD, SETS, NO_COSTS, 0)[0] == pytest.approx(loss, rel=1e-5)
 
 

@@ -162,6 +162,26 @@ cdef class Lattice:
                 start += length
         return path.base, confidence.base
 
+    def type_marginals(self):
+        """For each token and type, the probability that the token is within a name of that type."""
+        cdef float[:, ::1] marginals = np.zeros((self.states.shape[0], self.types), np.float32)
+        cdef Py_ssize_t sentence, start = 0, length, t, at
+        cdef int label
+        self.prepare_sums()
+        with nogil:
+            for sentence in range(self.lengths.shape[0]):
+                length = self.lengths[sentence]
+                if length:
+                    self.score(start, length)
+                    self.forward(start, length)
+                    self.backward(start, length, 0, NULL, NULL)
+                for t in range(length):
+                    for label in range(1, self.labels):
+                        at = t * self.row_size + self.places[label]
+                        marginals[start + t, (label - 1) % self.types] += flush(self.alpha[at] * self.beta[at])
+                start += length
+        return marginals.base
+
     cdef void weigh_names(
         self, Py_ssize_t start, Py_ssize_t length, const int32_t* path, float* confidence
     ) noexcept nogil:

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onoma.cli.checks import bad_usage
+from onoma.errors import EncodingError
 from onoma.formats.layout import Layout
+
+if TYPE_CHECKING:
+    from onoma.names.name_list import NameList
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -103,6 +107,18 @@ def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def read_names(path: str | None) -> "NameList | None":
+    """The file of --names. The command's --encoding and the like describe its input, and not this file."""
+    if path is None:
+        return None
+    from onoma.names.name_list import NameList
+
+    try:
+        return NameList.read(path)
+    except EncodingError as error:
+        raise EncodingError(error.problem, "save the names as CSV in UTF-8, or as xlsx") from None
+
+
 def _separator(value: str) -> str:
     return "\t" if value.lower() in ("tab", r"\t") else value
 
@@ -152,6 +168,13 @@ _LAYOUT_OPTIONS = (
         "--header-row", type=click.IntRange(min=1), metavar="N", help="Line or row of a table's header."
     ),
     click.option("--no-header", is_flag=True, help="Every row of a table is data; its columns are 1, 2, ..."),
+)
+names_option = path_option(
+    "--names",
+    "names_path",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Your own names, in the columns name and type. They get these types.",
 )
 map_option = click.option(
     "--map",

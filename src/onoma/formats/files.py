@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from onoma.errors import InputError
+from onoma.errors import EncodingError, InputError
 
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
@@ -84,7 +84,7 @@ def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator
         except UnicodeError:
             decoder.setstate(state)
             line = lines_done + count_line_ends(pending[-1] + _decodable_start(decoder, data)) + 1
-            raise InputError(f"{name}, line {line}: this is not {encoding} text; {remedy}") from None
+            raise EncodingError(f"{name}, line {line}: this is not {encoding} text", remedy) from None
         if index == 0:
             if data.startswith(codecs.BOM_UTF8) and tried != "utf-8":
                 raise InputError(
@@ -94,7 +94,7 @@ def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator
             # In UTF-16, some scripts pass for ASCII but for the second byte of each line's end.
             is_wide = data.find(b"\n") % 2 == 0 and 0 < text.count("\n\0") == text.count("\n")
             if is_wide or "\0" in text.partition("\n")[0]:
-                raise InputError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes); {remedy}")
+                raise EncodingError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes)", remedy)
         # A final CR waits, since its LF may open the next block.
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)
         if pending_size + len(_LINE_END.split(text, 1)[0]) > MAX_LINE_CHARACTERS:

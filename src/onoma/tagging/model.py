@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.lattice import Lattice
 from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.tagging.agreement import add_agreement, has_documents
 from onoma.tagging.batch import Batch
@@ -29,6 +30,8 @@ class Level(NamedTuple):
     scheme: Scheme
     labels: NDArray[np.int32]
     confidences: NDArray[np.float32]
+    lattice: Lattice | None = None
+    """That of the outer level, which also knows the paths that lost."""
 
 
 @dataclass
@@ -51,7 +54,7 @@ class TaggerModel:
     def levels(self, tokens: Tokens, *, inner: bool, with_confidence: bool) -> tuple[Batch, list[Level]]:
         batch = self.maker.batch(tokens)
         levels = list(self._decode(batch, self.crfs if inner else self.crfs[:1], with_confidence))
-        for scheme, labels, _ in levels if self.hidden else ():
+        for scheme, labels, *_ in levels if self.hidden else ():
             labels[scheme.labels_of(self.hidden)[labels]] = 0
         return batch, levels
 
@@ -70,7 +73,7 @@ class TaggerModel:
         if with_confidence:
             (named,) = labels.nonzero()
             confidences[named] = self.calibration.apply(confidences[named])
-        return Level(crf.scheme, labels, confidences)
+        return Level(crf.scheme, labels, confidences, lattice)
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, self._wanted)

@@ -1,0 +1,89 @@
+"""The user's own names, which must be found and typed as they are listed."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from onoma.columns import as_list, as_texts
+from onoma.errors import InputError
+from onoma.formats.layout import DETECTED, Layout
+from onoma.labels import respelt
+from onoma.text.abbreviations import is_abbreviation
+from onoma.text.matching import NameTable, Words, name_keys
+
+Names: TypeAlias = "NameList | Mapping[str, str] | Iterable[tuple[str, str]] | str | Path"
+"""A list, what one is made from, or the path of its file."""
+
+_PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
+
+
+class NameList:
+    """Names with their types, which may be any labels. Of two rows for one spelling, the later holds.
+
+    Letter case, accents, hyphens and case endings do not count, unless two listed names differ in no more.
+    """
+
+    def __init__(self, names: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
+        listed = dict(names)
+        for name, label in listed.items():
+            if not (isinstance(name, str) and isinstance(label, str) and label.strip()):
+                raise InputError(f"expected a name and its type as text, not {name!r} and {label!r}")
+        spelling = respelt(dict.fromkeys(listed.values()), {})
+        self.types = sorted(set(spelling.values()))
+        labels = list(map(spelling.__getitem__, listed.values()))
+        keys = name_keys(listed)
+        by_key = dict(zip(keys, labels, strict=True))
+        self._by_spelling = {
+            name.strip(): label
+            for name, key, label in zip(listed, keys, labels, strict=True)
+            if not key or by_key[key] != label
+        }
+        for key, label in list(by_key.items()):
+            for variant in _variants(key, label):
+                by_key.setdefault(variant, label)
+        by_key.pop("", None)
+        self._table = NameTable(by_key)
+
+    @classmethod
+    def read(cls, path: str | Path, *, layout: Layout = DETECTED) -> Self:
+        """From a table with the columns `name` and `type`."""
+        from onoma.names.labelled import read_labelled_names
+
+        rows = read_labelled_names([path], layout=layout)
+        return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
+
+    @classmethod
+    def of(cls, names: Names) -> "NameList":
+        if isinstance(names, NameList):
+            return names
+        return cls.read(names) if isinstance(names, str | Path) else cls(names)
+
+    def types_of(self, names: Iterable[Any]) -> list[str | None]:
+        """The type of each cell that is a listed name, and None for the others."""
+        cells = as_texts(as_list(names))
+        distinct = [cell for cell in set(cells) if cell]
+        keys = map(self._table.whole_match, name_keys(distinct))
+        types = {cell: self._type(cell.strip(), key) for cell, key in zip(distinct, keys, strict=True)}
+        return [types.get(cell or "") for cell in cells]
+
+    def find(self, words: Words) -> Iterator[tuple[int, int, str]]:
+        """The start, the end and the type of each listed name in a text. None overlap."""
+        text = words.text
+        for first, after, key in self._table.matches(words):
+            start, end = words.starts[first], words.ends[after - 1]
+            last_word = words.spellings[after - 1]
+            end += after - first > 1 and text.startswith(".", end) and is_abbreviation(last_word)
+            yield start, end, self._by_spelling.get(text[start:end], self._table.values[key])
+
+    def _type(self, spelling: str, key: str | None) -> str | None:
+        return self._by_spelling.get(spelling) or (self._table.values[key] if key else None)
+
+
+def _variants(key: str, label: str) -> Iterator[str]:
+    """A list has "Acme, Inc." and "OKONKWO, Ada" where a text has Acme Inc and Ada Okonkwo."""
+    if _PUNCTUATION.search(key):
+        yield _PUNCTUATION.sub("", key)
+        surname, comma, given = key.partition(" , ")
+        if comma and label == "PER":
+            yield f"{given} {surname}"

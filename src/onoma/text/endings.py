@@ -1,0 +1,104 @@
+"""Case endings: what a word may be an inflected form of. The tables are in endings.toml."""
+
+import functools
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from onoma.text.folding import fold
+
+_SHORTEST_STEM = 3
+# Where the language is unknown, "Market" must not be Mark with a Hungarian ending, nor "patrol" Pat.
+_CLEAR_ENDING, _CLEAR_STEM = 3, 4
+_MOST_WORDS_FOR_A_COMMON_ONE = 150
+_WORDS_KEPT = 1 << 16
+
+
+class Endings:
+    """The endings of some languages, and of all scripts but the Latin. It takes and gives folded words.
+
+    `forms` gives a name's last word and then those that it may stand for, the longest first. `inner_forms`
+    does that for its other words.
+    """
+
+    def __init__(self, languages: Collection[str], *, clear_only: bool = False) -> None:
+        chosen = [own for name, own in _languages().items() if name in languages or "common" not in own]
+        agreeing = [language for language in chosen if language.get("every_word")]
+        self.forms = functools.lru_cache(_WORDS_KEPT)(_Rules(chosen, clear_only).forms)
+        self.inner_forms = functools.lru_cache(_WORDS_KEPT)(_Rules(agreeing, clear_only).forms)
+
+    def of_name(self, words: Sequence[str]) -> list[tuple[str, ...]]:
+        return [*map(self.inner_forms, words[:-1]), *map(self.forms, words[-1:])]
+
+
+class _Rules:
+    def __init__(self, languages: Iterable[Mapping[str, Any]], clear_only: bool) -> None:
+        self._replaced: defaultdict[str, set[str]] = defaultdict(set)
+        self._prefixes: set[str] = set()
+        for language in languages:
+            self._prefixes.update(fold(language.get("prefixes", "").split()))
+            for ending, replaced in _replacements(language):
+                if not (clear_only and ending.isascii() and len(ending) < _CLEAR_ENDING):
+                    self._replaced[ending].add(replaced)
+        self._longest = max(map(len, self._replaced))
+        self._shortest_latin = _CLEAR_STEM if clear_only else _SHORTEST_STEM
+
+    def forms(self, word: str) -> tuple[str, ...]:
+        # A letter of Korean or of an Indian script is a syllable.
+        shortest = self._shortest_latin if word.isascii() else _SHORTEST_STEM - (word[:1] >= "\u0900")
+        bases = [word[1:]] if word[:1] in self._prefixes else []
+        for cut in range(len(word), max(len(word) - self._longest - 1, 1), -1):
+            bases += [word[:cut] + replaced for replaced in sorted(self._replaced.get(word[cut:], ()))]
+        return tuple(dict.fromkeys([word, *(base for base in bases if len(base) >= shortest)]))
+
+
+def endings_for(counts: Mapping[str, int]) -> Endings:
+    """For a text that has these words, as it spells them, so many times."""
+    seen: defaultdict[str, int] = defaultdict(int)
+    for word in counts.keys() & _common_words().keys():
+        seen[_common_words()[word]] += counts[word]
+    least = sum(counts.values()) / _MOST_WORDS_FOR_A_COMMON_ONE if seen else 0
+    if languages := frozenset(language for language, count in seen.items() if count > least):
+        return _endings(languages, False)
+    is_foreign = any(word.islower() and not word.isascii() for word in counts)
+    return any_endings(clear_only=not is_foreign)
+
+
+def any_endings(*, clear_only: bool = False) -> Endings:
+    return _endings(frozenset(_languages()), clear_only)
+
+
+@functools.cache
+def _endings(languages: frozenset[str], clear_only: bool) -> Endings:
+    return Endings(languages, clear_only=clear_only)
+
+
+@functools.cache
+def _languages() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+@functools.cache
+def _common_words() -> dict[str, str]:
+    return {
+        spelling: name
+        for name, language in _languages().items()
+        for word in language.get("common", "").split()
+        for spelling in ((word, word.title(), word.upper()) if len(word) > 2 else (word,))
+    }
+
+
+def _replacements(language: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each ending, with what it replaces."""
+    for replaced, parts in language.get("endings", {}).items():
+        choices = [part.split() for part in ([parts] if isinstance(parts, str) else parts)]
+        yield from product(_folded(list(map("".join, product(*choices)))), _folded(replaced.split()))
+    consonants, endings = language.get("doubles", ("", ""))
+    yield from ((own * 2 + ending, own) for own in consonants for ending in endings.split())
+
+
+def _folded(endings: list[str]) -> list[str]:
+    return fold(ending.replace("-", "") for ending in endings)
