@@ -8,6 +8,10 @@ WORDS = {
     "en": {"PER": "Anna", "ORG-CO": "Limited", "LOC-OT": "Lake", "EVT-OC": "Festival"},
     "hi": {"PER": "कुमारी", "ORG-CO": "कंपनी", "LOC-OT": "झील", "EVT-OC": "मेला"},
 }
+GIVEN = "Anna Peter Maria John Elena David Sofia Thomas".split()
+SURNAMES = "Berg Miller Rossi Novak Garcia Schmidt Okafor Tanaka".split()
+PEOPLE = [f"{given} {surname}" for given in GIVEN for surname in SURNAMES]
+AMBIGUOUS = ["Jordan", "Virginia", "Sydney", "Georgia", "Austin", "Florence", "Chelsea", "Madison"]
 
 
 def made_up_names(entities=40):

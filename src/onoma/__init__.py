@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from onoma.formats.corpora import read_corpus
     from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.names.name_list import NameList
+    from onoma.names.profiling import profile
     from onoma.tagging.spans import Span
     from onoma.tagging.tagger import Tagger, tag
 
@@ -29,6 +30,7 @@ _LATER = {
     "Span": "onoma.tagging.spans",
     "Tagger": "onoma.tagging.tagger",
     "classify": "onoma.names.classifier",
+    "profile": "onoma.names.profiling",
     "read_corpus": "onoma.formats.corpora",
     "tag": "onoma.tagging.tagger",
 }
@@ -47,6 +49,7 @@ __all__ = [
     "Span",
     "Tagger",
     "classify",
+    "profile",
     "read_corpus",
     "tag",
 ]

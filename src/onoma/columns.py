@@ -41,6 +41,11 @@ def as_texts(cells: list[Any]) -> list[str | None]:
     return cells if set(map(type, cells)) <= _PLAIN else [_as_text(cell) for cell in cells]
 
 
+def output_heading(column: str, field: str) -> str:
+    """Of a column that onoma adds to a table, such as payee_type."""
+    return f"{column.strip()}_{field}"
+
+
 def overlong_rows(cells: list[Any]) -> list[int]:
     """Such a cell is a document or a broken export, and a type for its first words would mislead."""
     return longer_than(cells, MAX_NAME_CHARACTERS)

@@ -7,6 +7,7 @@ import sys
 import pyspark
 import pytest
 from made_up_corpus import onoma as run
+from made_up_names import AMBIGUOUS, PEOPLE
 from pyspark.sql import SparkSession, functions
 
 import onoma
@@ -143,3 +144,11 @@ def test_importing_under_another_pyspark(change, error):
     code = f"import pyspark; {change}; import onoma.integrations.spark"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode == 0) == (not error) and error in done.stderr
+
+
+def test_a_column_is_adapted_across_its_partitions(spark):
+    names = [*AMBIGUOUS, None, *PEOPLE[:12]]
+    options = {"adapt": True, "name_list": onoma.NameList({"Sydney": "SHIP"})}
+    rows = classify(frame(spark, names), "name", **options).collect()
+    expected = [(label, sure and round(sure, 4)) for label, sure in onoma.classify(names, **options)]
+    assert [(row.name_type, row.name_confidence) for row in rows] == expected

@@ -9,10 +9,19 @@ from onoma.web import limits
 NAMES = ["Anna Berg", "झील बड़ी", "", None, "Qwx Limited", "a\0b"]
 
 
-@pytest.mark.parametrize("options", [{}, {"types": ["org", "PER"]}, {"min_confidence": 0.999}])
+@pytest.mark.parametrize(
+    "options", [{}, {"types": ["org", "PER"]}, {"min_confidence": 0.999}, {"adapt": True}]
+)
 def test_names_get_the_librarys_answers(api, classifier, options):
     expected = [answer._asdict() for answer in classifier.classify(NAMES, **options)]
     assert api.post("/v1/classify", json={"names": NAMES, **options}).json() == {"predictions": expected}
+
+
+def test_listed_names_get_their_types(api):
+    question = {"names": ["ANNA BERG"], "name_list": {"Anna Berg": "STAFF"}}
+    assert api.post("/v1/classify", json=question).json()["predictions"] == [
+        {"type": "STAFF", "confidence": 1}
+    ]
 
 
 def test_further_ranks_come_as_alternatives(api, classifier):

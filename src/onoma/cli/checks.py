@@ -40,7 +40,7 @@ def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
             select(list(dict.fromkeys(known)), wanted)
 
 
-def not_an_input(output: str | None, *inputs: str | None) -> None:
+def not_an_input(output: str | None, *inputs: str | None, option: str = "-o") -> None:
     """Under any name. No output means standard output, which the shell may have pointed at an input."""
     target = _status(output or 1)
     if target is None or not Path(output or "/dev/stdout").is_file():
@@ -48,12 +48,12 @@ def not_an_input(output: str | None, *inputs: str | None) -> None:
     for source in filter(None, inputs):
         status = _status(0 if source == STANDARD_INPUT else source)
         if status is not None and os.path.samestat(status, target):
-            remedy = "give -o another path" if output else "redirect it to another file"
+            remedy = f"give {option} another path" if output else "redirect it to another file"
             raise click.UsageError(f"{output or 'standard output'} is also an input: {remedy}")
 
 
-def writable(output: str, *inputs: str | None) -> None:
-    not_an_input(output, *inputs)
+def writable(output: str, *inputs: str | None, option: str = "-o") -> None:
+    not_an_input(output, *inputs, option=option)
     folder = Path(output).parent
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {output}: {folder} is not a folder that you can write to")

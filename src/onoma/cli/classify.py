@@ -2,6 +2,8 @@
 
 import math
 import os
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 import click
@@ -40,6 +42,23 @@ from onoma.names.classifier import NameClassifier
     metavar="P",
     help="Under P, give the coarse type if that reaches P, or else none.",
 )
+@click.option("--adapt", is_flag=True, help="Type each name in the light of the rest of its column.")
+@options.names_option
+@options.path_option(
+    "--review",
+    "review_path",
+    type=click.Path(dir_okay=False, readable=False),
+    metavar="FILE",
+    help="Also write the names most worth checking. Once edited, give it to --names.",
+)
+@click.option(
+    "--review-size",
+    type=click.IntRange(min=1),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="How many names --review writes at most.",
+)
 @click.option(
     "--input-format",
     type=click.Choice(options.TABLE_FORMATS, case_sensitive=False),
@@ -56,6 +75,10 @@ def classify(
     top: int,
     types: list[str] | None,
     min_confidence: float,
+    adapt: bool,
+    names_path: str | None,
+    review_path: str | None,
+    review_size: int,
     input_format: str | None,
     layout: Layout,
 ) -> None:
@@ -64,6 +87,7 @@ def classify(
     \b
       onoma classify "Siemens AG" "Den Haag"
       onoma classify -i payments.csv --column payee -o typed.csv
+      onoma classify -i payees.csv -o typed.csv --adapt --review check.csv
 
     A table comes back as it was, plus C_type and C_confidence for each column C.
     """
@@ -74,25 +98,53 @@ def classify(
     if math.isnan(min_confidence):
         raise click.BadParameter("give a number from 0 to 1", param_hint="--min-confidence")
     checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
-    checks.not_an_input(output, source, model_path)
-    rank = partial(NameClassifier.load(model_path).rank, top=top, types=types, min_confidence=min_confidence)
+    checks.not_an_input(output, source, model_path, names_path)
+    if review_path is not None:
+        checks.writable(review_path, source, model_path, names_path, option="--review")
+        if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
+            raise click.UsageError("-o and --review name the same file: give each its own")
+    classifier = NameClassifier.load(model_path)
+    rank = partial(classifier.rank, top=top, types=types, min_confidence=min_confidence)
     with checks.bad_usage():
         rank([])
+    if names_path is not None:
+        from onoma.names.name_list import NameList
+
+        rank = partial(rank, name_list=NameList.read(names_path, model=classifier))
     checks.hint_at_files(names, "Classifying", "classify the names in")
-    if names and output is None:
-        print_answers(names, rank(names), output_format)
+    if names and output is None and review_path is None:
+        print_answers(names, rank(names, adapt=adapt), output_format)
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
-    from onoma.cli.classify_table import classify_table, print_counts
+    from onoma.cli import classify_table
     from onoma.formats import tables
+    from onoma.names.review import ReviewList
 
     with checks.bad_usage():
         output_format = tables.choose_output_format(output, output_format)
-    if source is None:
-        batch = tables.Batch([list(names)], range(1, len(names) + 1))
-        classify_table(tables.Table("arguments", "lines", ["name"], [batch]), (), rank, output, output_format)
-        return
-    with tables.open_table(source, columns, input_format=input_format, layout=layout) as table:
-        counts = classify_table(table, columns, rank, output, output_format)
-    print_counts(counts)
+        tables.choose_output_format(review_path)
+    review = None if review_path is None else ReviewList(review_size)
+    with ExitStack() as stack:
+        read: Callable[[], tables.Table]
+        if source is None:
+            batch = tables.Batch([list(names)], range(1, len(names) + 1))
+            read = partial(tables.Table, "arguments", "lines", ["name"], [batch])
+        else:
+            opener = tables.table_reader(
+                source, columns, input_format=input_format, layout=layout, rewinds=adapt
+            )
+            read = stack.enter_context(opener)
+        chosen = (table := read()).choose_columns(columns)
+        ranks: dict[int, classify_table.Rank] = dict.fromkeys(chosen, rank)
+        if adapt:
+            for position, sample in classify_table.sample_columns(table, chosen).items():
+                ranks[position] = partial(rank, adapt=classifier.estimate_mix(sample, types))
+            table = read()
+        tallies = classify_table.classify_table(table, chosen, ranks, output, output_format, review)
+    if source is not None:
+        classify_table.print_counts(tallies)
+        if not adapt:
+            classify_table.hint_at_adapting(tallies, rank)
+    if review is not None and review_path is not None:
+        classify_table.write_review(review, review_path)

@@ -13,7 +13,7 @@ from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 
 
 def print_answers(names: Sequence[str], ranking: Ranking, output_format: str | None) -> None:
-    header = ["name", *ranking.headings("name_" if output_format else "")]
+    header = ["name", *ranking.headings("name" if output_format else None)]
     rows = list(zip(names, *ranking.columns(), strict=True))
     match output_format:
         case None:

@@ -1,57 +1,110 @@
 """`onoma classify` on a column of a table."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from onoma.cli.progress import progress, shows_results
-from onoma.cli.terminal import aligned, note, note_lines
+from onoma.cli.terminal import aligned, counted, note, note_lines
 from onoma.columns import overlong_notice, overlong_rows
-from onoma.formats.tables import Batch, Table, write_table
+from onoma.formats.tables import Batch, Table, write_frame, write_table
+from onoma.names.adapting import NameSample
 from onoma.names.ranking import Ranking
+from onoma.names.review import ReviewList
+from onoma.running import Report
+
+Rank = Callable[..., Ranking]
+"""`NameClassifier.rank`, with the user's options."""
 
 _STEPS = 1000
+_SAMPLED_OF_A_BATCH = 1000  # enough for a hint, and too few to slow the command
+_FEWEST_FOR_A_HINT = 20
+_CHANGE_WORTH_A_HINT = 0.05
+
+
+@dataclass
+class Tally:
+    """What the closing count tells of one column."""
+
+    counts: Counter[str | None] = field(default_factory=Counter)
+    sample: NameSample = field(default_factory=NameSample)
+
+
+def sample_columns(table: Table, chosen: Mapping[int, str]) -> dict[int, list[str]]:
+    """Read the whole table for a sample of each chosen column's names."""
+    samples = {position: NameSample() for position in chosen}
+    with progress(plain_lines=False) as report:
+        for batch in _reported(table, report, "Estimating the mix of types: "):
+            for position, sample in samples.items():
+                sample.add(batch.text(position).unique())
+    return {position: sample.names for position, sample in samples.items()}
 
 
 def classify_table(
     table: Table,
-    columns: Sequence[str],
-    rank: Callable[[Sequence[str | None]], Ranking],
+    chosen: Mapping[int, str],
+    ranks: Mapping[int, Rank],
     output: str | None,
     output_format: str | None,
-) -> dict[str, Counter[str | None]]:
-    """Write the table with its answers, and count each column's rows by type."""
-    chosen = table.choose_columns(columns)
-    counts: dict[str, Counter[str | None]] = {heading: Counter() for heading in chosen.values()}
+    review: ReviewList | None,
+) -> dict[str, Tally]:
+    """Write the table with its answers. `chosen` and `ranks` go by the columns' positions."""
+    tallies = {heading: Tally() for heading in chosen.values()}
     overlong: list[int] = []
 
     def answer(batch: Batch) -> list[pl.Series]:
         added = []
         for position, heading in chosen.items():
-            names = batch.text(position).to_list()
-            ranking = rank(names)
-            counts[heading].update(ranking.types[:, 0].tolist())
+            names = (cells := batch.text(position)).to_list()
+            ranking = ranks[position](names)
+            tallies[heading].counts.update(ranking.types[:, 0].tolist())
+            tallies[heading].sample.add(names[:: len(names) // _SAMPLED_OF_A_BATCH + 1])
             overlong.extend(batch.lines[row] for row in overlong_rows(names))
-            added += ranking.series()
-        share, rows = batch.share_read, counts[heading].total()
-        report(f"{rows:,} rows", round(_STEPS * (share or 0)), 0 if share is None else _STEPS)
+            added += (answers := ranking.series())
+            if review is not None:
+                review.add(cells, answers[0], answers[1], batch.lines)
         return added
 
-    headings = [own for heading in chosen.values() for own in rank([]).headings(f"{heading}_")]
-    typed = table.with_columns(headings, answer)
+    headings = [own for position, heading in chosen.items() for own in ranks[position]([]).headings(heading)]
     with progress(bar=not shows_results(output), plain_lines=False) as report:
-        write_table(typed, output, output_format)
+        reported = replace(table, batches=_reported(table, report))
+        write_table(reported.with_columns(headings, answer), output, output_format)
     if overlong:
         note(overlong_notice(f"{table.name}, line {min(overlong)}", len(overlong), "given no type"))
-    return counts
+    return tallies
 
 
-def print_counts(counts: dict[str, Counter[str | None]]) -> None:
-    for heading, own in counts.items():
-        if len(counts) > 1:
+def _reported(table: Table, report: Report, stage: str = "") -> Iterator[Batch]:
+    rows = 0
+    for batch in table.batches:
+        rows, share = rows + len(batch), batch.share_read
+        report(f"{stage}{rows:,} rows", round(_STEPS * (share or 0)), 0 if share is None else _STEPS)
+        yield batch
+
+
+def print_counts(tallies: Mapping[str, Tally]) -> None:
+    for heading, tally in tallies.items():
+        if len(tallies) > 1:
             note(f"{heading}:")
-        rows = [(label or "no type", count) for label, count in own.most_common()]
-        rows.append(("total", own.total()))
-        width = len(f"{own.total():,}")
+        rows = [(label or "no type", count) for label, count in tally.counts.most_common()]
+        rows.append(("total", tally.counts.total()))
+        width = len(f"{tally.counts.total():,}")
         note_lines(aligned([(label, f"{count:>{width},}") for label, count in rows]))
+
+
+def hint_at_adapting(tallies: Mapping[str, Tally], rank: Rank) -> None:
+    for heading, tally in tallies.items():
+        if len(names := tally.sample.names) >= _FEWEST_FOR_A_HINT:
+            changed = (rank(names).types[:, 0] != rank(names, adapt=True).types[:, 0]).mean()
+            if changed >= _CHANGE_WORTH_A_HINT:
+                note(
+                    f"--adapt would change the type of about {changed:.0%} of the names in {heading!r}, "
+                    "by using what the rest of the column holds."
+                )
+
+
+def write_review(review: ReviewList, path: str) -> None:
+    write_frame(names := review.table(), path)
+    note(f"Wrote {counted(len(names), 'name')} to check. Correct their types, then give --names {path}")

@@ -8,7 +8,18 @@ import click
 from onoma.cli.faults import faults_explained
 
 # Imported on use, so that one command never pays for another's libraries.
-COMMANDS = ("classify", "tag", "train", "evaluate", "compare", "patterns", "harvest", "audit", "serve")
+COMMANDS = (
+    "classify",
+    "profile",
+    "tag",
+    "train",
+    "evaluate",
+    "compare",
+    "patterns",
+    "harvest",
+    "audit",
+    "serve",
+)
 
 
 class LazyCommands(click.Group):

@@ -50,9 +50,10 @@ def names(
     """Train a name classifier.
 
     Each FILE is a table with the columns name and type, and optionally lang and entity. A name with several
-    types has several rows.
+    types has several rows. It may also be an edited output of classify, or of its --review.
     """
     from onoma.names.labelled import read_labelled_names, relabelled, types_of
+    from onoma.names.review import read_corrections
 
     check_method(method)
     if base is not None and (dev is not None or method != "fast" or any(preprocessing.values())):
@@ -63,18 +64,18 @@ def names(
     checks.writable(output, *files, dev, base_path)
     with progress() as report:
         report("Reading", 0, 0)
-        tables = [read_labelled_names(files, layout=layout)]
+        untaught = None if base is None else NameClassifier.load(base_path, threads=threads)
+        tables = [read_corrections(files, untaught, only_edits=untaught is not None, layout=layout)]
         if dev is not None:
             tables.append(read_labelled_names([dev], layout=layout))
         checks.hint_at_unused_rules(relabel, types_of(*tables), "the names'")
         rows = relabelled(tables[0], relabel)
-        if base is None:
+        if untaught is None:
             dev_rows = None if dev is None else relabelled(tables[1], relabel)
             model = NameClassifier(method, seed=seed, threads=threads, **preprocessing)
             model.fit_table(rows, dev=dev_rows, report=report)
             summary = f"{len(model.types_):,} types, from {len(rows):,} rows"
         else:
-            untaught = NameClassifier.load(base_path, threads=threads)
             untaught.seed = seed
             model = untaught.teach_table(rows, report=report)
             new = sorted(set(model.types_) - set(untaught.types_))

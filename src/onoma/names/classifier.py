@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.columns import as_list
+from onoma.columns import as_list, as_texts
 from onoma.errors import InputError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.labels import coarse
+from onoma.names.adapting import NameSample, TypeMix, probe_names
 from onoma.names.batches import Score, Store, score_batches
 from onoma.names.estimator import Estimator, NumericLabels, accuracy, not_fitted
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared
-from onoma.names.ranking import Ranker, Ranking, first_choices
+from onoma.names.ranking import ListedNames, Ranker, Ranking, first_choices
 from onoma.running import Report, no_report
 
 if TYPE_CHECKING:
@@ -235,14 +236,25 @@ class NameClassifier(Estimator):
         top: int = 1,
         types: Sequence[str] | None = None,
         min_confidence: float = 0.0,
+        *,
+        adapt: bool | TypeMix = False,
+        name_list: ListedNames | None = None,
     ) -> Ranking:
         """The `top` likeliest types of each name, among `types` (fine or coarse) if those are given.
 
         `types` cannot make a name of a value that is plainly OTHER: that gets None.
         A first answer under `min_confidence` becomes its coarse type if that reaches it, or else None.
+        `adapt` takes the names for one column, and types each in the light of the others. For a column that
+        comes in parts, give it what `estimate_mix` found.
+        A name in `name_list` gets its listed type with confidence 1, whatever the other options say.
         """
-        ranker = Ranker(self._fitted().classes, top, types, min_confidence)
+        if name_list is not None and not hasattr(name_list, "types_of"):
+            raise TypeError(
+                "name_list takes an onoma.NameList, such as NameList(types) or NameList.read(path)"
+            )
         cells = as_list(names)
+        mix = adapt if isinstance(adapt, TypeMix) else self.estimate_mix(cells, types) if adapt else None
+        ranker = Ranker(self._fitted().classes, top, types, min_confidence, mix)
         is_coarse, shape = self._taught_coarse(cells), (len(cells), ranker.top)
         ranking = Ranking(np.empty(shape, object), np.empty(shape, np.float32))
 
@@ -250,13 +262,30 @@ class NameClassifier(Estimator):
             ranking.types[rows], ranking.confidences[rows] = ranker(probabilities, is_coarse[rows])
 
         self._each_batch(cells, self._fitted().probabilities, store)
+        if name_list is not None:
+            ranking.overrule(name_list.types_of(as_texts(cells)))
         return ranking
 
+    def estimate_mix(self, names: Iterable[Any], types: Sequence[str] | None = None) -> TypeMix:
+        """The share of each type among a column's distinct names, and the weights by which `rank` adapts."""
+        model, cells = self._fitted(), NameSample(names).names
+        ranker, count = Ranker(model.classes, 1, types, 0), len(cells)
+        cells += probe_names()
+        probabilities = np.empty((len(cells), len(model.classes)), np.float32)
+        self._each_batch(cells, model.probabilities, probabilities.__setitem__)
+        return ranker.estimate_mix(probabilities[:count], probabilities[count:])
+
     def classify(
-        self, names: Iterable[Any], *, types: Sequence[str] | None = None, min_confidence: float = 0.0
+        self,
+        names: Iterable[Any],
+        *,
+        types: Sequence[str] | None = None,
+        min_confidence: float = 0.0,
+        adapt: bool | TypeMix = False,
+        name_list: ListedNames | None = None,
     ) -> list[Prediction]:
         """The first answers of `rank`, as plain Python values."""
-        ranking = self.rank(names, 1, types, min_confidence)
+        ranking = self.rank(names, 1, types, min_confidence, adapt=adapt, name_list=name_list)
         return [
             Prediction(label, None if label is None else confidence)
             for label, confidence in zip(ranking.types[:, 0], ranking.confidences[:, 0].tolist(), strict=True)
@@ -295,7 +324,14 @@ def shipped_classifier() -> NameClassifier:
 
 
 def classify(
-    names: Iterable[Any], *, types: Sequence[str] | None = None, min_confidence: float = 0.0
+    names: Iterable[Any],
+    *,
+    types: Sequence[str] | None = None,
+    min_confidence: float = 0.0,
+    adapt: bool | TypeMix = False,
+    name_list: ListedNames | None = None,
 ) -> list[Prediction]:
     """The type of each name, by the shipped model. The options are those of `NameClassifier.rank`."""
-    return shipped_classifier().classify(names, types=types, min_confidence=min_confidence)
+    return shipped_classifier().classify(
+        names, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
+    )

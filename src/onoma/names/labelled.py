@@ -2,22 +2,27 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from onoma.columns import MAX_NAME_CHARACTERS, as_list, as_texts, overlong_notice
+from onoma.columns import MAX_NAME_CHARACTERS, as_list, as_texts, output_heading, overlong_notice
 from onoma.errors import InputError, InputWarning
+from onoma.formats.formulas import unguarded
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.tables import column_batches, open_table
+from onoma.formats.tables import Table, column_batches, open_table
+from onoma.formats.tables.header import Field, columns_with_field
 from onoma.labels import matching_rules, respelt
 from onoma.running import Report, no_report
 
 COLUMNS = ("name", "type", "lang", "entity")
 NO_LANGUAGE = "und"  # wherever results are given by language
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Sift = Callable[[pl.DataFrame, str], pl.DataFrame]
+"""Takes `_classified_rows` and their file's name, and gives those that count."""
 
 
 def labelled_names(
@@ -52,9 +57,10 @@ def read_labelled_names(
     *,
     relabel: Mapping[str, str] | None = None,
     layout: Layout = DETECTED,
+    sift: Sift | None = None,
 ) -> pl.DataFrame:
     """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
-    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout))
+    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout, sift=sift))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
     rows = rows.with_columns(
@@ -64,17 +70,67 @@ def read_labelled_names(
     return relabelled(rows, relabel or {})
 
 
-def labelled_batches(path: str | Path, layout: Layout, report: Report = no_report) -> Iterator[pl.DataFrame]:
-    """The table of one file in parts, none of them empty, with the types spelt as they are there."""
+def labelled_batches(
+    path: str | Path, layout: Layout, report: Report = no_report, sift: Sift | None = None
+) -> Iterator[pl.DataFrame]:
+    """The table of one file in parts, none of them empty, with the types spelt as they are there.
+
+    The file may also be what `classify` wrote, with or without `--review`. There, a type may be empty.
+    """
     count = 0
-    with open_table(path, COLUMNS[:2], layout=layout) as table:
-        for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):
+    with open_table(path, ["name", Field("type")], layout=layout) as table:
+        for batch, share in _typed_batches(table, sift):
             report(f"Reading {table.name}", int(1000 * (share or 0)), 1000)
             if len(rows := _checked(batch, f"{table.name}, line")):
                 count += len(rows)
                 yield rows
     if not count:
         raise InputError(f"{table.name} has no labelled names")
+
+
+def _typed_batches(table: Table, sift: Sift | None) -> Iterator[tuple[pl.DataFrame, float | None]]:
+    typed, is_labelled = columns_with_field(table.header, "type"), _has_columns(table, "name", "type")
+    if is_labelled:  # a table's own "account" and "account_type" are no answers
+        typed = [column for column in typed if _has_columns(table, output_heading(column, "confidence"))]
+    if typed and is_labelled:
+        raise InputError(
+            f"{table.name} has types under both 'type' and {output_heading(typed[0], 'type')!r}: "
+            "rename or remove the one that is not meant"
+        )
+    if typed:
+        rows = _classified_rows(table, typed)
+        yield (sift(rows, table.name) if sift and len(rows) else rows).drop_nulls("type"), 1
+        return
+    is_review = _has_columns(table, "confidence", "rows")
+    for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):
+        batch = batch.with_columns(unguarded(pl.col("name")))
+        yield batch.filter(pl.col("type").str.strip_chars() != "") if is_review else batch, share
+
+
+def _has_columns(table: Table, *headings: str) -> bool:
+    return all(table.find_column(heading) is not None for heading in headings)
+
+
+def _classified_rows(table: Table, typed: list[str]) -> pl.DataFrame:
+    """The distinct `column`, `name`, `type` and `confidence` in classify's output, each with its `line`."""
+    typed = [own for own in typed if _has_columns(table, output_heading(own, "confidence"))] or typed
+    fields = [output_heading(column, field) for column in typed for field in ("type", "confidence")]
+    parts, distinct = [], ["column", "name", "type", "confidence"]
+    for batch, _ in column_batches(table, typed, fields):
+        for column in typed:
+            label, confidence = (
+                batch.get_column(output_heading(column, field), default=pl.Series([None], dtype=pl.String))
+                for field in ("type", "confidence")
+            )
+            rows = batch.select(
+                "line",
+                column=pl.lit(column),
+                name=batch[column],
+                type=label.str.strip_chars().replace("", None),
+                confidence=confidence.str.replace(",", ".").cast(pl.Float64, strict=False),
+            )
+            parts.append(rows.drop_nulls("name").unique(distinct, keep="first", maintain_order=True))
+    return pl.concat(parts).unique(distinct, keep="first", maintain_order=True)
 
 
 def types_of(*tables: pl.DataFrame) -> list[str]:

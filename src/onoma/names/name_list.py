@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from onoma.columns import as_list, as_texts
 from onoma.errors import InputError
@@ -11,6 +11,9 @@ from onoma.formats.layout import DETECTED, Layout
 from onoma.labels import respelt
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.matching import NameTable, Words, name_keys
+
+if TYPE_CHECKING:
+    from onoma.names.classifier import NameClassifier
 
 Names: TypeAlias = "NameList | Mapping[str, str] | Iterable[tuple[str, str]] | str | Path"
 """A list, what one is made from, or the path of its file."""
@@ -46,11 +49,16 @@ class NameList:
         self._table = NameTable(by_key)
 
     @classmethod
-    def read(cls, path: str | Path, *, layout: Layout = DETECTED) -> Self:
-        """From a table with the columns `name` and `type`."""
-        from onoma.names.labelled import read_labelled_names
+    def read(
+        cls, path: str | Path, *, model: "NameClassifier | None" = None, layout: Layout = DETECTED
+    ) -> Self:
+        """From a table with the columns `name` and `type`, or an edited output of `onoma classify`.
 
-        rows = read_labelled_names([path], layout=layout)
+        `model` is the one that made such an output, if it is not the shipped one.
+        """
+        from onoma.names.review import read_corrections
+
+        rows = read_corrections([path], model, layout=layout)
         return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
 
     @classmethod

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma.columns import output_heading
 from onoma.errors import InputError
 from onoma.labels import OTHER, coarse, select
+from onoma.names.adapting import TypeMix, estimate_mix, families, reweighted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,16 +24,29 @@ _JUNK_ODDS = 6  # against all the allowed types together, past which a value is 
 _RULED_OUT_WEIGHT = 0.001  # of the other types, so that the last crumbs of probability make no sure answer
 
 
+class ListedNames(Protocol):
+    """An `onoma.NameList`."""
+
+    def types_of(self, names: Sequence[str | None], /) -> list[str | None]: ...
+
+
 class Ranking(NamedTuple):
     """One row a name and one column a rank. Where there is no answer, they hold None and NaN."""
 
     types: NDArray[np.object_]
     confidences: NDArray[np.float32]
 
-    def headings(self, prefix: str) -> list[str]:
-        """Of `columns`."""
+    def headings(self, column: str | None) -> list[str]:
+        """Of `columns`, as they stand beside a table's column of names, or by themselves for None."""
         suffixes = ["", *(f"_{rank}" for rank in range(2, self.types.shape[1] + 1))]
-        return [f"{prefix}{kind}{suffix}" for suffix in suffixes for kind in ("type", "confidence")]
+        fields = [kind + suffix for suffix in suffixes for kind in ("type", "confidence")]
+        return fields if column is None else [output_heading(column, field) for field in fields]
+
+    def overrule(self, types: Sequence[str | None]) -> None:
+        """Make each type that is not None its name's only answer, with confidence 1."""
+        rows = [row for row, label in enumerate(types) if label is not None]
+        self.types[rows], self.confidences[rows] = None, np.nan
+        self.types[rows, 0], self.confidences[rows, 0] = [types[row] for row in rows], 1
 
     def columns(self) -> list[list[Any]]:
         """The types and the confidences of each rank as they are written out, with None for no answer."""
@@ -55,7 +70,12 @@ def first_choices(probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
 
 class Ranker:
     def __init__(
-        self, classes: Sequence[str], top: int, types: Sequence[str] | None, min_confidence: float
+        self,
+        classes: Sequence[str],
+        top: int,
+        types: Sequence[str] | None,
+        min_confidence: float,
+        mix: TypeMix | None = None,
     ) -> None:
         if top < 1:
             raise InputError(f"top is {top}: it must be 1 or more")
@@ -69,6 +89,10 @@ class Ranker:
         labels = [classes[at] for at in self._allowed]
         self._labels = np.array([*labels, None], object)
         self._coarse = np.array([coarse(label) for label in labels], object)
+        self._family = families(labels)
+        if mix is not None and list(mix.weights) != labels:
+            raise InputError("this mix is of other types: estimate it with the same model and `types`")
+        self._weights = None if mix is None else np.array(list(mix.weights.values()), np.float32)
         divided = {coarse(classes[at]) for at in self._ruled_out}
         self._is_coarse_allowed = np.array([coarse(label) not in divided for label in classes])
         self._min_confidence = min_confidence
@@ -78,8 +102,9 @@ class Ranker:
         """`is_coarse` marks the names that were taught a coarse type. They get it if it is allowed."""
         if is_coarse.any():
             is_coarse = is_coarse & self._is_coarse_allowed[probabilities.argmax(axis=1)]
-        if self._ruled_out:
-            probabilities = self._among_allowed(probabilities)
+        probabilities = self._among_allowed(probabilities)
+        if self._weights is not None:
+            probabilities = reweighted(probabilities, self._weights, self._family)
         if self.top == 1:
             order = probabilities.argmax(axis=1)[:, None]
         else:
@@ -93,8 +118,16 @@ class Ranker:
             self._fall_back(ranking, unsure, order[:, 0], probabilities)
         return ranking
 
+    def estimate_mix(self, probabilities: NDArray[np.float32], of_probes: NDArray[np.float32]) -> TypeMix:
+        """Of the allowed types alone."""
+        return estimate_mix(
+            self._among_allowed(probabilities), self._among_allowed(of_probes), self._labels[:-1].tolist()
+        )
+
     def _among_allowed(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
         """A user may know that a column holds no places, but not that it holds no junk: that gets zeros."""
+        if not self._ruled_out:
+            return probabilities
         allowed, ruled_out, junk = (
             probabilities.take(columns, axis=1) for columns in (self._allowed, self._ruled_out, self._junk)
         )
@@ -112,8 +145,7 @@ class Ranker:
         best: NDArray[np.intp],
         probabilities: NDArray[np.float32],
     ) -> None:
-        _, family = np.unique(self._coarse, return_inverse=True)
-        is_kin = family == family[best[unsure], None]
+        is_kin = self._family == self._family[best[unsure], None]
         confidences = np.minimum((probabilities[unsure] * is_kin).sum(axis=1), 1)
         reached = confidences >= self._min_confidence
         ranking.types[unsure, 0] = np.where(reached, self._coarse[best[unsure]], self._labels[-1:])

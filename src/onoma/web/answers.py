@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from onoma.labels import TYPES, coarse
 from onoma.names.classifier import NameClassifier
+from onoma.names.name_list import NameList
 from onoma.tagging.display.documents import colour_of
 from onoma.tagging.tagger import Tagger
 from onoma.web import limits
@@ -20,7 +21,15 @@ from onoma.web.messages import (
 
 
 def classify(classifier: NameClassifier, request: NamesRequest) -> Predictions:
-    ranking = classifier.rank(request.names, request.top, request.types, request.min_confidence)
+    name_list = NameList(request.name_list) if request.name_list else None
+    ranking = classifier.rank(
+        request.names,
+        request.top,
+        request.types,
+        request.min_confidence,
+        adapt=request.adapt,
+        name_list=name_list,
+    )
     # A missing confidence is NaN, which is encoded as null.
     best, *further = (
         list(map(Prediction, types, confidences))

@@ -13,12 +13,14 @@ class Question(Struct, forbid_unknown_fields=True):
 
 
 class NamesRequest(Question):
-    """The options are those of `onoma classify`."""
+    """The options are those of `onoma classify`. `name_list` gives names their types, as `--names` does."""
 
     names: Annotated[list[str | None], Meta(max_length=limits.NAMES, examples=[["Siemens AG", "மதுரை"]])]
     top: Annotated[int, Meta(ge=1, le=limits.TOP)] = 1
     types: list[str] | None = None
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    adapt: bool = False
+    name_list: Annotated[dict[str, str], Meta(max_length=limits.NAMES)] | None = None
 
 
 # Made by the thousand and never part of a cycle, so the garbage collector need not track it.

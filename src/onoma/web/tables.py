@@ -95,9 +95,7 @@ def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapp
                 ranking.types[row], ranking.confidences[row] = corrections[name], 1
         return ranking.series()
 
-    typed = table.with_columns(
-        classifier.rank([]).headings(f"{table.header[request.column].strip()}_"), answer
-    )
+    typed = table.with_columns(classifier.rank([]).headings(table.header[request.column]), answer)
     batches = list(typed.batches)
     if not any(batches):
         raise InputError(f"{table.name} has a header but no rows")

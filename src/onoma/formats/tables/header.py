@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
+from onoma.columns import output_heading
+
 Sample = Mapping[int, Sequence[str]]  # a table's first rows that are not blank, by line
 SAMPLE_ROWS = 50
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
@@ -23,6 +25,10 @@ _LABEL_WORD = """.*konto.* (kunden|rekening|ums[aä]tz).* (export|print|creat|ge
     titulaire devise cuenta titular fecha moneda conto"""
 
 
+class Field(str):
+    """A heading that is also wanted at the end of another, as "type" is in "payee_type"."""
+
+
 def fold(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFC", heading).translate(_INVISIBLE).split()).casefold()
 
@@ -34,7 +40,16 @@ def matching_columns(header: Sequence[str], heading: str) -> list[int]:
 
 
 def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
+    """A column and its `Field` stand for all that is wanted."""
+    if any(isinstance(heading, Field) and columns_with_field(row, heading) for heading in wanted):
+        return len(wanted)
     return sum(bool(matching_columns(row, heading)) for heading in wanted)
+
+
+def columns_with_field(header: Sequence[str], field: str) -> list[str]:
+    """The headings such as "payee", beside which there is one such as "payee_type"."""
+    folded = set(map(fold, header))
+    return [heading for heading in header if fold(output_heading(heading, field)) in folded]
 
 
 def is_usual_heading(cell: str) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import math
 import re
 import shutil
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -24,20 +25,30 @@ from onoma.formats.tables.cells import Column, LazyColumns, typed_column
 from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
 
 _BATCH_ROWS = 100_000
+_SKIMMED_GROUPS = 50
 _FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))
 _UNIT_DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
 
 
-def read(source: Source) -> Table:
+def read(source: Source, most_cells: int | None = None) -> Table:
+    """A file of over `most_cells` gives only the first rows of row groups that are spread over it."""
     with _refusal_explained(source.name):
         file = _open(source, "us")
         if _needs_nanoseconds(source, file):
             file = _open(source, "ns")
         schema = file.schema_arrow
     index = _range_index(schema, file.metadata.num_rows)
-    return Table(source.name, "parquet", [*schema.names, *index], _batches(source, file, index), schema)
+    most_rows = most_cells and max(most_cells // max(len(schema), 1), _SKIMMED_GROUPS)
+    parts = (
+        _skimmed(file, most_rows)
+        if most_rows and file.metadata.num_rows > most_rows
+        else _record_batches(file)
+    )
+    return Table(
+        source.name, "parquet", [*schema.names, *index], _batches(source, file, parts, index), schema
+    )
 
 
 def _open(source: Source, int96_unit: str) -> pq.ParquetFile:
@@ -53,6 +64,13 @@ def _open(source: Source, int96_unit: str) -> pq.ParquetFile:
 def _record_batches(file: pq.ParquetFile, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     for group in range(file.num_row_groups):  # PyArrow cannot join the nested dictionaries of two groups
         yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+
+
+def _skimmed(file: pq.ParquetFile, rows: int) -> Iterator[pa.RecordBatch]:
+    groups = range(0, file.num_row_groups, math.ceil(file.num_row_groups / _SKIMMED_GROUPS))
+    size = min(rows // len(groups), _BATCH_ROWS)
+    for group in groups:
+        yield from islice(file.iter_batches(size, [group], use_threads=False), rows // len(groups) // size)
 
 
 def _needs_nanoseconds(source: Source, file: pq.ParquetFile) -> bool:
@@ -88,7 +106,9 @@ def _range_index(schema: pa.Schema, rows: int) -> dict[str, range]:
     return {}
 
 
-def _batches(source: Source, file: pq.ParquetFile, index: dict[str, range]) -> Iterator[Batch]:
+def _batches(
+    source: Source, file: pq.ParquetFile, parts: Iterator[pa.RecordBatch], index: dict[str, range]
+) -> Iterator[Batch]:
     def column(batch: pa.RecordBatch, start: int, position: int) -> Column:
         if position == batch.num_columns:
             return pl.Series(next(iter(index.values()))[start : start + len(batch)], dtype=pl.Int64)
@@ -101,7 +121,7 @@ def _batches(source: Source, file: pq.ParquetFile, index: dict[str, range]) -> I
     start, rows = 0, file.metadata.num_rows
     with _refusal_explained(source.name):
         # A file without rows still has types to pass on.
-        for batch in _record_batches(file) if rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
+        for batch in parts if rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
             columns = LazyColumns(batch.num_columns + len(index), partial(column, batch, start))
             end = start + len(batch)
             yield Batch(columns, range(start + 1, end + 1), min(end / max(rows, 1), 1), original=batch)

@@ -3,7 +3,7 @@
 import io
 import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -41,6 +41,38 @@ def open_table(
     header row and the sheet. Without a format or a known extension, the input is CSV if `columns` or
     `layout` describe a table or its first line is a header, and else plain lines under `default_column`.
     """
+    with open_source(path, columns, default_column, input_format, layout) as (source, table_format):
+        yield read_table(source, table_format)
+
+
+@contextmanager
+def table_reader(
+    path: str | Path, columns: Sequence[str], *, input_format: str | None, layout: Layout, rewinds: bool
+) -> Iterator[Callable[[], Table]]:
+    """As `open_table`, as a function. If it `rewinds`, each call starts anew, and a pipe is kept on disk."""
+    with open_source(path, columns, "name", input_format, layout, rewinds=rewinds) as (source, table_format):
+        start = source.stream.tell() if rewinds else 0
+
+        def from_start() -> Table:
+            if rewinds:
+                source.stream.seek(start)
+                source.notices.clear()
+            return read_table(source, table_format)
+
+        yield from_start
+
+
+@contextmanager
+def open_source(
+    path: str | Path,
+    columns: Sequence[str],
+    default_column: str,
+    input_format: str | None,
+    layout: Layout,
+    *,
+    rewinds: bool = False,
+) -> Iterator[tuple[Source, str | None]]:
+    """The input of `open_table`, and its format if that is known."""
     name = source_name(path)
     if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
@@ -50,13 +82,13 @@ def open_table(
     table_format = input_format or FORMAT_OF_INPUT.get(extension(path), "delimited" if is_described else None)
     with ExitStack() as stack:
         stream = stack.enter_context(open_input(path))
-        if table_format in _NEED_SEEKING and not stream.seekable():
+        if (rewinds or table_format in _NEED_SEEKING) and not stream.seekable():
             copy = stack.enter_context(TemporaryFile())
             shutil.copyfileobj(stream, copy)
             copy.seek(0)
             stream = stack.enter_context(io.BufferedReader(io.FileIO(copy.fileno(), closefd=False)))
         source = Source(stream, name, columns or [default_column], layout, is_required=bool(columns))
-        yield read_table(source, table_format)
+        yield source, table_format
     for notice in source.notices[:_MOST_NOTICES]:
         warnings.warn(notice, InputWarning, stacklevel=1)
 

@@ -4,11 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import polars as pl
+
 from onoma.errors import InputError
 from onoma.formats.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
+from onoma.formats.formulas import guarded
 from onoma.formats.output import open_output
 from onoma.formats.tables import delimited, json_lines
-from onoma.formats.tables.table import Table
+from onoma.formats.tables.table import Batch, Table
 
 
 def choose_output_format(path: str | Path | None, requested: str | None = None) -> str | None:
@@ -38,6 +41,13 @@ def write_table(table: Table, path: str | Path | None, output_format: str | None
         raise InputError(f"{table.name} {problem}: end the name of {path} in {ending}")
     with open_output(path) as stream:
         write_stream(table, stream, chosen)
+
+
+def write_frame(frame: pl.DataFrame, path: str | Path | None, output_format: str | None = None) -> None:
+    """A table of onoma's own making, by default as CSV. None of its text can run as a formula."""
+    chosen = choose_output_format(path, output_format) or "csv"
+    batch = Batch(guarded(frame, chosen).get_columns(), range(1, len(frame) + 1))
+    write_table(Table("the result", chosen, frame.columns, [batch]), path, chosen)
 
 
 def has_macros(table: Table) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from onoma.columns import output_heading
 from onoma.errors import InputError, MissingExtraError
 
 try:
@@ -18,8 +19,10 @@ if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
 
 from onoma.integrations.spark import workers
 from onoma.integrations.spark.shipping import ship
-from onoma.integrations.spark.udfs import applied
+from onoma.integrations.spark.udfs import applied, valid_text
+from onoma.names.adapting import TypeMix
 from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.name_list import NameList
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
 __all__ = ["classify", "tag"]
@@ -32,16 +35,26 @@ def classify(
     model: NameClassifier | str | Path | None = None,
     types: Sequence[str] | None = None,
     min_confidence: float = 0.0,
+    adapt: bool | TypeMix = False,
+    name_list: NameList | None = None,
 ) -> DataFrame:
-    """`df` with `C_type` and `C_confidence` for its column C. The options are those of `onoma classify`."""
+    """`df` with `C_type` and `C_confidence` for its column C. The options are `NameClassifier.rank`'s.
+
+    `adapt=True` runs a job at once, which reads the column to estimate its mix of types.
+    """
     names = _text_column(df, column)
     headings = _new_headings(df, column, workers.PREDICTION.names)
     classifier = NameClassifier.load(model) if isinstance(model, str | Path) else model
-    (classifier or shipped_classifier()).rank([], 1, types, min_confidence)  # fail here, not in every task
+    local = classifier or shipped_classifier()
+    local.rank([], 1, types, min_confidence, adapt=adapt, name_list=name_list)  # fail here, not in every task
+    if adapt and not isinstance(adapt, TypeMix):
+        adapt = local.estimate_mix(_sample(df, names), types)
     file_name = ship(df.sparkSession, classifier)
 
     def onoma_classify(batch: pa.Array) -> pa.Array:
-        return workers.classify(batch, file_name, types, min_confidence)
+        return workers.classify(
+            batch, file_name, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
+        )
 
     answers = applied(onoma_classify, names, workers.PREDICTION)
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
@@ -68,6 +81,16 @@ def tag(
     return df.select("*", spans.alias(headings["spans"]))
 
 
+def _sample(df: DataFrame, names: Column) -> list[str]:
+    """Of each partition, and then of those samples, so that the driver gets a few thousand names at most."""
+    if df.isStreaming:
+        raise InputError(
+            "a stream has no whole column: give adapt= what model.estimate_mix finds in a sample"
+        )
+    samples = df.select(valid_text(names)).mapInArrow(workers.sample, "name string")
+    return [row[0] for row in samples.repartition(1).mapInArrow(workers.sample, "name string").collect()]
+
+
 def _matches(df: DataFrame, heading: str) -> list[str]:
     """As on the command line, case and outer spaces do not count."""
     return [own for own in df.columns if own.strip().casefold() == heading.strip().casefold()]
@@ -88,7 +111,7 @@ def _text_column(df: DataFrame, column: str) -> Column:
 
 
 def _new_headings(df: DataFrame, column: str, fields: Sequence[str]) -> dict[str, str]:
-    headings = {field: f"{column.strip()}_{field}" for field in fields}
+    headings = {field: output_heading(column, field) for field in fields}
     for heading in headings.values():
         if taken := _matches(df, heading):
             raise InputError(f"there is already a column {taken[0]!r}: rename or drop it first")

@@ -19,7 +19,7 @@ def applied(function: ArrowFunction, column: Column, result: pa.DataType) -> Col
         # `mapInArrow` would send every column through Python, and fail on types that Arrow lacks.
         make_udf, function = pandas_udf, _through_pandas(function)
     udf: Callable[[Column], Column] = make_udf(function, from_arrow_type(result))
-    return udf(_valid_text(column.cast("string")))
+    return udf(valid_text(column))
 
 
 def _through_pandas(function: ArrowFunction) -> ArrowFunction:
@@ -33,8 +33,9 @@ def _through_pandas(function: ArrowFunction) -> ArrowFunction:
     return on_series
 
 
-def _valid_text(column: Column) -> Column:
+def valid_text(column: Column) -> Column:
     """Spark's strings may hold any bytes, and one bad cell would otherwise end the job."""
+    column = column.cast("string")
     if hasattr(functions, "make_valid_utf8"):  # from 4.0, where `decode` raises an error
         return functions.make_valid_utf8(column)
     return functions.decode(column.cast("binary"), "UTF-8")

@@ -1,10 +1,12 @@
 """What runs in Spark's Python workers. They serve task after task, and keep their models in between."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import pyarrow as pa
 
+from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
 
@@ -24,10 +26,16 @@ SPANS = pa.list_(
 _MODELS_KEPT = 4
 
 
-def classify(
-    names: pa.Array, file_name: str | None, types: Sequence[str] | None, min_confidence: float
-) -> pa.Array:
-    ranking = load_classifier(file_name).rank(names, 1, types, min_confidence)
+def sample(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """A sample of samples is that of all their names."""
+    sampled = NameSample()
+    for batch in batches:
+        sampled.add(batch.column(0).unique())
+    yield pa.record_batch({"name": pa.array(sampled.names, pa.string())})
+
+
+def classify(names: pa.Array, file_name: str | None, **options: Any) -> pa.Array:
+    ranking = load_classifier(file_name).rank(names, **options)
     columns = list(map(pa.array, ranking.columns(), [field.type for field in PREDICTION]))
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 

@@ -1,0 +1,202 @@
+"""What `--adapt`, `onoma profile` and `--review` do on columns of names.
+
+python benchmarks/columns.py NAMES [--model MODEL]
+
+NAMES is SHARED/data/lists/dev.parquet, or any table with the columns name, type and source. Each source is
+one column, and a type may be coarse. The columns that hold no names are made up here.
+"""
+
+import argparse
+import datetime
+import tempfile
+import uuid
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import polars as pl
+from measuring import ONOMA, print_table, run_measured
+
+from onoma import NameClassifier
+from onoma.formats.tables import read_columns
+from onoma.formats.tables.sampling import ColumnSample
+from onoma.labels import OTHER, coarse
+from onoma.names.profiling import profile_column
+from onoma.names.review import ReviewList
+
+SURE = 0.9
+REVIEWED = 200
+CATEGORIES = """red, green, blue, black, white, yellow; Active, Closed, Pending, On hold; M, F; Male, Female
+    ; Sales, Marketing, Finance, Engineering, Legal; Gold, Silver, Bronze; Low, Medium, High; USD, EUR, GBP
+    ; Monday, Tuesday, Wednesday, Friday; Credit card, Cash, Bank transfer, Direct debit; yes, no
+    ; Single, Married, Divorced, Widowed; offen, bezahlt, storniert; Electronics, Clothing, Books, Toys
+    ; TRUE, FALSE; S, M, L, XL; North, South, East, West; January, February, March, April, May, June"""
+OPENINGS = "Please call|Customer asked|We wrote to Ms Patel|No reply yet|sent a reminder|Waiting to hear"
+ENDINGS = "about the late invoice|about a refund.|on the damaged parcel, which never arrived.|again|today"
+
+
+def is_right(answers, truths):
+    return np.array([truth in (own, coarse(own or "")) for own, truth in zip(answers, truths, strict=True)])
+
+
+def typed(model, column, adapt):
+    ranking = model.rank(column["name"], adapt=adapt)
+    return is_right(ranking.types[:, 0], column["type"]), np.nan_to_num(ranking.confidences[:, 0])
+
+
+def percent(values):
+    return f"{100 * np.mean(values):.1f}" if len(values) else ""
+
+
+def adapting(model, lists):
+    def drawn(count, draws):
+        return [own.sample(min(count, len(own)), seed=seed) for own in lists for seed in range(draws)]
+
+    pairs = [pl.concat(pair) for pair in combinations(drawn(300, 1), 2)]
+    table = []
+    for title, columns in [
+        ("Each list", lists),
+        ("200 rows of each", drawn(200, 3)),
+        ("20 rows of each", drawn(20, 12)),
+        ("3 rows of each", drawn(3, 25)),
+        ("Each two lists, mixed", pairs),
+        ("All lists, mixed", [pl.concat(lists)]),
+    ]:
+        results = [[typed(model, column, adapt) for column in columns] for adapt in (False, True)]
+        cells = (percent([own[part].mean() for own in side]) for part in (0, 1) for side in results)
+        table.append((title, *cells))
+
+    strays = {False: [], True: []}
+    for main in drawn(1000, 1):
+        others = pl.concat(lists).filter(
+            ~pl.col("type").str.slice(0, 3).is_in(main["type"].str.slice(0, 3).implode())
+        )
+        for seed in range(5 if len(others) else 0):
+            few = others.sample(min(len(main) // 50 + 1, len(others)), seed=seed)
+            for adapt, own in strays.items():
+                own.append(np.array(typed(model, pl.concat([few, main]), adapt))[:, : len(few)])
+    if strays[True]:
+        (right, confidence), (adapted, _) = (np.hstack(own) for own in strays.values())
+        is_sure = confidence >= SURE
+        table.append(("Strays", percent(right), percent(adapted)))
+        table.append(("Sure strays", percent(right[is_sure]), percent(adapted[is_sure])))
+    print_table(["Column", "Accuracy", "With `--adapt`", "Confidence", "With `--adapt`"], table)
+
+
+def other_columns(random, rows):
+    def word():
+        return "".join(random.choice("bdklmnrst") + random.choice("aeiou") for _ in range(3))
+
+    def day():
+        return datetime.datetime(2020, 1, 1) + datetime.timedelta(seconds=random.randrange(10**8))
+
+    def digits(count):
+        return "".join(random.choices("0123456789", k=count))
+
+    forms = [
+        lambda: str(random.randrange(10**5)),
+        lambda: f"{random.uniform(-1e4, 1e4):,.2f}",
+        lambda: f"EUR {random.uniform(0, 900):.2f}",
+        lambda: f"{random.randrange(99)} kg",
+        *(lambda form=form: day().strftime(form) for form in ("%F %T", "%d/%m/%Y", "%d %B %Y", "%b %d, %Y")),
+        lambda: str(uuid.UUID(int=random.getrandbits(128))),
+        lambda: f"INV-{digits(6)}",
+        lambda: f"NL{digits(2)} ABNA {digits(4)} {digits(4)} {digits(2)}",
+        lambda: f"{word()[:2].upper()}{digits(1)} {digits(1)}{word()[:2].upper()}",
+        lambda: f"{word()}.{word()}@{word()}.com",
+        lambda: f"https://www.{word()}.org/{word()}",
+        lambda: f"{word()}_{word()}.pdf",
+        lambda: f"+44 20 {digits(4)} {digits(4)}",
+        lambda: f"({digits(3)}) {digits(3)}-{digits(4)}",
+        lambda: f"{random.choice(OPENINGS.split('|'))} {random.choice(ENDINGS.split('|'))}",
+        lambda: f"{random.choice(OPENINGS.split('|'))} about order {digits(5)} and the missing parts",
+        *(lambda own=own: random.choice(own.split(",")).strip() for own in CATEGORIES.split(";")),
+    ]
+    return [[form() for _ in range(rows)] for form in forms]
+
+
+def profiling(model, lists):
+    """No column has a heading, which would give given names and surnames away."""
+
+    def judged(cells):
+        return profile_column("", ColumnSample(pl.Series(cells, dtype=pl.String), 1), model)
+
+    def is_main(column):
+        types = column["type"].value_counts().sort("count", "type", descending=True)["type"]
+        return is_right([judged(column["name"]).type], types[:1])[0]
+
+    random, sizes = Random(0), (30, 100, 300, 1000)
+    samples = [
+        own.sample(min(size, len(own)), seed=seed) for own in lists for size in sizes for seed in (0, 1)
+    ]
+    of_names = list(map(is_main, samples))
+    of_others = [judged(cells) for cells in other_columns(random, 300)]
+    are_other = [own.type == OTHER and not own.personal_names for own in of_others]
+    people = pl.concat(lists).filter(pl.col("type") == "PER")["name"]
+    parts = people.str.extract_groups(r"^(\S+), (\S+)").struct.unnest().drop_nulls().get_columns()
+    parts = [own.sample(min(size, len(own)), seed=0) for own in parts if len(own) for size in sizes]
+    without_people = [own for own in samples if "PER" not in own["type"]]
+    rows = [
+        ("From the lists: main type is right", of_names),
+        ("Made up, of no names: `OTHER`", are_other),
+        ("Both", of_names + are_other),
+        ("Given names or surnames, with no heading: found", [judged(own).personal_names for own in parts]),
+        (
+            "Without people: said to have none",
+            [not judged(own["name"]).personal_names for own in without_people],
+        ),
+    ]
+    print_table(["Columns", "How many", "Percent"], [(title, len(own), percent(own)) for title, own in rows])
+
+
+def reviewing(model, lists):
+    """A list has each name once, so the names are repeated as in a ledger, by Zipf's law."""
+    mended = {"`--review`": [], "The least sure": [], "The commonest": []}
+    for own in lists:
+        own = own.unique("name", keep="first", maintain_order=True).sample(fraction=1, shuffle=True, seed=0)
+        rows = np.ceil(len(own) / np.arange(1, len(own) + 1)).astype(int)
+        right, confidences = typed(model, own, adapt=True)
+        ledger, review = own["name"].gather(np.repeat(np.arange(len(own)), rows)), ReviewList(REVIEWED)
+        review.add(ledger, *model.rank(ledger, adapt=True).series(), range(len(ledger)))
+        listed = own["name"].is_in(review.table()["name"].implode()).to_numpy()
+        choices = listed, np.argsort(confidences, kind="stable")[:REVIEWED], slice(REVIEWED)
+        for results, chosen in zip(mended.values(), choices, strict=True):
+            results.append(((wrong := rows * ~right)[chosen].sum(), wrong.sum()))
+    shares = ((title, percent([np.divide(*np.sum(own, axis=0))])) for title, own in mended.items())
+    print_table([f"{REVIEWED} names of each list", "Wrong rows that they cover"], shares)
+
+
+def costs(names, model_path, rows=5_000_000):
+    model = ["--model", model_path] if model_path else []
+    with tempfile.TemporaryDirectory() as scratch:
+        path, output = Path(scratch, "names.csv"), ["-o", Path(scratch, "typed.csv")]
+        names.sample(rows, with_replacement=True, seed=0).with_row_index("id").write_csv(path)
+        table = [
+            (f"`{' '.join(command)}`", run_measured(ONOMA, *command, *arguments, *model))
+            for command, arguments in [
+                (["profile"], [path]),
+                (["classify"], ["-i", path, *output]),
+                (["classify", "--adapt"], ["-i", path, *output]),
+                (["classify", "--review"], [Path(scratch, "check.csv"), "-i", path, *output]),
+            ]
+        ]
+    print_table([f"{rows:,} CSV rows", "Time and memory"], table)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", type=Path)
+    parser.add_argument("--model", type=Path, help="by default, the shipped one")
+    parser.add_argument("--costs", action="store_true", help="also time the commands on a large file")
+    arguments = parser.parse_args()
+    names = read_columns(arguments.names, ["name", "type", "source"]).drop("line").drop_nulls()
+    model, lists = NameClassifier.load(arguments.model), names.partition_by("source")
+    for measure in (adapting, profiling, reviewing):
+        measure(model, lists)
+    if arguments.costs:
+        costs(names, arguments.model)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""`onoma profile`: what each column of a table holds."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from onoma.cli import checks, options
+from onoma.cli.terminal import aligned, printable
+from onoma.formats.layout import Layout
+from onoma.formats.output import standard_output
+from onoma.names.classifier import NameClassifier
+
+if TYPE_CHECKING:
+    from onoma.names.profiling import ColumnProfile
+
+_SHOWN_OF_THE_MIX = 3
+_SHOWN_CHARACTERS = 30
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["csv", "tsv", "jsonl"], case_sensitive=False),
+    help="For programs.  [default: a table for people]",
+)
+@options.model_option("A name model.")
+@click.option(
+    "--input-format",
+    type=click.Choice(options.TABLE_FORMATS, case_sensitive=False),
+    help="For an input with no known extension.",
+)
+@options.layout_options
+def profile(
+    file: str, output_format: str | None, model_path: str | None, input_format: str | None, layout: Layout
+) -> None:
+    """Tell what each column of a table holds.
+
+    For each: its main type and that type's share, the other types, examples, and whether it has personal
+    names. A large FILE is sampled, and - is standard input.
+    """
+    import polars as pl
+
+    from onoma.formats.tables import write_frame
+    from onoma.names import profiling
+
+    checks.table_options(has_file=True, input_format=input_format, columns=(), layout=layout)
+    checks.not_an_input(None, file, model_path)
+    model = NameClassifier.load(model_path)
+    columns = profiling.profile(file, model=model, input_format=input_format, layout=layout)
+    if output_format in ("csv", "tsv"):
+        rows = [
+            own._asdict() | {"mix": _mix(own, len(own.mix)), "examples": " | ".join(own.examples)}
+            for own in columns
+        ]
+        write_frame(pl.DataFrame(rows, infer_schema_length=None), None, output_format)
+        return
+    if output_format == "jsonl":
+        lines = [json.dumps(own._asdict(), ensure_ascii=False) for own in columns]
+    else:
+        lines = [_for_people(columns), "", _where_people_are(columns)]
+    with standard_output() as stream:
+        stream.write("".join(f"{line}\n" for line in lines).encode())
+
+
+def _mix(column: "ColumnProfile", count: int) -> str:
+    return ", ".join(f"{label} {share:.0%}" for label, share in list(column.mix.items())[:count])
+
+
+def _for_people(columns: Sequence["ColumnProfile"]) -> str:
+    rows = [
+        (
+            own.column,
+            own.holds,
+            own.type or "",
+            "" if own.share is None else f"{own.share:5.0%}",
+            _mix(own, _SHOWN_OF_THE_MIX),
+            " | ".join(map(_shortened, own.examples)),
+        )
+        for own in columns
+    ]
+    return aligned([("column", "holds", "type", "share", "mix", "examples"), *rows])
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+
+
+def _where_people_are(columns: Sequence["ColumnProfile"]) -> str:
+    found = [
+        own.column + ("" if own.type == "PER" else " (among other values)")
+        for own in columns
+        if own.personal_names
+    ]
+    lines = [
+        f"Personal names are in: {', '.join(found)}" if found else "No column of personal names was found."
+    ]
+    if texts := [own.column for own in columns if own.holds in ("free text", "e-mail addresses")]:
+        lines.append(f"Names may also stand within: {', '.join(texts)}")
+    return "\n".join(map(printable, lines))

@@ -1,0 +1,136 @@
+"""Typing a name in the light of its column: "Jordan" among people is a person.
+
+A model's probabilities assume the mix of types that it was trained on. Expectation-maximisation estimates
+the column's own mix from those probabilities, and each type is then weighted by how much commoner it is in
+the column. Names from a new source break that method's assumption that a type's names look alike everywhere,
+so it is held back where it would do harm: in a column of many types, in a short one, and on a sure name.
+"""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.name_scoring import name_keys
+from onoma._kernels.text import Strings
+from onoma.columns import MAX_NAME_CHARACTERS, as_list, as_texts
+from onoma.labels import coarse
+from onoma.text.folding import folding
+
+PROBE_NAMES = Path(__file__).with_name("probe_names.txt")
+SAMPLE_SIZE = 5000
+
+_BATCH = 100_000
+_ROUNDS = 30
+_MOST_PRIOR = 2.5  # times an even share; made-up names overstate the types that take whatever is unfamiliar
+# The chance that two of its names have one coarse type, under which a column is mixed and over which, pure.
+_PURITY = (0.3, 0.6)
+_PURE_EXPONENT = 0.65  # flattens the probabilities, since a model is too sure of its mistakes on a new source
+_SHORT_COLUMN = 2  # so many other names give half of the strength
+_STRAY_WEIGHT = 0.002  # of a type that the column seems to lack, beside its main type
+_SURE = (0.85, 0.95)  # the probability from which a name starts to resist its column, and is unmoved by it
+
+
+class NameSample:
+    """The distinct names with the smallest hashes: the same in any order, however often a name repeats.
+
+    Values without letters say nothing of the names beside them, and are left out.
+    """
+
+    def __init__(self, names: Iterable[Any] = ()) -> None:
+        self._by_key: dict[int, str] = {}
+        self._largest_key = 2**64 - 1
+        self.add(names)
+
+    def add(self, names: Iterable[Any]) -> None:
+        cells = as_list(names)
+        for start in range(0, len(cells), _BATCH):
+            distinct = list(filter(None, set(as_texts(cells[start : start + _BATCH]))))
+            keys = name_keys(folding(), Strings(distinct))
+            for row in np.flatnonzero(keys <= np.uint64(self._largest_key)).tolist():
+                key, name = int(keys[row]), distinct[row]
+                if len(name) <= MAX_NAME_CHARACTERS and any(map(str.isalpha, name)):
+                    self._by_key[key] = min(name, self._by_key.get(key, name))
+            if len(self._by_key) > SAMPLE_SIZE:
+                self._by_key = dict(heapq.nsmallest(SAMPLE_SIZE, self._by_key.items()))
+                self._largest_key = max(self._by_key)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for _, name in sorted(self._by_key.items())]
+
+
+class TypeMix(NamedTuple):
+    """What a column holds, by type. `weights` multiply the model's probabilities."""
+
+    shares: dict[str, float]
+    weights: dict[str, float]
+
+
+def probe_names() -> list[str]:
+    return PROBE_NAMES.read_text(encoding="utf-8").splitlines()
+
+
+def estimate_mix(
+    probabilities: NDArray[np.float32], of_probes: NDArray[np.float32], types: Sequence[str]
+) -> TypeMix:
+    """From the probabilities of a column's distinct names, and those of `probe_names`."""
+    answered = probabilities[probabilities.any(axis=1)].astype(float)
+    priors = _priors(of_probes)
+    shares = _likeliest_shares(answered / priors, priors)
+    purity = _ramp((np.bincount(families(types), shares) ** 2).sum(), _PURITY)
+    shares = _likeliest_shares(answered ** (1 - (1 - _PURE_EXPONENT) * purity) / priors, priors)
+
+    weights = shares / priors
+    others = max(len(answered) - 1, 0)
+    strength = min(2 * purity, 1) * others / (others + _SHORT_COLUMN)
+    weights = (weights / weights[shares.argmax()] + _STRAY_WEIGHT) ** strength
+    return TypeMix(*(dict(zip(types, own.tolist(), strict=True)) for own in (shares, weights)))
+
+
+def reweighted(
+    probabilities: NDArray[np.float32], weights: NDArray[np.float32], family: NDArray[np.intp]
+) -> NDArray[np.float32]:
+    """Each row keeps its sum. A name that is sure of its type, or of its coarse type, stays so."""
+    adapted = probabilities * weights
+    totals = np.maximum(adapted.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    adapted *= probabilities.sum(axis=1, keepdims=True) / totals
+    best = probabilities.argmax(axis=1)[:, None]
+    resistance = np.zeros(len(probabilities), np.float32)
+    for is_own in (best == np.arange(len(family)), family[best] == family):
+        before, after = (probabilities * is_own).sum(axis=1), (adapted * is_own).sum(axis=1)
+        # Where it stays sure anyway, the column may still choose among the fine types.
+        np.maximum(resistance, _ramp(before, _SURE) * (after < np.minimum(before, _SURE[0])), out=resistance)
+    adapted += resistance[:, None] * (probabilities - adapted)
+    return adapted.clip(0, 1)
+
+
+def families(types: Sequence[str]) -> NDArray[np.intp]:
+    """A number for each type, which those of one coarse type share."""
+    return np.unique(np.array([coarse(label) for label in types], object), return_inverse=True)[1]
+
+
+def _priors(of_probes: NDArray[np.float32]) -> NDArray[np.float64]:
+    """A model does not store the mix that it assumes, but shows it on names that it cannot know."""
+    even = 1 / of_probes.shape[1]
+    totals = of_probes.sum(axis=0, dtype=float)
+    # The fewer the types, the more of them a chance leaning of the made-up names would distort.
+    priors: NDArray[np.float64] = np.minimum(totals / max(totals.sum(), 1), _MOST_PRIOR * even) + even**2
+    return priors / float(priors.sum())
+
+
+def _likeliest_shares(likelihoods: NDArray[np.float64], priors: NDArray[np.float64]) -> NDArray[np.float64]:
+    """By expectation-maximisation, with the priors counted as one more name."""
+    shares = priors
+    for _ in range(_ROUNDS):
+        counts = shares * np.einsum("i,ij->j", 1 / np.einsum("ij,j->i", likelihoods, shares), likelihoods)
+        shares = (counts + priors) / (len(likelihoods) + 1)
+    return shares
+
+
+def _ramp(value: Any, ends: tuple[float, float]) -> Any:
+    """0 up to the first end, and 1 from the second."""
+    return np.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1)

@@ -1,0 +1,198 @@
+"""What each column of an unfamiliar table holds.
+
+The classifier takes any cell for a name, and adapting makes it sure of the column's commonest guess. So what
+is plainly something else is first told by its form, and a few words that repeat must convince it unadapted.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from onoma.columns import MAX_NAME_CHARACTERS
+from onoma.formats.layout import DETECTED, Layout
+from onoma.formats.tables import Table
+from onoma.formats.tables.sampling import ColumnSample, open_skimmed, sample_cells
+from onoma.labels import OTHER, coarse
+from onoma.names.adapting import families
+from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.text.folding import fold
+
+_PERSON = "PER"
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
+_TIME = r"\d\d?:\d\d(:[\d.]+)? ?([ap]m|z|utc|gmt|[+-][\d:]+)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    rf"|(\pL+,? )?(\d\d?(st|nd|rd|th|\.)?[ -]{_MONTH},?[ -]\d+"
+    rf"|{_MONTH}[ -](\d\d?(st|nd|rd|th)?,? )?\d\d(\d\d)?)"
+)
+# The first that fits a whole cell. No name has one of these forms.
+_FORMS = {
+    "dates or times": rf"(?i)({_DAY})([ t,]+{_TIME})?|{_TIME}",
+    "phone numbers": r"((\+\d|\(\d+\)|0\d+[ /-])[\d ()./-]{5,}\d|(\d{3}[.-]){2}\d{4})( ?(x|ext\.?) ?\d+)?",
+    "numbers": r"([A-Z]{3} )?\W*\d[\d.,' \u00a0\u202f]*([eE][+-]?\d+)?\W*( [A-Z]{3}| ?[kKmMcG]?[gmlB])?",
+    "e-mail addresses": r"\S+@\S+\.\S+",
+    "web addresses or paths": r"(?i)([a-z]+://|www\.|[a-z]:\\|[.~]*/)\S+",
+    "lists or objects": r"(?s)\[.*\]|\{.*\}",
+    "codes": r"\PL+",
+}
+# A name may have one of these, so they count only where most of a column has them.
+_HABITS = {
+    "yes or no": r"(?i)y|n|t|f|yes|no|true|false|ja|nein|nee|oui|non|s[ií]|да|нет|on|off",
+    "codes": (
+        r"\S*[\d_]\S*|\p{Lu}{1,3}|[a-z]{1,2}|[a-z]{2}-[A-Z]{2}|[\w-]+\.[a-z]{2,4}"
+        r"|([A-Z]{0,4}\d[A-Z\d]*[ /-]?)+[A-Z]{0,2}|[A-Z]{2}\d\d( [A-Z\d]{1,4})+"
+    ),
+    "free text": r"(?s)(\S+\s+){15}.*|.{150,}|.*\s\p{Ll}+\s.*\p{Ll}{3}[.!?]|.*[。！？।]",
+}
+_PHRASE = r"\S+( \S+)*( \p{Ll}\S*){2}( \S+)?|\p{Ll}\S*( \p{Ll}\S*)*|\S+ \p{Ll}\S*"
+_NAME_PART = r"[\pL\pM.'’-]+( [\pL\pM.'’-]+){0,2}"
+_PART_HEADINGS = {
+    "given names": r"""(first|given|fore|middle|christian|f)n(ame|m) ^first$ ^given$ vorname prenom voornaam
+        primernombre nombredepila primeironome fornavn fornamn etunimi keresztnev ^imie$ ^имя$ ^名$""",
+    "surnames": r"""(last|sur|family|maiden|l)n(ame|m)s?$ ^last$ nachname familienname achternaam apellido
+        cognome sobrenome nomdefamille e(ft|tt)erna[vm]n sukunimi vezeteknev nazwisko soyad фамилия ^姓$""",
+}
+_NAMES_OF = {
+    "PER": "personal names",
+    "ORG": "organisations",
+    "LOC": "places",
+    "PRO": "products or works",
+    "EVT": "events",
+    OTHER: "other words",
+}
+_MOST_CATEGORIES = 40
+_CONVINCING = 0.6  # the mean probability of one coarse type, before adapting
+_SURE = 0.8
+_PEOPLE_WORTH_TELLING = 0.1
+_LEAST_SHARE = 0.01
+_EXAMPLES, _EXAMPLE_CHARACTERS = 3, 60
+
+
+class ColumnProfile(NamedTuple):
+    """Shares are of the filled cells. A column of no names has the type OTHER, and an empty one None."""
+
+    column: str
+    type: str | None
+    share: float | None
+    holds: str
+    """In plain words, such as "surnames", "places" or "dates or times"."""
+    personal_names: bool
+    """Whether it has them, if only in a tenth of its cells."""
+    filled: float
+    """The share of all rows that have something in this column."""
+    mix: dict[str, float]
+    """The other types that have a hundredth or more, commonest first."""
+    examples: list[str]
+    """Of the main type."""
+
+
+def profile(
+    path: str | Path,
+    *,
+    model: NameClassifier | None = None,
+    input_format: str | None = None,
+    layout: Layout = DETECTED,
+) -> list[ColumnProfile]:
+    """What each column of a file holds, judged from a sample of its rows."""
+    with open_skimmed(path, input_format=input_format, layout=layout) as table:
+        return profile_table(table, model or shipped_classifier())
+
+
+def profile_table(table: Table, model: NameClassifier) -> list[ColumnProfile]:
+    """As `profile`, for an open table, whose batches it uses up."""
+    pairs = zip(table.header, sample_cells(table), strict=True)
+    return [profile_column(heading, sample, model) for heading, sample in pairs]
+
+
+def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) -> ColumnProfile:
+    if sample.cells.is_empty():
+        return ColumnProfile(heading, None, None, "nothing", False, 0.0, {}, [])
+    cells = sample.cells.str.slice(0, MAX_NAME_CHARACTERS).alias("cell")
+    typed, holds = _typed(heading, cells, model)
+    counts = typed["type"].value_counts().sort("count", "type", descending=[True, False])
+    (main, share), *rest = ((label, round(count / len(cells), 4)) for label, count in counts.iter_rows())
+    of_main = typed.filter(pl.col("type") == main)["cell"]
+    if holds is None:
+        holds = _NAMES_OF.get(coarse(main), main)
+        if main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
+            holds = "given names or surnames"
+    people = typed["is_person"].sum() / len(cells)
+    return ColumnProfile(
+        heading,
+        main,
+        share,
+        holds,
+        coarse(main) == _PERSON or people >= _PEOPLE_WORTH_TELLING,
+        round(sample.filled, 4),
+        {label: own for label, own in rest if own >= _LEAST_SHARE},
+        of_main.unique(maintain_order=True).head(_EXAMPLES).str.slice(0, _EXAMPLE_CHARACTERS).to_list(),
+    )
+
+
+def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.DataFrame, str | None]:
+    """Each `cell` with its `type` and `is_person`; and what they are, if their main type does not say."""
+    forms = _forms(cells, _FORMS)
+    words = cells.filter(forms.is_null())
+    types: Sequence[str | None] = [OTHER] * len(words)
+    is_person = np.zeros(len(words), bool)
+    holds = _name_part(heading, words) or _no_names(words, model) if len(words) else None
+    if holds in _PART_HEADINGS:
+        types, is_person = [_PERSON] * len(words), ~is_person
+    elif holds is None:
+        ranking = model.rank(words, adapt=True)
+        types = ranking.types[:, 0].tolist()
+        is_person = np.array([coarse(label or OTHER) == _PERSON for label in types], bool)
+        is_person &= model.rank(words, min_confidence=_SURE).types[:, 0] == ranking.types[:, 0]
+    parts = [
+        pl.DataFrame({"cell": words, "type": pl.Series(types, dtype=pl.String), "is_person": is_person}),
+        cells.filter(forms.is_not_null()).to_frame().with_columns(type=pl.lit(OTHER), is_person=False),
+    ]
+    if _is_mostly(forms.is_not_null()):
+        holds, parts = _commonest(forms), parts[::-1]
+    return pl.concat(parts).with_columns(pl.col("type").fill_null(OTHER)), holds
+
+
+def _name_part(heading: str, words: pl.Series) -> str | None:
+    """One word alone is often a town too, so here the heading counts."""
+    letters = re.sub(r"[\W\d_]", "", fold([heading])[0])
+    for part, patterns in _PART_HEADINGS.items():
+        if re.search("|".join(patterns.split()), letters) and _is_mostly(_fits(words, _NAME_PART)):
+            return part
+    return None
+
+
+def _no_names(words: pl.Series, model: NameClassifier) -> str | None:
+    """What the cells are, if they are no names."""
+    if _is_mostly((habits := _forms(words, _HABITS)).is_not_null()):
+        return _commonest(habits)
+    distinct = words.unique(maintain_order=True)
+    are_categories = len(distinct) <= min(_MOST_CATEGORIES, 0.6 * len(words))
+    if not are_categories and not _is_mostly(_fits(distinct, _PHRASE)):
+        return None
+    by_family = np.bincount(family := families(model.types_), model.predict_proba(distinct).mean(axis=0))
+    likeliest = coarse(model.types_[int(np.argmax(family == by_family.argmax()))])
+    # Any phrase may be a title.
+    if by_family.max() >= _CONVINCING and likeliest != OTHER and (are_categories or likeliest != "PRO"):
+        return None
+    return "categories" if are_categories else "free text"
+
+
+def _forms(cells: pl.Series, patterns: dict[str, str]) -> pl.Series:
+    fitting = (pl.when(_fits(cells, pattern)).then(pl.lit(form)) for form, pattern in patterns.items())
+    return pl.select(form=pl.coalesce(fitting)).to_series()
+
+
+def _fits(cells: pl.Series, pattern: str) -> pl.Series:
+    return cells.str.contains(rf"^(?:{pattern})$")
+
+
+def _is_mostly(marks: pl.Series) -> bool:
+    return 2 * marks.sum() > len(marks)
+
+
+def _commonest(labels: pl.Series) -> str:
+    return str(labels.drop_nulls().mode().min())

@@ -1,0 +1,115 @@
+"""Checking a model's answers: which names are worth a look, and which rows a person has since corrected."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from onoma.columns import MAX_NAME_CHARACTERS
+from onoma.errors import InputError
+from onoma.formats.layout import DETECTED, Layout
+from onoma.labels import coarse
+from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.labelled import read_labelled_names
+from onoma.text.folding import fold
+
+_FEWEST_CANDIDATES = 250_000
+_MOST_TRIED_TYPES = 3
+_ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
+
+
+class ReviewList:
+    """The names with the most rows that are likely to be wrong: their rows times their doubt.
+
+    Spellings that the model cannot tell apart are one name. The counts are exact up to 250,000 distinct
+    names; past that, those that have mattered least so far are forgotten.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size, self._kept = size, max(size, _FEWEST_CANDIDATES)
+        schema = {"type": pl.String, "confidence": pl.Float64, "rows": pl.Int64, "line": pl.Int64}
+        self._parts = [pl.DataFrame(schema={"key": pl.String, "name": pl.String, **schema})]
+
+    def add(self, names: pl.Series, types: pl.Series, confidences: pl.Series, lines: Sequence[int]) -> None:
+        rows = pl.DataFrame({"name": names, "type": types, "confidence": confidences})
+        distinct = (
+            rows.with_columns(line=pl.Series(lines, dtype=pl.Int64))
+            .filter(pl.col("confidence").ne_missing(1), pl.col("name").str.len_chars() <= MAX_NAME_CHARACTERS)
+            .group_by("name", maintain_order=True)
+            .agg(pl.all().first(), rows=pl.len().cast(pl.Int64))
+        )
+        keyed = distinct.with_columns(key=pl.Series(fold(distinct["name"].to_list()), dtype=pl.String))
+        self._parts.append(keyed.filter(pl.col("key") != "").select(self._parts[0].columns))
+        if sum(map(len, self._parts)) > 2 * self._kept:
+            self._parts = [self._first(self._kept)]
+
+    def table(self) -> pl.DataFrame:
+        """`name`, `type`, `confidence`, `rows`, and `line`, on which the name first stands."""
+        return self._first(self._size).drop("key")
+
+    def _first(self, count: int) -> pl.DataFrame:
+        names = (
+            pl.concat(self._parts)
+            .group_by("key")
+            .agg(pl.col("name", "type", "confidence").first(), pl.col("rows").sum(), pl.col("line").min())
+        )
+        wrong_rows = pl.col("rows") * (1 - pl.col("confidence").fill_null(0))
+        return names.sort(-wrong_rows, "line", "key").head(count)
+
+
+def read_corrections(
+    paths: Sequence[str | Path],
+    model: NameClassifier | None = None,
+    *,
+    only_edits: bool = False,
+    layout: Layout = DETECTED,
+) -> pl.DataFrame:
+    """As `read_labelled_names`, for files that may be edited output of `model`, or of the shipped model.
+
+    There, a name that is corrected in one row is corrected in all. `only_edits` leaves the other names out.
+    """
+    return read_labelled_names(paths, layout=layout, sift=partial(_sifted, model, only_edits))
+
+
+def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
+    model, is_edited = model or shipped_classifier(), pl.col("is_edited")
+    columns = [own.with_columns(is_edited=~_is_answer(model, own)) for own in rows.partition_by("column")]
+    rows = pl.concat(columns).drop_nulls("type").sort("line", "column")
+    rows = rows.with_columns(key=pl.Series(fold(rows["name"].to_list()), dtype=pl.String))
+    edits = rows.filter(is_edited)
+    rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)
+    if len(rivals):
+        name, label, line, key = rivals.select("name", "type", "line", "key").row(0)
+        others = rivals.filter(pl.col("key") == key, pl.col("type").str.to_uppercase() != label.upper())
+        raise InputError(
+            f"{file}, line {line}: {name[:60]!r} is {label} here and {others['type'][0]} on line "
+            f"{others['line'][0]}; give it one type, or leave the wrong one empty"
+        )
+    if only_edits and edits.is_empty():
+        raise InputError(f"{file} has only the model's own answers: correct a type, or leave out --base")
+    return edits if only_edits else rows.filter(is_edited | ~is_edited.any().over("key"))
+
+
+def _is_answer(model: NameClassifier, rows: pl.DataFrame) -> pl.Series:
+    """Whether each row still has the type and the confidence that the model gave it.
+
+    The file does not say which options made it, so the usual ones are tried, and the confidences tell.
+    """
+    names, written = rows["name"].to_list(), rows["confidence"].to_numpy()
+    known = set(map(coarse, model.types_))
+    counts = Counter(coarse(label) for label in rows["type"] if label and coarse(label) in known)
+    commonest = [label for label, _ in counts.most_common(_MOST_TRIED_TYPES)]
+    limits = [None, *(commonest[: count + 1] for count in range(len(commonest)))]
+    most, is_answer = 0, np.zeros(len(rows), bool)
+    for types, adapt in product(limits, (False, True)):
+        ranking = model.rank(names, types=types, adapt=adapt)
+        agrees = abs(ranking.confidences[:, 0] - written) <= _ROUNDING
+        if agrees.sum() > most:
+            most, is_answer = agrees.sum(), agrees & (ranking.types[:, 0] == rows["type"].to_numpy())
+        if most == rows["confidence"].count():
+            break
+    return pl.Series(is_answer)
