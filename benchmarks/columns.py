@@ -137,6 +137,8 @@ def profiling(model, lists):
     parts = people.str.extract_groups(r"^(\S+), (\S+)").struct.unnest().drop_nulls().get_columns()
     parts = [own.sample(min(size, len(own)), seed=0) for own in parts if len(own) for size in sizes]
     without_people = [own for own in samples if "PER" not in own["type"]]
+    words = (own.filter(~pl.col("name").str.contains(" "), pl.col("type") != "PER") for own in lists)
+    without_people += [own.sample(size, seed=0) for own in words for size in sizes if size <= len(own)]
     rows = [
         ("From the lists: main type is right", of_names),
         ("Made up, of no names: `OTHER`", are_other),

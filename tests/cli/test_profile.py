@@ -28,6 +28,7 @@ COLUMNS = {
     "phone": (["+44 20 7946 0958", "(555) 010-4477", "555-010-4477"], "OTHER", "phone numbers"),
     "paid": (["Yes", "No"], "OTHER", "yes or no"),
     "status": (["Active", "Closed", "Pending"], "OTHER", "categories"),
+    "title": (["Mr", "Mrs", "Dr."], "OTHER", "categories"),
     "note": ([f"We wrote to {name} about the invoice." for name in PEOPLE], "OTHER", "free text"),
     "blank": ([" "], None, "nothing"),
 }
@@ -61,6 +62,13 @@ def test_shares_are_of_filled_rows_and_a_minority_of_people_is_told():
     pl.DataFrame({"payee": FIRMS[:30] * 2 + PEOPLE[:30] + ["-"] * 10 + [""] * 100}).write_csv("payees.csv")
     (payee,) = onoma.profile("payees.csv")
     assert payee[1:-1] == ("ORG-CO", 0.6, "organisations", True, 0.5, {"PER": 0.3, "OTHER": 0.1})
+
+
+def test_surnames_need_no_heading_and_towns_are_none():
+    surnames = "Scheuren Wintrow Garratt Hardin Gormley Kowalski Nakamura Petrov Fischer Moreau Costa".split()
+    towns = "Harinagar Jhabua Rampur Leeds Hamburg Utrecht Lyon Porto Bergen Malmö Graz".split()
+    pl.DataFrame({"a": surnames, "b": towns}).write_csv("bare.csv")
+    assert [own.holds for own in onoma.profile("bare.csv")] == ["given names or surnames", "places"]
 
 
 def test_no_cell_of_the_csv_starts_a_formula():

@@ -99,12 +99,13 @@ def reweighted(
     totals = np.maximum(adapted.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     adapted *= probabilities.sum(axis=1, keepdims=True) / totals
     best = probabilities.argmax(axis=1)[:, None]
-    resistance = np.zeros(len(probabilities), np.float32)
-    for is_own in (best == np.arange(len(family)), family[best] == family):
-        before, after = (probabilities * is_own).sum(axis=1), (adapted * is_own).sum(axis=1)
-        # Where it stays sure anyway, the column may still choose among the fine types.
-        np.maximum(resistance, _ramp(before, _SURE) * (after < np.minimum(before, _SURE[0])), out=resistance)
-    adapted += resistance[:, None] * (probabilities - adapted)
+    rows = np.flatnonzero(np.take_along_axis(adapted, best, axis=1) < _SURE[0])
+    own, moved, resistance = probabilities[rows], adapted[rows], np.zeros(len(rows), np.float32)
+    for is_kept in (best[rows] == np.arange(len(family)), family[best[rows]] == family):
+        before, after = (own * is_kept).sum(axis=1), (moved * is_kept).sum(axis=1)
+        # Where its coarse type stays sure anyway, the column may still choose among the fine ones.
+        np.maximum(resistance, _ramp(before, _SURE) * (after < _SURE[0]), out=resistance)
+    adapted[rows] = moved + resistance[:, None] * (own - moved)
     return adapted.clip(0, 1)
 
 

@@ -5,6 +5,7 @@ is plainly something else is first told by its form, and a few words that repeat
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import Table
 from onoma.formats.tables.sampling import ColumnSample, open_skimmed, sample_cells
 from onoma.labels import OTHER, coarse
-from onoma.names.adapting import families
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.text.folding import fold
 
@@ -42,6 +42,10 @@ _FORMS = {
 # A name may have one of these, so they count only where most of a column has them.
 _HABITS = {
     "yes or no": r"(?i)y|n|t|f|yes|no|true|false|ja|nein|nee|oui|non|s[ií]|да|нет|on|off",
+    "categories": (
+        r"(?i)(mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?|(fe)?male|(north|south|east|west)(ern)?|central"
+        r"|(janu|febru)ary|march|april|may|june|july|august|(septem|octo|novem|decem)ber)\.?"
+    ),
     "codes": (
         r"\S*[\d_]\S*|\p{Lu}{1,3}|[a-z]{1,2}|[a-z]{2}-[A-Z]{2}|[\w-]+\.[a-z]{2,4}"
         r"|([A-Z]{0,4}\d[A-Z\d]*[ /-]?)+[A-Z]{0,2}|[A-Z]{2}\d\d( [A-Z\d]{1,4})+"
@@ -56,6 +60,7 @@ _PART_HEADINGS = {
     "surnames": r"""(last|sur|family|maiden|l)n(ame|m)s?$ ^last$ nachname familienname achternaam apellido
         cognome sobrenome nomdefamille e(ft|tt)erna[vm]n sukunimi vezeteknev nazwisko soyad фамилия ^姓$""",
 }
+_EITHER_PART = "given names or surnames"
 _NAMES_OF = {
     "PER": "personal names",
     "ORG": "organisations",
@@ -65,8 +70,8 @@ _NAMES_OF = {
     OTHER: "other words",
 }
 _MOST_CATEGORIES = 40
-_CONVINCING = 0.6  # the mean probability of one coarse type, before adapting
-_SURE = 0.8
+_FEW_WORDS = 10  # in a short table, they may be categories though none repeats
+_LIKELY, _CONVINCING, _SURE = 0.5, 0.6, 0.8  # probabilities of a coarse type, before adapting
 _PEOPLE_WORTH_TELLING = 0.1
 _LEAST_SHARE = 0.01
 _EXAMPLES, _EXAMPLE_CHARACTERS = 3, 60
@@ -119,7 +124,7 @@ def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) ->
     if holds is None:
         holds = _NAMES_OF.get(coarse(main), main)
         if main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
-            holds = "given names or surnames"
+            holds = _EITHER_PART
     people = typed["is_person"].sum() / len(cells)
     return ColumnProfile(
         heading,
@@ -139,8 +144,8 @@ def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.Da
     words = cells.filter(forms.is_null())
     types: Sequence[str | None] = [OTHER] * len(words)
     is_person = np.zeros(len(words), bool)
-    holds = _name_part(heading, words) or _no_names(words, model) if len(words) else None
-    if holds in _PART_HEADINGS:
+    holds = _part_by_heading(heading, words) or _unless_whole_names(words, model) if len(words) else None
+    if holds in (*_PART_HEADINGS, _EITHER_PART):
         types, is_person = [_PERSON] * len(words), ~is_person
     elif holds is None:
         ranking = model.rank(words, adapt=True)
@@ -156,8 +161,7 @@ def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.Da
     return pl.concat(parts).with_columns(pl.col("type").fill_null(OTHER)), holds
 
 
-def _name_part(heading: str, words: pl.Series) -> str | None:
-    """One word alone is often a town too, so here the heading counts."""
+def _part_by_heading(heading: str, words: pl.Series) -> str | None:
     letters = re.sub(r"[\W\d_]", "", fold([heading])[0])
     for part, patterns in _PART_HEADINGS.items():
         if re.search("|".join(patterns.split()), letters) and _is_mostly(_fits(words, _NAME_PART)):
@@ -165,20 +169,34 @@ def _name_part(heading: str, words: pl.Series) -> str | None:
     return None
 
 
-def _no_names(words: pl.Series, model: NameClassifier) -> str | None:
-    """What the cells are, if they are no names."""
+def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
+    """What the cells are, if they are no names or only parts of people's."""
     if _is_mostly((habits := _forms(words, _HABITS)).is_not_null()):
         return _commonest(habits)
     distinct = words.unique(maintain_order=True)
-    are_categories = len(distinct) <= min(_MOST_CATEGORIES, 0.6 * len(words))
-    if not are_categories and not _is_mostly(_fits(distinct, _PHRASE)):
+    single = distinct.filter(~distinct.str.contains(r"\s"))
+    are_single = 2 * len(single) > len(distinct)
+    are_few = len(distinct) <= min(_MOST_CATEGORIES, max(0.6 * len(words), are_single * _FEW_WORDS))
+    likeliest, probability = _likeliest_coarse_type(distinct, model)
+    # Alone, a surname may as well be a village. Two surnames make a person, and two villages do not.
+    if are_single and len(single) > 2 and probability < _SURE:
+        pairs = [single + " " + single.shift(step) for step in (1, -1, 2, -2)]
+        paired, of_pairs = _likeliest_coarse_type(pl.concat(pairs).drop_nulls(), model)
+        if paired == _PERSON and of_pairs >= (_CONVINCING if are_few else _LIKELY):
+            return _EITHER_PART
+    if not are_few and not _is_mostly(_fits(distinct, _PHRASE)):
         return None
-    by_family = np.bincount(family := families(model.types_), model.predict_proba(distinct).mean(axis=0))
-    likeliest = coarse(model.types_[int(np.argmax(family == by_family.argmax()))])
-    # Any phrase may be a title.
-    if by_family.max() >= _CONVINCING and likeliest != OTHER and (are_categories or likeliest != "PRO"):
-        return None
-    return "categories" if are_categories else "free text"
+    if probability >= _CONVINCING and likeliest != OTHER and (are_few or likeliest != "PRO"):
+        return None  # but any phrase may be the title of a work
+    return "categories" if are_few else _NAMES_OF[OTHER] if are_single else "free text"
+
+
+def _likeliest_coarse_type(names: pl.Series, model: NameClassifier) -> tuple[str, float]:
+    """With its mean probability."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for label, mean in zip(model.types_, model.predict_proba(names).mean(axis=0).tolist(), strict=True):
+        totals[coarse(label)] += mean
+    return max(totals.items(), key=lambda pair: pair[1])
 
 
 def _forms(cells: pl.Series, patterns: dict[str, str]) -> pl.Series:

@@ -17,6 +17,7 @@ from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.names.labelled import read_labelled_names
 from onoma.text.folding import fold
 
+_LISTED = pl.Schema({"name": str, "type": str, "confidence": float, "rows": int, "line": int})
 _FEWEST_CANDIDATES = 250_000
 _MOST_TRIED_TYPES = 3
 _ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
@@ -25,40 +26,36 @@ _ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
 class ReviewList:
     """The names with the most rows that are likely to be wrong: their rows times their doubt.
 
-    Spellings that the model cannot tell apart are one name. The counts are exact up to 250,000 distinct
-    names; past that, those that have mattered least so far are forgotten.
+    The counts are exact up to 250,000 distinct names. Past that, those that matter least so far are dropped.
     """
 
     def __init__(self, size: int) -> None:
         self._size, self._kept = size, max(size, _FEWEST_CANDIDATES)
-        schema = {"type": pl.String, "confidence": pl.Float64, "rows": pl.Int64, "line": pl.Int64}
-        self._parts = [pl.DataFrame(schema={"key": pl.String, "name": pl.String, **schema})]
+        self._parts = [pl.DataFrame(schema=_LISTED)]
 
     def add(self, names: pl.Series, types: pl.Series, confidences: pl.Series, lines: Sequence[int]) -> None:
         rows = pl.DataFrame({"name": names, "type": types, "confidence": confidences})
-        distinct = (
-            rows.with_columns(line=pl.Series(lines, dtype=pl.Int64))
-            .filter(pl.col("confidence").ne_missing(1), pl.col("name").str.len_chars() <= MAX_NAME_CHARACTERS)
-            .group_by("name", maintain_order=True)
-            .agg(pl.all().first(), rows=pl.len().cast(pl.Int64))
-        )
-        keyed = distinct.with_columns(key=pl.Series(fold(distinct["name"].to_list()), dtype=pl.String))
-        self._parts.append(keyed.filter(pl.col("key") != "").select(self._parts[0].columns))
+        rows = rows.with_columns(rows=pl.lit(1, pl.Int64), line=pl.Series(lines, dtype=pl.Int64))
+        is_name = pl.col("name").str.len_chars() <= MAX_NAME_CHARACTERS
+        self._parts.append(rows.filter(is_name, pl.col("confidence").ne_missing(1)))
         if sum(map(len, self._parts)) > 2 * self._kept:
             self._parts = [self._first(self._kept)]
 
     def table(self) -> pl.DataFrame:
         """`name`, `type`, `confidence`, `rows`, and `line`, on which the name first stands."""
-        return self._first(self._size).drop("key")
+        return self._first(self._size)
 
     def _first(self, count: int) -> pl.DataFrame:
-        names = (
-            pl.concat(self._parts)
-            .group_by("key")
-            .agg(pl.col("name", "type", "confidence").first(), pl.col("rows").sum(), pl.col("line").min())
-        )
+        joined = pl.exclude("rows").first(), pl.col("rows").sum()
+        names = pl.concat(self._parts).group_by("name").agg(*joined).sort("line", "name")
+        names = _with_keys(names).filter(pl.col("key") != "").group_by("key").agg(*joined)
         wrong_rows = pl.col("rows") * (1 - pl.col("confidence").fill_null(0))
-        return names.sort(-wrong_rows, "line", "key").head(count)
+        return names.sort(-wrong_rows, "line", "key").head(count).select(*_LISTED)
+
+
+def _with_keys(rows: pl.DataFrame) -> pl.DataFrame:
+    """Spellings that the model cannot tell apart have one `key`."""
+    return rows.with_columns(key=pl.Series(fold(rows["name"].to_list()), dtype=pl.String))
 
 
 def read_corrections(
@@ -78,8 +75,7 @@ def read_corrections(
 def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
     columns = [own.with_columns(is_edited=~_is_answer(model, own)) for own in rows.partition_by("column")]
-    rows = pl.concat(columns).drop_nulls("type").sort("line", "column")
-    rows = rows.with_columns(key=pl.Series(fold(rows["name"].to_list()), dtype=pl.String))
+    rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
     edits = rows.filter(is_edited)
     rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)
     if len(rivals):
