@@ -26,9 +26,8 @@ SAMPLE_SIZE = 5000
 _BATCH = 100_000
 _ROUNDS = 30
 _MOST_PRIOR = 2.5  # times an even share; made-up names overstate the types that take whatever is unfamiliar
-# The chance that two of its names have one coarse type, under which a column is mixed and over which, pure.
-_PURITY = (0.3, 0.6)
-_PURE_EXPONENT = 0.65  # flattens the probabilities, since a model is too sure of its mistakes on a new source
+_PURITY = (0.16, 0.52)  # under the first, a column is left alone; over the second, it counts as pure
+_FLATTENING = 0.4
 _SHORT_COLUMN = 2  # so many other names give half of the strength
 _STRAY_WEIGHT = 0.002  # of a type that the column seems to lack, beside its main type
 _SURE = (0.85, 0.95)  # the probability from which a name starts to resist its column, and is unmoved by it
@@ -81,8 +80,10 @@ def estimate_mix(
     answered = probabilities[probabilities.any(axis=1)].astype(float)
     priors = _priors(of_probes)
     shares = _likeliest_shares(answered / priors, priors)
-    purity = _ramp((np.bincount(families(types), shares) ** 2).sum(), _PURITY)
-    shares = _likeliest_shares(answered ** (1 - (1 - _PURE_EXPONENT) * purity) / priors, priors)
+    purity = _ramp(_purity(shares, families(types)), _PURITY)
+    # On a new source a model is too sure of its mistakes, which then pass for small shares of many types.
+    exponent = 1 - _FLATTENING * purity * max(1 - 2 / len(types), 0)
+    shares = _likeliest_shares(answered**exponent / priors, priors)
 
     weights = shares / priors
     others = max(len(answered) - 1, 0)
@@ -121,6 +122,12 @@ def _priors(of_probes: NDArray[np.float32]) -> NDArray[np.float64]:
     # The fewer the types, the more of them a chance leaning of the made-up names would distort.
     priors: NDArray[np.float64] = np.minimum(totals / max(totals.sum(), 1), _MOST_PRIOR * even) + even**2
     return priors / float(priors.sum())
+
+
+def _purity(shares: NDArray[np.float64], family: NDArray[np.intp]) -> float:
+    """The chance that two names have one coarse type, from 0 for even shares to 1."""
+    totals = np.bincount(family, shares) if family.any() else shares
+    return float((len(totals) * (totals**2).sum() - 1) / max(len(totals) - 1, 1))
 
 
 def _likeliest_shares(likelihoods: NDArray[np.float64], priors: NDArray[np.float64]) -> NDArray[np.float64]:

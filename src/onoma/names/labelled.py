@@ -127,7 +127,7 @@ def _classified_rows(table: Table, typed: list[str]) -> pl.DataFrame:
                 column=pl.lit(column),
                 name=batch[column],
                 type=label.str.strip_chars().replace("", None),
-                confidence=confidence.str.replace(",", ".").cast(pl.Float64, strict=False),
+                confidence=confidence.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False),
             )
             parts.append(rows.drop_nulls("name").unique(distinct, keep="first", maintain_order=True))
     return pl.concat(parts).unique(distinct, keep="first", maintain_order=True)

@@ -21,7 +21,7 @@ from onoma.labels import OTHER, coarse
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.text.folding import fold
 
-_PERSON = "PER"
+_PERSON, _WORK = "PER", "PRO-AR"
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
 _TIME = r"\d\d?:\d\d(:[\d.]+)? ?([ap]m|z|utc|gmt|[+-][\d:]+)?"
 _DAY = (
@@ -186,16 +186,16 @@ def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
             return _EITHER_PART
     if not are_few and not _is_mostly(_fits(distinct, _PHRASE)):
         return None
-    if probability >= _CONVINCING and likeliest != OTHER and (are_few or likeliest != "PRO"):
-        return None  # but any phrase may be the title of a work
+    if probability >= _CONVINCING and likeliest != OTHER:
+        return None
     return "categories" if are_few else _NAMES_OF[OTHER] if are_single else "free text"
 
 
 def _likeliest_coarse_type(names: pl.Series, model: NameClassifier) -> tuple[str, float]:
-    """With its mean probability."""
+    """With its mean probability. Any word or phrase may be the title of a work, so that shows nothing."""
     totals: defaultdict[str, float] = defaultdict(float)
     for label, mean in zip(model.types_, model.predict_proba(names).mean(axis=0).tolist(), strict=True):
-        totals[coarse(label)] += mean
+        totals[OTHER if label == _WORK else coarse(label)] += mean
     return max(totals.items(), key=lambda pair: pair[1])
 
 

@@ -19,6 +19,7 @@ from onoma.text.folding import fold
 
 _LISTED = pl.Schema({"name": str, "type": str, "confidence": float, "rows": int, "line": int})
 _FEWEST_CANDIDATES = 250_000
+_HIDDEN_DOUBT = 0.02  # on a new source, even a sure answer is sometimes wrong
 _MOST_TRIED_TYPES = 3
 _ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
 
@@ -49,7 +50,7 @@ class ReviewList:
         joined = pl.exclude("rows").first(), pl.col("rows").sum()
         names = pl.concat(self._parts).group_by("name").agg(*joined).sort("line", "name")
         names = _with_keys(names).filter(pl.col("key") != "").group_by("key").agg(*joined)
-        wrong_rows = pl.col("rows") * (1 - pl.col("confidence").fill_null(0))
+        wrong_rows = pl.col("rows") * (1 + _HIDDEN_DOUBT - pl.col("confidence").fill_null(0))
         return names.sort(-wrong_rows, "line", "key").head(count).select(*_LISTED)
 
 
