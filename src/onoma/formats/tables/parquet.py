@@ -33,19 +33,14 @@ _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
 
 
 def read(source: Source, most_cells: int | None = None) -> Table:
-    """A file of over `most_cells` gives only the first rows of row groups that are spread over it."""
+    """With `most_cells`, a large file gives only the first rows of row groups that are spread over it."""
     with _refusal_explained(source.name):
         file = _open(source, "us")
         if _needs_nanoseconds(source, file):
             file = _open(source, "ns")
         schema = file.schema_arrow
     index = _range_index(schema, file.metadata.num_rows)
-    most_rows = most_cells and max(most_cells // max(len(schema), 1), _SKIMMED_GROUPS)
-    parts = (
-        _skimmed(file, most_rows)
-        if most_rows and file.metadata.num_rows > most_rows
-        else _record_batches(file)
-    )
+    parts = _record_batches(file) if most_cells is None else _skimmed(file, most_cells // max(len(schema), 1))
     return Table(
         source.name, "parquet", [*schema.names, *index], _batches(source, file, parts, index), schema
     )
@@ -68,9 +63,10 @@ def _record_batches(file: pq.ParquetFile, columns: list[str] | None = None) -> I
 
 def _skimmed(file: pq.ParquetFile, rows: int) -> Iterator[pa.RecordBatch]:
     groups = range(0, file.num_row_groups, math.ceil(file.num_row_groups / _SKIMMED_GROUPS))
-    size = min(rows // len(groups), _BATCH_ROWS)
+    share = max(rows // len(groups), 1)
+    size = min(share, _BATCH_ROWS)
     for group in groups:
-        yield from islice(file.iter_batches(size, [group], use_threads=False), rows // len(groups) // size)
+        yield from islice(file.iter_batches(size, [group], use_threads=False), share // size)
 
 
 def _needs_nanoseconds(source: Source, file: pq.ParquetFile) -> bool:
