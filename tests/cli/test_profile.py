@@ -20,6 +20,7 @@ COLUMNS = {
     "LAST_NAME": (SURNAMES, "PER", "surnames"),
     "employer": (FIRMS, "ORG-CO", "organisations"),
     "country": (["France", "Germany", "Kenya", "Japan", "Peru"], "LOC-GP", "places"),
+    "any": (["Anna Berg", "Siemens AG", "Lake Baikal", "Siemens AG"], "ORG-CO", "mixed names"),
     "amount": (["-1,204.50", "7", "€ 3,20", "1e5", "EUR 12.00"], "OTHER", "numbers"),
     "last": (["2024-03-01", "12 March 2024", "Mar 3, 2021", "1/2/24 9:30 PM"], "OTHER", "dates or times"),
     "id": (["INV-2041", "a3f9c2e1", "SW1A 1AA", "NL91 ABNA 0417 1643 00"], "OTHER", "codes"),
@@ -53,7 +54,7 @@ def test_people_are_told_where_personal_names_are():
     printed = run("profile", "-", stdin=Path("table.csv").read_text("utf-8")).stdout.splitlines()
     assert printed[0].split() == ["column", "holds", "type", "share", "mix", "examples"]
     assert printed[-2:] == [
-        "Personal names are in: owner, firstName, LAST_NAME",
+        "Personal names are in: owner, firstName, LAST_NAME, any (among other values)",
         "Names may also stand within: mail, note",
     ]
 

@@ -123,7 +123,9 @@ def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) ->
     of_main = typed.filter(pl.col("type") == main)["cell"]
     if holds is None:
         holds = _NAMES_OF.get(coarse(main), main)
-        if main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
+        if sum(own for label, own in [(main, share), *rest] if coarse(label) == coarse(main)) <= 0.5:
+            holds = "mixed names"
+        elif main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
             holds = _EITHER_PART
     people = typed["is_person"].sum() / len(cells)
     return ColumnProfile(
