@@ -5,13 +5,13 @@ is plainly something else is first told by its form, and a few words that repeat
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from onoma.columns import MAX_NAME_CHARACTERS
 from onoma.formats.layout import DETECTED, Layout
@@ -179,26 +179,26 @@ def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
     single = distinct.filter(~distinct.str.contains(r"\s"))
     are_single = 2 * len(single) > len(distinct)
     are_few = len(distinct) <= min(_MOST_CATEGORIES, max(0.6 * len(words), are_single * _FEW_WORDS))
-    likeliest, probability = _likeliest_coarse_type(distinct, model)
+    evidence = _coarse_probabilities(distinct, model)
+    of_one_type = max(own.mean() for own in evidence.values())
     # Alone, a surname may as well be a village. Two surnames make a person, and two villages do not.
-    if are_single and len(single) > 2 and probability < _SURE:
-        pairs = [single + " " + single.shift(step) for step in (1, -1, 2, -2)]
-        paired, of_pairs = _likeliest_coarse_type(pl.concat(pairs).drop_nulls(), model)
-        if paired == _PERSON and of_pairs >= (_CONVINCING if are_few else _LIKELY):
+    if are_single and len(single) > 2 and of_one_type < _SURE and _PERSON in evidence:
+        pairs = pl.concat([single + " " + single.shift(step) for step in (1, -1, 2, -2)]).drop_nulls()
+        if _coarse_probabilities(pairs, model)[_PERSON].mean() >= (_CONVINCING if are_few else _LIKELY):
             return _EITHER_PART
-    if not are_few and not _is_mostly(_fits(distinct, _PHRASE)):
-        return None
-    if probability >= _CONVINCING and likeliest != OTHER:
+    are_names = of_one_type >= _CONVINCING or np.max([*evidence.values()], axis=0).mean() >= _SURE
+    if are_names or not (are_few or _is_mostly(_fits(distinct, _PHRASE))):
         return None
     return "categories" if are_few else _NAMES_OF[OTHER] if are_single else "free text"
 
 
-def _likeliest_coarse_type(names: pl.Series, model: NameClassifier) -> tuple[str, float]:
-    """With its mean probability. Any word or phrase may be the title of a work, so that shows nothing."""
-    totals: defaultdict[str, float] = defaultdict(float)
-    for label, mean in zip(model.types_, model.predict_proba(names).mean(axis=0).tolist(), strict=True):
-        totals[OTHER if label == _WORK else coarse(label)] += mean
-    return max(totals.items(), key=lambda pair: pair[1])
+def _coarse_probabilities(names: pl.Series, model: NameClassifier) -> dict[str, NDArray[np.float64]]:
+    """Of the types that show a cell to be a name. Any word or phrase may be the title of a work."""
+    totals = {coarse(label): np.zeros(len(names)) for label in model.types_}
+    for label, probabilities in zip(model.types_, model.predict_proba(names).T, strict=True):
+        if label not in (OTHER, _WORK):
+            totals[coarse(label)] += probabilities
+    return totals
 
 
 def _forms(cells: pl.Series, patterns: dict[str, str]) -> pl.Series:
