@@ -15,7 +15,9 @@ from onoma.errors import (
 )
 
 if TYPE_CHECKING:
+    from onoma.entities.index import Entity, mentions
     from onoma.formats.corpora import read_corpus
+    from onoma.masking.masker import Masker, mask
     from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.names.name_list import NameList
     from onoma.names.profiling import profile
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 # Loaded at first use, so that neither half waits for the other, and the command takes Ctrl-C from its start.
 _LATER = {
+    "Entity": "onoma.entities.index",
+    "Masker": "onoma.masking.masker",
     "NameClassifier": "onoma.names.classifier",
     "NameList": "onoma.names.name_list",
     "Prediction": "onoma.names.classifier",
@@ -31,14 +35,18 @@ _LATER = {
     "Tagger": "onoma.tagging.tagger",
     "classify": "onoma.names.classifier",
     "profile": "onoma.names.profiling",
+    "mask": "onoma.masking.masker",
+    "mentions": "onoma.entities.index",
     "read_corpus": "onoma.formats.corpora",
     "tag": "onoma.tagging.tagger",
 }
 
 __all__ = [
     "DamagedModelError",
+    "Entity",
     "InputError",
     "InputWarning",
+    "Masker",
     "ModelError",
     "ModelTooNewError",
     "NameClassifier",
@@ -50,6 +58,8 @@ __all__ = [
     "Tagger",
     "classify",
     "profile",
+    "mask",
+    "mentions",
     "read_corpus",
     "tag",
 ]

@@ -1,7 +1,7 @@
 """Turning the columns that users hold, of whichever library, into lists of strings."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,10 @@ def as_texts(cells: list[Any]) -> list[str | None]:
 def output_heading(column: str, field: str) -> str:
     """Of a column that onoma adds to a table, such as payee_type."""
     return f"{column.strip()}_{field}"
+def each_text(texts: Iterable[Any]) -> Iterator[str]:
+    """Lazily, if they come from an iterator. A null is an empty text."""
+    cells = texts if isinstance(texts, Iterator) else as_list(texts)
+    return (cell if type(cell) is str else _as_text(cell) or "" for cell in cells)
 
 
 def overlong_rows(cells: list[Any]) -> list[int]:

@@ -5,15 +5,37 @@ from collections.abc import Iterable, Mapping, Sequence
 from onoma.errors import InputError
 
 OTHER = "OTHER"
-TYPES = (
-    *("PER", "ORG-PP", "ORG-CO", "ORG-SP", "ORG-ER", "ORG-MU", "LOC-FA", "LOC-OT", "LOC-GP"),
-    *("PRO-EL", "PRO-WE", "PRO-VE", "PRO-AR", "EVT-IN", "EVT-NA", "EVT-OC", OTHER),
-)
+_FINE_WORDS = {
+    "PER": "person",
+    "ORG-PP": "public body",
+    "ORG-CO": "company",
+    "ORG-SP": "sports team",
+    "ORG-ER": "education or research",
+    "ORG-MU": "band",
+    "LOC-FA": "facility",
+    "LOC-OT": "land or water",
+    "LOC-GP": "country, region or town",
+    "PRO-EL": "electronics or software",
+    "PRO-WE": "weapon",
+    "PRO-VE": "vehicle",
+    "PRO-AR": "work of art",
+    "EVT-IN": "incident",
+    "EVT-NA": "natural event",
+    "EVT-OC": "occasion",
+    OTHER: "none of these",
+}
+_COARSE_WORDS = {"ORG": "organisation", "LOC": "place", "PRO": "product or work", "EVT": "event"}
+TYPES = tuple(_FINE_WORDS)
 MAX_TYPES = 1000
 
 
 def coarse(label: str) -> str:
     return label.partition("-")[0] or label
+
+
+def in_words(label: str) -> str:
+    """What a type means, for people. A user's own label stays as it is."""
+    return _FINE_WORDS.get(label) or _COARSE_WORDS.get(label, label)
 
 
 def is_standard(label: str) -> bool:

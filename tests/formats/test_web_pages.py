@@ -1,6 +1,6 @@
 import pytest
 
-from onoma.formats.web_pages import page_text
+from onoma.formats.documents.web_pages import page_text
 
 
 @pytest.mark.parametrize(

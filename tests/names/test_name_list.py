@@ -49,6 +49,7 @@ def test_a_name_is_found_as_texts_spell_it(name, text, mention):
         ("William", "Ask for Williams."),
         ("Anna Berg", "I met Anna. Berg is a town."),
         ("Anna Berg", "Anna\n\nBerg, Anna\tBerg, Anna Berger"),
+        ("Andrea Berg", "Das ist Andreas Berg."),
         ("C++", "Plan C"),
         ("राम", "रामायण"),
     ],

@@ -30,7 +30,7 @@ def table_options(
     named = "--column, --sheet, --separator and --header-row"
     if not has_file and (describes_table or input_format or layout.no_header):
         raise click.UsageError("--column, --input-format and the like describe a file: give it with -i")
-    if describes_table and input_format in ("text", "html", "lines"):
+    if describes_table and input_format in ("text", "markdown", "html", "email", "docx", "pdf", "lines"):
         raise click.UsageError(f"{named} describe a table, but --input-format is {input_format}")
 
 
@@ -68,7 +68,7 @@ def report_folder(folder: str | None) -> None:
 
 def hint_at_files(arguments: Iterable[str], doing: str, do: str) -> None:
     """An argument that names a file is still taken as text, which is seldom what was meant."""
-    for file in filter(os.path.isfile, arguments):
+    for file in filter(os.path.exists, arguments):
         note(f"{doing} the words {file!r}. To {do} that file, put -i before it.")
 
 

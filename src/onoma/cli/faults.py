@@ -35,13 +35,16 @@ def faults_explained() -> Iterator[None]:
         raise
     except click.UsageError as error:
         _exit(error.exit_code, "Error: " + error.format_message().replace("\n\t", " "))
-    except OnomaError as error:
-        _exit(1, f"Error: {error}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        _exit(1, f"Error: {place}{error.strerror or error}")
+    except (OnomaError, OSError) as error:
+        _exit(1, f"Error: {explained(error)}")
     except MemoryError:
         _exit(1, "Error: out of memory")
+
+
+def explained(error: OnomaError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: " * bool(error.filename) + str(error.strerror or error)
+    return str(error)
 
 
 @contextmanager

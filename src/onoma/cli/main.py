@@ -12,6 +12,8 @@ COMMANDS = (
     "classify",
     "profile",
     "tag",
+    "mentions",
+    "mask",
     "train",
     "evaluate",
     "compare",

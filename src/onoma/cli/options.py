@@ -58,6 +58,12 @@ def path_option(*declarations: str, **settings: Any) -> Decorator:
     return click.option(*declarations, multiple=True, callback=_one_path, **settings)
 
 
+def output_path_option(metavar: str, description: str) -> Decorator:
+    return click.option(
+        "-o", "--output", type=FILE, multiple=True, callback=_one_output, metavar=metavar, help=description
+    )
+
+
 def model_option(description: str, flag: str = "--model", name: str = "model_path") -> Decorator:
     """A model's path, or None for the shipped model."""
     return click.option(
@@ -140,15 +146,7 @@ def layout_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
-output_option = click.option(
-    "-o",
-    "--output",
-    type=FILE,
-    multiple=True,
-    callback=_one_output,
-    metavar="FILE",
-    help="File to write, in the format of its extension.",
-)
+output_option = output_path_option("FILE", "File to write, in the format of its extension.")
 model_output_option = path_option(
     "-o", "--output", required=True, type=click.Path(dir_okay=False), metavar="MODEL", help="File to write."
 )

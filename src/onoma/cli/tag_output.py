@@ -14,8 +14,7 @@ from onoma.formats.extensions import FORMAT_OF_EXTENSION, extension
 from onoma.formats.output import open_output
 from onoma.tagging.display import html
 from onoma.tagging.display.conll import conll
-from onoma.tagging.display.documents import Document, span_record
-from onoma.tagging.tagger import Tagger
+from onoma.tagging.display.documents import Document, DocumentTagger
 
 FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
@@ -39,8 +38,9 @@ def choose_format(output: str | None, requested: str | None) -> str:
 class Writer:
     path: str | None
     format: str
-    input_names: Sequence[str]
-    tagger: Tagger
+    title: str
+    tagger: DocumentTagger
+    place_columns: Sequence[str]
 
     def write(self, documents: Iterator[Document]) -> None:
         # Nothing is written until the first is tagged, so that an early error leaves standard output empty.
@@ -57,9 +57,9 @@ class Writer:
             case "jsonl":
                 return chain.from_iterable(map(_json_line, documents))
             case "conll":
-                return conll(documents, self.tagger.model_)
+                return conll(documents, self.tagger)
             case "html":
-                return html.page(documents, self._title())
+                return html.page(documents, self.title)
         has_colour = shows_results(self.path) and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
         return highlighted(documents, colour=has_colour)
 
@@ -67,23 +67,15 @@ class Writer:
         from onoma.formats.tables import write_table
         from onoma.tagging.display.tables import span_table
 
-        table = span_table(documents, self.format, with_titles=len(self.input_names) > 1)
+        table = span_table(documents, self.format, self.place_columns)
         write_table(table, self.path, self.format)
-
-    def _title(self) -> str:
-        match self.input_names:
-            case []:
-                return "Names in the text"
-            case [name]:
-                return f"Names in {name}"
-        return f"Names in {len(self.input_names):,} files"
 
 
 def _json_line(document: Document) -> Iterator[str]:
     """In pieces, since a long text's spans would take several times its own memory as one object."""
-    named = {"file": document.title} if document.title else {}
+    named = {"file": document.file} if document.file else {}
     yield _to_json(named | {"text": document.text, "spans": []}).removesuffix("]}")
     for start in range(0, len(document.spans), _SPANS_AT_ONCE):
-        records = list(map(span_record, document.spans[start : start + _SPANS_AT_ONCE]))
+        records = list(map(document.record, document.spans[start : start + _SPANS_AT_ONCE]))
         yield "," * (start > 0) + _to_json(records)[1:-1]
     yield "]}\n"

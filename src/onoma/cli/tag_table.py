@@ -1,21 +1,39 @@
-"""`onoma tag` on the columns of a table."""
+"""`onoma tag` and `onoma mentions` on the columns of a table."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 
 import polars as pl
 
 from onoma.cli.tag_output import TABLE_FORMATS, Writer
-from onoma.formats.tables import Batch, Table, write_table
+from onoma.formats.layout import Layout
+from onoma.formats.tables import Batch, Table, open_table, write_table
 from onoma.running import Report
-from onoma.tagging.display.documents import Document, tag_documents
+from onoma.tagging.display.documents import Document, DocumentTagger
 from onoma.tagging.display.tables import cell_texts, row_span_table, spans_column
-from onoma.tagging.tagger import Tagger
 
 _STEPS = 1000
 _CELLS_BETWEEN_REPORTS = 100
 
 
-def tag_table(tagger: Tagger, table: Table, columns: Sequence[str], writer: Writer, report: Report) -> None:
+def open_texts(
+    path: str, columns: Sequence[str], input_format: str | None, layout: Layout
+) -> AbstractContextManager[Table]:
+    return open_table(path, columns, default_column="text", input_format=input_format, layout=layout)
+
+
+def row_documents(table: Table, columns: Sequence[str], report: Report) -> Iterator[Document]:
+    """The chosen cells of each row, as one text."""
+    chosen, rows = table.choose_columns(columns, "text"), 0
+    for batch in table.batches:
+        for cells in zip(*(cell_texts(batch, at) for at in chosen), strict=True):
+            yield Document.of("\n\n".join(cells), f"Row {(rows := rows + 1)}")
+        report(f"{rows:,} rows", round(_STEPS * (batch.share_read or 0)), _STEPS if batch.share_read else 0)
+
+
+def tag_table(
+    tagger: DocumentTagger, table: Table, columns: Sequence[str], writer: Writer, report: Report
+) -> None:
     chosen = table.choose_columns(columns, "text")
     places = [f", {heading}" if len(chosen) > 1 else "" for heading in chosen.values()]
     rows, share_done = 0, 0.0
@@ -26,11 +44,11 @@ def tag_table(tagger: Tagger, table: Table, columns: Sequence[str], writer: Writ
         before, share_done = share_done, batch.share_read or 0.0
         texts = enumerate(zip(*(cell_texts(batch, at) for at in chosen), strict=True), start=rows + 1)
         cells = (
-            Document(text, f"Row {row}{place}")
+            Document.of(text, f"Row {row}{place}")
             for row, own in texts
             for text, place in zip(own, places, strict=True)
         )
-        for at, document in enumerate(tag_documents(tagger, cells)):
+        for at, document in enumerate(tagger.tag(cells)):
             if at % _CELLS_BETWEEN_REPORTS == 0:
                 done = at // len(chosen)
                 share = before + (share_done - before) * done / len(batch)

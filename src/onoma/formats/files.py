@@ -17,6 +17,8 @@ MAX_LINE_CHARACTERS = 100_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 # How zip, Parquet, old Office, PDF, PNG, JPEG and model files begin.
 _NOT_TEXT = re.compile(rb'PK\x03\x04|PAR1\x15|\xd0\xcf\x11\xe0|%PDF-|\x89PNG|\xff\xd8\xff|(?s:....)\0{4}\{"')
+# UTF-32's little-endian mark starts with UTF-16's.
+_MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _LINE_END = re.compile("[\r\n]")
 _BLOCK_BYTES = 1 << 20
 
@@ -50,6 +52,19 @@ def read_text(source: str | Path, encoding: str = "utf-8") -> str:
     with open_input(source) as stream:
         name = source_name(source)
         return "".join(decode_blocks(byte_blocks(stream, name), name, encoding))
+
+
+def decode(data: bytes, name: str, encoding: str) -> str:
+    return "".join(decode_blocks([data, b""], name, encoding))
+
+
+def exact_encoding(opening: bytes, encoding: str) -> tuple[str, str]:
+    """For writing a file back: its encoding with the byte order, and the mark of that if the file has one."""
+    encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+    for exact in _MARKED_ENCODINGS:
+        if exact.startswith(encoding) and opening.startswith("\ufeff".encode(exact)):
+            return exact, "\ufeff"
+    return encoding, ""
 
 
 def split_lines(text: str) -> list[str]:

@@ -15,9 +15,6 @@ from onoma.text.matching import NameTable, Words, name_keys
 if TYPE_CHECKING:
     from onoma.names.classifier import NameClassifier
 
-Names: TypeAlias = "NameList | Mapping[str, str] | Iterable[tuple[str, str]] | str | Path"
-"""A list, what one is made from, or the path of its file."""
-
 _PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
 
 
@@ -62,7 +59,7 @@ class NameList:
         return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
 
     @classmethod
-    def of(cls, names: Names) -> "NameList":
+    def of(cls, names: "Names") -> "NameList":
         if isinstance(names, NameList):
             return names
         return cls.read(names) if isinstance(names, str | Path) else cls(names)
@@ -86,6 +83,10 @@ class NameList:
 
     def _type(self, spelling: str, key: str | None) -> str | None:
         return self._by_spelling.get(spelling) or (self._table.values[key] if key else None)
+
+
+Names: TypeAlias = NameList | Mapping[str, str] | Iterable[tuple[str, str]] | str | Path
+"""A list, what one is made from, or the path of its file."""
 
 
 def _variants(key: str, label: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Names found in raw text."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
@@ -54,13 +54,22 @@ def batch_tokens(model: TaggerModel) -> int:
 
 def find_spans(model: TaggerModel, texts: Iterable[str], threads: int | None) -> Iterator[list[Span]]:
     """The spans of each text, by start, with an inner name after its outer one."""
+    return (spans for spans, _ in weigh_tokens(model, texts, (), 1, threads))
+
+
+def weigh_tokens(
+    model: TaggerModel, texts: Iterable[str], types: Sequence[str], least: float, threads: int | None
+) -> Iterator[tuple[list[Span], list[Span]]]:
+    """As `Tagger.weigh_tokens`."""
     found: list[Span] = []
-    for batch in map_lazily(functools.partial(_tag, model), _batches(model, texts), threads):
-        for spans, continues in batch:
+    likely: list[Span] = []
+    for batch in map_lazily(functools.partial(_tag, model, types, least), _batches(model, texts), threads):
+        for spans, tokens, continues in batch:
             found += spans
+            likely += tokens
             if not continues:
-                yield found
-                found = []
+                yield found, likely
+                found, likely = [], []
 
 
 def _batches(model: TaggerModel, texts: Iterable[str]) -> Iterator[_Sections]:
@@ -83,8 +92,10 @@ def _batches(model: TaggerModel, texts: Iterable[str]) -> Iterator[_Sections]:
         yield take()
 
 
-def _tag(model: TaggerModel, sections: _Sections) -> list[tuple[list[Span], bool]]:
-    """The spans of each section, and whether its text continues."""
+def _tag(
+    model: TaggerModel, types: Sequence[str], least: float, sections: _Sections
+) -> list[tuple[list[Span], list[Span], bool]]:
+    """The spans of each section, its likely tokens, and whether its text continues."""
     texts, edges = Strings(sections.texts), np.array((0, *sections.token_counts))
     numbers = np.arange(len(edges))
     owners = numbers[:-1].repeat(edges[1:] - edges[:-1])
@@ -93,11 +104,27 @@ def _tag(model: TaggerModel, sections: _Sections) -> list[tuple[list[Span], bool
     tokens = Tokens(*number_places(texts, owners, sections.bounds), sections.lengths, starts_document[:-1])
 
     found: list[list[Span]] = []
-    for depth, level in enumerate(model.levels(tokens, inner=True, with_confidence=True)[1]):
+    levels = model.levels(tokens, inner=True, with_confidence=True)[1]
+    for depth, level in enumerate(levels):
         spans, own_sections = _spans(level, texts, owners, sections.bounds)
         own = [spans[first:end] for first, end in pairwise(own_sections.searchsorted(numbers).tolist())]
         found = list(map(_nested, found, own)) if depth else own
-    return list(zip(found, sections.continues, strict=True))
+    likely: list[list[Span]] = [[] for _ in sections.texts]
+    for at, kind, probability in _likely_tokens(levels[0], types, least) if types else ():
+        word, (start, end) = tokens.words[tokens.ids[at]], sections.bounds[at].tolist()
+        likely[owners[at]].append(Span(start, end, word, kind, kind, probability))
+    return list(zip(found, likely, sections.continues, strict=True))
+
+
+def _likely_tokens(level: Level, types: Sequence[str], least: float) -> Iterator[tuple[int, str, float]]:
+    """Each with the likeliest of the types, and the probability of them all."""
+    own = [at for at, kind in enumerate(level.scheme.types) if kind in types]
+    if level.lattice is None or not own:
+        return iter(())
+    marginals = level.lattice.type_marginals()[:, own]
+    (tokens,) = (marginals.sum(axis=1) >= least).nonzero()
+    kinds = [level.scheme.types[own[best]] for best in marginals[tokens].argmax(axis=1)]
+    return zip(tokens.tolist(), kinds, marginals[tokens].sum(axis=1).tolist(), strict=True)
 
 
 def _spans(

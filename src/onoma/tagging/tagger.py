@@ -4,16 +4,17 @@ import copy
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
 from onoma._kernels.numbering import spell_out
-from onoma.columns import as_list, as_texts
+from onoma.columns import each_text
 from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.labels import select
+from onoma.names.name_list import Names
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
@@ -24,7 +25,8 @@ from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.inputs import Source, as_corpus, given_batches
 from onoma.tagging.model import TaggerModel
-from onoma.tagging.spans import Span, batch_tokens, find_spans
+from onoma.tagging.selection import Selection
+from onoma.tagging.spans import Span, batch_tokens, find_spans, weigh_tokens
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import train
 
@@ -116,18 +118,44 @@ class Tagger:
         tagger.model_ = replace(model, hidden=model.hidden + others)
         return tagger
 
-    def tag(self, text: str | None) -> list[Span]:
-        """The names in one document, by start. An inner name follows its outer one."""
+    def tag(
+        self,
+        text: str | None,
+        *,
+        types: Iterable[str] | None = None,
+        min_confidence: float = 0.0,
+        names: Names | None = None,
+    ) -> list[Span]:
+        """The names in one document, by start. An inner name follows its outer one.
+
+        Only those of `types`, fine or coarse, are given, and none under `min_confidence`. `names` are the
+        user's own, which are found wherever they stand and get their listed types.
+        """
         if not isinstance(text, str) and isinstance(text, Iterable):
             raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Tagger.tag_many")
-        return next(self.tag_many([text]))
+        return next(self.tag_many([text], types=types, min_confidence=min_confidence, names=names))
 
-    def tag_many(self, texts: Iterable[Any]) -> Iterator[list[Span]]:
+    def tag_many(
+        self,
+        texts: Iterable[Any],
+        *,
+        types: Iterable[str] | None = None,
+        min_confidence: float = 0.0,
+        names: Names | None = None,
+    ) -> Iterator[list[Span]]:
         """What `tag` gives for each text, lazily, and much faster than one call for each."""
-        model = self._fitted()
-        cells = texts if isinstance(texts, Iterator) else as_list(texts)
-        texts = (cell if type(cell) is str else as_texts([cell])[0] or "" for cell in cells)
-        return find_spans(model, texts, self.threads)
+        model, texts = self._fitted(), each_text(texts)
+        if types is None and not min_confidence and names is None:
+            return find_spans(model, texts, self.threads)
+        ahead, behind = tee(texts)
+        selection = Selection(self.types_, types, min_confidence, names)
+        return map(selection, behind, find_spans(model, ahead, self.threads))
+
+    def weigh_tokens(
+        self, texts: Iterable[str], types: Sequence[str], least: float
+    ) -> Iterator[tuple[list[Span], list[Span]]]:
+        """Each text's names, and each token that has a probability of `least` of being in one of `types`."""
+        return weigh_tokens(self._fitted(), texts, types, least, self.threads)
 
     @overload
     def tag_tokens(
@@ -237,6 +265,12 @@ def shipped_encoder() -> Encoder:
     return _shipped_parts()[1]
 
 
-def tag(text: str | None, *, types: Iterable[str] | None = None) -> list[Span]:
-    """The names in a text, by the shipped tagger; with `types`, only those of these types."""
-    return shipped_tagger().only(types).tag(text)
+def tag(
+    text: str | None,
+    *,
+    types: Iterable[str] | None = None,
+    min_confidence: float = 0.0,
+    names: Names | None = None,
+) -> list[Span]:
+    """The names in a text, by the shipped tagger. The options are those of `Tagger.tag`."""
+    return shipped_tagger().tag(text, types=types, min_confidence=min_confidence, names=names)

@@ -19,7 +19,7 @@ _FIELD = regex.compile(r"[\w.'/()-]+(?: [\w.'/()-]+){0,2} ?[:：](?:\s|$)")
 _CONTACT = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+|[+(\d][\d ()/.-]{6,}\d")
 _SMALL_WORD_BELOW = regex.compile(r" ?\r?\n *\p{Ll}+,? \w")
 _SPACES = re.compile(r"(?<=\S) +(?=\S)")
-_PARTICLES = frozenset(
+PARTICLES = frozenset(
     """
     de del della dei degli di da das do dos du des la las le les los y e et van von der den ten ter te het
     't zu zur und am an op aan af av al el bin binti bint ibn ben of the and for on upon
@@ -166,7 +166,7 @@ def _is_name(line: str) -> bool:
     words = line.split(maxsplit=_WORDS_IN_ITEM)
     if len(words) > _WORDS_IN_ITEM or _is_caseless(line) or words[-1].islower():
         return False
-    return all(word in _PARTICLES for word in words if word.islower())
+    return all(word in PARTICLES for word in words if word.islower())
 
 
 class _Row(NamedTuple):

@@ -4,7 +4,6 @@ Polars is fast but forgives broken quoting and counts no lines, so it gets only 
 provably regular. The csv module reads the rest.
 """
 
-import codecs
 import csv
 import io
 import re
@@ -19,7 +18,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_lines
+from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, exact_encoding, split_lines
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_rows
@@ -30,8 +29,6 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([\t!#-/:-@|~])"?[,;\t]*(?:\r\n|\r|\n)', re
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"[^"]*+(?:""[^"]*+)*+"')
 # Three digits after a mark may be thousands.
 _DECIMAL_NUMBER = re.compile(r"\W*\d+(?:[.,' \xa0\u202f]\d{3})*([.,])(?:\d\d?|\d{4,})\W*")
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # The pattern for a regular block grows with the number of columns, and Polars limits its size.
 _MAX_FAST_COLUMNS = 200
 
@@ -66,7 +63,7 @@ class _Record(NamedTuple):
     is_mended: bool = False
 
 
-class _Records:
+class Records:
     """Parses the lines in `pending`, and takes a further block only to finish a quoted cell."""
 
     def __init__(self, name: str, separator: str, text: str, blocks: Iterator[str], line: int) -> None:
@@ -107,6 +104,11 @@ class _Records:
                 record = _Record(line, self._recover(line, str(error)), self._taken[0], is_mended=True)
             yield record
 
+    def to_the_end(self) -> Iterator[_Record]:
+        while block := self.take_block():
+            self.pending.extend(split_lines(block))
+            yield from self
+
     def _recover(self, line: int, problem: str) -> list[str]:
         """Take the quotes of a cell such as "Weird Al" Yankovic literally; refuse anything else."""
         if "expected after" in problem and self.next_line == line + 1:
@@ -131,9 +133,9 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     declared = _SEPARATOR_LINE.match(text)
     declaration = declared[0] if declared else ""
     text, first_line = text[len(declaration) :], 2 if declared else 1
-    separator = layout.separator or (declared[1] if declared else _find_separator(source, text, table_format))
+    separator = find_separator(source, declaration + text, table_format)
     sample = _sample(text, separator, first_line, layout.header_row)
-    records = _Records(source.name, separator, text, blocks, first_line)
+    records = Records(source.name, separator, text, blocks, first_line)
     if layout.no_header:
         start = first_line
     else:
@@ -152,8 +154,9 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
         raise InputError(f"{source.name}{place} is empty: a table needs a header row")
     line_end = first_text[len(first_text.rstrip("\r\n")) :] or "\n"
     decimal_comma = _has_decimal_comma((row for line, row in sample.items() if line >= start), separator)
+    encoding = exact_encoding(source.opening, layout.encoding)
     dialect = Dialect(
-        separator, line_end, decimal_comma, *_encoding(source), declaration, titles, header_text, len(header)
+        separator, line_end, decimal_comma, *encoding, declaration, titles, header_text, len(header)
     )
     own_format = table_format or ("tsv" if separator == "\t" else "csv")
     rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)
@@ -174,7 +177,7 @@ def _second_width(source: Source, sample: Sample) -> int:
 
 
 def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sample:
-    records = _Records("", separator, text, iter(()), first_line)
+    records = Records("", separator, text, iter(()), first_line)
     records.skip_to(start or first_line)
     rows = {}
     with suppress(InputError):  # under the wrong separator, good quoting looks broken
@@ -183,8 +186,11 @@ def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sa
     return rows
 
 
-def _find_separator(source: Source, text: str, table_format: str | None) -> str:
-    """The one that brings out the named headings, or else parts the most lines."""
+def find_separator(source: Source, text: str, table_format: str | None) -> str:
+    """The one that is given, or that brings out the named headings, or else that parts the most lines."""
+    declared = _SEPARATOR_LINE.match(text)
+    if given := source.layout.separator or (declared and declared[1]):
+        return given
     usual = _SEPARATORS[table_format or "csv"]
     lines = split_lines(_QUOTED_CELL.sub(lambda cell: "x" + "\n" * count_line_ends(cell[0]), text))
     votes: Counter[str] = Counter()
@@ -212,15 +218,6 @@ def _has_decimal_comma(rows: Iterable[Sequence[str]], separator: str) -> bool:
     numbers = (_DECIMAL_NUMBER.fullmatch(cell) for row in rows for cell in row if len(cell) < 40)
     marks = Counter(number[1] for number in numbers if number)
     return marks[","] > marks["."] if marks[","] != marks["."] else separator == ";"
-
-
-def _encoding(source: Source) -> tuple[str, str]:
-    """With its byte order, and the mark of that if the file has one."""
-    encoding = codecs.lookup(source.layout.encoding).name.removesuffix("-sig")
-    for exact in _MARKED_ENCODINGS:
-        if exact.startswith(encoding) and source.opening.startswith("\ufeff".encode(exact)):
-            return exact, "\ufeff"
-    return encoding, ""
 
 
 def _batches(irregular: "_IrregularRows") -> Iterator[Batch]:
@@ -258,7 +255,7 @@ def _parse_regular(block: str, separator: str, width: int) -> list[pl.Series]:
 @dataclass
 class _IrregularRows:
     source: Source
-    records: _Records
+    records: Records
     width: int
     is_spaced: bool
     """Whether the header has a space after its separators."""

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
@@ -222,13 +222,49 @@ def write(table: Table, stream: BinaryIO) -> None:
     headings = table.header[len(first.columns) :]
     added = pa.schema(zip(headings, (column.to_arrow().type for column in first.added), strict=True))
     schema = pa.schema([*table.original, *added], _metadata(table, added))
+    records = (
+        pa.record_batch([*batch.original.columns, *(column.to_arrow() for column in batch.added)], schema)
+        for batch in chain([first], batches)
+    )
+    write_record_batches(records, stream, table.name)
+
+
+def write_record_batches(batches: Iterator[pa.RecordBatch], stream: BinaryIO, name: str) -> None:
     try:
-        with pq.ParquetWriter(stream, schema, compression="zstd") as writer:
+        first = next(batches)
+        with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
             for batch in chain([first], batches):
-                arrays = [*batch.original.columns, *(column.to_arrow() for column in batch.added)]
-                writer.write_batch(pa.record_batch(arrays, schema))
+                writer.write_batch(batch)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-        raise InputError(f"{table.name} cannot be written as Parquet again: {error}") from None
+        raise InputError(f"{name} cannot be written as Parquet again: {error}") from None
+
+
+def text_values(batch: pa.RecordBatch, positions: Sequence[int] | None, name: str) -> dict[int, list[Any]]:
+    """Of the columns at `positions`, or of all: the values of those that hold text, at any depth."""
+    columns = {}
+    for at, field in enumerate(batch.schema):
+        if positions is None or at in positions:
+            kinds = list(_leaf_types(field.type))
+            if any(kind in (pa.binary(), pa.large_binary(), pa.binary_view()) for kind in kinds):
+                raise InputError(f"{name}: the column {field.name!r} holds bytes; name the columns of text")
+            if any(kind in (pa.string(), pa.large_string(), pa.string_view()) for kind in kinds):
+                with _refusal_explained(f"{name}, column {field.name!r},"):
+                    columns[at] = batch.column(at).to_pylist()
+    return columns
+
+
+def with_values(batch: pa.RecordBatch, position: int, values: list[Any]) -> pa.RecordBatch:
+    field = batch.schema.field(position)
+    return batch.set_column(position, field, pa.array(values, field.type))
+
+
+def _leaf_types(kind: pa.DataType) -> Iterator[pa.DataType]:
+    if pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
+        yield from _leaf_types(getattr(kind, "storage_type", None) or kind.value_type)
+    elif kind.num_fields:
+        yield from (leaf for at in range(kind.num_fields) for leaf in _leaf_types(kind.field(at).type))
+    else:
+        yield kind
 
 
 def _metadata(table: Table, added: pa.Schema) -> dict[bytes, bytes]:

@@ -1,12 +1,13 @@
 """Reading the table on one sheet of an Excel workbook."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.tables.cells import LazyColumns, cell_text
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, matching_columns, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
@@ -23,12 +24,17 @@ class Place:
     workbook: Workbook
     sheet: Sheet
     header_row: int | None
-    width: int
+    columns: Sequence[int]
+    """The number of each of the table's columns in the sheet."""
     first_headed: int
     last_headed: int
     taken: set[int]
     """The columns in which the table's rows have something."""
     hidden: set[int]
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
 
     @property
     def has_macros(self) -> bool:
@@ -56,9 +62,23 @@ def read(source: Source) -> Table:
         "xlsx",
         header,
         _batches(source.name, rows, lines, columns),
-        Place(workbook, sheet, header_row, len(header), min(rows[top]), max(rows[top]), taken, blanks.hidden),
+        Place(workbook, sheet, header_row, columns, min(rows[top]), max(rows[top]), taken, blanks.hidden),
         is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
     )
+
+
+def sheet_values(source: Source, title: str | None) -> Iterator[tuple[str, dict[int, Row]]]:
+    """The filled cells of the sheet with this title, or else of each one that is not hidden."""
+    workbook = Workbook(source.stream, source.name)
+    sheets = [_named_sheet(workbook, title)] if title else [own for own in workbook.sheets if own.is_visible]
+    if left_out := [repr(sheet.title) for sheet in workbook.sheets if sheet not in sheets]:
+        warnings.warn(f"{source.name}: left out the sheet {', '.join(left_out)}", InputWarning, stacklevel=1)
+    for sheet in sheets:
+        rows = dict(workbook.rows(sheet))
+        for line, row in rows.items():
+            for column, value in row.items():
+                _refuse_if_unsaved(value, source.name, line, column)
+        yield sheet.title, rows
 
 
 def filled_sheets(workbook: Workbook) -> list[str]:
@@ -72,16 +92,20 @@ def _batches(name: str, rows: dict[int, Row], lines: range, columns: Sequence[in
         column = columns[position]
         values = [rows[line].get(column) if line in rows else None for line in own_lines]
         for line, value in zip(own_lines, values, strict=True):
-            if isinstance(value, UnsavedFormula):
-                raise InputError(
-                    f"{name}, cell {column_letters(column)}{line}: this formula has no saved value; "
-                    "open the workbook in a spreadsheet and save it"
-                )
+            _refuse_if_unsaved(value, name, line, column)
         return values
 
     for part in batch_slices(len(lines), len(columns)):
         share = min(part.stop / len(lines), 1)
         yield Batch(LazyColumns(len(columns), partial(cells, lines[part])), lines[part], share)
+
+
+def _refuse_if_unsaved(value: Any, name: str, line: int, column: int) -> None:
+    if isinstance(value, UnsavedFormula):
+        raise InputError(
+            f"{name}, cell {column_letters(column)}{line}: this formula has no saved value; "
+            "open the workbook in a spreadsheet and save it"
+        )
 
 
 def _columns(rows: Iterable[Row]) -> list[int]:
@@ -104,14 +128,21 @@ def _sample_or_damage(workbook: Workbook, sheet: Sheet) -> Sample | None:
         return None
 
 
+def _named_sheet(workbook: Workbook, title: str) -> Sheet:
+    if len(named := matching_columns([sheet.title for sheet in workbook.sheets], title)) != 1:
+        raise InputError(f"{workbook.name} has no sheet {title!r}; {_listing(workbook)}")
+    return workbook.sheets[named[0]]
+
+
+def _listing(workbook: Workbook) -> str:
+    return "its sheets are " + ", ".join(repr(sheet.title) for sheet in workbook.sheets)
+
+
 def _choose_sheet(workbook: Workbook, source: Source) -> Sheet:
     """The sheet that the user named, or the only one that fits."""
-    titles = [sheet.title for sheet in workbook.sheets]
-    listing = "its sheets are " + ", ".join(map(repr, titles))
     if source.layout.sheet is not None:
-        if len(named := matching_columns(titles, source.layout.sheet)) != 1:
-            raise InputError(f"{source.name} has no sheet {source.layout.sheet!r}; {listing}")
-        return workbook.sheets[named[0]]
+        return _named_sheet(workbook, source.layout.sheet)
+    listing = _listing(workbook)
     visible = [sheet for sheet in workbook.sheets if sheet.is_visible]
     samples = {sheet: sample for sheet in visible if (sample := _sample(workbook.rows(sheet)))}
     if len(samples) <= 1:

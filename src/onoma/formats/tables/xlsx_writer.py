@@ -1,13 +1,13 @@
-"""Writing a new Excel workbook of one sheet, in which no text becomes a formula, a link or a number."""
+"""Writing a new Excel workbook, in which no text becomes a formula, a link or a number."""
 
 import math
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -17,7 +17,7 @@ import polars as pl
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.tables.cells import SpelledFloat, cell_text, cell_values, text_column
 from onoma.formats.tables.table import Batch, Table
-from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS
+from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS, Row
 
 try:
     import xlsxwriter  # type: ignore[import-untyped]
@@ -25,6 +25,8 @@ try:
 except ImportError:
     raise MissingExtraError("Writing xlsx", "excel") from None
 
+_Rows = Iterable[tuple[int, Iterable[tuple[int, Any]]]]
+_LONGEST_TITLE = 31
 _EXACT_DIGITS = 15
 _CHAINED_ESCAPES = re.compile(r"_x\w{4}_x\w{4}_")
 _REMEDY = "write CSV or Parquet instead"
@@ -38,22 +40,41 @@ _TIME_FORMATS = {
 
 def write(table: Table, stream: BinaryIO) -> None:
     batches = _batches_within_limits(table)
+    rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
+    numbered = ((number, enumerate(row, 1)) for number, row in enumerate(chain([table.header], rows), 1))
+    _write([("Sheet1", numbered)], stream, table.name)
+
+
+def write_sheets(sheets: Iterable[tuple[str, Mapping[int, Row]]], stream: BinaryIO, name: str) -> None:
+    """Each has its title, and its rows by number."""
+    _write(((title, ((at, rows[at].items()) for at in sorted(rows))) for title, rows in sheets), stream, name)
+
+
+def _write(sheets: Iterable[tuple[str, _Rows]], stream: BinaryIO, name: str) -> None:
     with TemporaryDirectory(prefix="onoma-") as folder:
         path = Path(folder, "whole.xlsx")
         workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheet = workbook.add_worksheet()
         style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
-        rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
-        for number, row in enumerate(chain([table.header], rows)):
-            for position, value in enumerate(row):
-                if value is not None and value != "" and _write_cell(sheet, number, position, value, style):
-                    raise InputError(f"{table.name}: xlsx cannot hold a cell of row {number + 1}; {_REMEDY}")
+        for title, rows in sheets:
+            sheet = workbook.add_worksheet(_free_title(title, [own.name for own in workbook.worksheets()]))
+            for number, cells in rows:
+                for column, value in cells:
+                    if value not in (None, "") and _write_cell(sheet, number - 1, column - 1, value, style):
+                        raise InputError(f"{name}: xlsx cannot hold a cell of row {number}; {_REMEDY}")
         try:
             workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None
         with path.open("rb") as finished:
             shutil.copyfileobj(finished, stream)
+
+
+def _free_title(title: str, taken: Iterable[str]) -> str:
+    """One that Excel allows."""
+    title = re.sub(r"[\[\]:*?/\\]", "", title)[:_LONGEST_TITLE].strip("'") or "Sheet"
+    numbered = (f"{title[: _LONGEST_TITLE - 5]} {number}" for number in count(2))
+    lowered = set(map(str.lower, taken))
+    return next(own for own in chain([title], numbered) if own.lower() not in lowered)
 
 
 def _batches_within_limits(table: Table) -> list[Batch]:

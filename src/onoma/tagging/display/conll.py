@@ -1,29 +1,41 @@
 """One token a line, which `read_corpus` reads again."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from onoma.formats.corpora.levels import spans_to_levels
-from onoma.tagging.display.documents import Document
-from onoma.tagging.model import TaggerModel
+from onoma.tagging.display.documents import Document, DocumentTagger
 from onoma.text.sentences import split_sentences
 from onoma.text.tags import OUTSIDE
+from onoma.text.tokens import Token
 
 
-def conll(documents: Iterable[Document], model: TaggerModel) -> Iterator[str]:
+def conll(documents: Iterable[Document], tagger: DocumentTagger) -> Iterator[str]:
     """A file in pieces. Every line has a column of IOB2 tags for each level, the outer one first."""
-    depth = len(model.crfs)
+    model = tagger.tagger.model_
+    depth = len(model.crfs) + (tagger.selection.names is not None)
     for document in documents:
         yield "\t".join(["-DOCSTART-", *[OUTSIDE] * depth]) + "\n\n"
         waiting = deque(document.spans)
-        for sentence in split_sentences(document.text, splits_items=model.splits_items):
-            starts = {token.start: at for at, token in enumerate(sentence)}
-            ends = {token.end: at + 1 for at, token in enumerate(sentence)}
+        for sentence in _sentences(document, model.splits_items):
+            starts, ends = [token.start for token in sentence], [token.end for token in sentence]
             spans = []
-            while waiting and waiting[0].start in starts:
-                span = waiting.popleft()
-                spans.append((starts[span.start], ends[span.end], span.type))
-            levels = spans_to_levels(spans, len(sentence), Counter())
+            while waiting and waiting[0].start < ends[-1]:
+                span = waiting.popleft()  # a listed name may be part of a token, and then takes it whole
+                spans.append((bisect_right(ends, span.start), bisect_left(starts, span.end), span.type))
+            levels = spans_to_levels(spans, len(sentence), Counter())[:depth]
             levels += [[OUTSIDE] * len(sentence)] * (depth - len(levels))
             rows = zip((token.text for token in sentence), *levels, strict=True)
             yield "".join("\t".join(row) + "\n" for row in rows) + "\n"
+
+
+def _sentences(document: Document, splits_items: bool) -> Iterator[Sequence[Token]]:
+    """Of the prose, with the places that the tokens have among the markup."""
+    prose = document.content.prose()
+    for sentence in split_sentences(prose.text, splits_items=splits_items):
+        if document.content.has_markup:
+            placed = ((prose.in_source(start, end), text) for start, end, text in sentence)
+            sentence = [Token(places[0][0], places[-1][1], text) for places, text in placed if places]
+        if sentence:
+            yield sentence

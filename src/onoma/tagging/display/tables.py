@@ -12,6 +12,7 @@ from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.cells import cell_text, cell_values
 from onoma.formats.tables.table import distinct_headings
 from onoma.tagging.display.documents import Document, span_record
+from onoma.tagging.spans import Span
 
 _SPAN = pl.Schema(
     {
@@ -23,6 +24,7 @@ _SPAN = pl.Schema(
         "confidence": pl.Float64,
     }
 )
+_PLACE = {"file": pl.String(), "page": pl.Int64()}
 _BATCH_SPANS = 20_000
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
@@ -38,12 +40,15 @@ def spans_column(documents: Iterable[Document]) -> pl.Series:
     return pl.Series(lists, dtype=pl.List(pl.Struct(_SPAN)))
 
 
-def span_table(documents: Iterable[Document], output_format: str, *, with_titles: bool) -> Table:
-    """A row a span, after its document's number and perhaps its title."""
-    keys = pl.Schema(
-        {"document": pl.Int64(), "file": pl.String()} if with_titles else {"document": pl.Int64()}
-    )
-    keyed = (((number, own.title)[: len(keys)], own) for number, own in enumerate(documents, start=1))
+def span_table(documents: Iterable[Document], output_format: str, place_columns: Sequence[str] = ()) -> Table:
+    """A row a span, after its document's number and its `file` and `page`, if those are among the columns."""
+    keys = pl.Schema({"document": pl.Int64(), **{heading: _PLACE[heading] for heading in place_columns}})
+
+    def key(number: int, document: Document, span: Span) -> list[Any]:
+        place = {"file": document.file, "page": document.content.page_at(span.start)}
+        return [number, *map(place.get, place_columns)]
+
+    keyed = ((key(number, own, span), span) for number, own in enumerate(documents, 1) for span in own.spans)
 
     def batches() -> Iterator[Batch]:
         done = 0
@@ -70,7 +75,8 @@ def row_span_table(
         first = 1
         for batch in table.batches:
             places = product(range(first, first + len(batch)), headings)
-            keyed = ((place[: len(keys)], own) for own, place in zip(tagged(batch), places, strict=True))
+            placed = zip(tagged(batch), places, strict=True)
+            keyed = ((place[: len(keys)], span) for own, place in placed for span in own.spans)
             columns = [batch.columns[at] for at in others]
             for frame in _span_frames(keyed, keys, output_format):
                 rows = (frame["row"] - first).to_list()
@@ -87,10 +93,10 @@ def row_span_table(
 
 
 def _span_frames(
-    documents: Iterable[tuple[Sequence[Any], Document]], keys: pl.Schema, output_format: str
+    spans: Iterable[tuple[Sequence[Any], Span]], keys: pl.Schema, output_format: str
 ) -> Iterator[pl.DataFrame]:
     """At least one."""
-    rows = ((*key, *span_record(span).values()) for key, document in documents for span in document.spans)
+    rows = ((*key, *span_record(span).values()) for key, span in spans)
     is_full = True
     while is_full:
         frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), {**keys, **_SPAN}, orient="row")

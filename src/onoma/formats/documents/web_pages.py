@@ -1,10 +1,8 @@
 """The text of an HTML page, without its markup."""
 
+import codecs
 import re
 from html.parser import HTMLParser
-from pathlib import Path
-
-from onoma.formats.extensions import extension
 
 _UNSEEN = ("script", "style", "template", "iframe", "noembed", "noframes", "rt", "rp")
 _BLOCKS = frozenset(
@@ -15,12 +13,35 @@ _BLOCKS = frozenset(
     """.split()
 )
 _SPACES = re.compile(r"[ \t\r\n\f]+")
+_DECLARATION = re.compile(
+    rb"""<(?:meta\b[^<>]*charset|\?xml\b[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE
+)
+_DECLARATION_REACH = 1 << 16
+_WIDER = {
+    **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "shift_jis": "cp932"},
+    **{"euc_kr": "cp949", "windows-874": "cp874", "iso-8859-8-i": "iso8859-8"},
+}
 _PAGE_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+)?html[\s>]", re.IGNORECASE)
 
 
-def is_web_page(path: str | Path, text: str) -> bool:
-    """By its name, or by how it starts, as when it comes through a pipe."""
-    return extension(path) in (".html", ".htm", ".xhtml") or bool(_PAGE_START.match(text))
+def starts_as_page(text: str) -> bool:
+    """A page that comes through a pipe has no name to tell by."""
+    return bool(_PAGE_START.match(text))
+
+
+def page_codec(data: bytes) -> str | None:
+    declared = _DECLARATION.search(data, 0, _DECLARATION_REACH)
+    return declared_codec(declared[1].decode()) if declared else None
+
+
+def declared_codec(charset: str) -> str | None:
+    """What browsers and mail programs mean by a charset's name. None for ASCII, which says nothing."""
+    try:
+        "".encode(name := _WIDER.get(charset.lower(), charset))
+        codec = codecs.lookup(name).name
+    except (LookupError, ValueError):
+        return None
+    return None if codec == "ascii" else _WIDER.get(codec, codec)
 
 
 def page_text(markup: str) -> str:

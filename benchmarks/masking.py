@@ -1,0 +1,71 @@
+"""How much of people's names `onoma mask` hides, and how much of what it hides is people's names.
+
+python benchmarks/masking.py SHARED [--split dev]
+python benchmarks/masking.py CORPUS...
+
+Each document's tokens are joined by spaces and masked as raw text. Where a corpus marks no documents, each
+sentence is one. Tokens without a letter do not count, and one counts as hidden only if all its letters are.
+"""
+
+import argparse
+from itertools import chain
+from pathlib import Path
+
+from measuring import print_table
+from tagger import CORPORA, split
+
+from onoma import Masker, read_corpus, tag
+from onoma.entities.name_words import is_person
+from onoma.masking.masker import BLOCK
+
+
+def documents_of(corpus):
+    documents = list(corpus.documents())
+    return documents if len(documents) > 1 else [[sentence] for sentence in corpus.sentences]
+
+
+def blocked_out(text):
+    """What hiding only the spans of `onoma tag` would give."""
+    letters = list(text)
+    for span in tag(text, types=["PER"]):
+        letters[span.start : span.end] = BLOCK * len(span.text)
+    return "".join(letters)
+
+
+def scores(documents, masked):
+    people = hidden = both = 0
+    for document, text in zip(documents, masked, strict=True):
+        tags = chain.from_iterable(sentence.tags[0] for sentence in document)
+        at = 0
+        for sentence in document:
+            for token, own_tag in zip(sentence.tokens, tags, strict=False):
+                shown, at = text[at : at + len(token)], at + len(token) + 1
+                if any(map(str.isalpha, token)):
+                    is_name, is_hidden = is_person(own_tag[2:]), BLOCK in shown
+                    people += is_name
+                    hidden += is_hidden
+                    both += is_name and not any(map(str.isalpha, shown.removesuffix("'s")))
+            at += 1
+    return f"{people:,}", f"{100 * both / people:.1f}", f"{100 * both / max(hidden, 1):.1f}"
+
+
+def row(name, corpus):
+    documents = documents_of(corpus)
+    texts = ["\n\n".join(" ".join(sentence.tokens) for sentence in document) for document in documents]
+    ours = scores(documents, Masker(style="block").mask_many(texts))
+    return [name, *ours, scores(documents, map(blocked_out, texts))[1]]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("--split", default="test")
+    arguments = parser.parse_args()
+    paths = {path.name: path for path in arguments.paths}
+    if (shared := arguments.paths[0]).is_dir():
+        folders = ["worldwide-en", CORPORA["en"], *(own for own in CORPORA.values() if own != CORPORA["en"])]
+        paths = {folder: split(shared, folder, arguments.split) for folder in folders}
+    rows = [row(name, read_corpus(path)) for name, path in paths.items() if path]
+    print_table(
+        ["Corpus", "Person tokens", "Hidden", "Persons among the hidden", "Hidden by `tag` alone"], rows
+    )

@@ -1,0 +1,192 @@
+"""`onoma mask`: copies of texts, documents and tables with their names hidden."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from onoma.cli import checks, documents, options
+from onoma.cli.faults import explained
+from onoma.cli.progress import progress, shows_results
+from onoma.cli.terminal import counted, note
+from onoma.errors import OnomaError
+from onoma.formats.documents import Content, DocumentFile, kind_of
+from onoma.formats.extensions import FORMAT_OF_INPUT, extension
+from onoma.formats.files import STANDARD_INPUT, open_input, source_name
+from onoma.formats.layout import Layout
+from onoma.formats.output import open_output
+from onoma.masking.documents import KEPT_KINDS, Marked, mark, masked_bytes, path_hits
+from onoma.masking.folders import Copies, copies_in
+from onoma.masking.masker import STYLES, Masker
+from onoma.running import Report
+from onoma.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from onoma.formats.tables.editing import TableEditor
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, metavar="[TEXT]...")
+@documents.input_option
+@options.column_option("Column to mask; may be repeated.  [default: all the text of a table]")
+@options.output_path_option("PATH", "File to write, or the folder for several copies.")
+@options.list_option("--types", help="Mask names of these types.  [default: PER, and all of --names]")
+@click.option(
+    "--style",
+    type=click.Choice(STYLES, case_sensitive=False),
+    default="label",
+    show_default=True,
+    help="[PER]; [PER_1] for each mention of one person; or a block for each letter.",
+)
+@options.names_option
+@options.model_option("A tagger's file.")
+@documents.input_format_option
+@options.layout_options
+def mask(
+    arguments: tuple[str, ...],
+    sources: tuple[str, ...],
+    columns: tuple[str, ...],
+    output: str | None,
+    types: list[str] | None,
+    style: str,
+    names_path: str | None,
+    model_path: str | None,
+    input_format: str | None,
+    layout: Layout,
+) -> None:
+    """Hide the names in a text, a table or a folder.
+
+    \b
+      onoma mask "Ask Lena Ortiz."
+      onoma mask -i letters -o masked --style numbered
+      onoma mask -i tickets.csv --column body -o masked.csv
+
+    Text, Markdown and tables keep all but the names. Other documents come out as plain text. Some names are
+    missed, and other facts can tell who is meant: this does not make a text anonymous.
+    """
+    paths = documents.given_paths(arguments, sources)
+    is_table = documents.is_one_table(paths, input_format, columns, layout)
+    files = documents.Files.of(paths, input_format, layout, None)
+    checks.not_an_input(output, *paths, model_path, names_path)
+    checks.hint_at_files(() if paths else arguments, "Masking", "mask")
+    into_folder = bool(paths) and (not files.is_alone or _names_folder(output))
+    if into_folder:
+        folder = _checked_folder(output, files.files)
+    elif paths:
+        _check_file(paths[0], output, input_format, is_table)
+
+    tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
+    with checks.bad_usage():
+        masker = Masker(tagger, types=types, style=style, names=names)
+    tables = _Tables(masker, columns, input_format, layout)
+    with progress(bar=bool(paths) and not shows_results(output), plain_lines=False) as report:
+        if into_folder:
+            with copies_in(folder, masker) as copies:
+                _mask_files(masker, files, tables, is_table, copies, report)
+        elif is_table:
+            tables.mask_to(paths[0], output, report)
+        else:
+            texts = (f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments)))
+            marked = files.results(partial(_mark_files, masker), report)
+            pieces = [masked_bytes(masker, own) for _, own in marked] if paths else list(texts)
+            with open_output(output) as stream:
+                stream.writelines(pieces)
+    if into_folder:
+        for path, target in copies.renamed:
+            note(f"{path} is copied as {target}")
+        note(f"Masked {counted(len(copies), 'file')} into {output}")
+    files.raise_if_any_failed("and got no copy")
+
+
+class _Tables:
+    def __init__(
+        self, masker: Masker, columns: Sequence[str], input_format: str | None, layout: Layout
+    ) -> None:
+        self._masker, self._columns, self._format, self._layout = masker, columns, input_format, layout
+
+    def mask_to(self, path: str, output: str | None, report: Report) -> None:
+        from onoma.masking.tables import mask_table
+
+        with ExitStack() as stack:
+            name = source_name(path)
+            if path == STANDARD_INPUT or (Path(path).exists() and not Path(path).is_file()):
+                # A table is read twice, which a pipe cannot be.
+                copy = Path(stack.enter_context(TemporaryDirectory(prefix="onoma-")), Path(path).name + "~")
+                with open_input(path) as source, copy.open("wb") as target:
+                    shutil.copyfileobj(source, target)
+                path = str(copy)
+            table = self._editor(path, name)
+            mask_table(self._masker, table, stack.enter_context(open_output(output)), report)
+
+    def mask_into(self, file: DocumentFile, copies: Copies, report: Report) -> None:
+        from onoma.masking.tables import mask_table
+
+        table = self._editor(file.path, file.path)
+        with copies.open(file, ".xlsx" * (extension(file.path) == ".xlsm")) as stream:
+            known = mask_table(self._masker, table, stream, report)
+        copies.hide_in_path(file, path_hits(known, file.within))
+
+    def _editor(self, path: str, name: str) -> "TableEditor":
+        from onoma.formats.tables.editing import TableEditor
+
+        return TableEditor(path, self._columns, input_format=self._format, layout=self._layout, name=name)
+
+
+def _mask_files(
+    masker: Masker, files: documents.Files, tables: _Tables, is_table: bool, copies: Copies, report: Report
+) -> None:
+    as_tables = {file for file in files.files if is_table or (files.kind or kind_of(file.path)) == "table"}
+    others = replace(files, files=[file for file in files.files if file not in as_tables])
+    for file, marked in others.results(partial(_mark_files, masker), report):
+        with copies.open(file, "" if marked.content.kind in KEPT_KINDS else ".txt") as stream:
+            stream.write(masked_bytes(masker, marked))
+        copies.hide_in_path(file, marked.path_hits)
+    for file in sorted(as_tables):
+        try:
+            tables.mask_into(file, copies, report)
+        except (OnomaError, OSError) as error:
+            files.fail(explained(error))
+
+
+def _mark_files(masker: Masker, read: Iterable[tuple[DocumentFile, Content]]) -> Iterator[Marked]:
+    return mark(masker, ((content, file.within) for file, content in read))
+
+
+def _names_folder(output: str | None) -> bool:
+    return output is not None and (output.endswith(("/", "\\")) or Path(output).is_dir())
+
+
+def _checked_folder(output: str | None, files: Sequence[DocumentFile]) -> Path:
+    if output is None or Path(output).is_file() or any(file.path == STANDARD_INPUT for file in files):
+        raise click.UsageError(
+            "several files need a folder for their copies, and standard input a file: give -o"
+        )
+    folder = Path(output).resolve()
+    for file in files:
+        if any(
+            folder in own.parents
+            for own in (Path(file.path).resolve(), Path(file.path).parent.resolve() / "_")
+        ):
+            raise click.UsageError(f"{output} holds the input {file.path}: give -o a folder of its own")
+    return Path(output)
+
+
+def _check_file(path: str, output: str | None, input_format: str | None, is_table: bool) -> None:
+    """The copy's name must not promise a format that it does not have."""
+    named = FORMAT_OF_INPUT.get(extension(output or "")) or kind_of(output or "")
+    if is_table:
+        own = input_format or FORMAT_OF_INPUT.get(extension(path))
+        if own in ("xlsx", "parquet") and output is None:
+            raise click.UsageError(f"the copy is {own}: give -o a file for it")
+        if named not in (None, "text", own) and (own or named not in ("csv", "tsv")):
+            raise click.UsageError(f"the copy keeps the table's format, but {output} is named as {named}")
+        if extension(output or "") == ".xlsm":
+            raise click.UsageError("the copy has no macros: end its name in .xlsx")
+    elif named not in (None, *KEPT_KINDS) and input_format not in KEPT_KINDS:
+        raise click.UsageError(f"the copy is plain text, but {output} is named as {named}: end it in .txt")

@@ -1,0 +1,62 @@
+"""Finding the documents in folders."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from onoma.errors import InputError, InputWarning
+from onoma.formats.documents.reading import is_document
+from onoma.formats.extensions import extension
+
+_MOST_KINDS_LISTED = 8
+
+
+class DocumentFile(NamedTuple):
+    path: str
+    within: Path
+    """Its path from the folder that was given, or its name if it was given itself."""
+
+
+def list_documents(paths: Iterable[str]) -> list[DocumentFile]:
+    """The files among `paths`, and the documents at any depth in the folders, each once.
+
+    A folder that cannot be opened is listed, so that reading it says what is wrong.
+    """
+    files, passed_over = [], Counter[str]()
+    for path in paths:
+        if not Path(path).is_dir():
+            files.append(DocumentFile(path, Path(Path(path).name)))
+            continue
+        inside = list(_walk(Path(path), set()))
+        passed_over.update(extension(file) for file in inside if not is_document(file))
+        if not (documents := list(filter(is_document, inside))):
+            raise InputError(f"{path} has no documents: no text, Markdown, HTML, e-mail, docx, PDF or table")
+        files += (DocumentFile(str(file), file.relative_to(path)) for file in documents)
+    if passed_over:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common(_MOST_KINDS_LISTED))
+        more = " and others" * (len(passed_over) > _MOST_KINDS_LISTED)
+        warnings.warn(f"Passed over files that are not documents: {kinds}{more}", InputWarning, stacklevel=2)
+    distinct: dict[str, DocumentFile] = {}
+    for file in files:
+        distinct.setdefault(os.path.abspath(file.path), file)  # noqa: PTH100
+    return list(distinct.values())
+
+
+def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
+    """In the order of their names, without hidden files and Office's lock files. A link may lead back up."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        yield folder
+        return
+    above = above | {folder.resolve()}
+    for entry in entries:
+        if entry.name.startswith((".", "~$")):
+            continue
+        if entry.is_dir():
+            yield from () if entry.resolve() in above else _walk(entry, above)
+        elif entry.is_file() or entry.is_symlink():  # a pipe would wait for ever
+            yield entry

@@ -1,0 +1,100 @@
+"""The text of an e-mail: who wrote to whom, its subject, its body, and the attachments that are documents."""
+
+import email.policy
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from email.message import EmailMessage
+from typing import cast
+
+from onoma.errors import InputError, InputWarning
+from onoma.formats.documents.content import Content
+from onoma.formats.documents.web_pages import declared_codec, page_text
+from onoma.formats.files import decode
+
+AttachmentReader = Callable[[io.BufferedReader, str, str], Content | None]
+"""Takes the bytes, the file name and what messages call it. None is for what is no document."""
+
+_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_NEXT_MESSAGE = re.compile(rb"(?m)^From \S+ +\w{3} \w{3} .*\n")  # in a mailbox
+
+
+def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReader) -> Content:
+    """Of one message, or of a mailbox. `encoding` is for text that declares none."""
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    reader, blocks = _Reader(name, encoding, read_attachment), list[str]()
+    for raw in _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]:
+        try:
+            blocks += reader.message(email.message_from_bytes(raw, policy=email.policy.default))
+        except InputError:
+            raise
+        except (
+            ValueError,
+            LookupError,
+            AttributeError,
+            RecursionError,
+        ):  # its parsers stumble on odd headers
+            raise InputError(f"{name} is not an e-mail, or is damaged") from None
+    return Content("\n\n".join(filter(None, map(str.strip, blocks))).replace("\r\n", "\n"), "email")
+
+
+class _Reader:
+    def __init__(self, name: str, encoding: str, read_attachment: AttachmentReader) -> None:
+        self._name, self._encoding, self._read_attachment = name, encoding, read_attachment
+
+    def message(self, message: EmailMessage) -> Iterator[str]:
+        lines = []
+        for header, raw in message.raw_items():
+            if header.title() in _HEADERS:
+                # Read as a subject is, since the parser of addresses drops what it cannot make sense of.
+                text = decode(raw.encode(errors="surrogateescape"), self._name, self._encoding)
+                lines.append(f"{header}: {email.policy.default.header_fetch_parse('Subject', text)}")
+        yield "\n".join(line.replace("\t", " ") for line in lines)
+        yield from self._part(message)
+
+    def _part(self, part: EmailMessage) -> Iterator[str]:
+        kind, file_name = part.get_content_type(), part.get_filename()
+        inner = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
+        if kind in _ENCRYPTED:
+            raise InputError(f"{self._name} is encrypted or sealed: save a copy that is not")
+        if kind == "multipart/alternative":
+            # The plain one may say no more than "see the HTML".
+            yield max(("\n\n".join(self._part(own)) for own in inner), key=_size, default="")
+        elif inner:
+            for own in inner:
+                yield from self.message(own) if kind == "message/rfc822" else self._part(own)
+        elif kind in ("text/plain", "text/html") and not file_name:
+            text = self._text(part)
+            yield page_text(text) if kind == "text/html" else text
+        elif part.get_content_maintype() == "multipart":
+            raise InputError(f"{self._name} is damaged or cut off: its parts cannot be told apart")
+        elif file_name:
+            yield from self._attachment(part, file_name)
+
+    def _text(self, part: EmailMessage) -> str:
+        data = cast(bytes, part.get_payload(decode=True))
+        codec = declared_codec(part.get_content_charset(""))
+        return data.decode(codec, "replace") if codec else decode(data, self._name, self._encoding)
+
+    def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[str]:
+        has_charset = part.get_content_maintype() == "text" and part.get_content_charset()
+        try:
+            data = (
+                self._text(part).encode(self._encoding, "replace")
+                if has_charset
+                else part.get_payload(decode=True)
+            )
+            stream: io.BufferedReader = io.BufferedReader(io.BytesIO(cast(bytes, data)))
+            content = self._read_attachment(stream, file_name, f"{self._name}: its attachment {file_name}")
+        except InputError as error:
+            warnings.warn(f"{error}. The rest of the e-mail was read.", InputWarning, stacklevel=1)
+            return
+        if content is not None:
+            yield from (f"Attachment: {file_name}", content.prose(with_code=True).text)
+
+
+def _size(text: str) -> int:
+    """Less the addresses, with which a plain version is padded."""
+    return sum(len(word) for word in text.split() if "://" not in word)

@@ -1,0 +1,140 @@
+"""The prose of Markdown, with the place of each piece in the file.
+
+The parser gives only the lines of each block. So the pieces are looked for in those lines, in order.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from onoma.formats.documents.prose import Prose
+from onoma.formats.files import split_lines
+
+_Piece = tuple[str, int, int]
+
+# Without text_join, an entity or an escape is a token that knows its spelling.
+_PARSER = (
+    MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
+)
+_PARAGRAPH_BREAK = ("\n\n", 0, 0)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w#])(?:.*\n){1,200}?(?:\1|\.\.\.)[ \t]*\r?$", re.M)
+_FIELD = re.compile(r"""^[ \t]*(?:(\w[\w-]*)[ \t]*[:=]|-)[ \t"'\[]*(.*?)["'\]]?\r?$""", re.M)
+_PROSE_FIELDS = ("title", "subtitle", "author", "authors", "description", "summary")
+_LINK_END = re.compile(
+    r"""(?x) \] (?: \( \s*+ (?: <[^<>\n]*+> | (?: \\. | [^\s()\\] | \( [^\s()]*+ \) )*+ )
+    \s*+ (?: "(?P<title> [^"]*+ )" | '[^']*+' )? \s*+ \) | \[ [^\[\]]*+ \] )?"""
+)
+_FOOTNOTE = re.compile(r"\[\^[^\[\]\s]++\]:?")
+_UNSEEN_HTML = re.compile(
+    r"<!--(?P<comment>.*?)(?:-->|\Z)|<(script|style)\b.*?(?:</\2\s*>|\Z)|<(?P<tag>/?\w*)[^<>]*+>", re.S | re.I
+)
+_WITHIN_LINE = re.compile(r"/?(?:a|b|i|u|em|strong|span|small|mark|abbr|font)", re.I)
+_ENTITY = re.compile(r"(&#?\w{1,32};)")
+_BLANKED = "\uffff"
+_ALTERED = re.compile(rf"(\|)|{_BLANKED}+")  # the parser unescapes a table's bars
+
+
+def prose_of(source: str, *, with_code: bool = False) -> Prose:
+    return Prose(_pieces(source, with_code))
+
+
+def _pieces(source: str, with_code: bool) -> Iterator[_Piece]:
+    start = 0
+    if (front := _FRONT_MATTER.match(source)) and (
+        fields := list(_FIELD.finditer(source, 4, front.end() - 3))
+    ):
+        start, key = front.end(), ""
+        if with_code:
+            yield front[0], 0, start
+        for field in () if with_code else fields:
+            key = (field[1] or key).lower()
+            if key in _PROSE_FIELDS:
+                yield from ((field[2], *field.span(2)), _PARAGRAPH_BREAK)
+    # A footnote's text could pass for the target of a link. The parser would replace NUL.
+    source = _FOOTNOTE.sub(lambda mark: _BLANKED * len(mark[0]), source).replace("\0", _BLANKED)
+    body = source[start:]
+    line_starts = list(accumulate(map(len, split_lines(body)), initial=start))
+    reader = _BlockReader(source, with_code)
+    for token in _PARSER.parse(body):
+        if token.map and token.type in ("inline", "html_block", "fence", "code_block"):
+            first, end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
+            yield from reader.block(token, first, end)
+            yield _PARAGRAPH_BREAK
+
+
+class _BlockReader:
+    def __init__(self, source: str, with_code: bool) -> None:
+        self._source, self._with_code = source, with_code
+        self._at = self._end = 0
+
+    def block(self, token: Token, start: int, end: int) -> Iterator[_Piece]:
+        self._at, self._end = max(start, self._at), end  # the cells of a table's row share a line
+        if token.type == "inline":
+            yield from self._inline(token.children or ())
+        elif token.type == "html_block":
+            yield from self._html(start, end)
+        elif self._with_code:
+            yield self._source[start:end], start, end
+
+    def _inline(self, tokens: Sequence[Token]) -> Iterator[_Piece]:
+        is_address = False
+        for token in tokens:
+            match token.type:
+                case "link_open" | "link_close" if token.markup == "autolink":
+                    is_address = token.type == "link_open"
+                    start = self._at
+                    self._pass("<" if is_address else ">")
+                    if not is_address:
+                        yield self._source[start : self._at - 1], start, self._at - 1
+                case "text" if not is_address:
+                    for piece in filter(None, _ALTERED.split(token.content)):
+                        yield piece, *self._pass(piece)
+                case "text_special":
+                    yield token.content, *self._pass(token.markup)
+                case "softbreak" | "hardbreak":
+                    yield "\n", 0, 0
+                case "link_close" | "image":
+                    yield from self._inline(token.children or ())
+                    yield from self._link_end()
+                case "code_inline":
+                    start, end = self._pass(token.markup)[1], self._pass(token.markup)[0]
+                    yield (self._source[start:end], start, end) if self._with_code else ("…", 0, 0)
+                case "html_inline":
+                    start = self._pass("<")[0]
+                    self._at = start
+                    for line in token.content.split("\n"):
+                        self._pass(line.strip())
+                    yield from self._html(start, self._at)
+
+    def _link_end(self) -> Iterator[_Piece]:
+        if tail := _LINK_END.match(self._source, self._pass("]")[0], self._end):
+            self._at = tail.end()
+            if self._with_code and tail["title"]:
+                yield from ((" (", 0, 0), (tail["title"], *tail.span("title")), (")", 0, 0))
+
+    def _html(self, start: int, end: int) -> Iterator[_Piece]:
+        for unseen in _UNSEEN_HTML.finditer(self._source, start, end):
+            yield from self._with_entities(start, unseen.start())
+            if unseen["comment"] and self._with_code:
+                yield from (_PARAGRAPH_BREAK, (unseen["comment"], *unseen.span("comment")), _PARAGRAPH_BREAK)
+            elif unseen["tag"] and not _WITHIN_LINE.fullmatch(unseen["tag"]):
+                yield _PARAGRAPH_BREAK
+            start = unseen.end()
+        yield from self._with_entities(start, end)
+
+    def _with_entities(self, start: int, end: int) -> Iterator[_Piece]:
+        for number, piece in enumerate(_ENTITY.split(self._source[start:end])):
+            yield html.unescape(piece) if number % 2 else piece, start, start + len(piece)
+            start += len(piece)
+
+    def _pass(self, text: str) -> tuple[int, int]:
+        """Move past the next such text in the block, and give its place; an empty one if there is none."""
+        start = self._source.find(text, self._at, self._end)
+        if start < 0:
+            return self._at, self._at
+        self._at = start + len(text)
+        return start, self._at

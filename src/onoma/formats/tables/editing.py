@@ -1,0 +1,231 @@
+"""Changing the text in a table's cells, and leaving the rest of the file as it is."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from onoma.errors import InputError
+from onoma.formats.extensions import FORMAT_OF_INPUT, extension
+from onoma.formats.files import exact_encoding, open_input, source_name, split_lines
+from onoma.formats.layout import DETECTED, Layout
+from onoma.formats.tables import delimited
+from onoma.formats.tables.header import fold
+from onoma.formats.tables.reading import open_table
+from onoma.formats.tables.table import Source, Table
+
+Rows = list[list[str]]
+_JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[{}\[\]]')
+_ROWS_AT_ONCE = 10_000
+
+
+class _Part(NamedTuple):
+    """The texts of some rows, and how to make that part of the file with others in their place."""
+
+    rows: Rows
+    rebuild: Callable[[Rows], Any]
+
+
+class TableEditor:
+    """The texts of a table's `columns`; with none named, all its text, headings and titles too.
+
+    The file is read again for each use. A workbook is written anew with its values alone, since text also
+    lingers in its comments, caches and properties.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        columns: Sequence[str] = (),
+        *,
+        input_format: str | None = None,
+        layout: Layout = DETECTED,
+        name: str | None = None,
+    ) -> None:
+        self._path, self.layout, self.name = path, layout, name or source_name(path)
+        self._format = input_format or FORMAT_OF_INPUT.get(extension(path))
+        self._table: Table | None = None
+        self._positions: list[int] | None = None
+        self.share_read: float | None = None
+        if columns or self._format == "jsonl":
+            with open_table(path, columns, input_format=input_format, layout=layout, name=name) as table:
+                self._positions = sorted(table.choose_columns(columns)) if columns else None
+                # A row with a cell too many has its text under the wrong heading, and is refused here.
+                for _ in table.batches if table.format in ("csv", "tsv") else ():
+                    pass
+            self._table, self._format = table, table.format
+
+    def rows(self) -> Iterator[list[str]]:
+        return chain.from_iterable(part.rows for part in self._parts())
+
+    def write(self, stream: BinaryIO, edit: Callable[[Rows], Rows]) -> None:
+        """`edit` gets some rows at a time, and gives as many texts back."""
+        pieces = (part.rebuild(edit(part.rows)) for part in self._parts())
+        if self._format == "parquet":
+            from onoma.formats.tables.parquet import write_record_batches
+
+            write_record_batches(pieces, stream, self.name)
+        elif self._format == "xlsx":
+            from onoma.formats.tables.xlsx_writer import write_sheets
+
+            write_sheets(pieces, stream, self.name)
+        else:
+            stream.writelines(pieces)
+
+    def _parts(self) -> Iterator[_Part]:
+        with open_input(self._path) as stream:
+            source = Source(stream, self.name, (), self.layout)
+            readers = {"parquet": self._parquet_parts, "xlsx": self._workbook_parts}
+            for part in readers.get(self._format or "", self._text_parts)(source):
+                self.share_read = source.share_read()
+                yield part
+
+    def _text_parts(self, source: Source) -> Iterator[_Part]:
+        blocks = source.blocks()
+        encoding, mark = exact_encoding(source.opening, self.layout.encoding)
+        yield _Part([], lambda _: mark.encode(encoding))
+        split = {"jsonl": self._json_rows, "lines": _line_rows}.get(self._format or "")
+        rows = split(blocks) if split else self._delimited_rows(source, blocks)
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            yield _Part([row.cells for row in some], partial(_joined, some, encoding))
+
+    def _delimited_rows(self, source: Source, blocks: Iterator[str]) -> Iterator["_TextRow"]:
+        text, table = next(blocks, ""), self._table
+        text += next(blocks, "")  # a last line with no end comes in a block of its own
+        separator = (
+            table.original.separator if table else delimited.find_separator(source, text, self._format)
+        )
+        records = delimited.Records(self.name, separator, text, blocks, 1)
+        if table:
+            top = table.original.declaration + table.original.titles
+            yield _TextRow(records.skip_to(len(split_lines(top)) + 1), [], [], str)
+            if table.has_header:
+                yield _TextRow(next(iter(records)).text, [], [], str)
+        escaped = re.escape(separator)
+        cell = re.compile(rf'("(?:[^"]++|"")*+"(?={escaped}|\Z)|[^{escaped}]*+)(?:{escaped}|\Z)')
+        quote = partial(_delimited_cell, separator)
+        for record in records.to_the_end():
+            line = record.text.rstrip("\r\n")
+            places = [match.span(1) for match in islice(cell.finditer(line), len(record.cells))]
+            if table and len(table.header) == 1 and len(places) > 1:  # one column has no separators
+                yield _TextRow(record.text, [line], [(0, len(line))], lambda new, old: new)
+                continue
+            chosen = [at for at in self._positions or range(len(places)) if at < len(places)]
+            yield _TextRow(
+                record.text, [record.cells[at] for at in chosen], [places[at] for at in chosen], quote
+            )
+
+    def _json_rows(self, blocks: Iterator[str]) -> Iterator["_TextRow"]:
+        """With the texts at any depth. Below the top, a key may be a name too."""
+        header = self._table.header if self._table else ()
+        wanted = self._positions and {fold(header[at]) for at in self._positions}
+        for line in chain.from_iterable(map(split_lines, blocks)):
+            places, depth, is_chosen = [], 0, False
+            for token in _JSON_TOKEN.finditer(line):
+                if token[1] is None:
+                    depth += 1 if token[0] in "{[" else -1
+                elif token[2] and depth == 1:
+                    is_chosen = not wanted or fold(json.loads(token[1])) in wanted
+                elif is_chosen and not (token[2] and token[1].islower()):
+                    places.append(token.span(1))
+            yield _TextRow(line, [json.loads(line[start:end]) for start, end in places], places, _json_string)
+
+    def _parquet_parts(self, source: Source) -> Iterator[_Part]:
+        from onoma.formats.tables import parquet
+
+        def rebuild(batch: Any, columns: dict[int, list[Any]], rows: Rows) -> Any:
+            texts = [iter(row) for row in rows]
+            for at, values in columns.items():
+                batch = parquet.with_values(batch, at, list(map(_with_texts, values, texts)))
+            return batch
+
+        for batch in (own.original for own in parquet.read(source).batches):
+            columns = parquet.text_values(batch, self._positions, self.name)
+            rows = [list(_texts_in(row)) for row in zip(*columns.values(), strict=True)]
+            yield _Part(rows, partial(rebuild, batch, columns))
+
+    def _workbook_parts(self, source: Source) -> Iterator[_Part]:
+        from onoma.formats.tables.xlsx_reader import sheet_values
+
+        def rebuild(rows: dict[int, dict[int, Any]], places: list[list[tuple[int, int]]], new: Rows) -> Any:
+            (title,), *texts = new
+            for (row, column), text in zip(chain(*places), chain(*texts), strict=True):
+                rows[row][column] = text
+            return title, rows
+
+        place = self._table.original if self._table else None
+        chosen = {place.columns[at] for at in self._positions or ()} if place else set()
+        for title, rows in sheet_values(source, place.sheet.title if place else self.layout.sheet):
+            places = [
+                [
+                    (row, at)
+                    for at, cell in cells.items()
+                    if isinstance(cell, str) and (not place or at in chosen)
+                ]
+                for row, cells in rows.items()
+                if not place or row > (place.header_row or 0)
+            ]
+            texts = [[rows[row][column] for row, column in own] for own in places]
+            yield _Part([[title], *texts], partial(rebuild, rows, places))
+
+
+class _TextRow(NamedTuple):
+    text: str
+    cells: list[str]
+    places: list[tuple[int, int]]
+    spell: Callable[..., str]
+    """Takes a cell's new text, and how the old was written."""
+
+
+def _joined(rows: Sequence[_TextRow], encoding: str, edited: Rows) -> bytes:
+    pieces = []
+    for row, cells in zip(rows, edited, strict=True):
+        copied = 0
+        for old, new, (start, end) in zip(row.cells, cells, row.places, strict=True):
+            if new != old:
+                pieces += [row.text[copied:start], row.spell(new, row.text[start:end])]
+                copied = end
+        pieces.append(row.text[copied:])
+    try:
+        return "".join(pieces).encode(encoding)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{encoding} cannot hold {error.object[error.start]!r}: save the file as UTF-8"
+        ) from None
+
+
+def _line_rows(blocks: Iterator[str]) -> Iterator[_TextRow]:
+    for line in chain.from_iterable(map(split_lines, blocks)):
+        text = line.rstrip("\r\n")
+        yield _TextRow(line, [text], [(0, len(text))], lambda new, old: new)
+
+
+def _delimited_cell(separator: str, new: str, old: str) -> str:
+    needs_quotes = separator in new or (old.startswith('"') and old.endswith('"'))
+    return '"' + new.replace('"', '""') + '"' if needs_quotes else new
+
+
+def _json_string(new: str, old: str) -> str:
+    return json.dumps(
+        new, ensure_ascii=(old.isascii() and (new.isascii() or "\\u" in old)) or "\\ud" in old.lower()
+    )
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+
+
+def _with_texts(value: Any, texts: Iterator[str]) -> Any:
+    """With the next texts in place of those that `_texts_in` gives."""
+    if isinstance(value, dict):
+        return {key: _with_texts(item, texts) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_with_texts(item, texts) for item in value)
+    return next(texts) if isinstance(value, str) else value

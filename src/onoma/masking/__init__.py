@@ -1,0 +1,1 @@
+"""Hiding names in texts, tables and folders. Start at masker.py."""

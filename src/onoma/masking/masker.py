@@ -1,0 +1,136 @@
+"""The public face of masking."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, tee
+from typing import Any, overload
+
+from onoma.columns import each_text
+from onoma.entities.name_words import is_person
+from onoma.entities.parts import Parts
+from onoma.errors import InputError
+from onoma.labels import OTHER
+from onoma.masking.addresses import mailbox_owners
+from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames, identified
+from onoma.names.name_list import NameList, Names
+from onoma.tagging.selection import Selection, with_listed
+from onoma.tagging.spans import Span
+from onoma.tagging.tagger import Tagger, shipped_tagger
+from onoma.text.matching import Words
+
+STYLES = ("label", "numbered", "block")
+BLOCK = "█"
+# What lies within one line or cell. The line breaks and quote marks within a name stay.
+_PIECE = re.compile(r"[^\s>](?:[^\r\n\t\f]*[^\s])?")
+
+
+class Masker:
+    """Hides names: those of `types`, or else people and every listed name that is not OTHER.
+
+    `style` gives [PER], [PER_1] or a block for each character. A number means the same in all that one Masker
+    masks.
+    """
+
+    def __init__(
+        self,
+        tagger: Tagger | None = None,
+        *,
+        types: Iterable[str] | None = None,
+        style: str = "label",
+        names: Names | None = None,
+    ) -> None:
+        if style not in STYLES:
+            raise InputError(f"style is {style!r}: use {', '.join(STYLES)}")
+        self._tagger, self.style = tagger, style
+        own_types, names = self.tagger.types_, None if names is None else NameList.of(names)
+        self._hides_all_listed = types is None
+        if types is None and not (types := list(filter(is_person, own_types))):
+            raise InputError(
+                f"this tagger finds no people: say which types to mask, of {', '.join(own_types)}"
+            )
+        self.selection = Selection(own_types, types, 0, names)
+        self._weighed = [kind for kind in own_types if self.selection.has_type(kind, kind)]
+        self._numbers: dict[str, dict[str, int]] = {}
+
+    @property
+    def tagger(self) -> Tagger:
+        return self._tagger or shipped_tagger()
+
+    def mask(self, text: str) -> str:
+        return next(self.mask_many([text]))
+
+    def mask_many(self, texts: Iterable[Any]) -> Iterator[str]:
+        """Each text is a document. An empty cell gives an empty text."""
+        for (findings,) in self.findings([text] for text in each_text(texts)):
+            yield self.replace(findings.text, hits_in([findings])[0])
+
+    def findings(self, documents: Iterable[Sequence[str]]) -> Iterator[list[Findings]]:
+        """For each document, which may have several texts, as a table's row has."""
+        ahead, behind = tee(documents)
+        weighed = self.tagger.weigh_tokens(chain.from_iterable(ahead), self._weighed, LEAST_FOR_A_KNOWN_WORD)
+        for texts in behind:
+            own = zip(texts, islice(weighed, len(texts)), strict=True)
+            yield [self._findings(text, spans, tokens) for text, (spans, tokens) in own]
+
+    def replace(self, text: str, hits: Iterable[Hit], *, block: str = BLOCK) -> str:
+        """The hits are in order, and do not overlap."""
+        pieces, copied = [], 0
+        for hit in hits:
+            for piece in _PIECE.finditer(text, hit.start, hit.end):
+                pieces += [text[copied : piece.start()], self._label(hit) or block * len(piece[0])]
+                copied = piece.end()
+        return "".join([*pieces, text[copied:]])
+
+    def _label(self, hit: Hit) -> str:
+        if self.style == "numbered":
+            numbers = self._numbers.setdefault(hit.type, {})
+            return f"[{hit.type}_{numbers.setdefault(hit.who, len(numbers) + 1)}]"
+        return f"[{hit.type}]" if self.style == "label" else ""
+
+    def _findings(self, text: str, spans: list[Span], tokens: list[Span]) -> Findings:
+        words = Words(text)
+        listed = self.selection.listed(words)
+        hidden = [span for span in listed if self._hides_all_listed and span.type != OTHER]
+        # Leaving out what a listed name merely overlaps could bare the rest of it.
+        spared = [span for span in listed if span not in hidden and not self.selection.keeps(span)]
+        found = [*with_listed(spans, spared), *listed, *mailbox_owners(text, spans)]
+        replaced = {span[:2] for span in listed}
+        kept = (
+            own
+            for own in found
+            if self.selection.keeps(own) and (own.confidence == 1 or own[:2] not in replaced)
+        )
+        return Findings(words, sorted({*hidden, *kept}), tokens, spared)
+
+
+def known_names(texts: Iterable[Findings]) -> KnownNames:
+    parts = Parts()
+    for findings in texts:
+        findings.add_to(parts)
+    return KnownNames(parts)
+
+
+def hits_in(texts: Sequence[Findings], *others: KnownNames) -> list[list[Hit]]:
+    """For each text of one document. `others` are names that are known from elsewhere."""
+    known = (known_names(texts), *others)
+    stretches = [findings.stretches(known) for findings in texts]
+    if not any(stretches):
+        return [[] for _ in texts]
+    return identified(stretches, max(texts, key=lambda own: len(own.text)).words.endings)
+
+
+@overload
+def mask(
+    text: str, *, types: Iterable[str] | None = ..., style: str = ..., names: Names | None = ...
+) -> str: ...
+@overload
+def mask(
+    text: None, *, types: Iterable[str] | None = ..., style: str = ..., names: Names | None = ...
+) -> None: ...
+def mask(
+    text: str | None, *, types: Iterable[str] | None = None, style: str = "label", names: Names | None = None
+) -> str | None:
+    """The text with its names hidden, by the shipped tagger. The options are those of `Masker`."""
+    if not isinstance(text, str) and isinstance(text, Iterable):
+        raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Masker.mask_many")
+    return None if text is None else Masker(types=types, style=style, names=names).mask(text)

@@ -1,0 +1,82 @@
+"""Adding the user's own names to those that a tagger finds, and keeping the ones that the user asked for."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+from onoma.errors import InputError
+from onoma.labels import coarse, select, spelt_as
+from onoma.names.classifier import shipped_classifier
+from onoma.names.name_list import NameList, Names
+from onoma.tagging.spans import Span
+from onoma.text.matching import Words
+
+_SURE_ENOUGH_TO_HOLD = 0.5  # a listed name, as "New York Times" holds New York
+
+
+class Selection:
+    """For a tagger that has `tagger_types`. The other arguments are the options of `Tagger.tag`."""
+
+    def __init__(
+        self,
+        tagger_types: Sequence[str],
+        types: Iterable[str] | None = None,
+        min_confidence: float = 0.0,
+        names: Names | None = None,
+    ) -> None:
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
+        if isinstance(types, str):
+            raise TypeError(f"expected a list of types, such as {types.split(',')}")
+        self.names = None if names is None else NameList.of(names)
+        self._min_confidence = min_confidence
+        listed = self.names.types if self.names else []
+        own = spelt_as(tagger_types, [*listed, *map(coarse, listed)])
+        self._type_of = {label: own.get(label) or own.get(coarse(label), coarse(label)) for label in listed}
+        self._fine_types = shipped_classifier().types_
+        self.types = list(dict.fromkeys([*tagger_types, *self._type_of.values()]))
+        """Those that a span may have."""
+        self._wanted = None
+        if types is not None:
+            fine = (label for label in self._fine_types if coarse(label) in self.types)
+            known = list(dict.fromkeys([*self.types, *fine, *listed]))
+            self._wanted = {known[at] for at in select(known, types)}
+            kept = self._wanted.union(coarse(label) for label in self._wanted - set(self.types))
+            self.types = [label for label in self.types if label in kept]
+
+    def __call__(self, text: str, spans: list[Span]) -> list[Span]:
+        if self.names is not None:
+            spans = with_listed(spans, self.listed(Words(text)))
+        return list(filter(self.keeps, spans))
+
+    def keeps(self, span: Span) -> bool:
+        return self.has_type(span.type, span.fine_type) and span.confidence >= self._min_confidence
+
+    def has_type(self, kind: str, fine_type: str) -> bool:
+        return self._wanted is None or kind in self._wanted or fine_type in self._wanted
+
+    def listed(self, words: Words) -> list[Span]:
+        found = self.names.find(words) if self.names else ()
+        return [self._span(start, end, words.text[start:end], label) for start, end, label in found]
+
+    def _span(self, start: int, end: int, text: str, label: str) -> Span:
+        kind = self._type_of[label]
+        fine_type = kind if kind.upper() == label.upper() else label
+        if fine_type == kind and any(own.startswith(f"{kind}-") for own in self._fine_types):
+            fine_type = shipped_classifier().classify([text], types=[kind])[0].type or kind
+        return Span(start, end, text, kind, fine_type, 1.0)
+
+
+def with_listed(spans: list[Span], listed: list[Span]) -> list[Span]:
+    """A listed name takes the place of what it overlaps, unless it lies within a longer name."""
+    starts, ends = [span.start for span in listed], [span.end for span in listed]
+
+    def stays(span: Span) -> bool:
+        met = listed[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
+        is_around = all(
+            span.start <= own.start and own.end <= span.end and own.text != span.text for own in met
+        )
+        # Two listed names that it takes for one are two.
+        is_longer = sum(len(own.text) + 1 for own in met) < len(span.text)
+        return not met or (is_around and is_longer and span.confidence >= _SURE_ENOUGH_TO_HOLD)
+
+    return sorted([*filter(stays, spans), *listed], key=lambda span: (span.start, -span.end))
