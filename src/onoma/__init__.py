@@ -57,9 +57,9 @@ __all__ = [
     "Span",
     "Tagger",
     "classify",
-    "profile",
     "mask",
     "mentions",
+    "profile",
     "read_corpus",
     "tag",
 ]

@@ -44,6 +44,8 @@ def as_texts(cells: list[Any]) -> list[str | None]:
 def output_heading(column: str, field: str) -> str:
     """Of a column that onoma adds to a table, such as payee_type."""
     return f"{column.strip()}_{field}"
+
+
 def each_text(texts: Iterable[Any]) -> Iterator[str]:
     """Lazily, if they come from an iterator. A null is an empty text."""
     cells = texts if isinstance(texts, Iterator) else as_list(texts)

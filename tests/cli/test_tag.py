@@ -49,7 +49,7 @@ def test_text_shows_types_and_nesting_without_colour(tag):
 
 def test_a_terminal_gets_no_control_characters_from_the_text():
     text = "a\x1b[2J b\u202e\r\n\tc"
-    document = Document(text, "x\x07", [Span(0, 7, text[:7], "X", "X", 1), Span(6, 7, "b", "Y", "Y", 1)])
+    document = Document.of(text, "x\x07", [Span(0, 7, text[:7], "X", "X", 1), Span(6, 7, "b", "Y", "Y", 1)])
     plain, coloured = ("".join(highlighted([document], colour=colour)) for colour in (False, True))
     assert plain == "== x\\x07\n[a\\x1b[2J [b|Y]|X]\\u202e\n\tc\n"
     assert coloured != plain == click.unstyle(coloured)
@@ -159,8 +159,8 @@ def test_only_csv_needs_formulas_defused(tag, monkeypatch):
 
 
 def test_a_table_of_spans_has_them_all_across_batches(tmp_path):
-    documents = [Document("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
-    table = span_table(documents, "csv", with_titles=False)
+    documents = [Document.of("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
+    table = span_table(documents, "csv")
     write_table(table, tmp_path / "out.csv")
     assert pl.read_csv(tmp_path / "out.csv")["document"].to_list() == [1] * 10_000 + [2] * 10_000
 
@@ -182,7 +182,7 @@ def test_html_nests_names_and_escapes_everything():
     fragment = html.marked_text(text, spans)
     assert re.findall(r"<(/?\w+)", fragment) == ["div", "mark", "mark", "/mark", "/mark", "/div"]
     assert unescape(re.sub("<[^>]*>", "", fragment)) == text
-    page = "".join(html.page([Document(text, "<i>", spans)], "<i>"))
+    page = "".join(html.page([Document.of(text, "<i>", spans)], "<i>"))
     assert fragment in page
     assert "<i>" not in page
 
@@ -191,10 +191,30 @@ def test_a_failure_leaves_the_earlier_output(tag):
     Path("good.txt").write_text(VISIT)
     Path("bad.txt").write_bytes(b"fine\nZ\xfcrich")
     tag("-i", "good.txt", "-o", "out.html")
-    result = tag("-i", "good.txt", "bad.txt", "-o", "out.html")
+    result = tag("-i", "bad.txt", "-o", "out.html")
     assert result.exit_code == 1
     assert "bad.txt, line 2" in result.stderr
     assert "<h1>Names in good.txt</h1>" in Path("out.html").read_text()
+
+
+def test_listed_names_are_found_and_typed_so(tag):
+    Path("names.csv").write_text("name,type\nGENT,ORG-SP\naspirin,Drug\nBerg,LOC\n")
+    text = "Anna Berg visited Gent. Aspirin/water."
+    listed = [text, "--names", "names.csv", "--format"]
+    spans = json.loads(tag(*listed, "jsonl").stdout)["spans"]
+    found = [(span["text"], span["type"], span["fine_type"][:6]) for span in spans if span["text"] != "water"]
+    assert found[0] == ("Anna Berg", "PER", "PER")
+    assert found[1][:2] == ("Berg", "LOC")
+    assert found[2:] == [("Gent", "ORG", "ORG-SP"), ("Aspirin", "Drug", "Drug")]
+    assert tag(*listed, "text", "--types", "drug").stdout == "Anna Berg visited Gent. [Aspirin|Drug]/water.\n"
+    assert "Berg\tI-PER\tB-LOC\tO\n" in tag(*listed, "conll").stdout
+
+
+def test_unsure_names_can_be_left_out(tag):
+    spans = json.loads(tag(JOB, "--format", "jsonl").stdout)["spans"]
+    least = min(spans, key=lambda span: span["confidence"])
+    kept = json.loads(tag(JOB, "--format", "jsonl", "--min-confidence", least["confidence"] + 1e-4).stdout)
+    assert kept["spans"] == [span for span in spans if span != least]
 
 
 @pytest.mark.parametrize(
@@ -206,7 +226,7 @@ def test_a_failure_leaves_the_earlier_output(tag):
         ["text", "-o", "out.docx"],
         ["text", "-o", "out.csv", "--format", "html"],
         ["-i", "in.txt", "-o", "in.txt"],
-        ["-i", "a.csv", "-i", "b.csv"],
+        ["-i", "a.csv", "-i", "b.csv", "--column", "body"],
     ],
 )
 def test_bad_usage(tag, arguments):

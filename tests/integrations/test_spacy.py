@@ -29,6 +29,17 @@ def labelled(spans):
     return [(span.text, span.label_) for span in spans]
 
 
+def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):
+    (names := tmp_path / "names.csv").write_text("name,type\ngent,TEAM\n")
+    nlp = pipeline(names=str(names), min_confidence=1.0)
+    nlp.to_disk(tmp_path / "saved")
+    pickled = pickle.dumps(nlp)
+    names.unlink()
+    for own in (nlp, spacy.load(tmp_path / "saved"), pickle.loads(pickled)):
+        assert labelled(own(VISIT).ents) == [("Gent", "TEAM")]
+    assert "TEAM" in nlp.pipe_labels["onoma"]
+
+
 def as_names(spans):
     return [
         (
@@ -111,7 +122,7 @@ def test_a_token_that_holds_several_names_is_split(pipeline, own_tagger):
 
 def test_a_clause_without_spaces_is_not_taken_for_the_name_in_it(pipeline, monkeypatch):
     name = onoma.Span(2, 4, "北京", "LOC", "LOC-GP", 0.9)
-    monkeypatch.setattr(onoma.Tagger, "tag_many", lambda self, texts: [[name]])
+    monkeypatch.setattr(onoma.Tagger, "tag_many", lambda self, texts, **options: [[name]])
     doc = pipeline()("我在北京工作")
     assert (as_names(doc.ents), list(doc.sents)) == ([name], [doc[:]])
 

@@ -11,7 +11,7 @@ from made_up_names import AMBIGUOUS, PEOPLE
 from pyspark.sql import SparkSession, functions
 
 import onoma
-from onoma.integrations.spark import classify, tag, workers
+from onoma.integrations.spark import classify, mask, tag, workers
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("java") or os.environ.get("JAVA_HOME") or os.environ.get("CI")),
@@ -54,6 +54,19 @@ def test_classify_gives_the_columns_of_the_command_line(spark):
     typed = classify(df, "payee.name")
     assert [row.asDict() for row in typed.collect()] == list(map(json.loads, printed.stdout.splitlines()))
     assert typed.dtypes[2:] == [("payee.name_type", "string"), ("payee.name_confidence", "double")]
+
+
+def test_mask_and_tag_take_the_users_names(spark):
+    df, names = (
+        frame(spark, ["Ask Lena Ortiz about aspirin.", None, "Omar Lind left."]),
+        onoma.NameList({"aspirin": "DRUG"}),
+    )
+    both = tag(mask(df, "name", style="numbered", name_list=names), "name", types=["DRUG"], name_list=names)
+    assert [(row.name_masked, [span.text for span in row.name_spans]) for row in both.collect()] == [
+        ("Ask [PER_1] about [DRUG_1].", ["aspirin"]),
+        (None, []),
+        ("[PER_1] left.", []),
+    ]
 
 
 def test_both_columns_come_from_one_pass(spark, capsys):

@@ -1,10 +1,8 @@
-import os
 import re
-import shutil
 
 import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from onoma import Span
 from onoma.formats.tables import read_columns
@@ -19,15 +17,6 @@ FIRST_LETTER_ACROSS = """(box) => {
     letter.setStart(node, 0); letter.setEnd(node, 1);
     return (letter.getBoundingClientRect().x - box.getBoundingClientRect().x) / box.clientWidth;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture

@@ -107,10 +107,7 @@ def classify(
     rank = partial(classifier.rank, top=top, types=types, min_confidence=min_confidence)
     with checks.bad_usage():
         rank([])
-    if names_path is not None:
-        from onoma.names.name_list import NameList
-
-        rank = partial(rank, name_list=NameList.read(names_path, model=classifier))
+    rank = partial(rank, name_list=options.read_names(names_path, classifier))
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
         print_answers(names, rank(names, adapt=adapt), output_format)

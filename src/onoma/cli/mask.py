@@ -1,13 +1,11 @@
 """`onoma mask`: copies of texts, documents and tables with their names hidden."""
 
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
 import click
 
@@ -18,17 +16,15 @@ from onoma.cli.terminal import counted, note
 from onoma.errors import OnomaError
 from onoma.formats.documents import Content, DocumentFile, kind_of
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension
-from onoma.formats.files import STANDARD_INPUT, open_input, source_name
+from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import Layout
 from onoma.formats.output import open_output
 from onoma.masking.documents import KEPT_KINDS, Marked, mark, masked_bytes, path_hits
 from onoma.masking.folders import Copies, copies_in
+from onoma.masking.hits import KnownNames
 from onoma.masking.masker import STYLES, Masker
 from onoma.running import Report
 from onoma.tagging.tagger import Tagger
-
-if TYPE_CHECKING:
-    from onoma.formats.tables.editing import TableEditor
 
 
 @click.command()
@@ -83,14 +79,14 @@ def mask(
 
     tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
     with checks.bad_usage():
-        masker = Masker(tagger, types=types, style=style, names=names)
-    tables = _Tables(masker, columns, input_format, layout)
+        masker = Masker(tagger, types=types, style=style, name_list=names)
     with progress(bar=bool(paths) and not shows_results(output), plain_lines=False) as report:
+        mask_table = partial(_mask_table, masker, columns, input_format, layout, report)
         if into_folder:
             with copies_in(folder, masker) as copies:
-                _mask_files(masker, files, tables, is_table, copies, report)
+                _mask_files(masker, files, mask_table, is_table, copies, report)
         elif is_table:
-            tables.mask_to(paths[0], output, report)
+            mask_table(paths[0], open_output(output))
         else:
             texts = (f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments)))
             marked = files.results(partial(_mark_files, masker), report)
@@ -104,42 +100,29 @@ def mask(
     files.raise_if_any_failed("and got no copy")
 
 
-class _Tables:
-    def __init__(
-        self, masker: Masker, columns: Sequence[str], input_format: str | None, layout: Layout
-    ) -> None:
-        self._masker, self._columns, self._format, self._layout = masker, columns, input_format, layout
+def _mask_table(
+    masker: Masker,
+    columns: Sequence[str],
+    input_format: str | None,
+    layout: Layout,
+    report: Report,
+    path: str,
+    output: AbstractContextManager[BinaryIO],
+) -> KnownNames:
+    from onoma.formats.tables.editing import open_editor
+    from onoma.masking.tables import mask_table
 
-    def mask_to(self, path: str, output: str | None, report: Report) -> None:
-        from onoma.masking.tables import mask_table
-
-        with ExitStack() as stack:
-            name = source_name(path)
-            if path == STANDARD_INPUT or (Path(path).exists() and not Path(path).is_file()):
-                # A table is read twice, which a pipe cannot be.
-                copy = Path(stack.enter_context(TemporaryDirectory(prefix="onoma-")), Path(path).name + "~")
-                with open_input(path) as source, copy.open("wb") as target:
-                    shutil.copyfileobj(source, target)
-                path = str(copy)
-            table = self._editor(path, name)
-            mask_table(self._masker, table, stack.enter_context(open_output(output)), report)
-
-    def mask_into(self, file: DocumentFile, copies: Copies, report: Report) -> None:
-        from onoma.masking.tables import mask_table
-
-        table = self._editor(file.path, file.path)
-        with copies.open(file, ".xlsx" * (extension(file.path) == ".xlsm")) as stream:
-            known = mask_table(self._masker, table, stream, report)
-        copies.hide_in_path(file, path_hits(known, file.within))
-
-    def _editor(self, path: str, name: str) -> "TableEditor":
-        from onoma.formats.tables.editing import TableEditor
-
-        return TableEditor(path, self._columns, input_format=self._format, layout=self._layout, name=name)
+    with open_editor(path, columns, input_format=input_format, layout=layout) as table, output as stream:
+        return mask_table(masker, table, stream, report)
 
 
 def _mask_files(
-    masker: Masker, files: documents.Files, tables: _Tables, is_table: bool, copies: Copies, report: Report
+    masker: Masker,
+    files: documents.Files,
+    mask_table: Callable[..., KnownNames],
+    is_table: bool,
+    copies: Copies,
+    report: Report,
 ) -> None:
     as_tables = {file for file in files.files if is_table or (files.kind or kind_of(file.path)) == "table"}
     others = replace(files, files=[file for file in files.files if file not in as_tables])
@@ -149,7 +132,8 @@ def _mask_files(
         copies.hide_in_path(file, marked.path_hits)
     for file in sorted(as_tables):
         try:
-            tables.mask_into(file, copies, report)
+            known = mask_table(file.path, copies.open(file, ".xlsx" * (extension(file.path) == ".xlsm")))
+            copies.hide_in_path(file, path_hits(known, file.within))
         except (OnomaError, OSError) as error:
             files.fail(explained(error))
 

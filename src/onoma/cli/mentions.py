@@ -72,7 +72,7 @@ def mentions(
 
     tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
     with checks.bad_usage():
-        finder = MentionFinder(tagger, types=types, min_confidence=min_confidence, names=names)
+        finder = MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=names)
     index = Index(MOST_PASSAGES if chosen == "html" else 1)
     with progress(plain_lines=False) as report:
         if is_table:

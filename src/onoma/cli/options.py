@@ -12,6 +12,7 @@ from onoma.errors import EncodingError
 from onoma.formats.layout import Layout
 
 if TYPE_CHECKING:
+    from onoma.names.classifier import NameClassifier
     from onoma.names.name_list import NameList
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -113,14 +114,14 @@ def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def read_names(path: str | None) -> "NameList | None":
+def read_names(path: str | None, model: "NameClassifier | None" = None) -> "NameList | None":
     """The file of --names. The command's --encoding and the like describe its input, and not this file."""
     if path is None:
         return None
     from onoma.names.name_list import NameList
 
     try:
-        return NameList.read(path)
+        return NameList.read(path, model=model)
     except EncodingError as error:
         raise EncodingError(error.problem, "save the names as CSV in UTF-8, or as xlsx") from None
 

@@ -63,7 +63,7 @@ def tag(
 
     own_tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
     with checks.bad_usage():
-        tagger = DocumentTagger(own_tagger, types=types, min_confidence=min_confidence, names=names)
+        tagger = DocumentTagger(own_tagger, types=types, min_confidence=min_confidence, name_list=names)
     writer = tag_output.Writer(output, chosen, files.title(), tagger, files.place_columns())
     with progress(bar=bool(paths) and not shows_results(output), plain_lines=False) as report:
         if is_table:

@@ -12,7 +12,7 @@ from onoma.columns import each_text
 from onoma.entities.linking import Name, best_spelling, link, spelling
 from onoma.entities.name_words import LEGAL_FORMS, is_person
 from onoma.entities.parts import Parts, Telling
-from onoma.names.name_list import Names
+from onoma.names.name_list import NameList
 from onoma.tagging.display.documents import Document
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span
@@ -135,11 +135,11 @@ class MentionFinder:
         *,
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> None:
         self._tagger, tagger_types = tagger, (tagger or shipped_tagger()).types_
-        self._of_any_type = Selection(tagger_types, None, min_confidence, names)
-        self._wanted = Selection(tagger_types, types, 0, self._of_any_type.names)
+        self._of_any_type = Selection(tagger_types, None, min_confidence, name_list)
+        self._wanted = Selection(tagger_types, types, 0, self._of_any_type.name_list)
 
     def tallies(self, documents: Iterable[Document]) -> Iterator[list[Tally]]:
         """For each document."""
@@ -163,10 +163,13 @@ def mentions(
     tagger: Tagger | None = None,
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
-    names: Names | None = None,
+    name_list: NameList | None = None,
 ) -> list[Entity]:
     """Who and what is named in a text, or in several. The options are those of `Tagger.tag`."""
-    finder, index = MentionFinder(tagger, types=types, min_confidence=min_confidence, names=names), Index()
+    finder, index = (
+        MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=name_list),
+        Index(),
+    )
     numbered = enumerate(each_text([texts] if isinstance(texts, str) else texts), start=1)
     for tallies in finder.tallies(Document.of(text, f"Text {number}") for number, text in numbered):
         index.add(tallies)

@@ -20,9 +20,9 @@ def _keys(words: str) -> frozenset[str]:
 
 GENERATIONS = _keys("jr sr junior senior ii iii iv filho neto")
 TITLES = _keys("""
-    sheikh highness majesty excellency gen lt col capt sgt admiral doctor minister governor rev hon aunty uncle
-    mr mrs ms miss dr prof professor sir dame lord lady president senator judge justice saint herr frau
-    mme sra señor señora shri sri smt श्री श्रीमती जी திரு திருமதி গারু గారు শ্রী úr asszony
+    sheikh highness majesty excellency gen lt col capt sgt admiral doctor minister governor rev hon aunty
+    uncle mr mrs ms miss dr prof professor sir dame lord lady president senator judge justice saint herr
+    frau mme sra señor señora shri sri smt श्री श्रीमती जी திரு திருமதி গারু గారు শ্রী úr asszony
     """)
 LEGAL_FORMS = _keys("""
     ltd limited inc incorporated corp corporation co company llc llp plc pvt pty gmbh ag kg se ev bv nv sa

@@ -76,7 +76,9 @@ def mailbox_owners(text: str, found: Iterable[Span]) -> list[Span]:
         return []
     people = {span.text for span in found if span.type == "PER" and "@" not in span.text}
     known = {own for name in people for word in _LETTERS.findall(name) for own in _spellings(word)}
-    matches = [own for own in _MAILBOX.finditer(text) if not known.issuperset(_LETTERS.findall(own[1].lower()))]
+    matches = [
+        own for own in _MAILBOX.finditer(text) if not known.issuperset(_LETTERS.findall(own[1].lower()))
+    ]
     names = [re.sub("[._]", " ", match[1]) for match in matches]
     return [
         Span(*match.span(1), name, kind, kind, confidence)

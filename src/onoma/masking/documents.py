@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from onoma.errors import InputError
 from onoma.formats.documents import Content
+from onoma.formats.documents.prose import Prose, with_entities
 from onoma.masking.hits import Hit, KnownNames, identified
 from onoma.masking.masker import BLOCK, Masker, known_names
 from onoma.text.endings import any_endings
@@ -29,13 +30,11 @@ def mark(masker: Masker, documents: Iterable[tuple[Content, Path]]) -> Iterator[
     found = masker.findings([prose.text] for _, prose, _ in ahead)
     for (findings,), (content, prose, path) in zip(found, behind, strict=True):
         known = known_names([findings])
-        in_markup = known.in_markup(content.text) if content.has_markup else []
+        markup = Prose(with_entities(content.text, 0, len(content.text)) if content.has_markup else ())
         in_path = [known.in_file_name(part) for part in _without_extension(path)]
-        in_prose, markup_hits, *path_hits = identified(
-            [findings.stretches([known]), in_markup, *in_path], findings.words.endings
-        )
-        hits = [Hit(*place, hit.type, hit.who) for hit in in_prose for place in prose.in_source(*hit[:2])]
-        yield Marked(content, _merged([*hits, *markup_hits]), path_hits)
+        stretches = [findings.stretches([known]), known.in_markup(markup.text), *in_path]
+        in_prose, in_markup, *path_hits = identified(stretches, findings.words.endings)
+        yield Marked(content, _merged([*_placed(in_prose, prose), *_placed(in_markup, markup)]), path_hits)
 
 
 def path_hits(known: KnownNames, path: Path) -> list[list[Hit]]:
@@ -60,6 +59,10 @@ def block_in(encoding: str) -> str:
 
 def _without_extension(path: Path) -> list[str]:
     return [*path.parent.parts, Path(path.name.removesuffix(".gz")).stem] if path.name else []
+
+
+def _placed(hits: Iterable[Hit], prose: Prose) -> Iterator[Hit]:
+    return (Hit(*place, hit.type, hit.who) for hit in hits for place in prose.in_source(hit.start, hit.end))
 
 
 def _merged(hits: list[Hit]) -> list[Hit]:

@@ -155,7 +155,11 @@ class _Places:
 
 def _may_be_name(token: Span) -> bool:
     is_word = _LETTER.search(token.text) and not _ADDRESS.search(token.text)
-    return token.confidence >= LEAST_PROBABILITY and bool(is_word) and token.text.lower().rstrip(".") not in TITLES
+    return (
+        token.confidence >= LEAST_PROBABILITY
+        and bool(is_word)
+        and token.text.lower().rstrip(".") not in TITLES
+    )
 
 
 def _is_plain_word(word: str) -> bool:

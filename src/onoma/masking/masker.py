@@ -12,7 +12,7 @@ from onoma.errors import InputError
 from onoma.labels import OTHER
 from onoma.masking.addresses import mailbox_owners
 from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames, identified
-from onoma.names.name_list import NameList, Names
+from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection, with_listed
 from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger, shipped_tagger
@@ -37,18 +37,18 @@ class Masker:
         *,
         types: Iterable[str] | None = None,
         style: str = "label",
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> None:
         if style not in STYLES:
             raise InputError(f"style is {style!r}: use {', '.join(STYLES)}")
         self._tagger, self.style = tagger, style
-        own_types, names = self.tagger.types_, None if names is None else NameList.of(names)
+        own_types = self.tagger.types_
         self._hides_all_listed = types is None
         if types is None and not (types := list(filter(is_person, own_types))):
             raise InputError(
                 f"this tagger finds no people: say which types to mask, of {', '.join(own_types)}"
             )
-        self.selection = Selection(own_types, types, 0, names)
+        self.selection = Selection(own_types, types, 0, name_list)
         self._weighed = [kind for kind in own_types if self.selection.has_type(kind, kind)]
         self._numbers: dict[str, dict[str, int]] = {}
 
@@ -59,9 +59,11 @@ class Masker:
     def mask(self, text: str) -> str:
         return next(self.mask_many([text]))
 
-    def mask_many(self, texts: Iterable[Any]) -> Iterator[str]:
-        """Each text is a document. An empty cell gives an empty text."""
+    def mask_many(self, texts: Iterable[Any], *, numbers_each: bool = False) -> Iterator[str]:
+        """Each text is a document, and a null gives an empty one. `numbers_each` starts each at 1."""
         for (findings,) in self.findings([text] for text in each_text(texts)):
+            if numbers_each:
+                self._numbers.clear()
             yield self.replace(findings.text, hits_in([findings])[0])
 
     def findings(self, documents: Iterable[Sequence[str]]) -> Iterator[list[Findings]]:
@@ -121,16 +123,20 @@ def hits_in(texts: Sequence[Findings], *others: KnownNames) -> list[list[Hit]]:
 
 @overload
 def mask(
-    text: str, *, types: Iterable[str] | None = ..., style: str = ..., names: Names | None = ...
+    text: str, *, types: Iterable[str] | None = ..., style: str = ..., name_list: NameList | None = ...
 ) -> str: ...
 @overload
 def mask(
-    text: None, *, types: Iterable[str] | None = ..., style: str = ..., names: Names | None = ...
+    text: None, *, types: Iterable[str] | None = ..., style: str = ..., name_list: NameList | None = ...
 ) -> None: ...
 def mask(
-    text: str | None, *, types: Iterable[str] | None = None, style: str = "label", names: Names | None = None
+    text: str | None,
+    *,
+    types: Iterable[str] | None = None,
+    style: str = "label",
+    name_list: NameList | None = None,
 ) -> str | None:
     """The text with its names hidden, by the shipped tagger. The options are those of `Masker`."""
     if not isinstance(text, str) and isinstance(text, Iterable):
         raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Masker.mask_many")
-    return None if text is None else Masker(types=types, style=style, names=names).mask(text)
+    return None if text is None else Masker(types=types, style=style, name_list=name_list).mask(text)

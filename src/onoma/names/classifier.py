@@ -21,7 +21,7 @@ from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared
-from onoma.names.ranking import ListedNames, Ranker, Ranking, first_choices
+from onoma.names.ranking import ListedNames, Ranker, Ranking, check_name_list, first_choices
 from onoma.running import Report, no_report
 
 if TYPE_CHECKING:
@@ -248,10 +248,7 @@ class NameClassifier(Estimator):
         comes in parts, give it what `estimate_mix` found.
         A name in `name_list` gets its listed type with confidence 1, whatever the other options say.
         """
-        if name_list is not None and not hasattr(name_list, "types_of"):
-            raise TypeError(
-                "name_list takes an onoma.NameList, such as NameList(types) or NameList.read(path)"
-            )
+        check_name_list(name_list)
         cells = as_list(names)
         mix = adapt if isinstance(adapt, TypeMix) else self.estimate_mix(cells, types) if adapt else None
         ranker = Ranker(self._fitted().classes, top, types, min_confidence, mix)

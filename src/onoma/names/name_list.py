@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 from onoma.columns import as_list, as_texts
 from onoma.errors import InputError
@@ -25,7 +25,7 @@ class NameList:
     """
 
     def __init__(self, names: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
-        listed = dict(names)
+        self.listed = listed = dict(names)
         for name, label in listed.items():
             if not (isinstance(name, str) and isinstance(label, str) and label.strip()):
                 raise InputError(f"expected a name and its type as text, not {name!r} and {label!r}")
@@ -58,12 +58,6 @@ class NameList:
         rows = read_corrections([path], model, layout=layout)
         return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
 
-    @classmethod
-    def of(cls, names: "Names") -> "NameList":
-        if isinstance(names, NameList):
-            return names
-        return cls.read(names) if isinstance(names, str | Path) else cls(names)
-
     def types_of(self, names: Iterable[Any]) -> list[str | None]:
         """The type of each cell that is a listed name, and None for the others."""
         cells = as_texts(as_list(names))
@@ -83,10 +77,6 @@ class NameList:
 
     def _type(self, spelling: str, key: str | None) -> str | None:
         return self._by_spelling.get(spelling) or (self._table.values[key] if key else None)
-
-
-Names: TypeAlias = NameList | Mapping[str, str] | Iterable[tuple[str, str]] | str | Path
-"""A list, what one is made from, or the path of its file."""
 
 
 def _variants(key: str, label: str) -> Iterator[str]:

@@ -61,6 +61,11 @@ class Ranking(NamedTuple):
         return [pl.Series(cells, dtype=next(dtypes)) for cells in self.columns()]
 
 
+def check_name_list(name_list: ListedNames | None) -> None:
+    if name_list is not None and not hasattr(name_list, "types_of"):
+        raise TypeError("name_list takes an onoma.NameList, such as NameList(types) or NameList.read(path)")
+
+
 def first_choices(probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
     """The likeliest column of each row, or -1 for a row of zeros."""
     best: NDArray[np.intp] = probabilities.argmax(axis=1)

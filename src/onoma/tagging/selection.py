@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from onoma.errors import InputError
 from onoma.labels import coarse, select, spelt_as
 from onoma.names.classifier import shipped_classifier
-from onoma.names.name_list import NameList, Names
+from onoma.names.name_list import NameList
+from onoma.names.ranking import check_name_list
 from onoma.tagging.spans import Span
 from onoma.text.matching import Words
 
@@ -21,15 +22,16 @@ class Selection:
         tagger_types: Sequence[str],
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> None:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
+        check_name_list(name_list)
         if isinstance(types, str):
             raise TypeError(f"expected a list of types, such as {types.split(',')}")
-        self.names = None if names is None else NameList.of(names)
+        self.name_list = name_list
         self._min_confidence = min_confidence
-        listed = self.names.types if self.names else []
+        listed = self.name_list.types if self.name_list else []
         own = spelt_as(tagger_types, [*listed, *map(coarse, listed)])
         self._type_of = {label: own.get(label) or own.get(coarse(label), coarse(label)) for label in listed}
         self._fine_types = shipped_classifier().types_
@@ -44,7 +46,7 @@ class Selection:
             self.types = [label for label in self.types if label in kept]
 
     def __call__(self, text: str, spans: list[Span]) -> list[Span]:
-        if self.names is not None:
+        if self.name_list is not None:
             spans = with_listed(spans, self.listed(Words(text)))
         return list(filter(self.keeps, spans))
 
@@ -55,7 +57,7 @@ class Selection:
         return self._wanted is None or kind in self._wanted or fine_type in self._wanted
 
     def listed(self, words: Words) -> list[Span]:
-        found = self.names.find(words) if self.names else ()
+        found = self.name_list.find(words) if self.name_list else ()
         return [self._span(start, end, words.text[start:end], label) for start, end, label in found]
 
     def _span(self, start: int, end: int, text: str, label: str) -> Span:

@@ -14,7 +14,7 @@ from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.labels import select
-from onoma.names.name_list import Names
+from onoma.names.name_list import NameList
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
@@ -124,16 +124,16 @@ class Tagger:
         *,
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> list[Span]:
         """The names in one document, by start. An inner name follows its outer one.
 
-        Only those of `types`, fine or coarse, are given, and none under `min_confidence`. `names` are the
-        user's own, which are found wherever they stand and get their listed types.
+        Only those of `types`, fine or coarse, are given, and none under `min_confidence`. The names in
+        `name_list` are found wherever they stand and get their listed types.
         """
         if not isinstance(text, str) and isinstance(text, Iterable):
             raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Tagger.tag_many")
-        return next(self.tag_many([text], types=types, min_confidence=min_confidence, names=names))
+        return next(self.tag_many([text], types=types, min_confidence=min_confidence, name_list=name_list))
 
     def tag_many(
         self,
@@ -141,14 +141,14 @@ class Tagger:
         *,
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> Iterator[list[Span]]:
         """What `tag` gives for each text, lazily, and much faster than one call for each."""
         model, texts = self._fitted(), each_text(texts)
-        if types is None and not min_confidence and names is None:
+        if types is None and not min_confidence and name_list is None:
             return find_spans(model, texts, self.threads)
         ahead, behind = tee(texts)
-        selection = Selection(self.types_, types, min_confidence, names)
+        selection = Selection(self.types_, types, min_confidence, name_list)
         return map(selection, behind, find_spans(model, ahead, self.threads))
 
     def weigh_tokens(
@@ -270,7 +270,7 @@ def tag(
     *,
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
-    names: Names | None = None,
+    name_list: NameList | None = None,
 ) -> list[Span]:
     """The names in a text, by the shipped tagger. The options are those of `Tagger.tag`."""
-    return shipped_tagger().tag(text, types=types, min_confidence=min_confidence, names=names)
+    return shipped_tagger().tag(text, types=types, min_confidence=min_confidence, name_list=name_list)

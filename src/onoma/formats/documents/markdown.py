@@ -3,7 +3,6 @@
 The parser gives only the lines of each block. So the pieces are looked for in those lines, in order.
 """
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -11,10 +10,8 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from onoma.formats.documents.prose import Prose
+from onoma.formats.documents.prose import Piece, Prose, with_entities
 from onoma.formats.files import split_lines
-
-_Piece = tuple[str, int, int]
 
 # Without text_join, an entity or an escape is a token that knows its spelling.
 _PARSER = (
@@ -33,7 +30,6 @@ _UNSEEN_HTML = re.compile(
     r"<!--(?P<comment>.*?)(?:-->|\Z)|<(script|style)\b.*?(?:</\2\s*>|\Z)|<(?P<tag>/?\w*)[^<>]*+>", re.S | re.I
 )
 _WITHIN_LINE = re.compile(r"/?(?:a|b|i|u|em|strong|span|small|mark|abbr|font)", re.I)
-_ENTITY = re.compile(r"(&#?\w{1,32};)")
 _BLANKED = "\uffff"
 _ALTERED = re.compile(rf"(\|)|{_BLANKED}+")  # the parser unescapes a table's bars
 
@@ -42,7 +38,7 @@ def prose_of(source: str, *, with_code: bool = False) -> Prose:
     return Prose(_pieces(source, with_code))
 
 
-def _pieces(source: str, with_code: bool) -> Iterator[_Piece]:
+def _pieces(source: str, with_code: bool) -> Iterator[Piece]:
     start = 0
     if (front := _FRONT_MATTER.match(source)) and (
         fields := list(_FIELD.finditer(source, 4, front.end() - 3))
@@ -71,7 +67,7 @@ class _BlockReader:
         self._source, self._with_code = source, with_code
         self._at = self._end = 0
 
-    def block(self, token: Token, start: int, end: int) -> Iterator[_Piece]:
+    def block(self, token: Token, start: int, end: int) -> Iterator[Piece]:
         self._at, self._end = max(start, self._at), end  # the cells of a table's row share a line
         if token.type == "inline":
             yield from self._inline(token.children or ())
@@ -80,7 +76,7 @@ class _BlockReader:
         elif self._with_code:
             yield self._source[start:end], start, end
 
-    def _inline(self, tokens: Sequence[Token]) -> Iterator[_Piece]:
+    def _inline(self, tokens: Sequence[Token]) -> Iterator[Piece]:
         is_address = False
         for token in tokens:
             match token.type:
@@ -110,26 +106,21 @@ class _BlockReader:
                         self._pass(line.strip())
                     yield from self._html(start, self._at)
 
-    def _link_end(self) -> Iterator[_Piece]:
+    def _link_end(self) -> Iterator[Piece]:
         if tail := _LINK_END.match(self._source, self._pass("]")[0], self._end):
             self._at = tail.end()
             if self._with_code and tail["title"]:
                 yield from ((" (", 0, 0), (tail["title"], *tail.span("title")), (")", 0, 0))
 
-    def _html(self, start: int, end: int) -> Iterator[_Piece]:
+    def _html(self, start: int, end: int) -> Iterator[Piece]:
         for unseen in _UNSEEN_HTML.finditer(self._source, start, end):
-            yield from self._with_entities(start, unseen.start())
+            yield from with_entities(self._source, start, unseen.start())
             if unseen["comment"] and self._with_code:
                 yield from (_PARAGRAPH_BREAK, (unseen["comment"], *unseen.span("comment")), _PARAGRAPH_BREAK)
             elif unseen["tag"] and not _WITHIN_LINE.fullmatch(unseen["tag"]):
                 yield _PARAGRAPH_BREAK
             start = unseen.end()
-        yield from self._with_entities(start, end)
-
-    def _with_entities(self, start: int, end: int) -> Iterator[_Piece]:
-        for number, piece in enumerate(_ENTITY.split(self._source[start:end])):
-            yield html.unescape(piece) if number % 2 else piece, start, start + len(piece)
-            start += len(piece)
+        yield from with_entities(self._source, start, end)
 
     def _pass(self, text: str) -> tuple[int, int]:
         """Move past the next such text in the block, and give its place; an empty one if there is none."""

@@ -1,14 +1,20 @@
 """Running text that was picked out of markup."""
 
+import html
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+Piece = tuple[str, int, int]
+"""Some text with its start and end in the source, which are equal for what is added."""
+
+_ENTITY = re.compile(r"(&#?\w{1,32};)")
 
 
 class Prose:
     """The running text within a source that also has markup, and the way back from one to the other."""
 
-    def __init__(self, pieces: Iterable[tuple[str, int, int]]) -> None:
-        """Each piece is some text with its start and end in the source, which are equal for what is added."""
+    def __init__(self, pieces: Iterable[Piece]) -> None:
         texts, size = [], 0
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -31,3 +37,10 @@ class Prose:
                 first, last = first + max(start - self._starts[at], 0), last - max(self._ends[at] - end, 0)
             places.append((places.pop()[0] if places and places[-1][1] == first else first, last))
         return places
+
+
+def with_entities(source: str, start: int, end: int) -> Iterator[Piece]:
+    """A stretch of the source, with a letter for each entity such as &uuml;."""
+    for number, piece in enumerate(_ENTITY.split(source[start:end])):
+        yield html.unescape(piece) if number % 2 else piece, start, start + len(piece)
+        start += len(piece)

@@ -1,7 +1,6 @@
 """Reading a document of any kind."""
 
 import io
-from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -102,12 +101,11 @@ def _read_attachment(stream: io.BufferedReader, file_name: str, name: str, encod
 
 def _table_text(path: str | Path, encoding: str) -> Content:
     """All its text: a row a line, with tabs between the cells."""
-    from onoma.formats.tables.editing import TableEditor
+    from onoma.formats.tables.editing import open_editor
 
-    def lines() -> Iterator[str]:
-        size = 0
-        for cells in TableEditor(path, layout=Layout(encoding)).rows():
-            refuse_if_too_long(size := size + sum(map(len, cells)), source_name(path))
-            yield "\t".join(cells) + "\n"
-
-    return Content("".join(lines()), "table")
+    lines, size = [], 0
+    with open_editor(path, layout=Layout(encoding)) as table:
+        for cells in table.rows():
+            lines.append("\t".join(cells) + "\n")
+            refuse_if_too_long(size := size + len(lines[-1]), table.name)
+    return Content("".join(lines), "table")

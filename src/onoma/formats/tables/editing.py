@@ -3,18 +3,18 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from onoma.errors import InputError
-from onoma.formats.extensions import FORMAT_OF_INPUT, extension
-from onoma.formats.files import exact_encoding, open_input, source_name, split_lines
+from onoma.formats.files import exact_encoding, split_lines
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import delimited
 from onoma.formats.tables.header import fold
-from onoma.formats.tables.reading import open_table
+from onoma.formats.tables.reading import open_source, read_table
 from onoma.formats.tables.table import Source, Table
 
 Rows = list[list[str]]
@@ -36,27 +36,26 @@ class TableEditor:
     lingers in its comments, caches and properties.
     """
 
-    def __init__(
-        self,
-        path: str | Path,
-        columns: Sequence[str] = (),
-        *,
-        input_format: str | None = None,
-        layout: Layout = DETECTED,
-        name: str | None = None,
-    ) -> None:
-        self._path, self.layout, self.name = path, layout, name or source_name(path)
-        self._format = input_format or FORMAT_OF_INPUT.get(extension(path))
+    def __init__(self, source: Source, table_format: str | None, columns: Sequence[str]) -> None:
+        self._source, self._start, self.name, self.layout = (
+            source,
+            source.stream.tell(),
+            source.name,
+            source.layout,
+        )
+        self._format = None if table_format == "delimited" else table_format
         self._table: Table | None = None
         self._positions: list[int] | None = None
-        self.share_read: float | None = None
-        if columns or self._format == "jsonl":
-            with open_table(path, columns, input_format=input_format, layout=layout, name=name) as table:
-                self._positions = sorted(table.choose_columns(columns)) if columns else None
-                # A row with a cell too many has its text under the wrong heading, and is refused here.
-                for _ in table.batches if table.format in ("csv", "tsv") else ():
-                    pass
-            self._table, self._format = table, table.format
+        if columns or table_format == "jsonl":
+            self._table = table = read_table(source, table_format)
+            self._positions = sorted(table.choose_columns(columns)) if columns else None
+            # A row with a cell too many has its text under the wrong heading, and is refused here.
+            for _ in table.batches if table.format in ("csv", "tsv") else ():
+                pass
+
+    @property
+    def share_read(self) -> float | None:
+        return self._source.share_read()
 
     def rows(self) -> Iterator[list[str]]:
         return chain.from_iterable(part.rows for part in self._parts())
@@ -76,12 +75,9 @@ class TableEditor:
             stream.writelines(pieces)
 
     def _parts(self) -> Iterator[_Part]:
-        with open_input(self._path) as stream:
-            source = Source(stream, self.name, (), self.layout)
-            readers = {"parquet": self._parquet_parts, "xlsx": self._workbook_parts}
-            for part in readers.get(self._format or "", self._text_parts)(source):
-                self.share_read = source.share_read()
-                yield part
+        self._source.stream.seek(self._start)
+        readers = {"parquet": self._parquet_parts, "xlsx": self._workbook_parts}
+        return readers.get(self._format or "", self._text_parts)(self._source)
 
     def _text_parts(self, source: Source) -> Iterator[_Part]:
         blocks = source.blocks()
@@ -170,6 +166,18 @@ class TableEditor:
             ]
             texts = [[rows[row][column] for row, column in own] for own in places]
             yield _Part([[title], *texts], partial(rebuild, rows, places))
+
+
+@contextmanager
+def open_editor(
+    path: str | Path,
+    columns: Sequence[str] = (),
+    *,
+    input_format: str | None = None,
+    layout: Layout = DETECTED,
+) -> Iterator[TableEditor]:
+    with open_source(path, columns, "text", input_format, layout, rewinds=True) as (source, table_format):
+        yield TableEditor(source, table_format, columns)
 
 
 class _TextRow(NamedTuple):

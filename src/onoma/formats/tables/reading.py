@@ -34,7 +34,6 @@ def open_table(
     default_column: str = "name",
     input_format: str | None = None,
     layout: Layout = DETECTED,
-    name: str | None = None,
 ) -> Iterator[Table]:
     """Open a file, or standard input for "-", to read it in batches.
 
@@ -42,7 +41,7 @@ def open_table(
     header row and the sheet. Without a format or a known extension, the input is CSV if `columns` or
     `layout` describe a table or its first line is a header, and else plain lines under `default_column`.
     """
-    with open_source(path, columns, default_column, input_format, layout, name=name) as (source, table_format):
+    with open_source(path, columns, default_column, input_format, layout) as (source, table_format):
         yield read_table(source, table_format)
 
 
@@ -72,10 +71,9 @@ def open_source(
     layout: Layout,
     *,
     rewinds: bool = False,
-    name: str | None = None,
 ) -> Iterator[tuple[Source, str | None]]:
     """The input of `open_table`, and its format if that is known."""
-    name = name or source_name(path)
+    name = source_name(path)
     if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
     if Path(path).is_dir() and any(Path(path).glob("part-*")):

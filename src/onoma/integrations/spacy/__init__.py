@@ -28,6 +28,8 @@ for _extension in _EXTENSIONS:
     default_config={
         "model": None,
         "types": None,
+        "min_confidence": 0.0,
+        "names": None,
         "overwrite": False,
         "alignment_mode": "auto",
         "spans_key": "onoma",
@@ -41,6 +43,8 @@ def make_finder(
     name: str,
     model: str | None,
     types: list[str] | None,
+    min_confidence: float,
+    names: str | None,
     overwrite: bool,
     alignment_mode: str,
     spans_key: str,
@@ -48,7 +52,15 @@ def make_finder(
     from onoma.integrations.spacy.finder import NameFinder
 
     return NameFinder(
-        nlp, name, model, types=types, overwrite=overwrite, alignment_mode=alignment_mode, spans_key=spans_key
+        nlp,
+        name,
+        model,
+        types=types,
+        min_confidence=min_confidence,
+        names=names,
+        overwrite=overwrite,
+        alignment_mode=alignment_mode,
+        spans_key=spans_key,
     )
 
 

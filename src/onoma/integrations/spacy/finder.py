@@ -1,8 +1,9 @@
 """The component `onoma`: the tagger's names as a Doc's entities."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
@@ -12,9 +13,13 @@ from spacy.training import Example
 from onoma.errors import InputError
 from onoma.integrations.spacy.component import Component
 from onoma.integrations.spacy.splitting import split_tokens
+from onoma.names.name_list import NameList
+from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span as Name
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
+_NAMES_FILE = "names.json"
+_NAMES_MARK = b"onoma names "
 _ALIGNMENT_MODES = ("auto", "expand", "contract", "strict")
 
 
@@ -26,27 +31,67 @@ class NameFinder(Component[Tagger, list[Name]]):
         model_path: str | None,
         *,
         types: list[str] | None,
+        min_confidence: float,
+        names: str | None,
         overwrite: bool,
         alignment_mode: str,
         spans_key: str,
     ) -> None:
         if alignment_mode not in _ALIGNMENT_MODES:
             raise InputError(f"alignment_mode is {alignment_mode!r}: use {', '.join(_ALIGNMENT_MODES)}")
-        self.types = types
+        self.types, self.min_confidence = types, min_confidence
+        self._names_path = None if names is None else Path(names).absolute()
+        self._name_list: NameList | None = None
         super().__init__(nlp, name, model_path)
         self.overwrite, self.alignment_mode, self.spans_key = overwrite, alignment_mode, spans_key
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         return get_ner_prf(examples)
 
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path)
+        if (names := self._names()) is None:
+            Path(path, _NAMES_FILE).unlink(missing_ok=True)
+        else:
+            Path(path, _NAMES_FILE).write_text(json.dumps(names.listed), "utf-8")
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        if Path(path, _NAMES_FILE).exists():
+            self._name_list = NameList(json.loads(Path(path, _NAMES_FILE).read_text("utf-8")))
+        return super().from_disk(path)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """Any names come first, on a line of JSON. A model's own bytes never start so."""
+        names = self._names()
+        return (
+            b"" if names is None else _NAMES_MARK + json.dumps(names.listed).encode() + b"\n"
+        ) + super().to_bytes()
+
+    def from_bytes(self, saved: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        if saved.startswith(_NAMES_MARK):
+            line, _, saved = saved.removeprefix(_NAMES_MARK).partition(b"\n")
+            self._name_list = NameList(json.loads(line))
+        return super().from_bytes(saved)
+
     def _load(self, path: Path | None) -> Tagger:
         return shipped_tagger() if path is None else Tagger.load(path)
 
     def _labels(self, model: Tagger) -> list[str]:
-        return model.only(self.types).types_
+        return Selection(model.types_, self.types, name_list=self._names()).types
 
     def _predict(self, docs: list[Doc]) -> list[list[Name]]:
-        return list(self._model().only(self.types).tag_many([doc.text for doc in docs]))
+        found = self._model().tag_many(
+            [doc.text for doc in docs],
+            types=self.types,
+            min_confidence=self.min_confidence,
+            name_list=self._names(),
+        )
+        return list(found)
+
+    def _names(self) -> NameList | None:
+        if self._name_list is None and self._names_path is not None:
+            self._name_list = NameList.read(self._names_path)
+        return self._name_list
 
     def _annotate(self, doc: Doc, names: list[Name]) -> None:
         if self.alignment_mode == "auto":

@@ -1,7 +1,8 @@
-"""Types and spans for a column of a Spark DataFrame. Only that column leaves the JVM, in Arrow batches."""
+"""Types, spans and masks for a column of a Spark DataFrame. Only that column leaves the JVM."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from onoma.columns import output_heading
 from onoma.errors import InputError, MissingExtraError
@@ -25,7 +26,7 @@ from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
-__all__ = ["classify", "tag"]
+__all__ = ["classify", "mask", "tag"]
 
 
 def classify(
@@ -66,19 +67,48 @@ def tag(
     *,
     model: Tagger | str | Path | None = None,
     types: Sequence[str] | None = None,
+    min_confidence: float = 0.0,
+    name_list: NameList | None = None,
 ) -> DataFrame:
     """`df` with `C_spans` for its column C: an array of structs with the fields of `onoma.Span`."""
+    options = {"types": types, "min_confidence": min_confidence, "name_list": name_list}
+    return _with_tagger(df, column, model, "spans", workers.tag, workers.SPANS, options)
+
+
+def mask(
+    df: DataFrame,
+    column: str,
+    *,
+    model: Tagger | str | Path | None = None,
+    types: Sequence[str] | None = None,
+    style: str = "label",
+    name_list: NameList | None = None,
+) -> DataFrame:
+    """`df` with `C_masked` for its column C. Each cell is a document, and has its own numbers."""
+    options = {"types": types, "style": style, "name_list": name_list}
+    return _with_tagger(df, column, model, "masked", workers.mask, pa.string(), options)
+
+
+def _with_tagger(
+    df: DataFrame,
+    column: str,
+    model: Tagger | str | Path | None,
+    field: str,
+    work: Callable[..., pa.Array],
+    result: pa.DataType,
+    options: Mapping[str, Any],
+) -> DataFrame:
     texts = _text_column(df, column)
-    headings = _new_headings(df, column, ["spans"])
+    headings = _new_headings(df, column, [field])
     tagger = Tagger.load(model) if isinstance(model, str | Path) else model
-    (tagger or shipped_tagger()).only(types)  # fail here, not in every task
+    work(pa.array([], pa.string()), tagger or shipped_tagger(), **options)  # fail here, not in every task
     file_name = ship(df.sparkSession, tagger)
 
-    def onoma_tag(batch: pa.Array) -> pa.Array:
-        return workers.tag(batch, file_name, types)
+    def on_batch(batch: pa.Array) -> pa.Array:
+        return work(batch, workers.load_tagger(file_name), **options)
 
-    spans = applied(onoma_tag, texts, workers.SPANS)
-    return df.select("*", spans.alias(headings["spans"]))
+    on_batch.__name__ = f"onoma_{work.__name__}"  # which Spark shows in its plans
+    return df.select("*", applied(on_batch, texts, result).alias(headings[field]))
 
 
 def _sample(df: DataFrame, names: Column) -> list[str]:

@@ -1,11 +1,12 @@
 """What runs in Spark's Python workers. They serve task after task, and keep their models in between."""
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
+from onoma.masking.masker import Masker
 from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
@@ -40,8 +41,13 @@ def classify(names: pa.Array, file_name: str | None, **options: Any) -> pa.Array
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 
 
-def tag(texts: pa.Array, file_name: str | None, types: Sequence[str] | None) -> pa.Array:
-    return pa.array(list(load_tagger(file_name).only(types).tag_many(texts)), SPANS)
+def tag(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
+    return pa.array(list(tagger.tag_many(texts, **options)), SPANS)
+
+
+def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
+    masked = list(Masker(tagger, **options).mask_many(texts, numbers_each=True))
+    return pa.array(masked, pa.string(), mask=texts.is_null().to_numpy(zero_copy_only=False))
 
 
 @functools.lru_cache(_MODELS_KEPT)

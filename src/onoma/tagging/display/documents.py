@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from onoma.formats.documents import Content, Prose
 from onoma.labels import coarse
-from onoma.names.name_list import Names
+from onoma.names.name_list import NameList
 from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span
@@ -46,10 +46,10 @@ class DocumentTagger:
         *,
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
-        names: Names | None = None,
+        name_list: NameList | None = None,
     ) -> None:
         self._tagger = tagger
-        self.selection = Selection(self.tagger.types_, types, min_confidence, names)
+        self.selection = Selection(self.tagger.types_, types, min_confidence, name_list)
 
     @property
     def tagger(self) -> Tagger:

@@ -1,0 +1,71 @@
+from collections import Counter
+
+import pytest
+
+import onoma
+from onoma.entities.linking import link
+from onoma.text.endings import endings_for
+
+
+def things(kind, *names, common_words="the"):
+    spans = [onoma.Span(at, at + 1, name, kind, kind, 0.9) for at, name in enumerate(names)]
+    linked = link(spans, endings_for(Counter(common_words.split())))
+    return sorted(sorted(span.text for name in thing for span in name.spans) for thing in linked)
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "common_words"),
+    [
+        (
+            "PER",
+            ["Adam Neumann", "Neumann", "NEUMANN", "Neumann's", "A. Neumann", "Adam", "Neumann, Adam"],
+            "the",
+        ),
+        ("PER", ["Adam J. Neumann", "Adam Neumann", "Mr Neumann"], "the"),
+        ("PER", ["Angela Merkel", "Merkels"], "und"),
+        ("PER", ["Jan Kowalski", "Jana Kowalskiego", "Kowalskiemu"], "nie"),
+        ("PER", ["मिलिंद पाटील", "पाटीलांनी"], ""),
+        ("ORG", ["Siemens AG", "Siemens"], "the"),
+        ("ORG", ["the World Health Organization", "WHO"], "the"),
+        ("LOC", ["Москва", "Москве", "Москву"], ""),
+    ],
+)
+def test_these_are_one(kind, names, common_words):
+    assert things(kind, *names, common_words=common_words) == [sorted(names)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "common_words"),
+    [
+        ("PER", ["Adam Neumann", "Rebekah Neumann", "Neumann"], "the"),
+        ("PER", ["Daniel Novak", "Daniela Novak"], "the"),
+        ("PER", ["Andreas Berg", "Andrea Berg"], "und"),
+        ("PER", ["Jan Novák", "Jana Nováková"], "je"),
+        ("PER", ["John Smith", "John Smith Jr."], "the"),
+        ("ORG", ["Google", "Google DeepMind"], "the"),
+        ("LOC", ["New York", "York", "Mexico", "Mexico City"], "the"),
+    ],
+)
+def test_these_stay_apart(kind, names, common_words):
+    assert things(kind, *names, common_words=common_words) == [[name] for name in sorted(names)]
+
+
+def test_a_short_form_joins_only_within_its_document():
+    texts = ["Adam Neumann resigned. NEUMANN said nothing.", "Then Adam Neumann spoke.", "Neumann said no."]
+    adam, unknown = onoma.mentions(texts, types=["PER"])
+    assert adam[:-1] == ("Adam Neumann", "PER", "PER", 3, 2, ["NEUMANN"])
+    assert adam.passages[0] == ("Text 1", None, "", "Adam Neumann", " resigned. NEUMANN said nothing.")
+    assert (unknown.name, unknown.mentions) == ("Neumann", 1)
+
+
+def test_endings_and_legal_forms_join_across_documents():
+    texts = [
+        "Это письмо Владимиру Путину.",
+        "Вчера Владимир Путин приехал.",
+        "He left Siemens AG.",
+        "She left Siemens.",
+    ]
+    assert [(own.name, own.documents) for own in onoma.mentions(texts)] == [
+        ("Siemens AG", 2),
+        ("Владимир Путин", 2),
+    ]

@@ -1,0 +1,36 @@
+from playwright.sync_api import expect
+
+from onoma.entities.index import Entity, Passage
+from onoma.entities.page import index_page
+
+MARKUP = "</script><img src=x onerror=alert(1)>$title"
+
+
+def test_the_index_leads_from_a_name_to_its_passages(browser, tmp_path):
+    passages = [Passage("a.pdf", 2, "Ask ", "Jörg Lind", "."), Passage(MARKUP, None, MARKUP, "Lind", "")]
+    entities = [Entity("Jörg Lind", "PER", "PER", 2, 2, ["LIND"], passages)]
+    entities += [Entity(f"{MARKUP} {n}", "ORG", "ORG-CO", 1, 1, [], passages[:1]) for n in range(250)]
+    (path := tmp_path / "index.html").write_text(index_page(entities, MARKUP), "utf-8")
+    with browser.new_context() as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url)
+        )
+        page.goto(path.as_uri())
+        rows = page.locator("tbody tr")
+        expect(rows).to_have_count(200)
+        page.get_by_role("button", name="Show more").click()
+        expect(rows).to_have_count(251)
+        page.get_by_label("Type").select_option(label="person")
+        expect(rows).to_have_count(1)
+        page.get_by_label("Type").select_option("")
+        page.get_by_label("Search").fill("lind jorg")
+        expect(rows).to_have_count(1)
+
+        page.get_by_role("link", name="Jörg Lind").click()
+        expect(page.locator("h3")).to_have_text(["a.pdf", MARKUP])
+        expect(page.locator("blockquote")).to_have_text(["Ask Jörg Lind. page 2", f"{MARKUP}Lind"])
+        page.go_back()
+        expect(page.get_by_role("link", name="Jörg Lind")).to_be_focused()
+        assert (faults, page.locator("img").count(), page.title()) == ([], 0, MARKUP)

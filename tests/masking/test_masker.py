@@ -1,0 +1,68 @@
+import re
+
+import pytest
+
+import onoma
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("Ask Lena Ortiz.", "Ask [PER]."),
+        ("Lena Ortiz left. The ortiz file, ORTIZ's desk.", "[PER] left. The [PER] file, [PER]'s desk."),
+        ("Will Smith will come. The smith file is here.", "[PER] will come. The [PER] file is here."),
+        ("Ludwig van Beethoven drove a van.", "[PER] drove a van."),
+        ("Lena Ortiz left: lortiz@example.org", "[PER] left: [PER]@example.org"),
+        ("Lena Ortiz left. See https://x.org/Lena%20Ortiz/cv", "[PER] left. See https://x.org/[PER]/cv"),
+        ("Lena Ortiz left. See files/ortiz_2024.pdf", "[PER] left. See files/[PER]_2024.pdf"),
+        ("Jürgen Müller ging: mueller@example.org", "[PER] ging: [PER]@example.org"),
+        ("Jürgen Müller ging. https://x.org/M%C3%BCller", "[PER] ging. https://x.org/[PER]"),
+        ("Write to priya.nair@example.org today.", "Write to [PER]@example.org today."),
+        ("Orbán Viktor szerint ez nem igaz. Az orbánnak sem.", "[PER] szerint ez nem igaz. Az [PER] sem."),
+        ("> I spoke with Lena\r\n> Ortiz about it.", "> I spoke with [PER]\r\n> [PER] about it."),
+        ("", ""),
+        (None, None),
+    ],
+)
+def test_each_mention_goes_and_the_rest_stays(text, masked):
+    assert onoma.mask(text) == masked
+
+
+def test_a_word_that_may_be_a_name_goes_though_tag_leaves_it(monkeypatch):
+    tokens = [onoma.Span(4, 7, "zed", "PER", "PER", 0.3), onoma.Span(12, 15, "wye", "PER", "PER", 0.1)]
+    monkeypatch.setattr(onoma.Tagger, "weigh_tokens", lambda *_: iter([([], tokens)]))
+    assert onoma.mask("ask zed and wye") == "ask [PER] and wye"
+
+
+def test_a_number_stands_for_one_person():
+    masker = onoma.Masker(style="numbered")
+    assert list(masker.mask_many(["Lena Ortiz met Omar Ortiz. Then Lena left.", "Omar Ortiz stayed."])) == [
+        "[PER_1] met [PER_2]. Then [PER_1] left.",
+        "[PER_2] stayed.",
+    ]
+
+
+def test_blocks_keep_every_offset():
+    assert (
+        onoma.mask("Ask Lena Ortiz in Oslo.", style="block", types=["per", "LOC"])
+        == "Ask ██████████ in ████."
+    )
+
+
+def test_listed_names_go_unless_they_are_other():
+    names = onoma.NameList({"Project Heron": "CODE", "Lena Ortiz": "OTHER", "Lind": "OTHER"})
+    text = "Lena Ortiz told Omar Lind of project heron."
+    assert onoma.mask(text, name_list=names) == "Lena Ortiz told [PER] of [CODE]."
+    assert onoma.mask(text, name_list=names, types=["PER"]) == "Lena Ortiz told [PER] of project heron."
+
+
+def test_a_name_is_known_throughout_a_long_text():
+    masked = onoma.mask("Lena Ortiz left. " + "It rained all day. " * 5000 + "The ortiz file is here.")
+    assert not re.search("(?i)ortiz", masked)
+
+
+def test_bad_options_are_refused():
+    with pytest.raises(onoma.InputError, match="style is 'stars'"):
+        onoma.mask("x", style="stars")
+    with pytest.raises(TypeError, match="mask_many"):
+        onoma.mask(["x"])
