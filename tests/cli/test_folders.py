@@ -173,6 +173,12 @@ def test_with_no_column_all_of_a_table_is_masked():
     assert result.decode() == table.format("[PER_1]", "[PER_1]", "[PER_2]")
 
 
+def test_a_cell_that_is_a_name_goes_whole_and_a_common_word_of_the_table_stays():
+    rows = ["AL-NASIRI, Walid Hamid", "We met Omar Zedco there.", *["it is made of zedco steel"] * 30]
+    result = masked("a.tsv", "\n".join(["text", *rows]), "--column", "text").decode().split("\n")
+    assert result[1:4] == ["[PER]", "We met [PER] there.", "it is made of zedco steel"]
+
+
 def test_a_table_comes_through_a_pipe():
     assert (
         onoma("mask", "-i", "-", "--column", "b", stdin=f"a,b\n1,{LEFT}").stdout

@@ -116,8 +116,7 @@ def _for_people(entities: Sequence[Entity]) -> str:
 def _write_table(entities: Sequence[Entity], output: str | None, output_format: str) -> None:
     import polars as pl
 
-    from onoma.formats.formulas import guarded
-    from onoma.formats.tables import Batch, Table, write_table
+    from onoma.formats.tables import write_frame
 
     schema: dict[str, pl.DataType | type[pl.DataType]] = {
         **dict.fromkeys(("name", "type", "fine_type"), pl.String),
@@ -128,5 +127,4 @@ def _write_table(entities: Sequence[Entity], output: str | None, output_format: 
     frame = pl.DataFrame(rows, schema, orient="row")
     if output_format not in ("jsonl", "parquet"):
         frame = frame.with_columns(pl.col("other_spellings").list.head(_SPELLINGS_IN_A_CELL).list.join("; "))
-    batch = Batch(guarded(frame, output_format).get_columns(), range(1, len(frame) + 1))
-    write_table(Table("the list of names", output_format, frame.columns, [batch]), output, output_format)
+    write_frame(frame, output, output_format)

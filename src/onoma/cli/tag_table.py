@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 import polars as pl
 
 from onoma.cli.tag_output import TABLE_FORMATS, Writer
+from onoma.columns import output_heading
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table, open_table, write_table
 from onoma.running import Report
@@ -61,7 +62,9 @@ def tag_table(
         return [every.gather_every(len(chosen), offset) for offset in range(len(chosen))]
 
     if writer.format == "jsonl":
-        headings = [f"{heading}_spans" if len(chosen) > 1 else "spans" for heading in chosen.values()]
+        headings = [
+            output_heading(heading, "spans") if len(chosen) > 1 else "spans" for heading in chosen.values()
+        ]
         write_table(table.with_columns(headings, spans), writer.path, writer.format)
     elif writer.format in TABLE_FORMATS:
         write_table(row_span_table(table, chosen, tagged, writer.format), writer.path, writer.format)

@@ -1,6 +1,6 @@
 """The other mentions of names that were found: each name again, and its telling parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -52,6 +52,11 @@ class Parts:
             for base in endings.forms(key)[1:]:  # the name may have been found with an ending
                 is_plain = len(base) > 3 and base not in ORDINARY and not is_dictionary_word(base)
                 self._put(base, Part(telling if is_plain else min(telling, Telling.WITH_CAPITAL), name))
+
+    def remove(self, keys: Iterable[str]) -> None:
+        self._table = None
+        for key in keys:
+            self.by_key.pop(key, None)
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, Part]]:
         """The first word and the end of each."""

@@ -1,5 +1,6 @@
 """Masking a document from a file: its prose, its markup, and the name of the file itself."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
@@ -34,7 +35,7 @@ def mark(masker: Masker, documents: Iterable[tuple[Content, Path]]) -> Iterator[
         in_path = [known.in_file_name(part) for part in _without_extension(path)]
         stretches = [findings.stretches([known]), known.in_markup(markup.text), *in_path]
         in_prose, in_markup, *path_hits = identified(stretches, findings.words.endings)
-        yield Marked(content, _merged([*_placed(in_prose, prose), *_placed(in_markup, markup)]), path_hits)
+        yield Marked(content, _merged(_placed(in_prose, prose), _placed(in_markup, markup)), path_hits)
 
 
 def path_hits(known: KnownNames, path: Path) -> list[list[Hit]]:
@@ -65,11 +66,9 @@ def _placed(hits: Iterable[Hit], prose: Prose) -> Iterator[Hit]:
     return (Hit(*place, hit.type, hit.who) for hit in hits for place in prose.in_source(hit.start, hit.end))
 
 
-def _merged(hits: list[Hit]) -> list[Hit]:
-    merged: list[Hit] = []
-    for hit in sorted(hits, key=lambda own: own.start):
-        if merged and hit.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, hit.end))
-        else:
-            merged.append(hit)
-    return merged
+def _merged(in_prose: Iterable[Hit], in_markup: Iterable[Hit]) -> list[Hit]:
+    """Where both have a name, the prose knows which of it is markup."""
+    hits = list(in_prose)
+    starts, ends = [hit.start for hit in hits], [hit.end for hit in hits]
+    others = (hit for hit in in_markup if bisect_right(ends, hit.start) >= bisect_left(starts, hit.end))
+    return sorted([*hits, *others])

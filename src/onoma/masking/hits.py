@@ -14,6 +14,7 @@ from onoma.entities.parts import Part, Parts, Telling
 from onoma.masking.addresses import AddressParts
 from onoma.tagging.spans import Span
 from onoma.text.endings import Endings, any_endings
+from onoma.text.line_breaks import PARTICLES
 from onoma.text.matching import Words, name_keys
 
 # Of a word's being within a wanted name. Both were chosen on the dev splits: benchmarks/masking.py.
@@ -58,14 +59,28 @@ class Findings:
             if not (found.at(*token[:2]) or self._spared.at(*token[:2])) and _may_be_name(token)
         ]
 
-    def add_words_of(self, name: Span) -> None:
-        """Take all the text for one name, unless it is "Thanks Lena" or the like."""
+    def add_whole(self, name: Span) -> None:
+        """Take all the text for one name. Of "Thanks Lena" and the like, the plain words stay."""
+        if self._spared.at(name.start, name.end):
+            return
         found = _Places(_outermost([*self._names, *self._doubtful]))
-        places = zip(self.words.spellings, self.words.starts, self.words.ends, strict=True)
-        others = [word for word, start, end in places if not found.at(start, end) and word[1:].isalpha()]
-        is_known = bool(self._names or self._doubtful)
-        if not (self._spared.at(name.start, name.end) or (is_known and any(map(_is_plain_word, others)))):
+        places = zip(self.words.starts, self.words.ends, self.words.spellings, strict=True)
+        others = [Span(*own, *name[3:]) for own in places if not found.at(*own[:2]) and _LETTER.match(own[2])]
+        plain = [word for word in others if _is_plain_word(word.text) and word.text.lower() not in PARTICLES]
+        if any(len(word.text) > 1 for word in plain) and (self._names or self._doubtful):
+            self._doubtful += (word for word in others if word not in plain)
+        else:
             self._names = [name]
+
+    def named_keys(self) -> list[str]:
+        """Of the words that are within a name, or may well be."""
+        found = _Places(_outermost([*self._names, *self._doubtful]))
+        places = zip(self.words.starts, self.words.ends, self.words.keys, strict=True)
+        return (
+            [key for start, end, key in places if found.at(start, end)]
+            if self._names or self._doubtful
+            else []
+        )
 
     def add_to(self, parts: Parts) -> None:
         for name in (*self._names, *self._doubtful):

@@ -1,5 +1,6 @@
 """Masking a table. It is read twice, so that a name in one row is also hidden in the rows above it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -20,23 +21,33 @@ _ROWS_AT_ONCE = 10_000
 _STEPS = 1000
 _MOST_WORDS_IN_A_NAME = 6
 _LIKELY = 0.5
+_OFTEN, _SELDOM = 20, 0.25
 
 
 def mask_table(
     masker: Masker, table: TableEditor, stream: BinaryIO, report: Report = no_report
 ) -> KnownNames:
     """Write the masked copy, and give the names that were found."""
+    known = _known_names(masker, table, report)
+    table.write(stream, partial(_masked, masker, known, table, report))
+    return known
+
+
+def _known_names(masker: Masker, table: TableEditor, report: Report) -> KnownNames:
     parts, rows = Parts(), table.rows()
+    seen, named = Counter[str](), Counter[str]()
     while some := list(islice(rows, _ROWS_AT_ONCE)):
         report("Finding names", round(_STEPS * (table.share_read or 0)), _STEPS)
         for row in _findings(masker, some):
             for cell in row.values():
+                seen.update(filter(str.isalpha, cell.words.keys))
+                named.update(cell.named_keys())
                 for name in cell.sure_names():
                     # In other rows, one person called Baker is no reason to hide every baker.
                     parts.add(name, cell.words.endings, is_sure=False)
-    known = KnownNames(parts)
-    table.write(stream, partial(_masked, masker, known, table, report))
-    return known
+    # In a long table, each of its commonest words is taken for a name somewhere.
+    parts.remove(key for key, count in seen.items() if count >= _OFTEN and named[key] < _SELDOM * count)
+    return KnownNames(parts)
 
 
 def _masked(masker: Masker, known: KnownNames, table: TableEditor, report: Report, rows: Rows) -> Rows:
@@ -62,7 +73,7 @@ def _findings(masker: Masker, rows: Rows) -> Iterator[dict[int, Findings]]:
             if kind and confidence and confidence >= _LIKELY:
                 name = Span(0, len(findings.text), findings.text, coarse(kind), kind, confidence)
                 if masker.selection.keeps(name):
-                    findings.add_words_of(name)
+                    findings.add_whole(name)
         yield dict(zip(own, found, strict=True))
 
 
