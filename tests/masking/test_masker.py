@@ -20,6 +20,7 @@ import onoma
         ("Write to priya.nair@example.org today.", "Write to [PER]@example.org today."),
         ("Orbán Viktor szerint ez nem igaz. Az orbánnak sem.", "[PER] szerint ez nem igaz. Az [PER] sem."),
         ("> I spoke with Lena\r\n> Ortiz about it.", "> I spoke with [PER]\r\n> [PER] about it."),
+        ("Lena Ortiz wrote in the log.\n\n- lo\n", "[PER] wrote in the log.\n\n- [PER]\n"),
         ("", ""),
         (None, None),
     ],

@@ -46,6 +46,8 @@ class Parts:
         if whole not in keys and " " in whole:
             is_telling = is_sure or any(key not in ORDINARY for key in keys)
             self._put(whole, Part(Telling.ALWAYS if is_telling else Telling.IF_LIKELY, name))
+        if is_sure and is_person(name.type) and len(keys) > 1:
+            self.by_key.setdefault("".join(key[0] for key in keys), Part(Telling.IF_LIKELY, name))  # initials
         for word, key in zip(words, keys, strict=True):
             telling = _telling(word, key, name, is_sure)
             self._put(key, Part(telling, name))

@@ -23,6 +23,8 @@ LEAST_FOR_A_KNOWN_WORD = 0.04
 _SURE = 0.5
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|%20|\. ")
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:]\s|[\n\f\t])[^\w\n]{0,8}\Z")
+_OPENS_LINE = re.compile(r"\n[ >~–—-]*\Z")
+_ENDS_LINE = re.compile(r"[ ,:.–—-]{0,4}(?:\r?\n|\Z)")
 _LETTER = regex.compile(r"\p{L}")
 _ADDRESS = re.compile(r"@|://|www\.")
 
@@ -113,7 +115,9 @@ class KnownNames:
         text = words.text
         for first, after, part in self.parts.mentions(words):
             start, end = words.starts[first], words.ends[after - 1]
-            is_likely = tokens is not None and bool(tokens.at(start, end))
+            is_likely = (tokens is not None and bool(tokens.at(start, end))) or _has_own_line(
+                text, start, end
+            )
             if part.telling == Telling.ALWAYS or is_likely or _has_telling_capital(text, start, end, part):
                 yield _stretch(text, start, end, part)
         for start, end, part in chain(self._with_endings(words), self._in_addresses.find(text)):
@@ -169,12 +173,15 @@ class _Places:
 
 
 def _may_be_name(token: Span) -> bool:
-    is_word = _LETTER.search(token.text) and not _ADDRESS.search(token.text)
-    return (
-        token.confidence >= LEAST_PROBABILITY
-        and bool(is_word)
-        and token.text.lower().rstrip(".") not in TITLES
-    )
+    word = token.text
+    if not _LETTER.search(word) or _ADDRESS.search(word) or word.lower().rstrip(".") in TITLES:
+        return False
+    return token.confidence >= LEAST_PROBABILITY
+
+
+def _has_own_line(text: str, start: int, end: int) -> bool:
+    """As in a greeting or a signature."""
+    return bool(_OPENS_LINE.search(text, max(start - 8, 0), start) and _ENDS_LINE.match(text, end))
 
 
 def _is_plain_word(word: str) -> bool:
