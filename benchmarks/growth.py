@@ -36,6 +36,15 @@ def text_file(sentences, tokens, path, *, stops):
     return path
 
 
+def text_folder(sentences, tokens, path):
+    """Files of twenty sentences."""
+    texts = [" ".join(sentence.tokens) for sentence in first_sentences(sentences, tokens)]
+    (path := path.with_name(f"folder-{tokens}")).mkdir(exist_ok=True)
+    for start in range(0, len(texts), 20):
+        (path / f"{start}.txt").write_text("\n\n".join(texts[start : start + 20]), "utf-8")
+    return path
+
+
 def text_table(sentences, tokens, path):
     texts = [" ".join(sentence.tokens) for sentence in first_sentences(sentences, tokens)]
     pl.DataFrame({"text": texts}).write_csv(path := path.with_suffix(".csv"))
@@ -83,6 +92,30 @@ def jobs(shared, folder):
             "tokens",
             500_000,
             lambda size: [*tag, text_file(sentences, size, source, stops=False)],
+        ),
+        "mentions": (
+            "`mentions`, a folder",
+            "tokens",
+            200_000,
+            lambda size: ["mentions", text_folder(sentences, size, source)],
+        ),
+        "mask-folder": (
+            "`mask`, a folder",
+            "tokens",
+            200_000,
+            lambda size: ["mask", "-i", text_folder(sentences, size, source), "-o", folder / "masked"],
+        ),
+        "mask-table": (
+            "`mask`, a sentence a row",
+            "tokens",
+            200_000,
+            lambda size: ["mask", "-i", text_table(sentences, size, source), "--column", "text"],
+        ),
+        "names": (
+            "`tag`, a sentence with `--names`",
+            "names",
+            100_000,
+            lambda size: ["tag", "Ask Lena.", "--names", names_table(names["name", "type"], size, source)],
         ),
         "train-names": (
             "`train names`",

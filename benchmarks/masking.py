@@ -1,7 +1,7 @@
 """How much of people's names `onoma mask` hides, and how much of what it hides is people's names.
 
 python benchmarks/masking.py SHARED [--split dev]
-python benchmarks/masking.py CORPUS...
+python benchmarks/masking.py CORPUS
 
 Each document's tokens are joined by spaces and masked as raw text. Where a corpus marks no documents, each
 sentence is one. Tokens without a letter do not count, and one counts as hidden only if all its letters are.
@@ -11,6 +11,7 @@ import argparse
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 from measuring import print_table
 from tagger import CORPORA, split
 
@@ -32,7 +33,7 @@ def blocked_out(text):
     return "".join(letters)
 
 
-def scores(documents, masked):
+def counts(documents, masked):
     people = hidden = both = 0
     for document, text in zip(documents, masked, strict=True):
         tags = chain.from_iterable(sentence.tags[0] for sentence in document)
@@ -46,26 +47,32 @@ def scores(documents, masked):
                     hidden += is_hidden
                     both += is_name and not any(map(str.isalpha, shown.removesuffix("'s")))
             at += 1
-    return f"{people:,}", f"{100 * both / people:.1f}", f"{100 * both / max(hidden, 1):.1f}"
+    return np.array([people, hidden, both])
 
 
-def row(name, corpus):
+def measure(corpus):
     documents = documents_of(corpus)
     texts = ["\n\n".join(" ".join(sentence.tokens) for sentence in document) for document in documents]
-    ours = scores(documents, Masker(style="block").mask_many(texts))
-    return [name, *ours, scores(documents, map(blocked_out, texts))[1]]
+    ours = counts(documents, Masker(style="block").mask_many(texts))
+    return np.append(ours, counts(documents, map(blocked_out, texts))[-1])
+
+
+def row(name, people, hidden, both, by_tag):
+    shares = (both / max(people, 1), both / max(hidden, 1), by_tag / max(people, 1))
+    return [name, f"{people:,}", *(f"{share:.1%}" for share in shares)]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("source", type=Path, help="SHARED, or a corpus of your own")
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
-    paths = {path.name: path for path in arguments.paths}
-    if (shared := arguments.paths[0]).is_dir():
+    paths = {arguments.source.name: arguments.source}
+    if (shared := arguments.source).is_dir():
         folders = ["worldwide-en", CORPORA["en"], *(own for own in CORPORA.values() if own != CORPORA["en"])]
         paths = {folder: split(shared, folder, arguments.split) for folder in folders}
-    rows = [row(name, read_corpus(path)) for name, path in paths.items() if path]
-    print_table(
-        ["Corpus", "Person tokens", "Hidden", "Persons among the hidden", "Hidden by `tag` alone"], rows
-    )
+    results = {name: measure(read_corpus(path)) for name, path in paths.items() if path}
+    if shared.is_dir():
+        results = {"English, the next two together": sum(results[own] for own in folders[:2]), **results}
+    header = ["Corpus", "Words of people's names", "Hidden", "People among the hidden", "Found by `tag`"]
+    print_table(header, [row(name, *own) for name, own in results.items()])
