@@ -14,9 +14,9 @@ from pathlib import Path
 import polars as pl
 from measuring import ONOMA, print_table, run_measured
 
+from onoma.evaluation.names.display import unexcluded
 from onoma.evaluation.names.sources import read_test_names
-from onoma.evaluation.names.tables import unexcluded
-from onoma.evaluation.tables import percent
+from onoma.evaluation.report.table import percent
 from onoma.labels import TYPES
 from onoma.names.labelled import relabelled
 from onoma.names.papers.preprocessing import folded_names, multiword_rows

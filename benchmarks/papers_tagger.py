@@ -13,7 +13,7 @@ from pathlib import Path
 
 from measuring import ONOMA, print_table
 
-from onoma.evaluation.tables import percent
+from onoma.evaluation.report.table import percent
 from onoma.evaluation.tagger.comparison import ABLATION
 
 # The paper's F1 for the language: words and PoS, then with affixes, the first word and the dynamic features.

@@ -16,7 +16,7 @@ from onoma.formats.corpora import read_corpus
 from onoma.formats.tables import read_columns, write_table
 from onoma.tagging.display import html
 from onoma.tagging.display.documents import Document
-from onoma.tagging.display.tables import span_table
+from onoma.tagging.display.span_tables import span_table
 from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger
 

@@ -25,7 +25,7 @@ def audit() -> None:
 @options.layout_options
 def stats(files: tuple[str, ...], as_json: bool, layout: Layout) -> None:
     """Count names by type, language and ambiguity."""
-    from onoma.harvest.audit.tables import statistics_tables
+    from onoma.harvest.audit.display import statistics_tables
     from onoma.harvest.resource import read_resource
     from onoma.harvest.statistics import describe
 
@@ -97,10 +97,10 @@ def score(
 
     DIR is the folder that draw made. Each SHEET is one labeller's copy.
     """
+    from onoma.harvest.audit.display import audit_tables
     from onoma.harvest.audit.sample import Sample
     from onoma.harvest.audit.scoring import score_audit
     from onoma.harvest.audit.sheets import read_answers
-    from onoma.harvest.audit.tables import audit_tables
 
     _refuse_repeats(sheets)
     sample = Sample.load(folder)

@@ -2,9 +2,134 @@
 
 import click
 
-from onoma.cli import evaluate_names, evaluate_tagger
+from onoma.cli import checks, corpora, options, results
+from onoma.cli.terminal import counted
+from onoma.formats.layout import Layout
+from onoma.labels import matching_rules
+from onoma.text.tags import OUTSIDE
 
 
-@click.group(commands=[evaluate_names.names, evaluate_tagger.tagger])
+@click.group()
 def evaluate() -> None:
     """Measure a model on labelled data."""
+
+
+@evaluate.command()
+@options.files_argument
+@options.model_option("A model file.")
+@options.types_option
+@options.languages_option
+@click.option("--multiword", is_flag=True, help="Score multi-word names only, by the papers' filter.")
+@click.option(
+    "--scheme",
+    type=click.Choice(["fine", "coarse", "outside"]),
+    help="Score the model's types, their coarse types, or multi-word names as PER, ORG and MISC.  "
+    "[default: for a corpus or coarse labels outside, or coarse with --types; else fine]",
+)
+@click.option("--corpus", "as_corpus", is_flag=True, help="Read a pipe as a tagged corpus, not as a table.")
+@options.map_option
+@options.min_cases_option
+@options.json_option
+@options.report_option
+@options.threads_option
+@options.layout_options
+def names(
+    files: tuple[str, ...],
+    model_path: str | None,
+    types: list[str] | None,
+    languages: list[str] | None,
+    multiword: bool,
+    scheme: str | None,
+    as_corpus: bool,
+    relabel: dict[str, str],
+    min_cases: int,
+    as_json: bool,
+    report_folder: str | None,
+    threads: int | None,
+    layout: Layout,
+) -> None:
+    """Measure a name classifier.
+
+    Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
+    """
+    from onoma.evaluation.names import display, evaluate_names
+    from onoma.evaluation.names.evaluation import ranked_types, scheme_for_corpus
+    from onoma.evaluation.names.sources import read_test_names
+    from onoma.names.classifier import NameClassifier
+    from onoma.names.labelled import relabelled, types_of
+
+    classifier = NameClassifier.load(model_path, threads=threads)
+    if types is not None:
+        with checks.bad_usage():
+            ranked_types(classifier.types_, types)
+    checks.report_folder(report_folder)
+    rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
+    checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
+    if has_corpus:  # where O means that there is no name
+        relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}
+    rows = relabelled(rows, relabel)
+    summary = evaluate_names(
+        classifier,
+        rows,
+        scheme=scheme or (scheme_for_corpus(classifier) if has_corpus and types is None else None),
+        types=types,
+        languages=languages,
+        multiword=multiword,
+        min_cases=min_cases,
+    )
+    shown = [*display.percentile_tables(summary), display.type_table(summary)]
+    if display.has_languages(summary):
+        shown.append(display.language_table(summary))
+    notes = display.notes(summary)
+    results.show(summary, shown, notes, as_json=as_json)
+    if report_folder is not None:
+        model = "The shipped model" if model_path is None else results.file_names([model_path])
+        lines = [f"{model} ({classifier.method}) on {results.file_names(files)}.", *notes]
+        results.write_report(
+            report_folder, "Evaluation of a name classifier", lines, display.evaluation_page(summary)
+        )
+
+
+@evaluate.command()
+@options.files_argument
+@options.model_option("A tagger's file.")
+@options.types_option
+@options.map_option
+@options.json_option
+@options.report_option
+@options.encoding_option
+def tagger(
+    files: tuple[str, ...],
+    model_path: str | None,
+    types: list[str] | None,
+    relabel: dict[str, str],
+    as_json: bool,
+    report_folder: str | None,
+    encoding: str,
+) -> None:
+    """Measure a tagger: precision, recall and F1 of exact spans.
+
+    Each FILE is a corpus. With --types, every other type counts as O in the corpus and in the answers.
+    """
+    from onoma.evaluation.tagger import display
+    from onoma.evaluation.tagger.evaluation import evaluate_tagger
+    from onoma.tagging.tagger import Tagger
+
+    model = Tagger.load(model_path)
+    checks.report_folder(report_folder)
+    corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
+    rules = matching_rules(relabel, set(model.types_) - set(relabel.values()))
+    answers = {rules.get(kind, kind) for kind in model.types_} - {"", OUTSIDE}
+    checks.known_types(types, sorted(answers.union(corpus.types())))
+    evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
+    notes = display.type_notes(evaluation) if types is None else []
+    results.show(evaluation.as_dict(), display.score_tables(evaluation), notes, as_json=as_json)
+    if report_folder is not None:
+        name = "The shipped tagger" if model_path is None else results.file_names([model_path])
+        lines = [
+            f"{name} on {counted(evaluation.sentences, 'sentence')} of {results.file_names(files)}.",
+            *notes,
+        ]
+        results.write_report(
+            report_folder, "Evaluation of a tagger", lines, display.evaluation_page(evaluation)
+        )

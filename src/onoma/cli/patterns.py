@@ -3,7 +3,7 @@
 import click
 
 from onoma.cli import checks, corpora, options, results
-from onoma.evaluation.patterns import pages, tables
+from onoma.evaluation.patterns import display
 from onoma.evaluation.patterns.survey import CLUSTERS, survey_patterns
 from onoma.tagging.patterns import FEWEST
 
@@ -48,8 +48,8 @@ def patterns(
         "PoS tags are the corpus's." if survey.classes is None else "Induced classes stand in for PoS tags."
     )
     notes = [f"{survey.names:,} names in {survey.tokens:,} tokens of {results.file_names(files)}. {source}"]
-    results.show(survey.as_dict(), tables.all_tables(survey, top), notes, as_json=as_json)
+    results.show(survey.as_dict(), display.all_tables(survey, top), notes, as_json=as_json)
     if report_folder is not None:
         results.write_report(
-            report_folder, "Context patterns of names", notes, pages.survey_page(survey, top)
+            report_folder, "Context patterns of names", notes, display.survey_page(survey, top)
         )

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from onoma.cli.terminal import aligned, note, printable
-from onoma.evaluation.report.markup import Html
-from onoma.evaluation.report.page import write_page
-from onoma.evaluation.tables import Table
+from onoma.evaluation.report.page import Html, write_page
+from onoma.evaluation.report.table import Table
 from onoma.formats.files import shown_name
 from onoma.formats.output import standard_output
 

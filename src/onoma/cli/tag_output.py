@@ -65,7 +65,7 @@ class Writer:
 
     def _write_table(self, documents: Iterable[Document]) -> None:
         from onoma.formats.tables import write_table
-        from onoma.tagging.display.tables import span_table
+        from onoma.tagging.display.span_tables import span_table
 
         table = span_table(documents, self.format, self.place_columns)
         write_table(table, self.path, self.format)

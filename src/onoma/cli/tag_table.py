@@ -11,7 +11,7 @@ from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table, open_table, write_table
 from onoma.running import Report
 from onoma.tagging.display.documents import Document, DocumentTagger
-from onoma.tagging.display.tables import cell_texts, row_span_table, spans_column
+from onoma.tagging.display.span_tables import cell_texts, row_span_table, spans_column
 
 _STEPS = 1000
 _CELLS_BETWEEN_REPORTS = 100

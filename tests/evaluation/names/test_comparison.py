@@ -4,8 +4,8 @@ from made_up_names import made_up_names
 
 from onoma import InputError
 from onoma.evaluation.names import Experiment, compare_names
+from onoma.evaluation.names.display import notes
 from onoma.evaluation.names.splits import sample_entities, split, with_groups
-from onoma.evaluation.names.tables import notes
 from onoma.names.labelled import labelled_names
 
 ROWS = made_up_names()

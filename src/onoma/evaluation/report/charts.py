@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from onoma.evaluation.report.markup import Html, join, tag
-from onoma.evaluation.tables import percent
+from onoma.evaluation.report.page import Html, join, tag
+from onoma.evaluation.report.table import percent
 
 MOST_IN_HEAT_MAP = 40
 _COLOURS = 6

@@ -1,14 +1,31 @@
-"""The page and its parts. Any plain string given to these is escaped."""
+"""The page and its parts. Any text is escaped unless it is `Html`."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 from pathlib import Path
 from string import Template
 
-from onoma.evaluation.report.markup import Html, join, tag
-from onoma.evaluation.tables import Table
+from onoma.evaluation.report.table import Table
 from onoma.formats.output import atomic_output
 
 PAGE_NAME = "index.html"
+
+
+class Html(str):
+    """Markup that `tag` has made."""
+
+
+def tag(name: str, *children: str, **attributes: str | float) -> Html:
+    """`class_` gives the attribute class, and `text_anchor` gives text-anchor."""
+    opening = name
+    for key, value in attributes.items():
+        text = f"{value:.1f}" if isinstance(value, float) else escape(str(value))
+        opening += f' {key.rstrip("_").replace("_", "-")}="{text}"'
+    return Html(f"<{opening}>{join(*children)}</{name}>")
+
+
+def join(*children: str) -> Html:
+    return Html("".join(child if isinstance(child, Html) else escape(child) for child in children))
 
 
 def write_page(folder: str | Path, title: str, lines: Sequence[str], parts: Sequence[Html]) -> Path:

@@ -1,4 +1,4 @@
-"""Tables of results, which the terminal and the report both show."""
+"""A table of results, which both the terminal and the page show."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from onoma.evaluation.tables import Table, percent
+from onoma.evaluation.report.table import Table, percent
 from onoma.harvest.audit.sheets import PASSES
 from onoma.harvest.statistics import Statistics
 
