@@ -74,6 +74,9 @@ class Findings:
         else:
             self._names = [name]
 
+    def drop_doubtful(self) -> None:
+        self._doubtful = []
+
     def named_keys(self) -> list[str]:
         """Of the words that are within a name, or may well be."""
         found = _Places(_outermost([*self._names, *self._doubtful]))

@@ -20,7 +20,7 @@ from onoma.tagging.spans import Span
 _ROWS_AT_ONCE = 10_000
 _STEPS = 1000
 _MOST_WORDS_IN_A_NAME = 6
-_LIKELY = 0.5
+_LIKELY, _SURE = 0.5, 0.9
 _OFTEN, _SELDOM = 20, 0.25
 
 
@@ -74,6 +74,8 @@ def _findings(masker: Masker, rows: Rows) -> Iterator[dict[int, Findings]]:
                 name = Span(0, len(findings.text), findings.text, coarse(kind), kind, confidence)
                 if masker.selection.keeps(name):
                     findings.add_whole(name)
+                elif confidence >= _SURE and " " not in name.text:  # such as #N/A
+                    findings.drop_doubtful()
         yield dict(zip(own, found, strict=True))
 
 
