@@ -50,6 +50,10 @@ def test_these_stay_apart(kind, names, common_words):
     assert things(kind, *names, common_words=common_words) == [[name] for name in sorted(names)]
 
 
+def test_a_compound_does_not_keep_a_short_form_from_its_name():
+    assert things("PER", "Adam Neumann", "Neumann-critic", "Neumann")[0] == ["Adam Neumann", "Neumann"]
+
+
 def test_a_short_form_joins_only_within_its_document():
     texts = ["Adam Neumann resigned. NEUMANN said nothing.", "Then Adam Neumann spoke.", "Neumann said no."]
     adam, unknown = onoma.mentions(texts, types=["PER"])

@@ -97,6 +97,8 @@ def _only_fitting(name: Name, by_word: dict[str, list[list[Name]]]) -> list[Name
     fitting = [thing for thing in rivals if _fits(name, thing[0])]
     if len(fitting) > 1:  # Иванова is Анна Иванова, though it could be Иван Иванов with an ending
         fitting = [thing for thing in fitting if set(name.words) <= set(thing[0].words)]
+    if len(fitting) > 1:  # "Neumann-led" is no rival to Adam Neumann
+        fitting = [thing for thing in fitting if len(thing[0].spans[0].text.split()) > 1]
     return fitting[0] if len(fitting) == 1 else None
 
 
