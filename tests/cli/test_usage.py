@@ -106,13 +106,6 @@ def test_json_keys_on_one_line_stay_apart():
     assert result.stdout.startswith("Name,name,name_type,name_confidence\nx,y,")
 
 
-@pytest.mark.parametrize(
-    ("encoding", "others"), [("UTF8", "cp1252 or utf-16"), ("windows-1252", "utf-8 or utf-16")]
-)
-def test_the_encoding_that_failed_is_not_suggested(encoding, others):
-    assert run(f"classify -i - --model m --encoding {encoding}", b"\x81").stderr.endswith(f"as {others}\n")
-
-
 @pytest.mark.parametrize(("size", "shown"), [(300, "1 kB"), (42_000, "42 kB"), (999_999, "1.0 MB")])
 def test_a_model_is_sized_in_a_unit_that_suits_it(size, shown, capsys):
     Path("n").write_bytes(bytes(size))

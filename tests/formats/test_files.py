@@ -1,14 +1,20 @@
 import errno
 import gzip
 import os
+import re
 import stat
 
+import polars as pl
 import pytest
 
-from onoma.errors import InputError
+from onoma.errors import EncodingError, InputError
 from onoma.formats import files
+from onoma.formats.corpora import read_corpus
+from onoma.formats.documents import read_document
 from onoma.formats.files import read_text, split_lines
+from onoma.formats.layout import Layout
 from onoma.formats.output import atomic_output
+from onoma.formats.tables import open_table, write_frame
 
 
 @pytest.mark.parametrize("block_bytes", [4, 5, 7, 1 << 20])
@@ -36,10 +42,8 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
     ("data", "encoding", "message"),
     [
         (gzip.compress(b"Gent\n" * 100)[:-9], "utf-8", "cut off"),
-        ("Gent\n".encode("utf-16-le"), "utf-8", "--encoding"),
-        ("Иван\nОльга".encode("utf-16-le"), "utf-8", "--encoding"),
-        ("Gent\n".encode("utf-16-le"), "utf-16", "utf-16-le"),
-        (b'\n\1\0\0\0\0\0\0{"__metadata__"', "utf-8", "not a text file"),
+        ("Gent\n".encode("utf-16-le"), "utf-16", "line 1: this is not utf-16 text"),
+        ("\ufeffa\nb\r\n\ud800c".encode("utf-16-be", "surrogatepass"), "utf-16", "line 3"),
         ("a\nம".encode()[:-1], "utf-8", "line 2"),
         (b"Gent", "hex", "unknown encoding"),
     ],
@@ -48,6 +52,60 @@ def test_unreadable_text_is_refused(tmp_path, data, encoding, message):
     (tmp_path / "text").write_bytes(data)
     with pytest.raises(InputError, match=message):
         read_text(tmp_path / "text", encoding)
+
+
+def read_table(path, encoding):
+    with open_table(path, layout=Layout(encoding)) as table:
+        return [cell for batch in table.batches for cell in batch.text(0)]
+
+
+READERS = {
+    "names.txt": read_table,
+    "names.csv": read_table,
+    "corpus.conll": lambda path, encoding: read_corpus(path, encoding=encoding),
+    **dict.fromkeys(
+        ["a.txt", "a.html", "a.eml"], lambda path, encoding: read_document(path, encoding=encoding)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("text", ["Gent\n", "Иван\nОльга", "Иван\n", "ਮਨਜੀਤ\r\nਕੌਰ\r\n"])
+def test_no_reader_takes_unmarked_utf16_for_utf8(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode("utf-16-le"))
+    with pytest.raises(EncodingError, match=r"line \d.*--encoding, such as utf-16-le"):
+        READERS[name](tmp_path / name, "utf-8")
+
+
+def advice_followed(path):
+    """What each encoding gives that an error suggests, starting from the default."""
+    outcomes, waiting = {}, ["utf-8"]
+    for encoding in waiting:
+        assert len(waiting) < 10, f"a circle: {waiting}"
+        try:
+            outcomes[encoding] = read_table(path, encoding)
+        except EncodingError as error:
+            outcomes[encoding] = None
+            waiting += re.findall(r"(?:such as|or) ((?:utf|cp)[\w-]+)", str(error))
+    return outcomes
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_the_advice_leads_to_the_right_text(tmp_path, encoding):
+    (tmp_path / "names.txt").write_bytes("Köln\nGent\n".encode(encoding))
+    found = [names for names in advice_followed(tmp_path / "names.txt").values() if names]
+    assert found and all(names == ["Köln", "Gent"] for names in found)
+
+
+def test_the_advice_ends_for_a_workbook_named_as_csv(tmp_path):
+    write_frame(pl.DataFrame({"name": ["Gent"]}), tmp_path / "names.xlsx")
+    assert not any(advice_followed((tmp_path / "names.xlsx").rename(tmp_path / "names.csv")).values())
+
+
+def test_a_pdf_in_ascii_is_not_read_as_text(tmp_path):
+    (tmp_path / "a").write_bytes(b"%PDF-1.3\n1 0 obj\n")
+    with pytest.raises(InputError, match="is a PDF"):
+        read_document(tmp_path / "a")
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

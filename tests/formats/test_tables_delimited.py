@@ -320,7 +320,8 @@ def test_a_huge_cell_loses_nothing(tmp_path):
 )
 def test_any_cells_survive_any_batching(tmp_path_factory, rows, block_bytes, ending):
     folder, text = tmp_path_factory.getbasetemp(), io.StringIO()
-    rows = [["name", "x"], *map(list, rows)]
+    # A line that starts with a NUL is taken for UTF-16.
+    rows = [["name", "x"], *([cell.replace("\0", "a\0") for cell in row] for row in rows)]
     csv.writer(text).writerows(rows)
     (folder / "in.csv").write_bytes(text.getvalue().encode())
     with pytest.MonkeyPatch.context() as patch:

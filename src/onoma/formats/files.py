@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from onoma.errors import EncodingError, InputError
@@ -15,10 +16,10 @@ from onoma.errors import EncodingError, InputError
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
-# How zip, Parquet, old Office, PDF, PNG, JPEG and model files begin.
-_NOT_TEXT = re.compile(rb'PK\x03\x04|PAR1\x15|\xd0\xcf\x11\xe0|%PDF-|\x89PNG|\xff\xd8\xff|(?s:....)\0{4}\{"')
 # UTF-32's little-endian mark starts with UTF-16's.
 _MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_MISPLACED_NUL = re.compile(r"\A[^\n]*\0|\n\0")
+_NUL_REACH = 1000
 _LINE_END = re.compile("[\r\n]")
 _BLOCK_BYTES = 1 << 20
 
@@ -58,13 +59,19 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     return "".join(decode_blocks([data, b""], name, encoding))
 
 
-def exact_encoding(opening: bytes, encoding: str) -> tuple[str, str]:
-    """For writing a file back: its encoding with the byte order, and the mark of that if the file has one."""
-    encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:
+    """A file's encoding with its byte order, and its byte-order mark if it has one."""
+    try:
+        "".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}: try one such as utf-8, utf-16 or cp1252") from None
+    codec = codecs.lookup(encoding).name.removesuffix("-sig")
     for exact in _MARKED_ENCODINGS:
-        if exact.startswith(encoding) and opening.startswith("\ufeff".encode(exact)):
+        if exact.startswith(codec) and opening.startswith("\ufeff".encode(exact)):
             return exact, "\ufeff"
-    return encoding, ""
+    if opening.startswith(codecs.BOM_UTF8):
+        raise InputError(f"{name}, line 1: it is marked as UTF-8, not {encoding}; leave out --encoding")
+    return codec, ""
 
 
 def split_lines(text: str) -> list[str]:
@@ -78,50 +85,47 @@ def count_line_ends(text: str) -> int:
 
 def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
     """The text of `byte_blocks`, in blocks of whole lines."""
-    try:
-        "".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}: try one such as utf-8, utf-16 or cp1252") from None
-    decoder = codecs.getincrementaldecoder(encoding)()
-    tried = codecs.lookup(encoding).name.removesuffix("-sig")
-    wide = "utf-16-le" if tried == "utf-16" else "utf-16"  # the latter needs a byte-order mark
-    others = [other for other in ("utf-8", "cp1252", wide) if other != tried]
-    remedy = f"name its encoding with --encoding, such as {' or '.join(others)}"
-    lines_done, pending, pending_size = 0, [""], 0
-    for index, data in enumerate(blocks):
-        if index == 0 and _NOT_TEXT.match(data):
-            raise InputError(
-                f"{name} is not a text file: save it as text, or give an xlsx or Parquet table its extension"
-            )
-        state = decoder.getstate()
+    first = next(rest := iter(blocks))
+    codec, mark = exact_encoding(first, name, encoding)
+    decoder = codecs.getincrementaldecoder(codec)()
+    line, pending, pending_size = 1, [""], 0
+    for data in chain([first], rest):
         try:
-            text = decoder.decode(data, final=not data)
-        except UnicodeError:
-            decoder.setstate(state)
-            line = lines_done + count_line_ends(pending[-1] + _decodable_start(decoder, data)) + 1
-            raise EncodingError(f"{name}, line {line}: this is not {encoding} text", remedy) from None
-        if index == 0:
-            if data.startswith(codecs.BOM_UTF8) and tried != "utf-8":
-                raise InputError(
-                    f"{name}, line 1: it is marked as UTF-8, not {encoding}; leave out --encoding"
-                )
-            text = text.removeprefix("\ufeff")
-            # In UTF-16, some scripts pass for ASCII but for the second byte of each line's end.
-            is_wide = data.find(b"\n") % 2 == 0 and 0 < text.count("\n\0") == text.count("\n")
-            if is_wide or "\0" in text.partition("\n")[0]:
-                raise EncodingError(f"{name}, line 1: this is not {encoding} text (it has NUL bytes)", remedy)
-        # A final CR waits, since its LF may open the next block.
-        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)
+            text, mark = decoder.decode(data, final=not data).removeprefix(mark), ""
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            line += count_line_ends(pending[-1] + before.decode(codec, "replace"))
+            problem = f"{name}, line {line}: this is not {encoding} text"
+            # Only the default suggests others, or they would send the user back and forth.
+            raise EncodingError(problem, _remedy("cp1252 or utf-16" if codec == "utf-8" else None)) from None
         if pending_size + len(_LINE_END.split(text, 1)[0]) > MAX_LINE_CHARACTERS:
             limit = f"the limit of {MAX_LINE_CHARACTERS:,} characters"
-            raise InputError(f"{name}, line {lines_done + 1}: the line is over {limit}")
+            raise InputError(f"{name}, line {line}: the line is over {limit}")
+        # A final CR waits, since its LF may open the next block.
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if data else len(text)
         if end or not data or (text and pending[-1].endswith("\r")):
             block, pending, pending_size = "".join([*pending, text[:end]]), [], 0
-            lines_done += count_line_ends(block)
+            line += count_line_ends(block)
             if block:
                 yield block
         pending.append(text[end:])
         pending_size += len(text) - end
+
+
+def refuse_nul(text: str, name: str, encoding: str) -> None:
+    """For readers: no heading has a NUL, and no row or paragraph starts with one.
+
+    UTF-16 with no byte-order mark is often valid UTF-8, and would be read as nonsense.
+    """
+    if found := _MISPLACED_NUL.search(text, 0, _NUL_REACH):
+        line = count_line_ends(text[: found.end()]) + 1
+        problem = f"{name}, line {line}: this is not {encoding} text (it has NUL bytes)"
+        raise EncodingError(problem, _remedy(None if "16" in encoding else "utf-16-le"))
+
+
+def _remedy(example: str | None) -> str:
+    such_as = f", such as {example}" if example else ""
+    return f"name its encoding with --encoding{such_as}, or save it as UTF-8 text"
 
 
 def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
@@ -135,13 +139,3 @@ def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
     if data:
         yield data
     yield b""
-
-
-def _decodable_start(decoder: codecs.IncrementalDecoder, data: bytes) -> str:
-    pieces = []
-    try:
-        for offset in range(len(data)):
-            pieces.append(decoder.decode(data[offset : offset + 1]))
-    except UnicodeError:
-        pass
-    return "".join(pieces)

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from onoma.errors import InputError
-from onoma.formats.files import byte_blocks, decode_blocks, open_input, source_name
+from onoma.formats.files import byte_blocks, decode_blocks, open_input, refuse_nul, source_name
 
 _QUOTED_CHARACTERS = 60
 
@@ -30,6 +30,7 @@ class CorpusFile:
                 rest += block[len(whole) :]
                 if line_end:
                     blocks.append(text)
+        refuse_nul("\n".join([*blocks[:1], rest]), name, encoding)
         # Files joined end to end keep their byte-order marks.
         for at, block in enumerate(blocks := [*blocks, _with_plain_ends(rest)]):
             blocks[at] = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")

@@ -11,7 +11,7 @@ from typing import cast
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.content import Content
 from onoma.formats.documents.web_pages import declared_codec, page_text
-from onoma.formats.files import decode
+from onoma.formats.files import decode, refuse_nul
 
 AttachmentReader = Callable[[io.BufferedReader, str, str], Content | None]
 """Takes the bytes, the file name and what messages call it. None is for what is no document."""
@@ -76,7 +76,10 @@ class _Reader:
     def _text(self, part: EmailMessage) -> str:
         data = cast(bytes, part.get_payload(decode=True))
         codec = declared_codec(part.get_content_charset(""))
-        return data.decode(codec, "replace") if codec else decode(data, self._name, self._encoding)
+        if codec:
+            return data.decode(codec, "replace")
+        refuse_nul(text := decode(data, self._name, self._encoding), self._name, self._encoding)
+        return text
 
     def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[str]:
         has_charset = part.get_content_maintype() == "text" and part.get_content_charset()

@@ -9,7 +9,15 @@ from onoma.errors import EncodingError, InputError
 from onoma.formats.documents import web_pages
 from onoma.formats.documents.content import Content, refuse_if_too_long
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension
-from onoma.formats.files import byte_blocks, decode, decode_blocks, exact_encoding, open_input, source_name
+from onoma.formats.files import (
+    byte_blocks,
+    decode,
+    decode_blocks,
+    exact_encoding,
+    open_input,
+    refuse_nul,
+    source_name,
+)
 from onoma.formats.layout import Layout
 
 _EXTENSIONS = {
@@ -66,12 +74,17 @@ def read_stream(
 
         return mail.read(b"".join(blocks), name, encoding, partial(_read_attachment, encoding=encoding))
     if chosen == "html":
-        return Content(web_pages.page_text(_markup(b"".join(blocks), name, encoding)), "html")
+        refuse_nul(markup := _markup(b"".join(blocks), name, encoding), name, encoding)
+        return Content(web_pages.page_text(markup), "html")
     first = next(blocks)
     text = "".join(decode_blocks(chain([first], blocks), name, encoding))
+    refuse_nul(text, name, encoding)
+    if text.startswith("%PDF-"):  # a few are all ASCII
+        raise InputError(f"{name} is a PDF: give it that extension, or give --input-format pdf")
     if kind is None and chosen != "markdown" and web_pages.starts_as_page(text):
         return Content(web_pages.page_text(text), "html")
-    return Content(text, "markdown" if chosen == "markdown" else "text", (), *exact_encoding(first, encoding))
+    saved_as = exact_encoding(first, name, encoding)
+    return Content(text, "markdown" if chosen == "markdown" else "text", (), *saved_as)
 
 
 def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Content:

@@ -18,7 +18,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, exact_encoding, split_lines
+from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_lines
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_rows
@@ -154,9 +154,8 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
         raise InputError(f"{source.name}{place} is empty: a table needs a header row")
     line_end = first_text[len(first_text.rstrip("\r\n")) :] or "\n"
     decimal_comma = _has_decimal_comma((row for line, row in sample.items() if line >= start), separator)
-    encoding = exact_encoding(source.opening, layout.encoding)
     dialect = Dialect(
-        separator, line_end, decimal_comma, *encoding, declaration, titles, header_text, len(header)
+        separator, line_end, decimal_comma, *source.saved_as, declaration, titles, header_text, len(header)
     )
     own_format = table_format or ("tsv" if separator == "\t" else "csv")
     rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)

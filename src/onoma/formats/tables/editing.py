@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from onoma.errors import InputError
-from onoma.formats.files import exact_encoding, split_lines
+from onoma.formats.files import split_lines
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import delimited
 from onoma.formats.tables.header import fold
@@ -81,7 +81,7 @@ class TableEditor:
 
     def _text_parts(self, source: Source) -> Iterator[_Part]:
         blocks = source.blocks()
-        encoding, mark = exact_encoding(source.opening, self.layout.encoding)
+        encoding, mark = source.saved_as
         yield _Part([], lambda _: mark.encode(encoding))
         split = {"jsonl": self._json_rows, "lines": _line_rows}.get(self._format or "")
         rows = split(blocks) if split else self._delimited_rows(source, blocks)

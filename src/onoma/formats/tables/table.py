@@ -4,13 +4,13 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.formats.files import byte_blocks, decode_blocks
+from onoma.formats.files import byte_blocks, decode_blocks, exact_encoding, refuse_nul
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import Sample, fold, matching_columns, may_be_data, possible_headers
@@ -33,13 +33,16 @@ class Source:
     """Whether the table must have those headings."""
     notices: list[str] = field(default_factory=list)
     """What a reader has passed over or doubts, for the user."""
-    opening: bytes = b""
-    """The first bytes that `blocks` met, which hold any byte-order mark."""
+    saved_as: tuple[str, str] = ("utf-8", "")
+    """The encoding and the byte-order mark that `blocks` met, for writing the file back."""
 
     def blocks(self) -> Iterator[str]:
         first = next(rest := byte_blocks(self.stream, self.name))
-        self.opening = first[:4]
-        return decode_blocks(chain([first], rest), self.name, self.layout.encoding)
+        self.saved_as = exact_encoding(first, self.name, self.layout.encoding)
+        blocks = decode_blocks(chain([first], rest), self.name, self.layout.encoding)
+        top = list(islice(blocks, 2))  # a last line with no end comes in a block of its own
+        refuse_nul("".join(top), self.name, self.layout.encoding)
+        return chain(top, blocks)
 
     def header_line(self, sample: Sample) -> int:
         """The line that the user gave, or the one that is clearly the header."""
