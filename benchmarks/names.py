@@ -18,7 +18,7 @@ from measuring import ONOMA, cpu_seconds, print_table, run_measured
 from sklearn.metrics import f1_score, label_ranking_average_precision_score
 
 from onoma import NameClassifier
-from onoma.evaluation.cases import Cases
+from onoma.evaluation.names.cases import Cases
 from onoma.formats.model_file import SHIPPED
 from onoma.labels import TYPES
 

@@ -13,7 +13,7 @@ import polars as pl
 from measuring import model_arguments, print_table
 
 from onoma import NameClassifier
-from onoma.evaluation.cases import Cases
+from onoma.evaluation.names.cases import Cases
 from onoma.text.folding import fold
 
 SURE = 0.9

@@ -3,10 +3,10 @@
 import unicodedata
 from itertools import pairwise
 
-from onoma.text.compounds import compound_cuts
 from onoma.text.line_breaks import breaks_sentence
 from onoma.text.sentences import MAX_SENTENCE_TOKENS
 from onoma.text.tokens import Token, tokenise
+from onoma.text.word_cuts import compound_cuts
 
 # U+09F7 and the bar are often typed for a danda.
 _CERTAIN_ENDS = frozenset("।॥৷|۔؟。｡！？։።፧។៕။།")

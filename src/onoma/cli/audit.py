@@ -26,8 +26,7 @@ def audit() -> None:
 def stats(files: tuple[str, ...], as_json: bool, layout: Layout) -> None:
     """Count names by type, language and ambiguity."""
     from onoma.harvest.audit.display import statistics_tables
-    from onoma.harvest.resource import read_resource
-    from onoma.harvest.statistics import describe
+    from onoma.harvest.resource import describe, read_resource
 
     with progress(plain_lines=False) as report:
         statistics = describe(read_resource(files, layout, report))

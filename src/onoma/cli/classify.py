@@ -1,17 +1,24 @@
 """`onoma classify`: the types of names, given as arguments or as a column of a table."""
 
+import csv
+import io
+import json
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
+from typing import Any
 
 import click
 
 from onoma.cli import checks, options
-from onoma.cli.classify_arguments import print_answers
+from onoma.cli.terminal import aligned, note
+from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.layout import Layout
+from onoma.formats.output import standard_output
 from onoma.names.classifier import NameClassifier
+from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 
 
 @click.command()
@@ -110,7 +117,7 @@ def classify(
     rank = partial(rank, name_list=options.read_names(names_path, classifier))
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
-        print_answers(names, rank(names, adapt=adapt), output_format)
+        _print_answers(names, rank(names, adapt=adapt), output_format)
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
@@ -145,3 +152,31 @@ def classify(
             classify_table.hint_at_adapting(tallies, rank)
     if review is not None and review_path is not None:
         classify_table.write_review(review, review_path)
+
+
+def _print_answers(names: Sequence[str], ranking: Ranking, output_format: str | None) -> None:
+    header = ["name", *ranking.headings("name" if output_format else None)]
+    rows = list(zip(names, *ranking.columns(), strict=True))
+    match output_format:
+        case None:
+            lines = [aligned([header, *([_for_people(cell) for cell in row] for row in rows)])]
+        case "jsonl":
+            objects = (dict(zip(header, row, strict=True)) for row in rows)
+            lines = [json.dumps(own, ensure_ascii=False, separators=(",", ":")) for own in objects]
+        case _:
+            lines = [_delimited(cells, "," if output_format == "csv" else "\t") for cells in [header, *rows]]
+    with standard_output() as stream:
+        stream.write("".join(f"{line}\n" for line in lines).encode())
+    if overlong := overlong_rows(list(names)):
+        note(overlong_notice(f"Argument {overlong[0] + 1}", len(overlong), "given no type"))
+
+
+def _for_people(cell: str | float | None) -> str:
+    return f"{cell:.{CONFIDENCE_DECIMALS}f}" if isinstance(cell, float) else cell or ""
+
+
+def _delimited(cells: Sequence[Any], separator: str) -> str:
+    line = io.StringIO()
+    # Only with its default line end does the writer quote CR and LF.
+    csv.writer(line, delimiter=separator).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")

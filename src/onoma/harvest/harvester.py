@@ -23,8 +23,7 @@ from onoma.harvest.hierarchy import EDGES, Hierarchy
 from onoma.harvest.languages import NameChoice, language_of
 from onoma.harvest.output import write_frames
 from onoma.harvest.scan import Scanner
-from onoma.harvest.store import Store, read_part
-from onoma.harvest.workspace import store_folder, working_in
+from onoma.harvest.store import Store, read_part, store_folder, working_in
 from onoma.names.papers.preprocessing import multiword_rows
 from onoma.running import Report, core_count, no_report
 

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
+from onoma.formats.formulas import guarded
 from onoma.formats.tables import Batch, Table, choose_output_format, write_table
 
 
 def write_frames(frames: Iterable[pl.DataFrame], header: Sequence[str], path: str | Path) -> None:
     """In CSV and TSV, a space goes before text that a spreadsheet would run; models ignore it."""
     output_format = choose_output_format(path) or "csv"
-    if output_format in ("csv", "tsv"):
-        guarded = pl.col(pl.String).str.replace(r"^[=+\-@\t\r]", " $0")
-        frames = (frame.with_columns(guarded) for frame in frames)
+    frames = (guarded(frame, output_format, " ") for frame in frames)
     batches = (Batch(frame.select(header).get_columns(), range(len(frame))) for frame in frames)
     write_table(Table(str(path), output_format, header, batches), path, output_format)

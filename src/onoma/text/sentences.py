@@ -6,8 +6,6 @@ from functools import lru_cache
 from itertools import islice
 
 from onoma._kernels.splitting import Rules, Splitter
-from onoma.text.apostrophes import apostrophe_cuts
-from onoma.text.compounds import compound_cuts
 from onoma.text.line_breaks import breaks_sentence
 from onoma.text.tokens import (
     BEFORE_STOPS,
@@ -18,6 +16,7 @@ from onoma.text.tokens import (
     split_piece,
     token_traits,
 )
+from onoma.text.word_cuts import apostrophe_cuts, compound_cuts
 
 MAX_SENTENCE_TOKENS = 400
 _TOKENS_AT_ONCE = 500

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from onoma.text.abbreviations import AS_DEVANAGARI, LISTED_WORDS, is_abbreviation, keeps_stop_here
-from onoma.text.apostrophes import apostrophe_cuts
+from onoma.text.word_cuts import apostrophe_cuts
 
 MAX_TOKEN_LENGTH = 2048
 MAX_GIVEN_TOKEN = 100_000  # in a corpus or a list of tokens, where cutting it would shift the tags

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import f1_score, label_ranking_average_precision_score, precision_recall_fscore_support
 
-from onoma.evaluation.cases import Cases
+from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import summarise
 from onoma.evaluation.names.outcomes import judge, ranking_quality
 

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.evaluation.cases import Cases
 from onoma.evaluation.checkpoints import checkpoints
+from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import judge, judge_model
 from onoma.evaluation.names.selection import Selection

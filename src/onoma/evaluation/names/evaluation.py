@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.evaluation.cases import Cases
+from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import judge_model
 from onoma.evaluation.names.selection import Selection

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from onoma.evaluation.cases import Cases
+from onoma.evaluation.names.cases import Cases
 from onoma.names.classifier import NameClassifier
 from onoma.names.labelled import NO_LANGUAGE
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from onoma.evaluation.report.table import Table, percent
 from onoma.harvest.audit.sheets import PASSES
-from onoma.harvest.statistics import Statistics
+from onoma.harvest.resource import Statistics
 
 _RATES = {"precision": "P", "recall": "R", "f1": "F1"}
 _AMBIGUITIES_SHOWN = 15

@@ -19,8 +19,7 @@ if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
     raise ImportError(f"onoma needs Spark 3.5 or later, and this is PySpark {pyspark.__version__}")
 
 from onoma.integrations.spark import workers
-from onoma.integrations.spark.shipping import ship
-from onoma.integrations.spark.udfs import applied, valid_text
+from onoma.integrations.spark.driver import applied, ship, valid_text
 from onoma.names.adapting import TypeMix
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.names.name_list import NameList

@@ -1,4 +1,4 @@
-"""Parting a name from the article or ending that an apostrophe joins to it."""
+"""Parting a name from the article, ending or word that an apostrophe or a hyphen joins to it."""
 
 import regex
 
@@ -19,6 +19,17 @@ _ENDING = regex.compile(
     | (?<= \w[^aeıioöuü] | \d ) ['’] (?: [ae] | [ıiuü] (?: [nm] \w* )? ) $
     """
 )
+_AFTER_NAME = """
+    administered aligned allied backed based born bound brokered built controlled educated era flagged funded
+    headquartered held led linked listed made occupied owned registered ruled run sponsored style supported
+""".split()
+_HYPHEN = regex.compile(
+    r"""(?x)
+      (?<= ^ (?i: ex | anti | pro ) ) - (?= \p{Lu} \p{L} )
+    | - (?= (?i: \L<words> ) $ ) (?<= \p{Lu} [\w.]+ - )
+    """,
+    words=_AFTER_NAME,
+)
 
 
 def apostrophe_cuts(word: str) -> list[int]:
@@ -28,3 +39,8 @@ def apostrophe_cuts(word: str) -> list[int]:
     ending = _ENDING.search(word[stem:])
     cuts = (stem, stem + ending.start() if ending else 0)
     return [cut for cut in cuts if 0 < cut < len(word)]
+
+
+def compound_cuts(word: str) -> list[int]:
+    """Where to cut a word, in order: Boston|-|based and ex|-|Google, but not Rolls-Royce or Ki-moon."""
+    return [cut for hyphen in _HYPHEN.finditer(word) for cut in hyphen.span()]

@@ -1,12 +1,22 @@
-"""Running a function of Arrow arrays on a column of text, in each release of Spark from 3.5."""
+"""What runs on Spark's driver: making a UDF, in each release from 3.5, and sending a model to the workers."""
 
+import atexit
+import functools
+import hashlib
+import shutil
+import tempfile
+import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, functions
+from pyspark.sql import Column, SparkSession, functions
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_type
+
+from onoma.names.classifier import NameClassifier
+from onoma.tagging.tagger import Tagger
 
 ArrowFunction = Callable[[pa.Array], pa.Array]
 
@@ -39,3 +49,28 @@ def valid_text(column: Column) -> Column:
     if hasattr(functions, "make_valid_utf8"):  # from 4.0, where `decode` raises an error
         return functions.make_valid_utf8(column)
     return functions.decode(column.cast("binary"), "UTF-8")
+
+
+def ship(session: SparkSession, model: NameClassifier | Tagger | None) -> str | None:
+    """The name under which workers find the model. None stands for the shipped one, which they have."""
+    if model is None:
+        return None
+    saved = _outbox() / uuid.uuid4().hex
+    model.save(saved)
+    # Spark takes one file under each name, and workers remember by name: so the content decides the name.
+    with saved.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    named = saved.replace(_outbox() / f"onoma-{digest[:32]}.model")
+    if isinstance(session, SparkSession):
+        session.sparkContext.addFile(str(named))
+    else:  # a session of Spark Connect, which is of another class
+        session.addArtifacts(str(named), file=True)
+    return named.name
+
+
+@functools.cache
+def _outbox() -> Path:
+    """It lasts as long as the driver, since an executor that starts late fetches the files then."""
+    folder = tempfile.mkdtemp(prefix="onoma-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
