@@ -21,7 +21,7 @@ import polars as pl
 import torch
 from teacher import Teacher, best_device, positive
 
-from onoma.cli.faults import faults_explained
+from onoma.cli.errors import errors_explained
 from onoma.cli.progress import progress
 from onoma.errors import InputError
 from onoma.formats.output import atomic_output
@@ -121,7 +121,7 @@ def main():
     )
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    with faults_explained(), progress() as report:
+    with errors_explained(), progress() as report:
         write_labels(options.teacher, options.sentences, options.output_folder, report=report)
 
 

@@ -25,7 +25,7 @@ import torch
 from tagger_corpora import GOLD, read_gold
 from teacher import BASE, Row, Teacher, best_device, has_quick_bfloat16, iob2_labels, positive
 
-from onoma.cli.faults import faults_explained
+from onoma.cli.errors import errors_explained
 from onoma.cli.progress import progress
 from onoma.errors import InputError
 from onoma.formats.output import atomic_output
@@ -212,7 +212,7 @@ def main():
         parser.error(f"{options.output} must be a file in a folder that exists")
     settings = Settings(**{field.name: getattr(options, field.name) for field in fields(Settings)})
     torch.set_num_threads(options.threads)
-    with faults_explained(), progress() as report:
+    with errors_explained(), progress() as report:
         corpora = []
         for part in GOLD:
             report("Reading", len(corpora), len(GOLD))

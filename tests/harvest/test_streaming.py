@@ -23,7 +23,7 @@ PACKERS = {"plain": bytes, "gzip": gzip.compress, "bzip2": bz2.compress}
 def small_blocks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(dump, "BLOCK_BYTES", 8000)
-    monkeypatch.setattr(dump, "_PIECE_BYTES", 500)
+    monkeypatch.setattr(dump, "_CHUNK_BYTES", 500)
     monkeypatch.setattr(store, "_PART_BYTES", 12000)
 
 
@@ -217,7 +217,7 @@ def test_a_stopped_run_leaves_the_old_output_and_resumes(function, call, stop):
     Path("dump").write_bytes(DUMP)
     Path("names.csv").write_text("old")
     setup = "from onoma.harvest import dump, store\n"
-    setup += "dump.BLOCK_BYTES = dump._PIECE_BYTES = store._PART_BYTES = 2000"
+    setup += "dump.BLOCK_BYTES = dump._CHUNK_BYTES = store._PART_BYTES = 2000"
     run_until(function, stop, "harvest", "dump", "-o", "names.csv", "--threads", 2, call=call, setup=setup)
     assert Path("names.csv").read_text() == "old"
     assert "resuming after line" in harvest(None).stderr

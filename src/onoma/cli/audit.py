@@ -103,7 +103,7 @@ def score(
 
     _refuse_repeats(sheets)
     sample = Sample.load(folder)
-    answers = [own for path in sheets for own in read_answers(path, sample, layout)]
+    answers = [labeller for path in sheets for labeller in read_answers(path, sample, layout)]
     model = NameClassifier.load(model_path)
     unknown = sorted(set(sample.types) - set(model.types_))
     notes = [f"The model cannot answer {', '.join(unknown)}: see --model."] if unknown else []

@@ -145,11 +145,11 @@ def classify(
             for position, sample in classify_table.sample_columns(table, chosen).items():
                 ranks[position] = partial(rank, adapt=classifier.estimate_mix(sample, types))
             table = read()
-        tallies = classify_table.classify_table(table, chosen, ranks, output, output_format, review)
+        summaries = classify_table.classify_table(table, chosen, ranks, output, output_format, review)
     if source is not None:
-        classify_table.print_counts(tallies)
+        classify_table.print_counts(summaries)
         if not adapt:
-            classify_table.hint_at_adapting(tallies, rank)
+            classify_table.hint_at_adapting(summaries, rank)
     if review is not None and review_path is not None:
         classify_table.write_review(review, review_path)
 
@@ -162,7 +162,7 @@ def _print_answers(names: Sequence[str], ranking: Ranking, output_format: str | 
             lines = [aligned([header, *([_for_people(cell) for cell in row] for row in rows)])]
         case "jsonl":
             objects = (dict(zip(header, row, strict=True)) for row in rows)
-            lines = [json.dumps(own, ensure_ascii=False, separators=(",", ":")) for own in objects]
+            lines = [json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in objects]
         case _:
             lines = [_delimited(cells, "," if output_format == "csv" else "\t") for cells in [header, *rows]]
     with standard_output() as stream:

@@ -25,7 +25,7 @@ _CHANGE_WORTH_A_HINT = 0.05
 
 
 @dataclass
-class Tally:
+class ColumnSummary:
     """What the closing count tells of one column."""
 
     counts: Counter[str | None] = field(default_factory=Counter)
@@ -49,9 +49,9 @@ def classify_table(
     output: str | None,
     output_format: str | None,
     review: ReviewList | None,
-) -> dict[str, Tally]:
+) -> dict[str, ColumnSummary]:
     """Write the table with its answers. `chosen` and `ranks` go by the columns' positions."""
-    tallies = {heading: Tally() for heading in chosen.values()}
+    summaries = {heading: ColumnSummary() for heading in chosen.values()}
     overlong: list[int] = []
 
     def answer(batch: Batch) -> list[pl.Series]:
@@ -59,21 +59,23 @@ def classify_table(
         for position, heading in chosen.items():
             names = (cells := batch.text(position)).to_list()
             ranking = ranks[position](names)
-            tallies[heading].counts.update(ranking.types[:, 0].tolist())
-            tallies[heading].sample.add(names[:: len(names) // _SAMPLED_OF_A_BATCH + 1])
+            summaries[heading].counts.update(ranking.types[:, 0].tolist())
+            summaries[heading].sample.add(names[:: len(names) // _SAMPLED_OF_A_BATCH + 1])
             overlong.extend(batch.lines[row] for row in overlong_rows(names))
             added += (answers := ranking.series())
             if review is not None:
                 review.add(cells, answers[0], answers[1], batch.lines)
         return added
 
-    headings = [own for position, heading in chosen.items() for own in ranks[position]([]).headings(heading)]
+    headings = [
+        name for position, heading in chosen.items() for name in ranks[position]([]).headings(heading)
+    ]
     with progress(bar=not shows_results(output), plain_lines=False) as report:
         reported = replace(table, batches=_reported(table, report))
         write_table(reported.with_columns(headings, answer), output, output_format)
     if overlong:
         note(overlong_notice(f"{table.name}, line {min(overlong)}", len(overlong), "given no type"))
-    return tallies
+    return summaries
 
 
 def _reported(table: Table, report: Report, stage: str = "") -> Iterator[Batch]:
@@ -84,19 +86,19 @@ def _reported(table: Table, report: Report, stage: str = "") -> Iterator[Batch]:
         yield batch
 
 
-def print_counts(tallies: Mapping[str, Tally]) -> None:
-    for heading, tally in tallies.items():
-        if len(tallies) > 1:
+def print_counts(summaries: Mapping[str, ColumnSummary]) -> None:
+    for heading, summary in summaries.items():
+        if len(summaries) > 1:
             note(f"{heading}:")
-        rows = [(label or "no type", count) for label, count in tally.counts.most_common()]
-        rows.append(("total", tally.counts.total()))
-        width = len(f"{tally.counts.total():,}")
+        rows = [(label or "no type", count) for label, count in summary.counts.most_common()]
+        rows.append(("total", summary.counts.total()))
+        width = len(f"{summary.counts.total():,}")
         note_lines(aligned([(label, f"{count:>{width},}") for label, count in rows]))
 
 
-def hint_at_adapting(tallies: Mapping[str, Tally], rank: Rank) -> None:
-    for heading, tally in tallies.items():
-        if len(names := tally.sample.names) >= _FEWEST_FOR_A_HINT:
+def hint_at_adapting(summaries: Mapping[str, ColumnSummary], rank: Rank) -> None:
+    for heading, summary in summaries.items():
+        if len(names := summary.sample.names) >= _FEWEST_FOR_A_HINT:
             changed = (rank(names).types[:, 0] != rank(names, adapt=True).types[:, 0]).mean()
             if changed >= _CHANGE_WORTH_A_HINT:
                 note(

@@ -18,7 +18,7 @@ from typing import Any, Generic, TypeVar
 import click
 
 from onoma.cli import checks, options
-from onoma.cli.faults import explained
+from onoma.cli.errors import explained
 from onoma.cli.terminal import counted, note, printable
 from onoma.errors import InputError, InputWarning, OnomaError
 from onoma.formats.documents import KINDS, Content, DocumentFile, kind_of, list_documents, read_document

@@ -114,7 +114,7 @@ def harvest(
     _check_paths(
         [*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))], work
     )
-    selection = harvester.Selection(
+    settings = harvester.Settings(
         read_definitions(types, layout.encoding) if types else read_definitions(),
         read_subclasses(subclasses, layout) if subclasses else EDGES.to_frame(),
         veto=policy == "veto",
@@ -128,7 +128,7 @@ def harvest(
         summary = harvester.harvest(
             dumps,
             output,
-            selection,
+            settings,
             hold_out=hold_out,
             unclaimed=unclaimed,
             work=work,
@@ -137,7 +137,7 @@ def harvest(
             report=report,
             warn=note,
         )
-    note_lines(_described(summary, output))
+    note_lines(_summary_text(summary, output))
     if hold_out:
         note(f"Wrote {hold_out}: {counted(summary.held_out_rows, 'row')}")
 
@@ -160,21 +160,21 @@ def _check_paths(inputs: list[str], outputs: list[str], work: str | None) -> Non
             raise click.UsageError(f"{path}: end the name in .parquet, .csv, .tsv, .jsonl or .xlsx") from None
 
 
-def _described(summary: "Summary", output: str) -> str:
-    census = summary.census
+def _summary_text(summary: "Summary", output: str) -> str:
+    counts = summary.entity_counts
     types = [
-        (label, f"{count:,}", f"{summary.rows[label]:,}") for label, count in sorted(census.by_type.items())
+        (label, f"{count:,}", f"{summary.rows[label]:,}") for label, count in sorted(counts.by_type.items())
     ]
     sections = [aligned([("type", "entities", "rows"), *types])]
-    if len(census.unclaimed):
+    if len(counts.unclaimed):
         commonest = [
             (hypernym, label or "", f"{entities:,}", f"{untyped:,}", (example or "")[:50])
-            for hypernym, label, entities, untyped, example in census.unclaimed.head(_UNCLAIMED_SHOWN).rows()
+            for hypernym, label, entities, untyped, example in counts.unclaimed.head(_UNCLAIMED_SHOWN).rows()
         ]
         sections.append(aligned([("unclaimed", "label", "entities", "untyped", "example"), *commonest]))
     sections.append(
         f"Wrote {printable(output)}: {counted(summary.rows.total(), 'row')}."
-        f" Entities read: {summary.entities:,}; with a type: {census.typed:,};"
+        f" Entities read: {summary.entities:,}; with a type: {counts.typed:,};"
         f" bad lines: {summary.bad_lines:,}"
     )
     return "\n\n".join(sections)

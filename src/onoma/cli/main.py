@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from onoma.cli.faults import faults_explained
+from onoma.cli.errors import errors_explained
 
 # Imported on use, so that one command never pays for another's libraries.
 COMMANDS = (
@@ -35,11 +35,11 @@ class LazyCommands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with faults_explained():  # --help imports every command, and prints
+        with errors_explained():  # --help imports every command, and prints
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with faults_explained():
+        with errors_explained():
             return super().invoke(ctx)
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import click
 
 from onoma.cli import checks, documents, options
-from onoma.cli.faults import explained
+from onoma.cli.errors import explained
 from onoma.cli.progress import progress, shows_results
 from onoma.cli.terminal import counted, note
 from onoma.errors import OnomaError

@@ -53,13 +53,13 @@ def profile(
     columns = profiling.profile(file, model=model, input_format=input_format, layout=layout)
     if output_format in ("csv", "tsv"):
         rows = [
-            own._asdict() | {"mix": _mix(own, len(own.mix)), "examples": " | ".join(own.examples)}
-            for own in columns
+            entry._asdict() | {"mix": _mix(entry, len(entry.mix)), "examples": " | ".join(entry.examples)}
+            for entry in columns
         ]
         write_frame(pl.DataFrame(rows, infer_schema_length=None), None, output_format)
         return
     if output_format == "jsonl":
-        lines = [json.dumps(own._asdict(), ensure_ascii=False) for own in columns]
+        lines = [json.dumps(entry._asdict(), ensure_ascii=False) for entry in columns]
     else:
         lines = [_for_people(columns), "", _where_people_are(columns)]
     with standard_output() as stream:
@@ -73,14 +73,14 @@ def _mix(column: "ColumnProfile", count: int) -> str:
 def _for_people(columns: Sequence["ColumnProfile"]) -> str:
     rows = [
         (
-            own.column,
-            own.holds,
-            own.type or "",
-            "" if own.share is None else f"{own.share:5.0%}",
-            _mix(own, _SHOWN_OF_THE_MIX),
-            " | ".join(map(_shortened, own.examples)),
+            entry.column,
+            entry.holds,
+            entry.type or "",
+            "" if entry.share is None else f"{entry.share:5.0%}",
+            _mix(entry, _SHOWN_OF_THE_MIX),
+            " | ".join(map(_shortened, entry.examples)),
         )
-        for own in columns
+        for entry in columns
     ]
     return aligned([("column", "holds", "type", "share", "mix", "examples"), *rows])
 
@@ -91,13 +91,13 @@ def _shortened(text: str) -> str:
 
 def _where_people_are(columns: Sequence["ColumnProfile"]) -> str:
     found = [
-        own.column + ("" if own.type == "PER" else " (among other values)")
-        for own in columns
-        if own.personal_names
+        entry.column + ("" if entry.type == "PER" else " (among other values)")
+        for entry in columns
+        if entry.personal_names
     ]
     lines = [
         f"Personal names are in: {', '.join(found)}" if found else "No column of personal names was found."
     ]
-    if texts := [own.column for own in columns if own.holds in ("free text", "e-mail addresses")]:
+    if texts := [entry.column for entry in columns if entry.holds in ("free text", "e-mail addresses")]:
         lines.append(f"Names may also stand within: {', '.join(texts)}")
     return "\n".join(map(printable, lines))

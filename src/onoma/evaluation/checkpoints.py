@@ -36,8 +36,8 @@ class Checkpoints:
                 return pl.read_parquet(data)
         table, buffer = compute(), io.BytesIO()
         table.write_parquet(buffer)
-        with _remedy_for_faults(self._folder):
-            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # a twin of this run may have removed it
+        with _disk_errors_explained(self._folder):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # a parallel run may have removed it
             with atomic_output(path) as file:
                 file.write(_with_checksum(buffer.getvalue()))
         return table
@@ -50,7 +50,7 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
     Results under `work` are kept. Without it they go to the user's cache, until the block succeeds.
     """
     folder = (_cache() if work is None else Path(work)) / _digest([_release(), identity])
-    with _remedy_for_faults(folder):
+    with _disk_errors_explained(folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
     try:
         yield Checkpoints(folder)
@@ -69,7 +69,7 @@ def _cache() -> Path:
 
 
 @contextmanager
-def _remedy_for_faults(folder: Path) -> Iterator[None]:
+def _disk_errors_explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Agreement between two judges, beyond what chance gives."""
+"""Agreement between two raters, beyond what chance gives."""
 
 from collections import Counter
 from collections.abc import Mapping

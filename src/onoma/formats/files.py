@@ -130,9 +130,9 @@ def _remedy(example: str | None) -> str:
 
 def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
     """The bytes of a plain or gzipped stream; an empty block marks the end."""
-    unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP_MAGIC) else stream
+    decompressed = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP_MAGIC) else stream
     try:
-        while len(data := unpacked.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
+        while len(data := decompressed.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
             yield data
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{name}: the gzip data is damaged or cut off ({error})") from None

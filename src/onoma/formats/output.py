@@ -24,8 +24,8 @@ def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
             yield stream
             return
         # No name or time in the header, so that equal results give equal files.
-        with gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0) as packer:
-            yield cast(BinaryIO, packer)
+        with gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0) as compressed:
+            yield cast(BinaryIO, compressed)
 
 
 @contextmanager

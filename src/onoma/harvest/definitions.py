@@ -47,13 +47,13 @@ def read_definitions(path: str | Path = SHIPPED_TYPES, encoding: str = "utf-8") 
         raise InputError(f"{source_name(path)}: a type has an empty name")
     positive = {label: _ids(entry.positive) for label, entry in entries.items()}
     negative = {
-        label: [hypernym for item in _ids(entry.negative) for hypernym in _meant_by(item, positive)]
+        label: [hypernym for item in _ids(entry.negative) for hypernym in _expanded(item, positive)]
         for label, entry in entries.items()
     }
     return Definitions(positive, negative, _ids(file.exclude), file.max_depth)
 
 
-def _meant_by(item: str, positive: dict[str, list[str]]) -> list[str]:
+def _expanded(item: str, positive: dict[str, list[str]]) -> list[str]:
     """A type's name stands for its positive hypernyms: in any case, unless that spells one of them."""
     if item in positive:
         return positive[item]

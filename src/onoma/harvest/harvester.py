@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.harvest.census import Census, hypernyms_of, take_census
+from onoma.harvest.counting import EntityCounts, count_entities, hypernyms_of
 from onoma.harvest.definitions import Definitions, read_definitions
 from onoma.harvest.dump import CutOffError
 from onoma.harvest.grouping import grouped_by_name
@@ -32,7 +32,7 @@ HELD_OUT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Selection:
+class Settings:
     """Which names to harvest, and under which types."""
 
     definitions: Definitions = field(default_factory=read_definitions)
@@ -50,7 +50,7 @@ class Selection:
 class Summary:
     entities: int
     bad_lines: int
-    census: Census
+    entity_counts: EntityCounts
     rows: Counter[str]
     held_out_rows: int
 
@@ -58,7 +58,7 @@ class Summary:
 def harvest(
     dumps: Sequence[str | Path],
     output: str | Path,
-    selection: Selection,
+    settings: Settings,
     *,
     hold_out: str | Path | None = None,
     unclaimed: str | Path | None = None,
@@ -73,37 +73,39 @@ def harvest(
     A `work` folder that is named is kept.
     """
     # Said first, since the dump takes hours and its `mul` names would hide the mistake.
-    for code in selection.names.odd_codes():
+    for code in settings.names.odd_codes():
         warn(f"{code} does not look like a language code, such as en or pt-br")
     folder = Path(work or f"{output}.work")
-    scanner = Scanner(selection.names, threads or core_count(), report, warn)
+    scanner = Scanner(settings.names, threads or core_count(), report, warn)
     with working_in(folder, keep=work is not None):
         stores = _scanned(dumps, scanner, folder, partial=partial)
         parts = [part for store in stores for part in store.parts()]
         report("Following subclasses", 0, 0)
-        hierarchy = Hierarchy(selection.definitions, _edges(parts, selection), veto=selection.veto)
-        census = take_census(parts, hierarchy, report)
+        hierarchy = Hierarchy(settings.definitions, _edges(parts, settings), veto=settings.veto)
+        entity_counts = count_entities(parts, hierarchy, report)
         if unclaimed is not None:
-            write_frames([census.unclaimed], census.unclaimed.columns, unclaimed)
-        if census.typed:
-            _check_languages(parts, selection.names, warn)
-        counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
-        labelled = functools.partial(_labelled, parts, hierarchy, census, selection, report)
-        held_out = None if hold_out is None else HeldOut(labelled, _lot(selection.seed + 1) < HELD_OUT_SHARE)
+            write_frames([entity_counts.unclaimed], entity_counts.unclaimed.columns, unclaimed)
+        if entity_counts.typed:
+            _check_languages(parts, settings.names, warn)
+        row_counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        labelled = functools.partial(_labelled, parts, hierarchy, entity_counts, settings, report)
+        held_out = (
+            None if hold_out is None else HeldOut(labelled, _random_draw(settings.seed + 1) < HELD_OUT_SHARE)
+        )
         for path, is_held_out in ((output, False), (hold_out, True)):
             if path is None:
                 continue
             frames = labelled()
             if held_out is not None:
                 frames = (held_out.side(rows, is_held_out=is_held_out) for rows in frames)
-            if selection.unique:
+            if settings.unique:
                 groups = grouped_by_name(frames, folder)
                 frames = (rows.unique(COLUMNS[:3], keep="first", maintain_order=True) for rows in groups)
-            frames = _counted(frames, counts[is_held_out])
-            write_frames(frames if is_held_out else _not_empty(frames, census), COLUMNS, path)
+            frames = _counted(frames, row_counts[is_held_out])
+            write_frames(frames if is_held_out else _not_empty(frames, entity_counts), COLUMNS, path)
     ends = [store.checkpoint for store in stores]
     entities, bad_lines = sum(end.entities for end in ends), sum(end.bad_count for end in ends)
-    return Summary(entities, bad_lines, census, counts[False], counts[True].total())
+    return Summary(entities, bad_lines, entity_counts, row_counts[False], row_counts[True].total())
 
 
 def _scanned(dumps: Sequence[str | Path], scanner: Scanner, work: Path, *, partial: bool) -> list[Store]:
@@ -139,31 +141,37 @@ def _check_languages(parts: Sequence[Path], names: NameChoice, warn: Callable[[s
         warn(message)
 
 
-def _edges(parts: Sequence[Path], selection: Selection) -> pl.DataFrame:
-    edges = [selection.subclasses]
+def _edges(parts: Sequence[Path], settings: Settings) -> pl.DataFrame:
+    edges = [settings.subclasses]
     for part in parts:
-        own = read_part(part, "entity", "superclasses").filter(pl.col("superclasses").list.len() > 0)
-        edges.append(own.explode("superclasses").rename({"entity": "class", "superclasses": "superclass"}))
+        classes = read_part(part, "entity", "superclasses").filter(pl.col("superclasses").list.len() > 0)
+        edges.append(
+            classes.explode("superclasses").rename({"entity": "class", "superclasses": "superclass"})
+        )
     return pl.concat(edges, rechunk=True)
 
 
 def _labelled(
-    parts: Sequence[Path], hierarchy: Hierarchy, census: Census, selection: Selection, report: Report
+    parts: Sequence[Path],
+    hierarchy: Hierarchy,
+    entity_counts: EntityCounts,
+    settings: Settings,
+    report: Report,
 ) -> Iterator[pl.DataFrame]:
     for done, part in enumerate(parts):
         report("Writing names", done, len(parts))
         entities = read_part(part, "entity", "hypernyms", "lang", "name")
         types = hierarchy.types_of(hypernyms_of(entities))
         typed = entities.drop("hypernyms")[types["row"]].with_columns(types["type"])
-        if selection.per_type and len(typed):
-            share = selection.per_type / pl.col("type").replace_strict(dict(census.by_type))
-            typed = typed.filter(_lot(selection.seed) < share)
+        if settings.per_type and len(typed):
+            share = settings.per_type / pl.col("type").replace_strict(dict(entity_counts.by_type))
+            typed = typed.filter(_random_draw(settings.seed) < share)
         rows = typed.filter(pl.col("name").list.len() > 0).explode("lang", "name")
         rows = rows.with_columns(pl.col("name").str.strip_chars()).filter(pl.col("name") != "")
-        yield multiword_rows(rows) if selection.multiword else rows
+        yield multiword_rows(rows) if settings.multiword else rows
 
 
-def _lot(seed: int) -> pl.Expr:
+def _random_draw(seed: int) -> pl.Expr:
     """A number from 0 to 1 for each entity."""
     return pl.col("entity").hash(seed).cast(pl.Float64) / 2.0**64
 
@@ -174,15 +182,15 @@ def _counted(frames: Iterator[pl.DataFrame], counts: Counter[str]) -> Iterator[p
         yield rows
 
 
-def _not_empty(frames: Iterator[pl.DataFrame], census: Census) -> Iterator[pl.DataFrame]:
+def _not_empty(frames: Iterator[pl.DataFrame], entity_counts: EntityCounts) -> Iterator[pl.DataFrame]:
     for rows in frames:
         if len(rows):
             yield rows
             yield from frames
             return
-    if census.typed:
+    if entity_counts.typed:
         raise InputError(
-            f"{census.typed:,} entities have a type, but the languages and filters leave no name"
+            f"{entity_counts.typed:,} entities have a type, but the languages and filters leave no name"
         )
-    commonest = ", ".join(census.unclaimed["hypernym"].head(5)) or "none"
+    commonest = ", ".join(entity_counts.unclaimed["hypernym"].head(5)) or "none"
     raise InputError(f"no entity has a type: define types with --types (unclaimed hypernyms: {commonest})")

@@ -132,8 +132,10 @@ def _entity(line: _Line, choice: NameChoice) -> _Entity | None:
     kinds: list[NamesByLanguage] = []
     if line.hypernyms is not None or line.subclass_of is not None or line.names is not None:
         hypernyms, superclasses = list(map(str, line.hypernyms or ())), list(map(str, line.subclass_of or ()))
-        names = {code: [own] if isinstance(own, str) else own for code, own in (line.names or {}).items()}
-        kinds.append(names if choice.aliases else {code: own[:1] for code, own in names.items()})
+        names = {
+            code: [texts] if isinstance(texts, str) else texts for code, texts in (line.names or {}).items()
+        }
+        kinds.append(names if choice.aliases else {code: texts[:1] for code, texts in names.items()})
     elif line.type == "item" or (line.type is None and line.claims is not None and str(line.id)[:1] == "Q"):
         claims = line.claims if isinstance(line.claims, _Claims) else _Claims()
         hypernyms, superclasses = _best_values(claims.instance_of), _best_values(claims.subclass_of)
@@ -171,5 +173,5 @@ def _best_values(statements: list[_Statement]) -> list[str]:
 
 def _label(names: NamesByLanguage) -> str | None:
     """What reports call the entity."""
-    own = names.get("en") or names.get("EN") or names.get("mul") or next(iter(names.values()), ())
-    return own[0][:MAX_NAME_CHARACTERS] if own else None
+    labels = names.get("en") or names.get("EN") or names.get("mul") or next(iter(names.values()), ())
+    return labels[0][:MAX_NAME_CHARACTERS] if labels else None

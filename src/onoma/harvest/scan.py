@@ -18,7 +18,7 @@ from onoma.harvest.records import BAD_LINES_SHOWN, Parsed
 from onoma.harvest.store import Checkpoint, Store
 from onoma.running import Report
 
-_BAD_LINES_OF_A_FOREIGN_FILE = 1000
+_BAD_LINES_BEFORE_GIVING_UP = 1000
 
 
 class _OtherDumpError(InputError):
@@ -60,15 +60,15 @@ class Scanner:
         size = Path(source).stat().st_size if stamp else 0
         with open_input(source) as stream:
             dump = Dump(stream, name, self.cores)
-            jump = start.offset if unchanged and not dump.packing else 0
+            jump = start.offset if unchanged and not dump.compression else 0
 
             def report(stage: str) -> None:
                 self.report(stage, dump.position, size)
 
-            with closing(dump.pieces(jump)) as pieces:
-                rest = _skip(pieces, start, name, report) if jump < start.offset else b""
+            with closing(dump.chunks(jump)) as chunks:
+                rest = _skip(chunks, start, name, report) if jump < start.offset else b""
                 store.restart(replace(start, stamp=stamp, complete=False))
-                results = parse_blocks(blocks(chain([rest], pieces), name), self.choice, self.cores)
+                results = parse_blocks(blocks(chain([rest], chunks), name), self.choice, self.cores)
                 try:
                     for block, parsed in results:
                         store.add(parsed.rows, _advanced(store.checkpoint, block, parsed, name))
@@ -87,16 +87,16 @@ def _stamp(source: str | Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _skip(pieces: Iterator[bytes], start: Checkpoint, name: str, report: Callable[[str], None]) -> bytes:
-    """Pass over what was read before, checking that it is the same. Returns the rest of the last piece."""
+def _skip(chunks: Iterator[bytes], start: Checkpoint, name: str, report: Callable[[str], None]) -> bytes:
+    """Pass over what was read before, checking that it is the same. Returns the rest of the last chunk."""
     left, checksum = start.offset, 0
-    for piece in pieces:
-        checksum = crc32(piece[:left], checksum)
-        if len(piece) >= left:
+    for chunk in chunks:
+        checksum = crc32(chunk[:left], checksum)
+        if len(chunk) >= left:
             if checksum == start.checksum:
-                return piece[left:]
+                return chunk[left:]
             break
-        left -= len(piece)
+        left -= len(chunk)
         report(f"Catching up in {name}")
     raise _OtherDumpError(
         f"{name} differs from the dump that the last run read: give that dump, or delete the work folder"
@@ -118,7 +118,7 @@ def _advanced(before: Checkpoint, block: bytes, parsed: Parsed, name: str) -> Ch
         bad_lines=bad_lines[:BAD_LINES_SHOWN],
         array_open=before.array_open if parsed.array_open is None else parsed.array_open,
     )
-    if not after.entities and after.bad_count >= _BAD_LINES_OF_A_FOREIGN_FILE:
+    if not after.entities and after.bad_count >= _BAD_LINES_BEFORE_GIVING_UP:
         raise _no_entities(after, name)
     return after
 
@@ -126,10 +126,10 @@ def _advanced(before: Checkpoint, block: bytes, parsed: Parsed, name: str) -> Ch
 def _check_end(end: Checkpoint, dump: Dump, warn: Callable[[str], None]) -> None:
     if not end.entities:
         raise _no_entities(end, dump.name)
-    if end.array_open and not dump.packing:
+    if end.array_open and not dump.compression:
         raise CutOffError(f"{dump.name} is cut off after line {end.line_ends}: it has no closing ]")
-    if end.array_open:  # its checksum shows that someone packed just this much
-        warn(f"{dump.name} has no closing ], but its {dump.packing} data is whole: taken as an excerpt")
+    if end.array_open:  # its checksum shows that someone compressed just this much
+        warn(f"{dump.name} has no closing ], but its {dump.compression} data is whole: taken as an excerpt")
 
 
 def _no_entities(end: Checkpoint, name: str) -> InputError:

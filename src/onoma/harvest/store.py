@@ -42,7 +42,7 @@ _STORE = re.compile("onoma-scan-[0-9a-f]{16}")
 class Checkpoint(msgspec.Struct, frozen=True):
     offset: int = 0
     checksum: int = 0
-    """Of the unpacked bytes before `offset`."""
+    """Of the decompressed bytes before `offset`."""
     stamp: str | None = None
     """The size and time of the file; None for a pipe."""
     line_ends: int = 0

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from onoma.columns import MAX_NAME_CHARACTERS
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import Table
-from onoma.formats.tables.sampling import ColumnSample, open_skimmed, sample_cells
+from onoma.formats.tables.sampling import ColumnSample, open_sampled, sample_cells
 from onoma.labels import OTHER, coarse
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.text.folding import fold
@@ -103,7 +103,7 @@ def profile(
     layout: Layout = DETECTED,
 ) -> list[ColumnProfile]:
     """What each column of a file holds, judged from a sample of its rows."""
-    with open_skimmed(path, input_format=input_format, layout=layout) as table:
+    with open_sampled(path, input_format=input_format, layout=layout) as table:
         return profile_table(table, model or shipped_classifier())
 
 

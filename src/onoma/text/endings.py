@@ -25,7 +25,11 @@ class Endings:
     """
 
     def __init__(self, languages: Collection[str], *, clear_only: bool = False) -> None:
-        chosen = [own for name, own in _languages().items() if name in languages or "common" not in own]
+        chosen = [
+            language
+            for name, language in _languages().items()
+            if name in languages or "common" not in language
+        ]
         agreeing = [language for language in chosen if language.get("every_word")]
         self.forms = functools.lru_cache(_WORDS_KEPT)(_Rules(chosen, clear_only).forms)
         self.inner_forms = functools.lru_cache(_WORDS_KEPT)(_Rules(agreeing, clear_only).forms)
@@ -97,7 +101,7 @@ def _replacements(language: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         choices = [part.split() for part in ([parts] if isinstance(parts, str) else parts)]
         yield from product(_folded(list(map("".join, product(*choices)))), _folded(replaced.split()))
     consonants, endings = language.get("doubles", ("", ""))
-    yield from ((own * 2 + ending, own) for own in consonants for ending in endings.split())
+    yield from ((letter * 2 + ending, letter) for letter in consonants for ending in endings.split())
 
 
 def _folded(endings: list[str]) -> list[str]:

@@ -104,26 +104,26 @@ def _is_listed(above: list[str], below: list[str]) -> bool:
     """The lists that `_is_wrapped` misses. That stays as it is, because format 1 depends on it."""
     line, following = above[0], below[0]
     lines, at = above[::-1] + below[:_NEIGHBOURS], len(above) - 1
-    width = max((len(own) for own in lines if " " in own), default=1)
+    width = max((len(item) for item in lines if " " in item), default=1)
     # How full each line but the last would be with the next word.
-    fullness = [(len(own) + 1 + len(after.partition(" ")[0])) / width for own, after in pairwise(lines)]
+    fullness = [(len(item) + 1 + len(after.partition(" ")[0])) / width for item, after in pairwise(lines)]
     if _is_marked_off(line, following, has_room=fullness[at] < 0.8):
         return True
     if len(line.split(maxsplit=_WORDS_IN_ITEM)) > _WORDS_IN_ITEM:
         return len(lines) > 2 and _open_alike(lines) and not any(map(_has_sentence_end, below))
     # Prose has one short line at most, so this line is an item even if it is the longest.
     is_short = [
-        share < 0.8 and len(own) <= _WIDEST_ITEM and not _has_sentence_end(own)
-        for share, own in zip(fullness, lines, strict=False)
+        share < 0.8 and len(item) <= _WIDEST_ITEM and not _has_sentence_end(item)
+        for share, item in zip(fullness, lines, strict=False)
     ]
     if sum(is_short[max(at - 1, 0) : at + 3]) > 1 and any(is_short[at : at + 2]):
         return True
     if not any(map(_has_sentence_end, below)):
-        return _is_stopless_list(lines, at, fullness)
+        return _is_unpunctuated_list(lines, at, fullness)
     if _is_caseless(line):
         is_narrow = width < _NARROWEST_WRAP and len(lines) > 2
         return is_narrow and not any(map(_has_sentence_end, above + below[:-1]))
-    leads_list = [_is_name(own) or own[-1] == ":" or bool(_FIELD.match(own)) for own in above]
+    leads_list = [_is_name(item) or item[-1] == ":" or bool(_FIELD.match(item)) for item in above]
     is_column = len(lines) > 2 and min(fullness) > 0.9 and not all(leads_list)
     precedes_item = _is_name(following) and not _has_sentence_end(following)
     return not is_column and _is_name(line) and (any(leads_list[1:2]) or precedes_item)
@@ -138,7 +138,7 @@ def _is_marked_off(line: str, following: str, has_room: bool) -> bool:
     return has_room and any([*bullets, *fields, line[-1] in ",;:", _CONTACT.fullmatch(following)])
 
 
-def _is_stopless_list(lines: list[str], at: int, fullness: list[float]) -> bool:
+def _is_unpunctuated_list(lines: list[str], at: int, fullness: list[float]) -> bool:
     """No sentence ends for a long way, so only evenly filled lines speak for prose."""
     line, following = lines[at : at + 2]
     if _is_name(line) and (_is_name(following) or _CONTACT.fullmatch(following)):
@@ -147,14 +147,16 @@ def _is_stopless_list(lines: list[str], at: int, fullness: list[float]) -> bool:
         return _is_caseless(line) and len(line) <= _WIDEST_ITEM and len(line.split()) < _WORDS_IN_TITLE
     if _open_alike(lines):
         return True
-    items = [(own, share) for own, share in zip(lines, fullness, strict=False) if not _has_sentence_end(own)]
-    if any(share <= 0.9 or own[-1] == ":" for own, share in items):
+    items = [
+        (item, share) for item, share in zip(lines, fullness, strict=False) if not _has_sentence_end(item)
+    ]
+    if any(share <= 0.9 or item[-1] == ":" for item, share in items):
         return True
-    return _is_caseless(line) and max(len(own.split()) for own in lines) < _WORDS_IN_TITLE
+    return _is_caseless(line) and max(len(item.split()) for item in lines) < _WORDS_IN_TITLE
 
 
 def _open_alike(lines: list[str]) -> bool:
-    return all(own[0].isupper() and not own.isupper() for own in lines)
+    return all(line[0].isupper() and not line.isupper() for line in lines)
 
 
 def _is_caseless(line: str) -> bool:
@@ -204,10 +206,10 @@ def _are_aligned(line: str, other: str, column: int) -> bool:
     """Whether both lines are rows of one table, with a cell at this column. A row may have empty cells."""
     if other[max(column - 2, 0) : column] != "  " or not other[column : column + 1].strip():
         return False
-    own, theirs = _row(line), _row(other)
-    if own.is_even and theirs.is_even and not all(map(_is_name, (line, other))):
+    row, theirs = _row(line), _row(other)
+    if row.is_even and theirs.is_even and not all(map(_is_name, (line, other))):
         return False
-    return bool(theirs.starts) and (own.starts <= theirs.starts or theirs.starts <= own.starts)
+    return bool(theirs.starts) and (row.starts <= theirs.starts or theirs.starts <= row.starts)
 
 
 def _is_row(line: str, following: str) -> bool:

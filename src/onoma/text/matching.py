@@ -97,7 +97,7 @@ class NameTable(Generic[Value]):
         for forms in rest:
             keys = self._continued(keys, forms)
         # Where the last word has no ending, "Daniela Novak" is not Daniel Novak.
-        return next((own for own in keys if own in self.values and not _ends_alike(own, key)), None)
+        return next((base for base in keys if base in self.values and not _ends_alike(base, key)), None)
 
     def _longest(self, words: Words, first: int) -> tuple[int, str] | None:
         inner_forms, at = words.endings.inner_forms, first

@@ -5,7 +5,7 @@ from sklearn.metrics import f1_score, label_ranking_average_precision_score, pre
 
 from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import summarise
-from onoma.evaluation.names.outcomes import judge, ranking_quality
+from onoma.evaluation.names.outcomes import ranking_quality, score_cases
 
 
 def outcomes(labels, shares, langs=None):
@@ -13,7 +13,7 @@ def outcomes(labels, shares, langs=None):
     langs = langs or ["en"] * len(labels)
     rows = [(f"n{at}", langs[at], letter) for at, letters in enumerate(labels) for letter in letters]
     cases = Cases.of(pl.DataFrame(rows, ["name", "lang", "type"], orient="row"), "A B C".split())
-    return judge(cases, np.array(shares, float), np.array(shares, float))
+    return score_cases(cases, np.array(shares, float), np.array(shares, float))
 
 
 def test_coverage_and_average_precision_of_a_worked_example():

@@ -15,7 +15,7 @@ from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
-from onoma.evaluation.names.outcomes import judge, judge_model
+from onoma.evaluation.names.outcomes import score_cases, score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.evaluation.names.splits import PROTOCOLS, Split, sample_entities, split, with_groups
 from onoma.labels import select
@@ -116,11 +116,11 @@ def _outcomes(classifier: NameClassifier, part: Split, classes: list[str], repor
     if part.train["type"].n_unique() > 1:
         with suppress(NoTermsError):
             classifier.fit_table(part.train.drop("key", "group"), report=report)
-            return judge_model(classifier, cases, {label: label for label in classes})
+            return score_model(classifier, cases, {label: label for label in classes})
     # A tiny language still counts, with the only answer that it can give: the shares of its types.
     counts = [float((part.train["type"] == label).sum()) for label in classes]
     shares = np.tile(counts, (len(cases.names), 1)) / max(len(part.train), 1)
-    return judge(cases, shares, shares)
+    return score_cases(cases, shares, shares)
 
 
 def _report_within(

@@ -164,9 +164,10 @@ def comparison_page(result: Summary) -> list[Html]:
         if all(map(has_languages, pair.values())):
             note = "Sorted by the gain from the first to the second."
             parts.append(_languages_chart(f"{before} → {after}", note, pair))
-    parts.append(page.folded("All metrics at each percentile", page.table_section(overview, _EXCLUSION)))
+    parts.append(page.collapsible("All metrics at each percentile", page.table_section(overview, _EXCLUSION)))
     return parts + [
-        page.folded(title, *_details(runs[title]), is_open=title == best_first[0]) for title in best_first
+        page.collapsible(title, *_details(runs[title]), is_open=title == best_first[0])
+        for title in best_first
     ]
 
 
@@ -190,7 +191,9 @@ def _languages_chart(title: str, note: str, runs: Mapping[str, Summary]) -> Html
     ]
     languages = [lang for lang in rates[0] if lang in rates[-1]]
     languages.sort(key=lambda lang: rates[-1][lang] - (rates[0][lang] if len(rates) > 1 else 0))
-    series = {name: [own[lang] for lang in languages] for name, own in zip(runs, rates, strict=True)}
+    series = {
+        name: [by_language[lang] for lang in languages] for name, by_language in zip(runs, rates, strict=True)
+    }
     return page.section(title, note, charts.dot_chart(languages, series, "Language", "Average Precision"))
 
 
@@ -238,7 +241,9 @@ def _details(summary: Summary) -> list[Html]:
         )
         parts.append(page.table_section(table, "Check the labels too: wrong ones tend to gather here."))
     if has_languages(summary):
-        parts.append(page.folded("Every metric by language", page.table_section(language_table(summary))))
+        parts.append(
+            page.collapsible("Every metric by language", page.table_section(language_table(summary)))
+        )
     return parts
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
-from onoma.evaluation.names.outcomes import judge_model
+from onoma.evaluation.names.outcomes import score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.labels import coarse, select, spelt_as
 from onoma.names.classifier import NameClassifier
@@ -74,7 +74,7 @@ def evaluate_names(
         selection.keep_languages(languages)
     if multiword or scheme == "outside":
         selection.keep_multiword()
-    outcomes = judge_model(classifier, Cases.of(selection.rows, scored), groups)
+    outcomes = score_model(classifier, Cases.of(selection.rows, scored), groups)
     described = {"method": classifier.method, "scheme": scheme, "left_out": selection.left_out}
     return described | {"merges_misc": merges_misc and _MISC in scored} | summarise(outcomes, min_cases)
 
@@ -84,7 +84,7 @@ def ranked_types(classes: Sequence[str], types: Sequence[str]) -> list[str]:
     wanted: list[str] = []
     for label in types:
         is_misc = label.upper() in _implied_misc(classes)
-        wanted += [own for own in classes if _outside(own) == _MISC] if is_misc else [label]
+        wanted += [known for known in classes if _outside(known) == _MISC] if is_misc else [label]
     return [classes[at] for at in select(classes, wanted)]
 
 
@@ -102,11 +102,11 @@ def _needs_misc(labels: set[str], classes: Sequence[str], types: Sequence[str] |
 
 def _fitting_scheme(labels: set[str], classes: Sequence[str], types: Sequence[str] | None) -> str:
     """A table of fine types with one stray label is a mistake to report, and not a reason to go coarse."""
-    strange, families = labels - set(classes), set(map(_outside, classes))
-    is_coarse = any(label.upper() in families | set(map(coarse, classes)) for label in strange)
-    has_fine = any(coarse(label) != label for label in labels - strange)
+    unknown, families = labels - set(classes), set(map(_outside, classes))
+    is_coarse = any(label.upper() in families | set(map(coarse, classes)) for label in unknown)
+    has_fine = any(coarse(label) != label for label in labels - unknown)
     if types is not None:
-        is_asked = not set(map(str.upper, strange)).isdisjoint(map(str.upper, types))
+        is_asked = not set(map(str.upper, unknown)).isdisjoint(map(str.upper, types))
         return "coarse" if is_asked or (is_coarse and not has_fine) else "fine"
     return "outside" if is_coarse and not has_fine and families & set(_OUTSIDE_TYPES) else "fine"
 

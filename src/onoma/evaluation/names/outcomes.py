@@ -13,22 +13,22 @@ from onoma.names.labelled import NO_LANGUAGE
 MISTAKES_KEPT = 25
 
 
-def judge_model(classifier: NameClassifier, cases: Cases, groups: Mapping[str, str]) -> pl.DataFrame:
+def score_model(classifier: NameClassifier, cases: Cases, groups: Mapping[str, str]) -> pl.DataFrame:
     """`groups` gives the class that each of the model's types counts as; the others are not ranked.
 
     A class ranks where its best type does, and its confidence is the sum of theirs.
     """
-    own_scores, own_shares = classifier.type_scores(cases.names), classifier.predict_proba(cases.names)
+    type_scores, type_shares = classifier.type_scores(cases.names), classifier.predict_proba(cases.names)
     scores, shares = np.full(cases.truth.shape, -np.inf), np.zeros(cases.truth.shape)
-    for own, label in enumerate(classifier.types_):
+    for column, label in enumerate(classifier.types_):
         if label in groups:
             at = cases.classes.index(groups[label])
-            scores[:, at] = np.maximum(scores[:, at], own_scores[:, own])
-            shares[:, at] += own_shares[:, own]
-    return judge(cases, scores, shares)
+            scores[:, at] = np.maximum(scores[:, at], type_scores[:, column])
+            shares[:, at] += type_shares[:, column]
+    return score_cases(cases, scores, shares)
 
 
-def judge(cases: Cases, scores: NDArray[np.float64], shares: NDArray[np.float64]) -> pl.DataFrame:
+def score_cases(cases: Cases, scores: NDArray[np.float64], shares: NDArray[np.float64]) -> pl.DataFrame:
     """A row for each case. `scores` rank the classes, and `shares` give the confidence: all 0 is no guess."""
     totals = shares.sum(axis=1)
     is_answered = totals > 0

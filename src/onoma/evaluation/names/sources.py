@@ -21,8 +21,8 @@ def read_test_names(
     """The labelled names, and whether any came from a corpus. A file with the headings is a table."""
     tables, parts = [], []
     for path in paths:
-        fault = None if as_corpus else _fault_as_table(path, layout)
-        if fault is None and not as_corpus:
+        table_error = None if as_corpus else _error_as_table(path, layout)
+        if table_error is None and not as_corpus:
             tables.append(path)
             continue
         try:
@@ -30,8 +30,8 @@ def read_test_names(
             corpus.warn_of_losses(source_name(path))
             parts.append(mentions(corpus))
         except InputError:
-            if fault is not None and is_named_as_table(path):
-                raise fault from None
+            if table_error is not None and is_named_as_table(path):
+                raise table_error from None
             raise
     has_corpus = bool(parts)
     if tables:
@@ -52,13 +52,13 @@ def mentions(corpus: Corpus) -> pl.DataFrame:
     return labelled_names([name for name, _ in spans], [label for _, label in spans])
 
 
-def _fault_as_table(path: str | Path, layout: Layout) -> InputError | None:
+def _error_as_table(path: str | Path, layout: Layout) -> InputError | None:
     if str(path) == STANDARD_INPUT or not Path(path).is_file():  # a pipe can be read only once
         return None
     try:
         with open_table(path, ("name", "type"), layout=layout) as table:
             for heading in ("name", "type") if table.has_header else ("1", "2"):
                 table.require_column(heading)
-    except InputError as fault:
-        return fault
+    except InputError as error:
+        return error
     return None

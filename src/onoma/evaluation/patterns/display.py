@@ -32,14 +32,14 @@ def pattern_table(findings: Findings, top: int) -> Table:
     frequent = [pattern for pattern in findings.patterns if pattern.is_frequent]
     rows = [
         [
-            _text(own),
-            own.usual_type or "",
-            f"{own.count:,}",
-            f"{own.occurrences:,}",
-            percent(own.count / own.occurrences),
-            str(own.cluster),
+            _text(pattern),
+            pattern.usual_type or "",
+            f"{pattern.count:,}",
+            f"{pattern.occurrences:,}",
+            percent(pattern.count / pattern.occurrences),
+            str(pattern.cluster),
         ]
-        for own in frequent[:top]
+        for pattern in frequent[:top]
     ]
     title = f"{findings.title}: {len(rows):,} of {len(frequent):,} frequent patterns"
     return Table(title, ["Pattern", "Usual type", "At names", "Anywhere", "Names %", "Cluster"], rows, 2)
@@ -87,7 +87,9 @@ def class_table(classes: Mapping[str, Sequence[str]]) -> Table:
 def all_tables(survey: Survey, top: int) -> list[Table]:
     classes = [] if survey.classes is None else [class_table(survey.classes)]
     kinds = [
-        table for own in survey.kinds.values() for table in (pattern_table(own, top), cluster_table(own))
+        table
+        for findings in survey.kinds.values()
+        for table in (pattern_table(findings, top), cluster_table(findings))
     ]
     return [*classes, *kinds, agreement_table(survey)]
 

@@ -1,4 +1,4 @@
-"""Mining a corpus as training does, and spelling out the hashes that it finds."""
+"""Mining a corpus as training does, and turning the hashes that it finds back into words."""
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
@@ -60,7 +60,9 @@ class Findings:
         fields = ("parts", "count", "occurrences", "usual_type", "cluster")
         return {
             "patterns": [
-                {key: getattr(own, key) for key in fields} for own in self.patterns if own.is_frequent
+                {key: getattr(pattern, key) for key in fields}
+                for pattern in self.patterns
+                if pattern.is_frequent
             ],
             "clusters": list(map(asdict, self.clusters)),
             "agreement": self.agreement._asdict() | rates | {"kappa_range": self.kappa_range},
@@ -129,7 +131,7 @@ class _Miner:
         clustering = clusterings[0]
         patterns = [
             Pattern(
-                self._spelt(kind, token),
+                self._pattern_parts(kind, token),
                 int(outcomes[at, 1:].sum()),
                 int(outcomes[at].sum()),
                 bool(is_frequent[at]),
@@ -140,8 +142,8 @@ class _Miner:
             for at, token in enumerate(examples[is_candidate].tolist())
         ]
         patterns.sort(key=lambda pattern: (-pattern.count, -pattern.occurrences, pattern.parts))
-        agreements = [Agreement.between(is_frequent, own.marks_names[own.clusters]) for own in clusterings]
-        kappas = [own.kappa for own in agreements if own.kappa is not None]
+        agreements = [Agreement.between(is_frequent, run.marks_names[run.clusters]) for run in clusterings]
+        kappas = [agreement.kappa for agreement in agreements if agreement.kappa is not None]
         clusters = self._clusters(clustering, outcomes, is_frequent)
         kappa_range = (min(kappas), max(kappas)) if kappas else None
         return Findings(kind.title, patterns, clusters, agreements[0], kappa_range)
@@ -169,7 +171,7 @@ class _Miner:
     def _usual_type(self, outcomes: NDArray[np.intp]) -> str | None:
         return self.types[outcomes[1:].argmax()] if outcomes[1:].any() else None
 
-    def _spelt(self, kind: Kind, token: int) -> list[str]:
+    def _pattern_parts(self, kind: Kind, token: int) -> list[str]:
         parts, sentences = [], self.batch.sentences
         for column, offset in kind.parts:
             at = token + offset

@@ -48,7 +48,7 @@ def side_by_side(*sections: Html) -> Html:
     return tag("div", *sections, class_="pair")
 
 
-def folded(title: str, *content: Html, is_open: bool = False) -> Html:
+def collapsible(title: str, *content: Html, is_open: bool = False) -> Html:
     return tag("details", tag("summary", title), *content, **({"open": ""} if is_open else {}))
 
 

@@ -108,7 +108,7 @@ def _summary(counts: Sequence[pl.DataFrame]) -> dict[str, Any]:
         **{rate: fmean(getattr(score, rate) for score in scored) for rate in ("precision", "recall", "f1")},
         "f1_deviation": stdev(score.f1 for score in scored) if len(scored) > 1 else None,
         "by_fold": [score.as_dict() for score in by_fold],
-        "by_type": {kind: Score(*own).as_dict() for kind, *own in pooled.iter_rows()},
+        "by_type": {kind: Score(*totals).as_dict() for kind, *totals in pooled.iter_rows()},
     }
 
 

@@ -19,21 +19,28 @@ def score_tables(evaluation: Evaluation) -> list[Table]:
     outer, *inner = evaluation.levels
     return [
         _score_table("Outer names" if inner else "Names", outer),
-        *(_score_table(f"Inner names, level {level}", own) for level, own in enumerate(inner, start=2)),
+        *(_score_table(f"Inner names, level {level}", scores) for level, scores in enumerate(inner, start=2)),
     ]
 
 
 def _score_table(title: str, scores: SpanScores) -> Table:
     rows = [
-        [kind, *map(percent, (own.precision, own.recall, own.f1)), f"{own.support:,}", f"{own.predicted:,}"]
-        for kind, own in [*scores.by_type.items(), ("all", scores.overall)]
+        [
+            kind,
+            *map(percent, (score.precision, score.recall, score.f1)),
+            f"{score.support:,}",
+            f"{score.predicted:,}",
+        ]
+        for kind, score in [*scores.by_type.items(), ("all", scores.overall)]
     ]
     return Table(title, ["Type", "Precision", "Recall", "F1", "Support", "Found"], rows)
 
 
 def mistake_table(evaluation: Evaluation) -> Table:
     rows = [
-        [*own, f"{count:,}"] for own, count in evaluation.outcomes.most_common() if own.truth != own.answer
+        [*outcome, f"{count:,}"]
+        for outcome, count in evaluation.outcomes.most_common()
+        if outcome.truth != outcome.answer
     ]
     return Table("Commonest mistakes", ["Text", "Truth", "Answer", "Times"], rows[:_MISTAKES], text_columns=3)
 

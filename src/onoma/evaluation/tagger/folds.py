@@ -18,7 +18,7 @@ def make_folds(
     corpus: Corpus, count: int, sample: int | None, seed: int, protocol: str = "distinct"
 ) -> list[list[Sentence]]:
     """Parts of about equal numbers of tokens, from all the sentences or from `sample` of them."""
-    documents = list(map(_marked, corpus.documents()))
+    documents = list(map(_as_document, corpus.documents()))
     Random(seed).shuffle(documents)
     if sample is not None and sample < len(corpus.sentences):
         documents = _sampled(documents, sample, longest=max(sample // count, 1))
@@ -47,34 +47,37 @@ def training_part(folds: Sequence[list[Sentence]], held_out: int, protocol: str)
     others = Corpus([sentence for at, fold in enumerate(folds) if at != held_out for sentence in fold])
     if protocol == "papers":
         return others
-    tested = set(map(_wording, folds[held_out]))
-    documents = ([own for own in document if _wording(own) not in tested] for document in others.documents())
-    return Corpus([sentence for document in documents if document for sentence in _marked(document)])
+    tested = set(map(_sentence_key, folds[held_out]))
+    documents = (
+        [sentence for sentence in document if _sentence_key(sentence) not in tested]
+        for document in others.documents()
+    )
+    return Corpus([sentence for document in documents if document for sentence in _as_document(document)])
 
 
-def _marked(document: Document) -> Document:
+def _as_document(document: Document) -> Document:
     return [replace(document[0], starts_document=True), *document[1:]]
 
 
-def _wording(sentence: Sentence) -> str:
+def _sentence_key(sentence: Sentence) -> str:
     return "".join(sentence.tokens).casefold()
 
 
 def _with_their_copies(documents: Sequence[Document]) -> list[list[Sentence]]:
     """A document joins the group that has most of its text. Joining on any repeat could join them all."""
     groups: list[list[Sentence]] = []
-    holders: dict[str, int] = {}
+    group_of: dict[str, int] = {}
     for document in documents:
-        sizes = {_wording(sentence): len(sentence.tokens) for sentence in document}
+        sizes = {_sentence_key(sentence): len(sentence.tokens) for sentence in document}
         shared: Counter[int] = Counter()
-        for wording in filter(holders.__contains__, sizes):
-            shared[holders[wording]] += sizes[wording]
+        for key in filter(group_of.__contains__, sizes):
+            shared[group_of[key]] += sizes[key]
         group = next((at for at, size in shared.items() if 2 * size > sum(sizes.values())), len(groups))
         if group == len(groups):
             groups.append([])
         groups[group] += document
-        for wording in sizes:
-            holders.setdefault(wording, group)
+        for key in sizes:
+            group_of.setdefault(key, group)
     return groups
 
 

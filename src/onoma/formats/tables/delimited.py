@@ -60,7 +60,7 @@ class _Record(NamedTuple):
     cells: list[str]
     text: str
     """With its line end."""
-    is_mended: bool = False
+    is_repaired: bool = False
 
 
 class Records:
@@ -101,7 +101,7 @@ class Records:
             try:
                 record = _Record(line, next(self._reader), "".join(self._taken))
             except csv.Error as error:
-                record = _Record(line, self._recover(line, str(error)), self._taken[0], is_mended=True)
+                record = _Record(line, self._recover(line, str(error)), self._taken[0], is_repaired=True)
             yield record
 
     def to_the_end(self) -> Iterator[_Record]:
@@ -165,7 +165,7 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
 def _first_filled(text: str, first_line: int) -> int:
     """Where no row could be sampled, reading this line tells why."""
     lines = enumerate(split_lines(text), first_line)
-    return next((line for line, own in lines if own.strip(_USUAL_SEPARATORS + " \r\n")), first_line)
+    return next((line for line, content in lines if content.strip(_USUAL_SEPARATORS + " \r\n")), first_line)
 
 
 def _second_width(source: Source, sample: Sample) -> int:
@@ -180,7 +180,7 @@ def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sa
     records.skip_to(start or first_line)
     rows = {}
     with suppress(InputError):  # under the wrong separator, good quoting looks broken
-        for record in islice((own for own in records if any(map(str.strip, own.cells))), SAMPLE_ROWS):
+        for record in islice((row for row in records if any(map(str.strip, row.cells))), SAMPLE_ROWS):
             rows[record.line] = record.cells
     return rows
 
@@ -325,8 +325,8 @@ class _IrregularRows:
 
 
 def _own_text(record: _Record, row: Sequence[str], separator: str) -> str:
-    """The record as it was written and filled up to `row`, unless it had to be mended or shortened."""
-    if len(record.cells) <= len(row) and not record.is_mended:
+    """The record as it was written and filled up to `row`, unless it had to be repaired or shortened."""
+    if len(record.cells) <= len(row) and not record.is_repaired:
         return record.text.rstrip("\r\n") + separator * (len(row) - max(len(record.cells), 1))
     line = io.StringIO()
     csv.writer(line, delimiter=separator).writerow([*row, ""])  # a lone empty cell would be quoted
@@ -361,7 +361,7 @@ def _lines(own_texts: Sequence[pl.Series], columns: Sequence[Column], dialect: D
     """In UTF-8: each row's own text, if it has one, and then its cells of `columns`."""
     texts = [*own_texts, *(_cell_texts(column, dialect) for column in columns)]
     buffer = io.BytesIO()
-    pl.DataFrame({str(position): own for position, own in enumerate(texts)}).write_csv(
+    pl.DataFrame({str(position): column for position, column in enumerate(texts)}).write_csv(
         buffer,
         include_header=False,
         separator=dialect.separator,

@@ -13,7 +13,7 @@ from onoma.errors import InputError
 from onoma.formats.files import split_lines
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import delimited
-from onoma.formats.tables.header import fold
+from onoma.formats.tables.header import heading_key
 from onoma.formats.tables.reading import open_source, read_table
 from onoma.formats.tables.table import Source, Table
 
@@ -117,14 +117,14 @@ class TableEditor:
     def _json_rows(self, blocks: Iterator[str]) -> Iterator["_TextRow"]:
         """With the texts at any depth. Below the top, a key may be a name too."""
         header = self._table.header if self._table else ()
-        wanted = self._positions and {fold(header[at]) for at in self._positions}
+        wanted = self._positions and {heading_key(header[at]) for at in self._positions}
         for line in chain.from_iterable(map(split_lines, blocks)):
             places, depth, is_chosen = [], 0, False
             for token in _JSON_TOKEN.finditer(line):
                 if token[1] is None:
                     depth += 1 if token[0] in "{[" else -1
                 elif token[2] and depth == 1:
-                    is_chosen = not wanted or fold(json.loads(token[1])) in wanted
+                    is_chosen = not wanted or heading_key(json.loads(token[1])) in wanted
                 elif is_chosen and not (token[2] and token[1].islower()):
                     places.append(token.span(1))
             yield _TextRow(line, [json.loads(line[start:end]) for start, end in places], places, _json_string)
@@ -138,7 +138,7 @@ class TableEditor:
                 batch = parquet.with_values(batch, at, list(map(_with_texts, values, texts)))
             return batch
 
-        for batch in (own.original for own in parquet.read(source).batches):
+        for batch in (part.original for part in parquet.read(source).batches):
             columns = parquet.text_values(batch, self._positions, self.name)
             rows = [list(_texts_in(row)) for row in zip(*columns.values(), strict=True)]
             yield _Part(rows, partial(rebuild, batch, columns))
@@ -164,7 +164,7 @@ class TableEditor:
                 for row, cells in rows.items()
                 if not place or row > (place.header_row or 0)
             ]
-            texts = [[rows[row][column] for row, column in own] for own in places]
+            texts = [[rows[row][column] for row, column in cells] for cells in places]
             yield _Part([[title], *texts], partial(rebuild, rows, places))
 
 

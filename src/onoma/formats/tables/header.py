@@ -29,14 +29,15 @@ class Field(str):
     """A heading that is also wanted at the end of another, as "type" is in "payee_type"."""
 
 
-def fold(heading: str) -> str:
+def heading_key(heading: str) -> str:
+    """Equal for headings that look the same but for letter case."""
     return " ".join(unicodedata.normalize("NFC", heading).translate(_INVISIBLE).split()).casefold()
 
 
 def matching_columns(header: Sequence[str], heading: str) -> list[int]:
     """Exact matches if there are any, so that "Name" and "name" can be told apart."""
-    exact, folded = [at for at, text in enumerate(header) if text == heading], fold(heading)
-    return exact or [at for at, text in enumerate(header) if fold(text) == folded]
+    exact, wanted_key = [at for at, text in enumerate(header) if text == heading], heading_key(heading)
+    return exact or [at for at, text in enumerate(header) if heading_key(text) == wanted_key]
 
 
 def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
@@ -48,8 +49,8 @@ def count_wanted(row: Sequence[str], wanted: Sequence[str]) -> int:
 
 def columns_with_field(header: Sequence[str], field: str) -> list[str]:
     """The headings such as "payee", beside which there is one such as "payee_type"."""
-    folded = set(map(fold, header))
-    return [heading for heading in header if fold(output_heading(heading, field)) in folded]
+    keys = set(map(heading_key, header))
+    return [heading for heading in header if heading_key(output_heading(heading, field)) in keys]
 
 
 def is_usual_heading(cell: str) -> bool:
@@ -58,7 +59,7 @@ def is_usual_heading(cell: str) -> bool:
 
 def may_be_data(row: Sequence[str], wanted: Sequence[str]) -> bool:
     """Whether nothing shows the row to be a header: it is a lone cell, or it has numbers."""
-    singulars = [re.sub("ies$", "y", fold(cell)).removesuffix("s") for cell in row if cell.strip()]
+    singulars = [re.sub("ies$", "y", heading_key(cell)).removesuffix("s") for cell in row if cell.strip()]
     is_headed = count_wanted(row, wanted) or any(map(is_usual_heading, [*row, *singulars]))
     return not is_headed and (len(singulars) == 1 or not _is_all_words(row))
 
@@ -103,14 +104,14 @@ def _are_titles(rows: Sequence[Sequence[str]], most_doubts: int) -> bool:
             labels += 1
         elif len(row) > 1:  # a title may have cells too, but it comes first and has no amount
             doubts += 2 if at or any(map(_AMOUNT.fullmatch, row)) else 1
-        elif not re.search(rf"\b({'|'.join(_TITLE_WORD.split())})\b", fold(row[0])):
+        elif not re.search(rf"\b({'|'.join(_TITLE_WORD.split())})\b", heading_key(row[0])):
             doubts += 1
     has_header = any(all(map(is_usual_heading, row)) for row in rows[:-1])
     return not has_header and doubts <= most_doubts + labels // 3
 
 
 def _is_made_of(cell: str, patterns: str) -> bool:
-    words = re.findall(r"[^\s\d_./#()-]+", fold(cell))
+    words = re.findall(r"[^\s\d_./#()-]+", heading_key(cell))
     return bool(words) and all(re.fullmatch("|".join(patterns.split()), word) for word in words)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import split_lines
 from onoma.formats.tables.cells import Column, LazyColumns, SpelledFloat, cell_values, to_json
-from onoma.formats.tables.header import fold
+from onoma.formats.tables.header import heading_key
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, distinct_headings, is_sparse
 
 _REMEDY = 'save it as JSON Lines, in pandas with orient="records", lines=True'
@@ -31,7 +31,7 @@ def read(source: Source) -> Table:
         has_plain_cell = has_plain_cell or not all(isinstance(cell, list | dict) for cell in cells)
         for keys, lines in Counter(map(tuple, objects)).items():
             counts.update(dict.fromkeys(keys, lines))
-            told_apart.update(key for key, count in Counter(map(fold, keys)).items() if count > 1)
+            told_apart.update(key for key, count in Counter(map(heading_key, keys)).items() if count > 1)
     if not counts:
         raise InputError(f"{source.name} is empty: JSON Lines needs an object on each line")
     if rows == 1 and not has_plain_cell:
@@ -39,7 +39,7 @@ def read(source: Source) -> Table:
     # Keys that match as headings do are one column, unless some line has two of them.
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for key in counts:
-        spellings[key if fold(key) in told_apart else fold(key)].append(key)
+        spellings[key if heading_key(key) in told_apart else heading_key(key)].append(key)
     columns = [sorted(group, key=lambda key: -counts[key]) for group in spellings.values()]
     source.stream.seek(start)
     return Table(

@@ -25,7 +25,7 @@ from onoma.formats.tables.cells import Column, LazyColumns, typed_column
 from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
 
 _BATCH_ROWS = 100_000
-_SKIMMED_GROUPS = 50
+_SAMPLED_GROUPS = 50
 _FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))
 _UNIT_DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
@@ -34,13 +34,13 @@ _AVRO_SCHEMAS = (b"parquet.avro.schema", b"avro.schema")
 
 def read(source: Source, most_cells: int | None = None) -> Table:
     """With `most_cells`, a large file gives only the first rows of row groups that are spread over it."""
-    with _refusal_explained(source.name):
+    with _errors_explained(source.name):
         file = _open(source, "us")
         if _needs_nanoseconds(source, file):
             file = _open(source, "ns")
         schema = file.schema_arrow
     index = _range_index(schema, file.metadata.num_rows)
-    parts = _record_batches(file) if most_cells is None else _skimmed(file, most_cells // max(len(schema), 1))
+    parts = _record_batches(file) if most_cells is None else _sampled(file, most_cells // max(len(schema), 1))
     return Table(
         source.name, "parquet", [*schema.names, *index], _batches(source, file, parts, index), schema
     )
@@ -61,8 +61,8 @@ def _record_batches(file: pq.ParquetFile, columns: list[str] | None = None) -> I
         yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
 
 
-def _skimmed(file: pq.ParquetFile, rows: int) -> Iterator[pa.RecordBatch]:
-    groups = range(0, file.num_row_groups, math.ceil(file.num_row_groups / _SKIMMED_GROUPS))
+def _sampled(file: pq.ParquetFile, rows: int) -> Iterator[pa.RecordBatch]:
+    groups = range(0, file.num_row_groups, math.ceil(file.num_row_groups / _SAMPLED_GROUPS))
     share = max(rows // len(groups), 1)
     size = min(share, _BATCH_ROWS)
     for group in groups:
@@ -73,7 +73,7 @@ def _needs_nanoseconds(source: Source, file: pq.ParquetFile) -> bool:
     """The INT96 times of Spark and Hive have nanoseconds and any year, and Arrow's have one or the other."""
     finest, widest = None, None
     for path in (column.path for column in file.schema if column.physical_type == "INT96"):
-        both = (map(_ticks, _record_batches(own, [path])) for own in (file, _open(source, "ns")))
+        both = (map(_ticks, _record_batches(reader, [path])) for reader in (file, _open(source, "ns")))
         for micro, nano in zip(*both, strict=True):
             finest = finest or (path if (nano != micro * 1000).any() else None)  # both wrap around alike
             widest = widest or (path if (abs(micro) >= 2**63 // 1000).any() else None)
@@ -111,11 +111,11 @@ def _batches(
         place = f"{source.name}, column {batch.schema.names[position]!r},"
         if _holds_periods(batch.schema.field(position)):
             raise InputError(f"{place} has periods, which only pandas can spell: write Parquet")
-        with _refusal_explained(place):
+        with _errors_explained(place):
             return _cells(batch.column(position))
 
     start, rows = 0, file.metadata.num_rows
-    with _refusal_explained(source.name):
+    with _errors_explained(source.name):
         # A file without rows still has types to pass on.
         for batch in parts if rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
             columns = LazyColumns(batch.num_columns + len(index), partial(column, batch, start))
@@ -172,9 +172,9 @@ def _time(cell: pa.Scalar) -> Any:
             return value
         text = value.isoformat(timespec="microseconds").replace("T", " ")
         return re.sub(r"\.\d+", lambda fraction: f"{fraction[0]}{nanoseconds:03}", text)
-    for own in (kind, pa.timestamp(unit, "UTC")) if zone else (kind,):  # its zone may be unknown here
+    for candidate in (kind, pa.timestamp(unit, "UTC")) if zone else (kind,):  # its zone may be unknown here
         with suppress(KeyError, ValueError, OverflowError):
-            return cell.cast(own).as_py()
+            return cell.cast(candidate).as_py()
     return ticks  # no calendar goes so far, as with the "infinity" of databases
 
 
@@ -203,7 +203,7 @@ def _suits_polars(array: pa.Array) -> bool:
 
 
 @contextmanager
-def _refusal_explained(subject: str) -> Iterator[None]:
+def _errors_explained(subject: str) -> Iterator[None]:
     try:
         yield
     except (InputError, MemoryError):
@@ -248,7 +248,7 @@ def text_values(batch: pa.RecordBatch, positions: Sequence[int] | None, name: st
             if any(kind in (pa.binary(), pa.large_binary(), pa.binary_view()) for kind in kinds):
                 raise InputError(f"{name}: the column {field.name!r} holds bytes; name the columns of text")
             if any(kind in (pa.string(), pa.large_string(), pa.string_view()) for kind in kinds):
-                with _refusal_explained(f"{name}, column {field.name!r},"):
+                with _errors_explained(f"{name}, column {field.name!r},"):
                     columns[at] = batch.column(at).to_pylist()
     return columns
 
@@ -314,7 +314,9 @@ def _with_common_types(parts: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
     for heading in schemas[0]:
         dtypes = {schema[heading] for schema in schemas} - {pl.Null()} or {pl.Null()}
         if len(dtypes) > 1:
-            whole = [part for part, own in zip(parts, schemas, strict=True) if own[heading].is_integer()]
+            whole = [
+                part for part, schema in zip(parts, schemas, strict=True) if schema[heading].is_integer()
+            ]
             is_exact = pl.nth(schemas[0].names().index(heading)).is_between(-(2**53), 2**53).all()
             are_floats = all(dtype.is_numeric() for dtype in dtypes) and all(
                 part.select(is_exact).collect().item() for part in whole

@@ -45,17 +45,17 @@ def sample_cells(table: Table) -> list[ColumnSample]:
             table.notices.append(f"{table.name}: only the first {rows:,} rows were read")
             break
         draws, rows = random.random(len(batch)), rows + len(batch)
-        for at, own in enumerate(kept):
+        for at, sample in enumerate(kept):
             cells = pl.DataFrame({"cell": batch.text(at).str.strip_chars(), "draw": draws})
             cells = cells.filter(pl.col("cell") != "")
-            kept[at] = pl.concat([own, cells]).bottom_k(_SAMPLE_CELLS, by="draw")
+            kept[at] = pl.concat([sample, cells]).bottom_k(_SAMPLE_CELLS, by="draw")
             filled[at] += len(cells)
     pairs = zip(kept, filled, strict=True)
-    return [ColumnSample(own.sort("draw")["cell"], count / max(rows, 1)) for own, count in pairs]
+    return [ColumnSample(sample.sort("draw")["cell"], count / max(rows, 1)) for sample, count in pairs]
 
 
 @contextmanager
-def open_skimmed(path: str | Path, *, input_format: str | None, layout: Layout) -> Iterator[Table]:
+def open_sampled(path: str | Path, *, input_format: str | None, layout: Layout) -> Iterator[Table]:
     """As `open_table`, but a large file gives only runs of rows, evenly spread from its start to its end."""
     with open_source(path, (), "name", input_format, layout) as (source, table_format):
         if table_format is None and _PARTED_LINE.match(source.stream.peek()):

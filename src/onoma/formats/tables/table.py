@@ -13,7 +13,7 @@ from onoma.errors import InputError
 from onoma.formats.files import byte_blocks, decode_blocks, exact_encoding, refuse_nul
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
-from onoma.formats.tables.header import Sample, fold, matching_columns, may_be_data, possible_headers
+from onoma.formats.tables.header import Sample, heading_key, matching_columns, may_be_data, possible_headers
 
 _BATCH_CELLS = 1_000_000
 _WIDE = 1_000
@@ -175,8 +175,8 @@ class Table:
         self, headings: Sequence[str], compute: Callable[[Batch], Sequence[pl.Series]]
     ) -> "Table":
         """This table with more columns, which `compute` makes as each batch is read."""
-        new = set(map(fold, headings))
-        if taken := [heading for heading in self.header if fold(heading) in new]:
+        new = set(map(heading_key, headings))
+        if taken := [heading for heading in self.header if heading_key(heading) in new]:
             raise InputError(f"{self.name} already has a column {taken[0]!r}: rename or remove it first")
         batches = (replace(batch, added=[*batch.added, *compute(batch)]) for batch in self.batches)
         return replace(self, header=[*self.header, *headings], batches=batches)

@@ -123,7 +123,11 @@ class Workbook:
         folder, name = posixpath.split(sheet.part)
         if (listing := f"{folder}/_rels/{name}.rels") not in self.archive.namelist():
             return []
-        return [own.target for own in get_dependents(self.archive, listing) if own.Type.endswith("/table")]
+        return [
+            relation.target
+            for relation in get_dependents(self.archive, listing)
+            if relation.Type.endswith("/table")
+        ]
 
     def _value(self, cell: Element) -> Any:
         kind, text = cell.get("t", "n"), cell.findtext(_VALUE)
@@ -169,10 +173,10 @@ class Workbook:
         if part not in self.archive.namelist():
             return {}
         styles = fromstring(self.archive.read(part))
-        own = styles.iterfind(f"{_MAIN}numFmts/*")
+        custom = styles.iterfind(f"{_MAIN}numFmts/*")
         codes = {
             **numbers.BUILTIN_FORMATS,
-            **{int(n.attrib["numFmtId"]): n.get("formatCode", "") for n in own},
+            **{int(n.attrib["numFmtId"]): n.get("formatCode", "") for n in custom},
         }
         kinds = {
             number: "duration" if numbers.is_timedelta_format(code) else numbers.is_datetime(code.lower())

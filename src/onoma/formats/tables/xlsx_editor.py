@@ -24,13 +24,13 @@ from onoma.formats.tables.workbook import (
     row_number,
 )
 from onoma.formats.tables.xlsx_filters import widen
-from onoma.formats.tables.xlsx_reader import Place
+from onoma.formats.tables.xlsx_reader import TablePlace
 
 _DIMENSION = re.compile(rb"""(<(?:\w+:)?dimension\s+ref=["'][A-Z]+\d+)(?::([A-Z]+)(\d+))?""")
 
 
 def write(table: Table, stream: BinaryIO) -> None:
-    place: Place = table.original
+    place: TablePlace = table.original
     headings = table.header[place.width :]
     added: dict[int, Sequence[Any]] = {place.header_row: headings} if place.header_row else {}
     for batch in table.batches:
@@ -75,7 +75,7 @@ def write(table: Table, stream: BinaryIO) -> None:
         )
 
 
-def _free_columns(place: Place, count: int, name: str) -> range:
+def _free_columns(place: TablePlace, count: int, name: str) -> range:
     """The first after the last heading that are empty all the way down, and if possible are shown."""
     for unfit in (place.taken | place.hidden, place.taken):
         for start in range(place.last_headed + 1, MAX_COLUMNS + 2 - count):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 
 from onoma.formats.tables.workbook import column_letters, column_number, escape
-from onoma.formats.tables.xlsx_reader import Place
+from onoma.formats.tables.xlsx_reader import TablePlace
 
 _FILTER = re.compile(rb"""<(?:\w+:)?autoFilter\s[^>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _RANGE = re.compile(rb"""(<(?:\w+:)?(?:table|autoFilter|sortState)\s[^>]*?\bref=["'][A-Z]+\d+:)[A-Z]+""")
@@ -25,7 +25,7 @@ class Widened(NamedTuple):
     """The Excel tables that could not take the columns."""
 
 
-def widen(place: Place, sheet: bytes, columns: range, headings: Sequence[str]) -> Widened:
+def widen(place: TablePlace, sheet: bytes, columns: range, headings: Sequence[str]) -> Widened:
     widened, last = Widened({place.sheet.part: sheet}, [], []), column_letters(columns[-1]).encode()
     after_rows = max(sheet.rfind(b"sheetData>"), 0)
     found = _FILTER.search(sheet, after_rows)
@@ -49,7 +49,7 @@ def widen(place: Place, sheet: bytes, columns: range, headings: Sequence[str]) -
     return widened
 
 
-def _with_filter_name(place: Place, area: str, last: bytes) -> bytes:
+def _with_filter_name(place: TablePlace, area: str, last: bytes) -> bytes:
     """LibreOffice takes a filter's range from a hidden name of the workbook."""
     title = re.escape(html.escape(place.sheet.title.replace("'", "''"), quote=False))
     left, top, right, bottom = re.findall(r"[A-Z]+|\d+", area)
@@ -64,10 +64,10 @@ def _with_columns(table: bytes, headings: Sequence[str]) -> bytes:
         f'tableColumn id="{at}" name="{name}"/>'.encode() for at, name in enumerate(names, max(numbers) + 1)
     ]
     table = _COLUMN_COUNT.sub(rb"\g<1>%d" % (len(numbers) + len(new)), table)
-    return _COLUMNS_END.sub(lambda end: b"".join(b"<" + (end[1] or b"") + own for own in new) + end[0], table)
+    return _COLUMNS_END.sub(lambda end: b"".join(b"<" + (end[1] or b"") + tag for tag in new) + end[0], table)
 
 
-def _holds_header(area: str, place: Place) -> bool:
+def _holds_header(area: str, place: TablePlace) -> bool:
     left = column_number(area.partition(":")[0], 0)
     return _top(area) == place.header_row and left <= place.first_headed and _right(area) >= place.last_headed
 

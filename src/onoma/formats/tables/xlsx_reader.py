@@ -18,7 +18,7 @@ _KEPT_EMPTY_COLUMNS = 100
 
 
 @dataclass(frozen=True)
-class Place:
+class TablePlace:
     """Where a table lies in its workbook."""
 
     workbook: Workbook
@@ -62,7 +62,9 @@ def read(source: Source) -> Table:
         "xlsx",
         header,
         _batches(source.name, rows, lines, columns),
-        Place(workbook, sheet, header_row, columns, min(rows[top]), max(rows[top]), taken, blanks.hidden),
+        TablePlace(
+            workbook, sheet, header_row, columns, min(rows[top]), max(rows[top]), taken, blanks.hidden
+        ),
         is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
     )
 
@@ -70,7 +72,8 @@ def read(source: Source) -> Table:
 def sheet_values(source: Source, title: str | None) -> Iterator[tuple[str, dict[int, Row]]]:
     """The filled cells of the sheet with this title, or else of each one that is not hidden."""
     workbook = Workbook(source.stream, source.name)
-    sheets = [_named_sheet(workbook, title)] if title else [own for own in workbook.sheets if own.is_visible]
+    visible = [sheet for sheet in workbook.sheets if sheet.is_visible]
+    sheets = [_named_sheet(workbook, title)] if title else visible
     if left_out := [repr(sheet.title) for sheet in workbook.sheets if sheet not in sheets]:
         warnings.warn(f"{source.name}: left out the sheet {', '.join(left_out)}", InputWarning, stacklevel=1)
     for sheet in sheets:

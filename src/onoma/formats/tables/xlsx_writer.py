@@ -56,7 +56,9 @@ def _write(sheets: Iterable[tuple[str, _Rows]], stream: BinaryIO, name: str) -> 
         workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
         for title, rows in sheets:
-            sheet = workbook.add_worksheet(_free_title(title, [own.name for own in workbook.worksheets()]))
+            sheet = workbook.add_worksheet(
+                _free_title(title, [other.name for other in workbook.worksheets()])
+            )
             for number, cells in rows:
                 for column, value in cells:
                     if value not in (None, "") and _write_cell(sheet, number - 1, column - 1, value, style):
@@ -74,7 +76,7 @@ def _free_title(title: str, taken: Iterable[str]) -> str:
     title = re.sub(r"[\[\]:*?/\\]", "", title)[:_LONGEST_TITLE].strip("'") or "Sheet"
     numbered = (f"{title[: _LONGEST_TITLE - 5]} {number}" for number in count(2))
     lowered = set(map(str.lower, taken))
-    return next(own for own in chain([title], numbered) if own.lower() not in lowered)
+    return next(candidate for candidate in chain([title], numbered) if candidate.lower() not in lowered)
 
 
 def _batches_within_limits(table: Table) -> list[Batch]:

@@ -14,18 +14,21 @@ _AMBIGUITIES_SHOWN = 15
 def audit_tables(result: dict[str, Any]) -> list[Table]:
     languages = result["languages"]
     scores = [
-        [language, sheet, str(own["names"])]
-        + [percent(score[rate]) for score in (*passes.values(), own["model"]) for rate in _RATES]
-        for language, own in languages.items()
-        for sheet, passes in own["labellers"].items()
+        [language, sheet, str(figures["names"])]
+        + [percent(score[rate]) for score in (*passes.values(), figures["model"]) for rate in _RATES]
+        for language, figures in languages.items()
+        for sheet, passes in figures["labellers"].items()
     ]
     rates = [f"{who} {rate}" for who in ("unaided", "looked up", "model") for rate in _RATES.values()]
     tables = [Table("Against the resource", ["lang", "sheet", "names", *rates], scores, 2)]
     if kappas := [
-        [language, str(len(own["labellers"]))]
-        + ["-" if own["kappa"][heading] is None else f"{own['kappa'][heading]:.3f}" for heading in PASSES]
-        for language, own in languages.items()
-        if len(own["labellers"]) > 1
+        [language, str(len(figures["labellers"]))]
+        + [
+            "-" if figures["kappa"][heading] is None else f"{figures['kappa'][heading]:.3f}"
+            for heading in PASSES
+        ]
+        for language, figures in languages.items()
+        if len(figures["labellers"]) > 1
     ]:
         tables.append(Table("Kappa between labellers", ["lang", "labellers", "unaided", "looked up"], kappas))
     if disagreements := [

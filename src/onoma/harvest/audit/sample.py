@@ -47,8 +47,10 @@ class Sample:
 
     def _is_sound(self) -> bool:
         cases = self.cases.values()
-        lists = [self.types, *(own for case in cases for own in ([case.name, case.lang], case.types))]
-        return bool(cases) and all(isinstance(own, list) and set(map(type, own)) == {str} for own in lists)
+        lists = [self.types, *(texts for case in cases for texts in ([case.name, case.lang], case.types))]
+        return bool(cases) and all(
+            isinstance(texts, list) and set(map(type, texts)) == {str} for texts in lists
+        )
 
 
 def draw_sample(

@@ -30,7 +30,9 @@ def score_audit(sample: Sample, sheets: Sequence[Answers], model: NameClassifier
                 answers.sheet: {heading: _score(answers.passes[heading], sample) for heading in PASSES}
                 for answers in labellers
             },
-            "kappa": {heading: _mean_kappa([own.passes[heading] for own in labellers]) for heading in PASSES},
+            "kappa": {
+                heading: _mean_kappa([answers.passes[heading] for answers in labellers]) for heading in PASSES
+            },
             "model": _score(guesses, sample),
         }
         for case_id, case in cases.items():

@@ -100,13 +100,13 @@ class NameFinder(Component[Tagger, list[Name]]):
         entities: list[Span] = []
         spans: dict[tuple[int, int], Span] = {}
         # Where two names meet in a token that was not split, the surer one gets it.
-        for family in sorted(_families(names), key=lambda family: -family[0].confidence):
-            entity = self._aligned(doc, family[0])
+        for group in sorted(_nested_groups(names), key=lambda group: -group[0].confidence):
+            entity = self._aligned(doc, group[0])
             if entity is None or taken & _tokens([entity]):
                 continue
             entities.append(entity)
             taken |= _tokens([entity])
-            for name in family:
+            for name in group:
                 span = self._aligned(doc, name)
                 # spaCy keeps extensions by position, so an inner name needs edges of its own.
                 if span is not None and spans.setdefault((span.start, span.end), span) is span:
@@ -130,15 +130,15 @@ def _blocked(doc: Doc) -> list[Span]:
     return [doc[token.i : token.i + 1] for token in doc if token.ent_iob_ == "B" and not token.ent_type]
 
 
-def _families(names: list[Name]) -> list[list[Name]]:
+def _nested_groups(names: list[Name]) -> list[list[Name]]:
     """Each outer name, followed by those within it."""
-    families: list[list[Name]] = []
+    groups: list[list[Name]] = []
     for name in names:
-        if families and name.start < families[-1][0].end:
-            families[-1].append(name)
+        if groups and name.start < groups[-1][0].end:
+            groups[-1].append(name)
         else:
-            families.append([name])
-    return families
+            groups.append([name])
+    return groups
 
 
 def _tokens(spans: Iterable[Span]) -> set[int]:

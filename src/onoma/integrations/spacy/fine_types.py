@@ -71,7 +71,7 @@ class FineTyper(Component[NameClassifier, list[_Typed]]):
         """The model's types that an entity with this label may have."""
         if label in self.types_by_label:
             return self.types_by_label[label]
-        known = {kind.upper() for own in self._model().types_ for kind in (own, coarse(own))}
+        known = {kind.upper() for fine in self._model().types_ for kind in (fine, coarse(fine))}
         if label.upper() in known:
             return [label]
         return [kind for kind in _COMMON_LABELS.get(label.upper(), ()) if kind in known]

@@ -12,7 +12,7 @@ from onoma.tagging.spans import Span as Name
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 
-def split_tokens(doc: Doc, names: list[Name], untouchable: Container[int]) -> None:
+def split_tokens(doc: Doc, names: list[Name], protected: Container[int]) -> None:
     """Where taking the whole token would merge two names, or swallow a clause that has no spaces."""
     pieces: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
     for name in names:
@@ -20,10 +20,10 @@ def split_tokens(doc: Doc, names: list[Name], untouchable: Container[int]) -> No
             for token in (span[0], span[-1]):
                 pieces[token.i].add((max(name.start - token.idx, 0), min(name.end - token.idx, len(token))))
     cuts = {}
-    for at, own in pieces.items():
+    for at, bounds in pieces.items():
         token = doc[at]
-        edges = sorted({edge for piece in own for edge in piece} - {0, len(token)})
-        if edges and at not in untouchable and (len(own) > 1 or _is_unspaced_beside(token, own)):
+        edges = sorted({edge for piece in bounds for edge in piece} - {0, len(token)})
+        if edges and at not in protected and (len(bounds) > 1 or _is_unspaced_beside(token, bounds)):
             cuts[at] = edges
     if cuts:
         _split(doc, cuts)

@@ -19,7 +19,7 @@ if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
     raise ImportError(f"onoma needs Spark 3.5 or later, and this is PySpark {pyspark.__version__}")
 
 from onoma.integrations.spark import workers
-from onoma.integrations.spark.driver import applied, ship, valid_text
+from onoma.integrations.spark.driver import apply_udf, distribute, valid_text
 from onoma.names.adapting import TypeMix
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.names.name_list import NameList
@@ -49,14 +49,14 @@ def classify(
     local.rank([], 1, types, min_confidence, adapt=adapt, name_list=name_list)  # fail here, not in every task
     if adapt and not isinstance(adapt, TypeMix):
         adapt = local.estimate_mix(_sample(df, names), types)
-    file_name = ship(df.sparkSession, classifier)
+    file_name = distribute(df.sparkSession, classifier)
 
     def onoma_classify(batch: pa.Array) -> pa.Array:
         return workers.classify(
             batch, file_name, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
         )
 
-    answers = applied(onoma_classify, names, workers.PREDICTION)
+    answers = apply_udf(onoma_classify, names, workers.PREDICTION)
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
 
 
@@ -101,13 +101,13 @@ def _with_tagger(
     headings = _new_headings(df, column, [field])
     tagger = Tagger.load(model) if isinstance(model, str | Path) else model
     work(pa.array([], pa.string()), tagger or shipped_tagger(), **options)  # fail here, not in every task
-    file_name = ship(df.sparkSession, tagger)
+    file_name = distribute(df.sparkSession, tagger)
 
     def on_batch(batch: pa.Array) -> pa.Array:
         return work(batch, workers.load_tagger(file_name), **options)
 
     on_batch.__name__ = f"onoma_{work.__name__}"  # which Spark shows in its plans
-    return df.select("*", applied(on_batch, texts, result).alias(headings[field]))
+    return df.select("*", apply_udf(on_batch, texts, result).alias(headings[field]))
 
 
 def _sample(df: DataFrame, names: Column) -> list[str]:
@@ -122,7 +122,7 @@ def _sample(df: DataFrame, names: Column) -> list[str]:
 
 def _matches(df: DataFrame, heading: str) -> list[str]:
     """As on the command line, case and outer spaces do not count."""
-    return [own for own in df.columns if own.strip().casefold() == heading.strip().casefold()]
+    return [column for column in df.columns if column.strip().casefold() == heading.strip().casefold()]
 
 
 def _text_column(df: DataFrame, column: str) -> Column:

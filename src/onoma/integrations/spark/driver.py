@@ -21,7 +21,7 @@ from onoma.tagging.tagger import Tagger
 ArrowFunction = Callable[[pa.Array], pa.Array]
 
 
-def applied(function: ArrowFunction, column: Column, result: pa.DataType) -> Column:
+def apply_udf(function: ArrowFunction, column: Column, result: pa.DataType) -> Column:
     make_udf: Any
     if hasattr(functions, "arrow_udf"):  # from 4.1
         make_udf = functions.arrow_udf
@@ -51,16 +51,16 @@ def valid_text(column: Column) -> Column:
     return functions.decode(column.cast("binary"), "UTF-8")
 
 
-def ship(session: SparkSession, model: NameClassifier | Tagger | None) -> str | None:
+def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> str | None:
     """The name under which workers find the model. None stands for the shipped one, which they have."""
     if model is None:
         return None
-    saved = _outbox() / uuid.uuid4().hex
+    saved = _staging_folder() / uuid.uuid4().hex
     model.save(saved)
     # Spark takes one file under each name, and workers remember by name: so the content decides the name.
     with saved.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    named = saved.replace(_outbox() / f"onoma-{digest[:32]}.model")
+    named = saved.replace(_staging_folder() / f"onoma-{digest[:32]}.model")
     if isinstance(session, SparkSession):
         session.sparkContext.addFile(str(named))
     else:  # a session of Spark Connect, which is of another class
@@ -69,7 +69,7 @@ def ship(session: SparkSession, model: NameClassifier | Tagger | None) -> str | 
 
 
 @functools.cache
-def _outbox() -> Path:
+def _staging_folder() -> Path:
     """It lasts as long as the driver, since an executor that starts late fetches the files then."""
     folder = tempfile.mkdtemp(prefix="onoma-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

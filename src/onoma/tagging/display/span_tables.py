@@ -48,7 +48,11 @@ def span_table(documents: Iterable[Document], output_format: str, place_columns:
         place = {"file": document.file, "page": document.content.page_at(span.start)}
         return [number, *map(place.get, place_columns)]
 
-    keyed = ((key(number, own, span), span) for number, own in enumerate(documents, 1) for span in own.spans)
+    keyed = (
+        (key(number, document, span), span)
+        for number, document in enumerate(documents, 1)
+        for span in document.spans
+    )
 
     def batches() -> Iterator[Batch]:
         done = 0
@@ -76,13 +80,13 @@ def row_span_table(
         for batch in table.batches:
             places = product(range(first, first + len(batch)), headings)
             placed = zip(tagged(batch), places, strict=True)
-            keyed = ((place[: len(keys)], span) for own, place in placed for span in own.spans)
+            keyed = ((place[: len(keys)], span) for document, place in placed for span in document.spans)
             columns = [batch.columns[at] for at in others]
             for frame in _span_frames(keyed, keys, output_format):
                 rows = (frame["row"] - first).to_list()
                 beside = [
-                    [own[row] for row in rows] if isinstance(own, list) else own.gather(rows)
-                    for own in columns
+                    [column[row] for row in rows] if isinstance(column, list) else column.gather(rows)
+                    for column in columns
                 ]
                 yield Batch([*frame.get_columns(), *beside], [batch.lines[row] for row in rows])
             first += len(batch)

@@ -20,7 +20,7 @@ _CLOSED_PIPE = _SIGNALLED + 13
 
 
 @contextmanager
-def faults_explained() -> Iterator[None]:
+def errors_explained() -> Iterator[None]:
     try:
         with signals_raised(), _warnings_as_notes():
             yield

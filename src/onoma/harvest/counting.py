@@ -15,7 +15,7 @@ UNCLAIMED_LISTED = 1000
 
 
 @dataclass(frozen=True)
-class Census:
+class EntityCounts:
     typed: int
     by_type: Counter[str]
     unclaimed: pl.DataFrame
@@ -28,7 +28,7 @@ def hypernyms_of(entities: pl.DataFrame) -> pl.DataFrame:
     return pairs.drop_nulls().unique(maintain_order=True)
 
 
-def take_census(parts: Sequence[Path], hierarchy: Hierarchy, report: Report) -> Census:
+def count_entities(parts: Sequence[Path], hierarchy: Hierarchy, report: Report) -> EntityCounts:
     typed = 0
     by_type: Counter[str] = Counter()
     tallies: list[pl.DataFrame] = []
@@ -49,7 +49,7 @@ def take_census(parts: Sequence[Path], hierarchy: Hierarchy, report: Report) -> 
         tally = pl.concat([*tallies, mentions]).group_by("hypernym")
         tallies = [tally.agg(pl.sum("entities", "untyped"), pl.col("example").drop_nulls().first())]
     commonest = tallies[0].sort("entities", "hypernym", descending=[True, False]).head(UNCLAIMED_LISTED)
-    return Census(typed, by_type, _with_labels(commonest, parts))
+    return EntityCounts(typed, by_type, _with_labels(commonest, parts))
 
 
 def _with_labels(commonest: pl.DataFrame, parts: Sequence[Path]) -> pl.DataFrame:
