@@ -36,16 +36,17 @@ WORD_COLUMNS = (
 )
 TOKEN_COLUMNS = ("pair", "triple", "match", "run", "run_fine", "long_run", "echo")
 
+# The edges of the bands into which a confidence, and a coarse type's probability, are cut.
 cdef float[4] SURE = [0.4, 0.6, 0.8, 0.95]
 cdef float[6] LIKELY = [0.01, 0.04, 0.12, 0.3, 0.55, 0.8]
 
 
-ctypedef struct Judgement:
+ctypedef struct Prediction:
     uint32_t verdict, fine
     float shares[COARSE_COUNT]
 
 
-ctypedef struct Stretch:
+ctypedef struct Span:
     Py_ssize_t start
     int length, column
     uint32_t verdict, fine
@@ -64,30 +65,30 @@ def gazetteer_columns(
 
     `coarse` has the place in COARSE of each of the scorer's types, or -1.
     """
-    cdef Filler filler = Filler(marks, words, scorer, coarse)
+    cdef ColumnWriter writer = ColumnWriter(marks, words, scorer, coarse)
     cdef bint pairs = "pair" in wanted, triples = "triple" in wanted, matches = "match" in wanted
     cdef bint long_runs = "long_run" in wanted, echoes = "echo" in wanted
     cdef bint runs = echoes or "run" in wanted or "run_fine" in wanted
     with nogil:
-        filler.judge_words()
-        filler.look_up_words(known_words, skeletons)
+        writer.classify_words()
+        writer.look_up_words(known_words, skeletons)
         if pairs or triples:
-            filler.list_neighbours(pairs, triples)
+            writer.list_neighbours(pairs, triples)
         if runs:
-            filler.list_runs()
+            writer.list_runs()
         if long_runs:
-            filler.list_long_runs()
-        filler.judge_stretches()
-        filler.write_stretches()
+            writer.list_long_runs()
+        writer.classify_spans()
+        writer.write_spans()
         if matches:
-            filler.match(known_names)
+            writer.match(known_names)
         if echoes:
-            filler.echo()
-    return filler.by_word.base, filler.by_token.base
+            writer.echo()
+    return writer.by_word.base, writer.by_token.base
 
 
 @cython.final
-cdef class Filler:
+cdef class ColumnWriter:
     """The state of one call."""
 
     cdef Marks marks
@@ -97,8 +98,8 @@ cdef class Filler:
     cdef const int32_t[::1] coarse
     cdef uint32_t[:, ::1] by_word, by_token
     cdef float* probabilities
-    cdef Stretch* stretches
-    cdef Py_ssize_t stretch_count
+    cdef Span* spans
+    cdef Py_ssize_t span_count
 
     def __cinit__(self, Marks marks, Strings words, Scorer scorer, const int32_t[::1] coarse):
         if words.count != marks.word_count or coarse.shape[0] != scorer.classes:
@@ -108,11 +109,11 @@ cdef class Filler:
         self.by_token = np.zeros((len(TOKEN_COLUMNS), marks.count), np.uint32)
         self.probabilities = <float*>self.scratch.take(CHUNK * scorer.classes, sizeof(float))
         # A token starts at most a pair, a triple, a run and a long run.
-        self.stretches = <Stretch*>self.scratch.take(4 * marks.count, sizeof(Stretch))
+        self.spans = <Span*>self.scratch.take(4 * marks.count, sizeof(Span))
 
-    cdef Judgement judgement(self, Py_ssize_t row) noexcept nogil:
+    cdef Prediction prediction(self, Py_ssize_t row) noexcept nogil:
         cdef const float* probabilities = self.probabilities + row * self.coarse.shape[0]
-        cdef Judgement own
+        cdef Prediction own
         cdef int label, best = 0, likeliest = 0
         cdef float top = probabilities[0]
         memset(&own, 0, sizeof(own))
@@ -120,21 +121,21 @@ cdef class Filler:
             best, top = label if probabilities[label] > top else best, max(top, probabilities[label])
             if <uint32_t>self.coarse[label] < COARSE_COUNT:
                 own.shares[self.coarse[label]] += probabilities[label]
-        # Each code is a type above a band of sureness, plus 1.
+        # Each code is a type above a band of confidence, plus 1.
         own.fine, top = 1 + best * 2 + (top > SURE[1]), own.shares[0]
         for label in range(COARSE_COUNT):
             likeliest, top = label if own.shares[label] > top else likeliest, max(top, own.shares[label])
         own.verdict = 1 + likeliest * 8 + band(top, SURE, 4)
         return own
 
-    cdef int judge_words(self) except -1 nogil:
+    cdef int classify_words(self) except -1 nogil:
         cdef Py_ssize_t word, chunk, kind
-        cdef Judgement own
+        cdef Prediction own
         for word in range(self.words.count):
             if word % CHUNK == 0:
                 chunk = min(CHUNK, self.words.count - word)
                 self.scorer.score_views(&self.words.views[word], chunk, self.probabilities)
-            own = self.judgement(word % CHUNK)
+            own = self.prediction(word % CHUNK)
             self.by_word[VERDICT, word], self.by_word[FINE, word] = own.verdict, own.fine
             for kind in range(4):
                 self.by_word[AS_PER + kind, word] = band(own.shares[kind], LIKELY, 6) + 1
@@ -161,8 +162,8 @@ cdef class Filler:
                 out[row, word] = (out[row, word] << 3 | attributes[CONSONANTS, word]) * (attributes[SCRIPT, word] > 1)
 
     cdef inline void add(self, Py_ssize_t start, Py_ssize_t length, int column, bint is_wanted) noexcept nogil:
-        self.stretches[self.stretch_count] = Stretch(start, <int>length, column, 0, 0)
-        self.stretch_count += is_wanted
+        self.spans[self.span_count] = Span(start, <int>length, column, 0, 0)
+        self.span_count += is_wanted
 
     cdef void list_neighbours(self, bint pairs, bint triples) noexcept nogil:
         """Two and three words from each token on. Where case tells, only pairs with a capital."""
@@ -207,15 +208,15 @@ cdef class Filler:
             return False
         return self.marks.attribute(LENGTH, token) <= LONGEST_LINK + 1
 
-    cdef int judge_stretches(self) except -1 nogil:
-        """The model sees each distinct stretch of several words once."""
-        cdef Stretch** examples = <Stretch**>self.scratch.take(self.stretch_count, sizeof(Stretch*))
-        cdef Stretch** distinct = <Stretch**>self.scratch.take(self.stretch_count, sizeof(Stretch*))
-        cdef Py_ssize_t size = 2 * self.stretch_count + 1, count = 0, word, i
-        cdef Stretch** table = <Stretch**>self.scratch.zeros(size, sizeof(Stretch*))
-        cdef Stretch* own
-        for i in range(self.stretch_count):
-            own = examples[i] = &self.stretches[i]
+    cdef int classify_spans(self) except -1 nogil:
+        """The model sees each distinct span of several words once."""
+        cdef Span** examples = <Span**>self.scratch.take(self.span_count, sizeof(Span*))
+        cdef Span** distinct = <Span**>self.scratch.take(self.span_count, sizeof(Span*))
+        cdef Py_ssize_t size = 2 * self.span_count + 1, count = 0, word, i
+        cdef Span** table = <Span**>self.scratch.zeros(size, sizeof(Span*))
+        cdef Span* own
+        for i in range(self.span_count):
+            own = examples[i] = &self.spans[i]
             if own.length == 1:
                 word = self.marks.ids[own.start]
                 own.verdict, own.fine = self.by_word[VERDICT, word], self.by_word[FINE, word]
@@ -223,44 +224,44 @@ cdef class Filler:
                 examples[i] = first_like(own, &self.marks.ids[0], table, <uint32_t>size)
                 distinct[count] = own
                 count += examples[i] == own
-        self.judge(distinct, count)
-        for i in range(self.stretch_count):
-            self.stretches[i].verdict, self.stretches[i].fine = examples[i].verdict, examples[i].fine
+        self.classify(distinct, count)
+        for i in range(self.span_count):
+            self.spans[i].verdict, self.spans[i].fine = examples[i].verdict, examples[i].fine
         return 0
 
-    cdef int judge(self, Stretch** stretches, Py_ssize_t count) except -1 nogil:
+    cdef int classify(self, Span** spans, Py_ssize_t count) except -1 nogil:
         cdef View[CHUNK] names
-        cdef Judgement own
+        cdef Prediction own
         cdef uint32_t* text = NULL
         cdef Py_ssize_t done = 0, room = 0, chunk, needed, i
         while done < count:
             chunk, needed = min(CHUNK, count - done), 0
             for i in range(chunk):
-                needed += self.text_length(stretches[done + i]) + 1
+                needed += self.text_length(spans[done + i]) + 1
             if needed > room:
                 text, room = <uint32_t*>self.scratch.take(2 * needed, sizeof(uint32_t)), 2 * needed
             needed = 0
             for i in range(chunk):
-                names[i] = self.join(stretches[done + i], text + needed)
+                names[i] = self.join(spans[done + i], text + needed)
                 needed += names[i].length
             self.scorer.score_views(names, chunk, self.probabilities)
             for i in range(chunk):
-                own = self.judgement(i)
-                stretches[done + i].verdict, stretches[done + i].fine = own.verdict, own.fine
+                own = self.prediction(i)
+                spans[done + i].verdict, spans[done + i].fine = own.verdict, own.fine
             done += chunk
         return 0
 
-    cdef Py_ssize_t text_length(self, const Stretch* stretch) noexcept nogil:
-        cdef Py_ssize_t length = stretch.length - 1, token
-        for token in range(stretch.start, stretch.start + stretch.length):
+    cdef Py_ssize_t text_length(self, const Span* span) noexcept nogil:
+        cdef Py_ssize_t length = span.length - 1, token
+        for token in range(span.start, span.start + span.length):
             length += self.words.views[self.marks.ids[token]].length
         return length
 
-    cdef View join(self, const Stretch* stretch, uint32_t* text) noexcept nogil:
+    cdef View join(self, const Span* span, uint32_t* text) noexcept nogil:
         """Write the words with a blank after each. The view leaves out the last blank."""
         cdef Py_ssize_t length = 0, token, i
         cdef View word
-        for token in range(stretch.start, stretch.start + stretch.length):
+        for token in range(span.start, span.start + span.length):
             word = self.words.views[self.marks.ids[token]]
             for i in range(word.length):
                 text[length + i] = read(&word, i)
@@ -268,11 +269,11 @@ cdef class Filler:
             length += word.length + 1
         return View(text, length - 1, sizeof(uint32_t))
 
-    cdef void write_stretches(self) noexcept nogil:
-        cdef const Stretch* own
+    cdef void write_spans(self) noexcept nogil:
+        cdef const Span* own
         cdef Py_ssize_t i
-        for i in range(self.stretch_count):
-            own = &self.stretches[i]
+        for i in range(self.span_count):
+            own = &self.spans[i]
             if own.column == PAIR or own.column == TRIPLE:
                 self.by_token[own.column, own.start] = own.verdict
             else:
@@ -362,26 +363,26 @@ cdef inline uint32_t band(float value, const float* limits, int count) noexcept 
 
 
 cdef inline void spread(uint32_t* column, int length, uint32_t code) noexcept nogil:
-    """Give each token of a stretch its code, and whether it is the first, the last or both."""
+    """Give each token of a span its code, and whether it is the first, the last or both."""
     cdef int i
     for i in range(length):
         column[i] = code << 2 | (i == 0) | (i == length - 1) << 1
 
 
-cdef Stretch* first_like(Stretch* stretch, const Py_ssize_t* ids, Stretch** table, uint32_t size) noexcept nogil:
-    """The first stretch of the same words that was put in the table; this one, if there was none."""
+cdef Span* first_like(Span* span, const Py_ssize_t* ids, Span** table, uint32_t size) noexcept nogil:
+    """The first span of the same words that was put in the table; this one, if there was none."""
     cdef uint64_t state = 1
     cdef int i
-    for i in range(stretch.length):
-        state = mix(state, ids[stretch.start + i])
+    for i in range(span.length):
+        state = mix(state, ids[span.start + i])
     cdef Py_ssize_t slot = reduce(state, size)
     while table[slot]:
-        if table[slot].length == stretch.length:
-            if not memcmp(ids + table[slot].start, ids + stretch.start, stretch.length * sizeof(Py_ssize_t)):
+        if table[slot].length == span.length:
+            if not memcmp(ids + table[slot].start, ids + span.start, span.length * sizeof(Py_ssize_t)):
                 return table[slot]
         slot = next_slot(slot, size)
-    table[slot] = stretch
-    return stretch
+    table[slot] = span
+    return span
 
 
 cdef inline Echo* echo_of(uint32_t key, Echo* table, uint32_t size) noexcept nogil:
