@@ -127,7 +127,7 @@ def jobs(shared, folder):
             "`train tagger`",
             "tokens",
             250_000,
-            lambda size: ["train", "tagger", corpus_file(sentences, size, source), "-o", model],
+            lambda size: ["train", "tagger", corpus_file(sentences, size, source), "-o", model, "--no-score"],
         ),
     }
 

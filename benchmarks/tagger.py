@@ -59,7 +59,9 @@ def f1(corpus, tags):
 
 
 def train(output, corpus, dev=None):
-    return run_measured(ONOMA, "train", "tagger", corpus, "-o", output, *(["--dev", dev] if dev else []))
+    return run_measured(
+        ONOMA, "train", "tagger", corpus, "-o", output, "--no-score", *(["--dev", dev] if dev else [])
+    )
 
 
 def trained(shared, work):

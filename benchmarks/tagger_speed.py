@@ -160,7 +160,15 @@ def scale(shared, work):
                 file.write("".join(map("{}\t{}\n".format, tokens, tags)) + "\n")
                 count += len(tokens)
     cost = run_measured(
-        ONOMA, "train", "tagger", work / "large.conll", "-o", work / "large.model", "--epochs", "3"
+        ONOMA,
+        "train",
+        "tagger",
+        work / "large.conll",
+        "-o",
+        work / "large.model",
+        "--epochs",
+        "3",
+        "--no-score",
     )
     print_table(["Tokens", "Training"], [[f"{count:,}", cost]])
 

@@ -21,7 +21,7 @@ from torch.nn.functional import conv2d, embedding, relu
 from onoma._kernels.encoder import piece_keys
 from onoma._kernels.text import Strings
 from onoma.cli.progress import progress
-from onoma.formats.model_file import Contents, load_model, save_model
+from onoma.formats.model_file import Contents, save_model
 from onoma.hash_tables import row_table
 from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
@@ -184,8 +184,9 @@ def example(documents, maker, piece_table):
     data = Annotated(documents, [SCHEME])
     batch = maker.batch(data.tokens)
     inputs = inputs_of(batch, maker.columns(batch, COLUMNS), piece_table)
-    table = np.vstack([np.eye(SCHEME.size), data.label_sets]) > 0
-    return [own.astype(np.int32) for own in inputs], data.partial_labels, table
+    labels, label_sets = data.partial[0]
+    table = np.vstack([np.eye(SCHEME.size), label_sets]) > 0
+    return [own.astype(np.int32) for own in inputs], labels, table
 
 
 def examples(corpora, gazetteer, piece_table):
@@ -227,7 +228,7 @@ def train(network, steps, report, epochs=EPOCHS):
 def main(shared, gazetteer_path, output, labels):
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    gazetteer = load_model(gazetteer_path, "knowledge", Gazetteer.restore)
+    gazetteer = Gazetteer.load(gazetteer_path)
     piece_table, *known = fold_pieces(*language_model())
     steps = examples(training_text(shared, gazetteer.model, labels), gazetteer, piece_table)
     with progress() as report:

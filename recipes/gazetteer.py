@@ -7,7 +7,6 @@ import polars as pl
 from names import FILES
 
 from onoma.cli.progress import progress
-from onoma.formats.model_file import save_model
 from onoma.formats.tables import read_columns
 from onoma.names.fast.training import train
 from onoma.names.labelled import COLUMNS
@@ -22,8 +21,7 @@ def main(shared, output):
     rows = rows.filter(~pl.col("source").is_in(MENTIONS))
     with progress() as report:
         model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=300_000)
-    gazetteer = build_gazetteer(model, rows, most_words=1_200_000, most_names=800_000)
-    save_model(output, "knowledge", gazetteer.contents())
+    build_gazetteer(model, rows, most_words=1_200_000, most_names=800_000).save(output)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,10 @@ from tagger_text import dev_text, training_text
 
 from onoma import Tagger
 from onoma.cli.progress import progress
-from onoma.formats.model_file import load_model
-from onoma.tagging import feature_sets
-from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.gazetteer import Gazetteer
-from onoma.tagging.training import train
+from onoma.tagging.training import Recipe
 
 # With this much text, the verdicts on pairs add nothing, and less dropout and smaller costs are better.
 FEATURES = "core,encoder"
@@ -36,20 +33,11 @@ RECASED_SHARE = 0.2
 
 
 def main(shared, gazetteer_path, encoder_path, *labels):
-    gazetteer = load_model(gazetteer_path, "knowledge", Gazetteer.restore)
-    tagger = Tagger(FEATURES)
+    gazetteer = Gazetteer.load(gazetteer_path)
+    recipe = Recipe(SETTINGS, RECASED_SHARE, gazetteer, Encoder.load(encoder_path))
     with progress() as report:
-        tagger.model_ = train(
-            training_text(shared, gazetteer.model, labels),
-            dev_text(shared),
-            feature_sets.design(feature_sets.groups_of(FEATURES), by_language=True),
-            ColumnMaker(gazetteer),
-            load_model(encoder_path, "encoder", Encoder),
-            settings=SETTINGS,
-            recased_share=RECASED_SHARE,
-            seed=0,
-            threads=None,
-            report=report,
+        tagger = Tagger(FEATURES, pos=False).fit(
+            training_text(shared, gazetteer.model, labels), dev=dev_text(shared), recipe=recipe, report=report
         )
     tagger.save(MODELS / "tagger.model")
 

@@ -10,8 +10,7 @@ import polars as pl
 from made_up_text import made_up_texts
 from tagger_corpora import GOLD, TYPES, Part, read_gold
 
-from onoma.formats.corpora import Corpus, Sentence
-from onoma.formats.corpora.corpus import Unmarked
+from onoma.formats.corpora import Corpus, Sentence, Unmarked
 from onoma.labels import select
 from onoma.text.sentences import split_sentences
 from onoma.text.tags import spans_to_tags, tags_to_spans

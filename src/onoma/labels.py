@@ -27,6 +27,19 @@ _FINE_WORDS = {
 _COARSE_WORDS = {"ORG": "organisation", "LOC": "place", "PRO": "product or work", "EVT": "event"}
 TYPES = tuple(_FINE_WORDS)
 MAX_TYPES = 1000
+# What other schemes, such as spaCy's, call the coarse types and the kinds of name within them.
+_SYNONYMS = {
+    **dict.fromkeys(["PERSON", "PERSONS", "PERS", "PEOPLE"], "PER"),
+    **dict.fromkeys(["ORGANIZATION", "ORGANISATION"], "ORG"),
+    **dict.fromkeys(["LOCATION", "PLACE"], "LOC"),
+    **dict.fromkeys(["PRODUCT", "PROD"], "PRO"),
+    "EVENT": "EVT",
+}
+_KINDS = {
+    **dict.fromkeys(["COMPANY", "CORPORATION"], "ORG"),
+    **dict.fromkeys(["GPE", "FAC", "FACILITY", "CITY", "COUNTRY"], "LOC"),
+    "WORK_OF_ART": "PRO",
+}
 
 
 def coarse(label: str) -> str:
@@ -36,6 +49,16 @@ def coarse(label: str) -> str:
 def in_words(label: str) -> str:
     """What a type means, for people. A user's own label stays as it is."""
     return _FINE_WORDS.get(label) or _COARSE_WORDS.get(label, label)
+
+
+def usual_name(label: str) -> str:
+    """The same for labels that mean the same, such as PER, per and Person."""
+    return _SYNONYMS.get(label.upper(), label.upper())
+
+
+def broader(label: str) -> str:
+    """The usual name of the coarse type that a label is within: LOC for GPE, and ORG for ORG-CO."""
+    return _KINDS.get(label.upper()) or usual_name(coarse(label))
 
 
 def is_standard(label: str) -> bool:
@@ -79,14 +102,18 @@ def spelt_as(known: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
 
 
 def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
-    """The positions of the classes that are, or belong to, the wanted types, which may be in any case."""
+    """The positions of the classes that are, or belong to, the wanted types, in any case or by a synonym."""
     positions: set[int] = set()
     for label in wanted:
-        found = [at for at, own in enumerate(classes) if label in (own, coarse(own))] or [
-            at
-            for at, own in enumerate(classes)
-            if label.strip().upper() in (own.upper(), coarse(own).upper())
-        ]
+        found = (
+            [at for at, own in enumerate(classes) if label in (own, coarse(own))]
+            or [
+                at
+                for at, own in enumerate(classes)
+                if label.strip().upper() in (own.upper(), coarse(own).upper())
+            ]
+            or [at for at, own in enumerate(classes) if usual_name(label.strip()) == usual_name(own)]
+        )
         if not found:
             raise InputError(f"unknown type {label!r}: the types are {', '.join(classes)}")
         positions.update(found)

@@ -257,7 +257,7 @@ def test_a_partial_corpus_adds_its_types_and_takes_none_away(tmp_path):
     partial = [f"--partial={file}" for file in (whole, unmarked, tmp_path / "drugs.conll")]
     onoma("train", "tagger", *partial, "--dev", unmarked, "--features", FEATURES, "-o", output)
     spans = Tagger.load(output).tag("Anna Berg visited Gent for aspirin")
-    assert [span.type for span in spans if span.confidence > 0.8] == ["PER", "LOC", "DRUG"]
+    assert [span.type for span in spans if span.confidence > 0.8] == ["per", "LOC", "DRUG"]  # the commoner
 
     refused = onoma("train", "tagger", *partial, "--map", "DRUG=", "-o", output)
     assert (refused.exit_code, "drugs.conll: it has no names" in refused.stderr) == (1, True)

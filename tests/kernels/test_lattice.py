@@ -13,7 +13,7 @@ from onoma.tagging.crf.feature_list import FeatureList, Tally
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Template, TemplateSet
-from onoma.tagging.crf.training import train_crf
+from onoma.tagging.crf.training import Run, train_crf
 
 SCHEME = Scheme(["A", "B"])
 STATES = [Template.parse(text) for text in ("", "word", "word@-1", "word word@1")]
@@ -219,7 +219,7 @@ def noisy_corpus(seed, count):
     )
     lengths = np.full(count, 6)
     return Labelled(
-        {"word": words.astype(np.uint32)}, lengths, labels, np.arange(count) * 6, lengths, labels < 0
+        {"word": words.astype(np.uint32)}, lengths, labels, np.arange(count) * 6, lengths, labels < 0, SETS
     )
 
 
@@ -279,8 +279,8 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
 
 def test_training_on_the_same_features_is_as_accurate_as_crfsuite(crfsuite):
     plain = Settings(dropout=0, miss_cost=0, error_cost=0, tempering=1, epochs=10)
-    test, options = noisy_corpus(1, 500), {"seed": 0, "threads": 1, "report": lambda *progress: None}
-    crf = train_crf(SCHEME, Design(STATES[:3]), [lambda: noisy_corpus(0, 1500)], [], plain, **options)
+    test, run = noisy_corpus(1, 500), Run(0, 1, lambda *progress: None)
+    crf = train_crf(SCHEME, Design(STATES[:3]), [lambda: noisy_corpus(0, 1500)], [], plain, run)
     ours = crf.lattice(crf.sequences(test.columns, test.lengths)).decode(False)[0]
     theirs = np.array([crfsuite.tag(tokens) for tokens in attributes(test)], int).ravel()
     assert (ours == theirs).mean() > 0.95

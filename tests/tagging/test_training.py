@@ -10,10 +10,9 @@ from onoma.tagging import patterns, training
 from onoma.tagging.batch import Batch
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
-from onoma.tagging.feature_sets import design
 from onoma.tagging.languages import learn_languages
 from onoma.tagging.tokens import Tokens
-from onoma.tagging.training import train
+from onoma.tagging.training import Recipe
 from onoma.tagging.word_classes import induce_classes
 
 UNSEEN = ["Nils", "Vik", "visited", "Bergen", "."]
@@ -113,11 +112,7 @@ def test_languages_keep_their_own_habits():
 
 
 def test_a_size_limit_is_kept_and_the_useful_features_stay(corpus):
-    options = {"recased_share": 0, "seed": 0, "threads": 1, "report": lambda *progress: None}
-    tagger, plan = Tagger(), design(FEATURES.split(","), by_language=False)
-    tagger.model_ = train(
-        {"": corpus}, None, plan, ColumnMaker(), settings=Settings(size_limit=(60, 400)), **options
-    )
+    tagger = Tagger(FEATURES, threads=1).fit(corpus, recipe=Recipe(Settings(size_limit=(60, 400)), 0))
     assert 0 < np.count_nonzero(tagger.model_.crfs[0].states.slots[:, 0]) <= 60
     assert tagger.tag_tokens([UNSEEN]) == [UNSEEN_TAGS]
 

@@ -11,7 +11,7 @@ from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import Layout
-from onoma.labels import select
+from onoma.labels import matching_rules, select
 
 
 @contextmanager
@@ -75,8 +75,8 @@ def hint_at_files(arguments: Iterable[str], doing: str, do: str) -> None:
 def hint_at_unused_rules(
     relabel: Mapping[str, str], types: Sequence[str], whose: str, other_types: Iterable[str] = ()
 ) -> None:
-    known = {kind.casefold() for kind in (*types, *other_types)}
-    if unused := [old for old in relabel if old.casefold() not in known]:
+    known = [*types, *other_types]
+    if unused := [old for old, new in relabel.items() if not matching_rules({old: new}, known)]:
         note(f"--map does nothing for {', '.join(unused)}: {whose} types are {', '.join(types)}.")
 
 

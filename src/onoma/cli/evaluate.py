@@ -5,7 +5,6 @@ import click
 from onoma.cli import checks, corpora, options, results
 from onoma.cli.terminal import counted
 from onoma.formats.layout import Layout
-from onoma.labels import matching_rules
 from onoma.text.tags import OUTSIDE
 
 
@@ -112,14 +111,13 @@ def tagger(
     Each FILE is a corpus. With --types, every other type counts as O in the corpus and in the answers.
     """
     from onoma.evaluation.tagger import display
-    from onoma.evaluation.tagger.evaluation import evaluate_tagger
+    from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus
     from onoma.tagging.tagger import Tagger
 
     model = Tagger.load(model_path)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
-    rules = matching_rules(relabel, set(model.types_) - set(relabel.values()))
-    answers = {rules.get(kind, kind) for kind in model.types_} - {"", OUTSIDE}
+    answers = set(names_in_corpus(model.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
     checks.known_types(types, sorted(answers.union(corpus.types())))
     evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = display.type_notes(evaluation) if types is None else []

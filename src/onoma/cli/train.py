@@ -1,18 +1,25 @@
 """`onoma train`: models from the user's own data."""
 
 import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
 from onoma.cli import checks, corpora, options, results
 from onoma.cli.progress import progress
-from onoma.cli.terminal import counted
+from onoma.cli.terminal import counted, note
+from onoma.evaluation.spans import SpanScores
+from onoma.evaluation.tagger.evaluation import evaluate_tagger
+from onoma.evaluation.tagger.trial import trial_split
+from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.feature_sets import NAMES
 from onoma.tagging.tagger import Tagger
+from onoma.tagging.type_matching import match_types
 
 
 @click.group()
@@ -87,7 +94,13 @@ def names(
 @train.command()
 @click.argument("files", nargs=-1, type=options.FILE, metavar="FILE...")
 @options.model_output_option
-@options.path_option("--dev", metavar="FILE", help="Other labelled text, which decides when to stop.")
+@options.path_option("--dev", metavar="FILE", help="Other labelled text, to stop by and to score on.")
+@options.path_option(
+    "--base", metavar="MODEL|default", help="Teach this tagger, or the shipped one, and do not start afresh."
+)
+@options.list_option(
+    "--marks", help="With --base: types whose absence from the text is to be learnt too, or all."
+)
 @click.option(
     "--partial",
     "partial_files",
@@ -108,6 +121,7 @@ def names(
     default=None,
     help="Read the corpus's PoS tags, or induce word classes.  [default: the tags, with other --features]",
 )
+@click.option("--no-score", is_flag=True, help="Print no dev score, which without --dev takes a trial run.")
 @corpora.epochs_option
 @options.map_option
 @options.seed_option
@@ -117,10 +131,13 @@ def tagger(
     files: tuple[str, ...],
     output: str,
     dev: str | None,
+    base: str | None,
+    marks: list[str] | None,
     partial_files: tuple[str, ...],
     features: str | None,
     template: str | None,
     pos: bool | None,
+    no_score: bool,
     epochs: int,
     relabel: dict[str, str],
     seed: int,
@@ -129,26 +146,101 @@ def tagger(
 ) -> None:
     """Train a tagger, which finds names in text.
 
-    Each FILE is a corpus: CoNLL or CRF++ columns, GermEval, CoNLL-U Plus, SSF, or JSON Lines with spans.
+    Each FILE is a corpus: JSON Lines with spans, Label Studio's JSON, a .spacy file, CoNLL or CRF++ columns,
+    GermEval, CoNLL-U Plus or SSF. With --base default, a few hundred sentences are enough.
     """
     if not (files or partial_files):
         raise click.UsageError("Missing argument 'FILE...'.")
     if template is not None and (features is not None or pos is not None):
         raise click.UsageError("--template takes the place of --features and --pos: give one or the other")
+    if base is not None and (features, template, pos) != (None, None, None):
+        raise click.UsageError(
+            "--base keeps its tagger's features: leave out --features, --template and --pos"
+        )
+    if marks and base is None:
+        raise click.UsageError("--marks is about the types of the tagger that is taught: give --base too")
     features = "default" if features is None else features
     corpora.check_features(features)
-    checks.writable(output, *files, *partial_files, dev, template)
+    base_path = None if base == "default" else base
+    checks.writable(output, *files, *partial_files, dev, template, base_path)
     if template is not None and Path(template).is_file():  # a pipe can be read only once
         read_templates(template, column_count=sys.maxsize)
 
-    if partial_files:
-        corpus = corpora.read_with_partial(files, partial_files, relabel, encoding)
-    else:
-        corpus = corpora.read(files, relabel, encoding)
+    untaught = None if base is None else Tagger.load(base_path, threads=threads)
+    parts = corpora.read_each(files, partial_files, relabel, encoding)
     dev_corpus = None if dev is None else corpora.read([dev], relabel, encoding, other_types=relabel)
-    model = Tagger(features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads)
+    learn: Callable[..., Tagger]
+    if untaught is None:
+        if files and partial_files:
+            note(f"{results.file_names(files)}: taken to mark every type.")
+        corpus = Corpus([sentence for part in parts for sentence in part.sentences])
+        learn = Tagger(features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads).fit
+    else:
+        untaught.epochs, untaught.seed = epochs, seed
+        corpus = _matched(untaught, parts, [*files, *partial_files], marks or [])
+        learn = partial(untaught.teach, marks="all")  # the sentences now say what they leave out
     with progress() as report:
-        model.fit(corpus, dev=dev_corpus, report=report)
+        model = learn(corpus, dev=dev_corpus, report=report)
     model.save(output)
-    summary = f"{counted(len(model.types_), 'type')}, from {counted(len(corpus.sentences), 'sentence')}"
-    results.announce_model(output, summary)
+    sentences = counted(len(corpus.sentences), "sentence")
+    if untaught is None:
+        results.announce_model(output, f"{counted(len(model.types_), 'type')}, from {sentences}")
+    else:
+        results.announce_model(output, f"taught {sentences}; its types are {', '.join(model.types_)}")
+
+    if no_score:
+        return
+    if dev is not None and dev_corpus is not None:
+        _print_score(model, untaught, dev_corpus, f"of {results.file_names([dev])}")
+    elif split := trial_split(corpus, seed):
+        training, held_out = split
+        with progress() as report:
+            trial = learn(
+                training, report=lambda _, done, total: report("Trial run for a score", done, total)
+            )
+        where = f"held out from a trial run on {counted(len(training.sentences), 'sentence')}"
+        _print_score(trial, untaught, held_out, where)
+    else:
+        note("There is too little text to hold some out for a dev score: give other text with --dev.")
+
+
+def _matched(untaught: Tagger, parts: Sequence[Corpus], files: Sequence[str], marks: Sequence[str]) -> Corpus:
+    """Say how the files' labels will be taken, and join the files."""
+    if marks != ["all"]:
+        checks.known_types(
+            marks or None, [*untaught.types_, *(kind for part in parts for kind in part.types())]
+        )
+    matched = match_types(untaught.model_, parts, "all" if marks == ["all"] else marks)
+    for old, new in matched.names.items():
+        if old != new:
+            note(f"The tagger's {old} is now called {new}. To keep its name, give --map {new}={old}.")
+    if matched.parents:
+        note(f"New types: {', '.join(f'{new} starts from {old}' for new, old in matched.parents.items())}.")
+    for types in dict.fromkeys(map(tuple, filter(None, matched.left_out))):
+        own = [
+            file for file, left_out in zip(files, matched.left_out, strict=True) if tuple(left_out) == types
+        ]
+        note(
+            f"{results.file_names(own)} labels no {', '.join(types)}, so the tagger keeps finding those. "
+            "To teach that there are none, give --marks all."
+        )
+    return matched.corpus
+
+
+def _print_score(model: Tagger, untaught: Tagger | None, dev: Corpus, where: str) -> None:
+    """Over the types that the dev text has."""
+    if not (types := dev.types()):
+        note(f"There is no dev score, for want of names {where}.")
+        return
+
+    def scores_of(tagger: Tagger) -> SpanScores:
+        return evaluate_tagger(tagger, dev, types=types).levels[0]
+
+    scores = scores_of(model)
+    note(f"F1 by type: {', '.join(f'{kind} {100 * own.f1:.1f}' for kind, own in scores.by_type.items())}")
+    own = scores.overall
+    before = "" if untaught is None else f"; before teaching, {100 * scores_of(untaught).overall.f1:.1f}"
+    note(
+        f"Dev F1 {100 * own.f1:.1f} (precision {100 * own.precision:.1f}, recall {100 * own.recall:.1f}) "
+        f"on {counted(own.support, 'name')} {where}{before}"
+    )

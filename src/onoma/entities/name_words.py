@@ -5,6 +5,7 @@ import functools
 import regex
 
 from onoma._kernels.words import look_up
+from onoma.labels import usual_name
 from onoma.tagging.batch import Batch
 from onoma.tagging.gazetteer import WORD_FIELDS
 from onoma.tagging.tagger import shipped_gazetteer
@@ -52,7 +53,7 @@ _IS_COMMON_WORD = 1 << sum(WORD_FIELDS[field] for field in _FIELDS[_FIELDS.index
 
 
 def is_person(label: str) -> bool:
-    return label.upper() in ("PER", "PERSON", "PERS")
+    return usual_name(label) == "PER"
 
 
 def parts_of(name: str) -> list[str]:

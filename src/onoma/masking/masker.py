@@ -44,7 +44,8 @@ class Masker:
         self._tagger, self.style = tagger, style
         own_types = self.tagger.types_
         self._hides_all_listed = types is None
-        if types is None and not (types := list(filter(is_person, own_types))):
+        people = [kind for kind in own_types if is_person(kind) or kind in self.tagger.model_.people]
+        if types is None and not (types := people):
             raise InputError(
                 f"this tagger finds no people: say which types to mask, of {', '.join(own_types)}"
             )

@@ -7,10 +7,10 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Labelled
+from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.model import OUTER_COLUMN
@@ -40,22 +40,24 @@ class Annotated:
         offsets = (np.cumsum(self.tokens.lengths) - self.tokens.lengths).tolist()
         placed = list(zip(offsets, sentences, strict=True))
         self.labels = [self._labels(placed, depth) for depth in range(len(schemes))]
-        self.partial_labels, self.label_sets = self._partial_labels(placed)
+        # For each level, what `_partial_labels` gives.
+        self.partial = [self._partial_labels(placed, depth) for depth in range(len(schemes))]
 
     def names(self) -> Names:
         starts, ends, types = self.schemes[0].spans(self.labels[0])
         return Names(starts, ends - 1, types)
 
     def level(
-        self, depth: int, maker: ColumnMaker, wanted: Collection[str], encoder: Encoder | None = None
+        self, outer: Sequence[Crf], maker: ColumnMaker, wanted: Collection[str], encoder: Encoder | None
     ) -> Labelled:
+        """The level within those of the `outer` CRFs."""
         batch = maker.batch(self.tokens)
         columns = maker.columns(batch, wanted)
-        labels, starts, lengths = self.partial_labels, batch.starts, batch.lengths
-        if depth:
-            labels, outer = self.labels[depth], self.labels[depth - 1]
-            columns[OUTER_COLUMN] = (outer + 1).astype(np.uint32)
-            starts, ends, _ = self.schemes[depth - 1].spans(outer)
+        (labels, label_sets), starts, lengths = self.partial[len(outer)], batch.starts, batch.lengths
+        if outer:
+            around = self.labels[len(outer) - 1]
+            columns[OUTER_COLUMN] = outer[-1].outer_codes(around)
+            starts, ends, _ = outer[-1].scheme.spans(around)
             lengths = ends - starts
         return Labelled(
             columns,
@@ -64,7 +66,7 @@ class Annotated:
             starts,
             lengths,
             ~batch.is_cased,
-            None if depth else self.label_sets,
+            label_sets,
             None if encoder is None else lambda: encoder.vectors(batch, columns),
         )
 
@@ -78,10 +80,10 @@ class Annotated:
         return self.schemes[depth].encode(spans, len(self.tokens.ids))
 
     def _partial_labels(
-        self, placed: Iterable[tuple[int, Sentence]]
+        self, placed: Iterable[tuple[int, Sentence]], depth: int
     ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        """The outer labels, where an O that may hide a name stands for a set of labels; and those sets."""
-        scheme, labels = self.schemes[0], self.labels[0]
+        """The labels, where an O that may hide a name stands for a set of labels; and those sets."""
+        scheme, labels = self.schemes[depth], self.labels[depth]
         sets: list[frozenset[str]] = [frozenset()]
         numbers = np.zeros(len(labels), np.int32)
         for offset, sentence in placed:
@@ -100,11 +102,6 @@ class Annotated:
 def documents_of(corpus: Corpus) -> Iterator[Document]:
     """A long document comes in sections, as it is tagged."""
     for document in corpus.documents():
-        for sentence in document:
-            if any(len(level) != len(sentence.tokens) for level in sentence.tags):
-                raise InputError(
-                    f"the sentence {' '.join(sentence.tokens)[:60]!r} does not have a tag for each token"
-                )
         for section in grouped([[sentence] for sentence in document], SECTION_TOKENS):
             yield [sentence for (sentence,) in section]
 

@@ -10,6 +10,7 @@ pair     Its verdict on this word and the next. `triple`, `run` and `long_run` a
 alone    What the gazetteer knows of the word as a whole name; `part`, as a part of names.
 match    The longest known name that covers the word.
 echo     How a capitalised word stands elsewhere in its document: in lower case, or within a longer name.
+telling  The word, unless it is a symbol, a number, an initial or as short as "of" and "van".
 """
 
 from collections.abc import Callable, Collection
@@ -25,7 +26,7 @@ from onoma._kernels.templates import by_word
 from onoma._kernels.words import ATTRIBUTES
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.tagging.batch import NO_WORDS, Batch
+from onoma.tagging.batch import CAPITALISED, DIGITS, NO_WORDS, Batch
 from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
@@ -36,6 +37,7 @@ from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
+_LONGEST_PARTICLE = 3  # letters
 _TABLES = ("classes", "patterns", "languages")
 
 
@@ -120,6 +122,12 @@ def _runs(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
     return dict(zip(RUN_COLUMNS, kernels.run_columns(batch.marks), strict=True))
 
 
+def _telling(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+    cases, letters = batch.of_words["case"], batch.of_words["length"] - 1
+    is_telling = (cases > DIGITS) & (letters > np.where(cases >= CAPITALISED, 1, _LONGEST_PARTICLE))
+    return {**by_word(["telling"], (batch.of_words["word"] * is_telling)[None].copy(), batch.ids)}
+
+
 def _patterns(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
     pos = maker.pos(batch)
     return {"pos": pos, **pattern_columns(batch, pos, maker.patterns)}
@@ -138,6 +146,7 @@ _FAMILIES = (
     _Family(GAZETTEER_COLUMNS, _from_gazetteer, with_word=WORD_COLUMNS, few_valued=["verdict"]),
     _Family(CASE_COLUMNS, _cases, with_word=CASE_COLUMNS, few_valued=["look", "mode"]),
     _Family(RUN_COLUMNS, _runs),
+    _Family(["telling"], _telling, with_word=["telling"]),
     _Family(PATTERN_COLUMNS, _patterns),
     _Family(["pos"], _pos, with_word=["pos"], few_valued=["pos"]),
     _Family(["language"], _language, with_word=["language"], few_valued=["language"]),

@@ -10,14 +10,15 @@ vector. Three layers follow, each a sum with what is under 0 made 0:
 All of this is part of the model format. recipes/encoder.py trains it.
 """
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.encoder import Network, split_words
 from onoma._kernels.memory import page_aligned
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, load_model
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.model import VECTOR_WIDTH
 from onoma.tagging.crf.templates import Columns
@@ -80,6 +81,10 @@ class Encoder:
             sizes=np.array(list(COLUMNS.values())),
             **{name: page_aligned(weights) for name, weights in layers.items()},
         )
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return load_model(path, "encoder", cls)
 
     def vectors(self, batch: Batch, columns: Columns) -> NDArray[np.float32]:
         vectors = np.empty((len(batch), VECTOR_WIDTH), np.float32)

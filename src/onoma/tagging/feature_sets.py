@@ -1,11 +1,12 @@
 """The named groups of feature templates that `--features` chooses among."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from onoma.errors import InputError
 from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
+from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 
 # Templates are split at commas and line ends. columns.py explains the columns.
 _GROUPS = {
@@ -66,7 +67,10 @@ _BY_LANGUAGE = """
 _SHAPES_BY_LANGUAGE = "look@-1 look, look look@1"
 _INNER = "outer, outer word, outer look, outer outer@1 look@1, outer outer@-1 look@-1"
 _INNER_GAZETTEER = "outer verdict, outer alone, outer match, outer stem_name"
-_SPELLING = frozenset({"word", "prefix4", "prefix5", "prefix6", "suffix5", "suffix6", "skeleton", "stem_key"})
+_BY_HEART = "telling look, word@-1 word, word word@1, word@-1 word word@1"
+# Most of these are of the word alone, so that most of a correction holds in other sentences too.
+_CORRECTIONS = "telling look, telling case, telling case mode, word@-1 word, word word@1"
+_SPELLING = {(name, 0) for name in "word prefix4 prefix5 prefix6 suffix5 suffix6 skeleton stem_key".split()}
 
 
 def groups_of(features: str) -> list[str]:
@@ -90,12 +94,24 @@ def design(groups: Collection[str], *, by_language: bool) -> Design:
             if all(column in used for column, _ in own.parts)
         ]
     # The other features must manage alone with words and languages that training never saw.
-    language, spelling = {("language", offset) for offset in (-1, 0, 1)}, {(name, 0) for name in _SPELLING}
-    return Design(templates, dropped_together=[language, spelling])
+    language = {("language", offset) for offset in (-1, 0, 1)}
+    return Design(templates, dropped_together=[language, _SPELLING])
 
 
-def inner_design(outer: Design, *, has_gazetteer: bool) -> Design:
+def teaching_design(templates: Iterable[Template]) -> Design:
+    """What a tagger with these templates is taught with. The user's text may be in a language new to it."""
+    kept = [own for own in templates if all(column != "language" for column, _ in own.parts)]
+    return Design(list(dict.fromkeys([Template(()), *kept])), dropped_together=[_SPELLING])
+
+
+def by_heart_design(*, of_corrections: bool) -> Design:
+    """Features so narrow that what they learn holds only for the same words."""
+    return Design(_parse(_CORRECTIONS if of_corrections else _BY_HEART), learns_transitions=False)
+
+
+def inner_design(outer: Design) -> Design:
     """An inner level also sees the labels of the level round it."""
+    has_gazetteer = not GAZETTEER_COLUMNS.isdisjoint(outer.columns)
     added = _parse(_INNER) + (_parse(_INNER_GAZETTEER) if has_gazetteer else [])
     return outer._replace(states=[*outer.states, *added])
 

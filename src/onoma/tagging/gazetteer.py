@@ -5,6 +5,7 @@ highest bit down. A kind is one more than its place in KINDS. A count or a share
 """
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,13 @@ from numpy.typing import NDArray
 
 from onoma._kernels.gazetteer import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, gazetteer_columns
 from onoma._kernels.templates import by_word
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, load_model, save_model
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.templates import Columns
 
+_KIND = "knowledge"  # of its file
 KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 COLUMNS = frozenset({*WORD_COLUMNS, *TOKEN_COLUMNS})
 
@@ -48,6 +50,13 @@ class Gazetteer:
         self.model, self.words, self.names, self.skeletons = model, words, names, skeletons
         places = {kind: place for place, kind in enumerate(COARSE)}
         self._coarse = np.array([places.get(coarse(label), -1) for label in model.classes], np.int32)
+
+    def save(self, path: str | Path) -> None:
+        save_model(path, _KIND, self.contents())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return load_model(path, _KIND, cls.restore)
 
     def contents(self) -> Contents:
         contents = Contents({}, {"words": self.words, "names": self.names, "skeletons": self.skeletons})

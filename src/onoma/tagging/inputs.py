@@ -23,9 +23,16 @@ Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence
 def as_corpus(source: Source) -> Corpus:
     if isinstance(source, str | Path):
         source = read_corpus(source)
-    if isinstance(source, Corpus):
-        source.warn_of_losses()
-        return source
+    corpus = source if isinstance(source, Corpus) else _from_items(source)
+    corpus.warn_of_losses()
+    for sentence in corpus.sentences:
+        if any(len(level) != len(sentence.tokens) for level in sentence.tags):
+            opening = " ".join(sentence.tokens)[:60]
+            raise InputError(f"the sentence {opening!r} does not have a tag for each token")
+    return corpus
+
+
+def _from_items(source: Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]) -> Corpus:
     sentences = []
     for number, item in enumerate(source, start=1):
         if not isinstance(item, Sentence):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -46,6 +47,8 @@ class TaggerModel:
     calibration: Calibration = field(default_factory=Calibration)
     hidden: list[str] = field(default_factory=list)
     """Types that are left out of the answers. They are still found, or their names would get other types."""
+    people: list[str] = field(default_factory=list)
+    """Taught types, such as JUDGE, that have taken over people's names. Masking must not miss them."""
 
     def __post_init__(self) -> None:
         read = {column for crf in self.crfs for column in crf.columns}
@@ -61,7 +64,7 @@ class TaggerModel:
     def _outer(self, batch: Batch, columns: Columns, with_confidence: bool) -> Level:
         crf = self.crfs[0]
         scores, edge_rows = (
-            crf.states.scores(columns, batch.lengths, REPEATING),
+            crf.scores(columns, batch.lengths, REPEATING),
             crf.edges.rows(columns, batch.lengths),
         )
         if self.encoder is not None and crf.vector_weights is not None:
@@ -80,11 +83,11 @@ class TaggerModel:
         level = self._outer(batch, columns, with_confidence)
         yield level
         vectors = self.encoder.vectors(batch, columns) if self.encoder and crfs[1:] else None
-        for crf in crfs[1:]:
+        for outer, crf in pairwise(crfs):
             # Each name of the level outside is a chain of its own, so no inner name can cross its edge.
             starts, ends, _ = level.scheme.spans(level.labels)
             tokens = ranges(starts, ends - starts)
-            columns[OUTER_COLUMN] = (level.labels + 1).astype(np.uint32)
+            columns[OUTER_COLUMN] = outer.outer_codes(level.labels)
             chains = crf.sequences(columns, batch.lengths, vectors).chains(tokens, ends - starts)
             labels, confidences = np.zeros_like(level.labels), np.zeros_like(level.confidences)
             labels[tokens], given_outer = crf.lattice(chains).decode(with_confidence)
@@ -105,6 +108,7 @@ class TaggerModel:
                 "agreement": self.agreement,
                 "calibration": self.calibration,
                 "hidden": self.hidden,
+                "people": self.people,
             }
         )
         contents.add("columns", self.maker.contents())
@@ -118,9 +122,8 @@ class TaggerModel:
     def restore(cls, contents: Contents) -> Self:
         count = min(contents.settings["levels"], len(contents.settings))  # a wild count must not fill memory
         levels = [f"level{depth}" for depth in range(count)]
-        contents.refuse_unknown(
-            "levels", "columns", "encoder", "splits_items", "agreement", "calibration", "hidden", *levels
-        )
+        options = ("splits_items", "agreement", "calibration", "hidden", "people")
+        contents.refuse_unknown("levels", "columns", "encoder", *options, *levels)
         maker = ColumnMaker.restore(contents.part("columns"))
         crfs = [Crf.restore(contents.part(level)) for level in levels]
         columns = crfs[0].columns.union(*(crf.columns - {OUTER_COLUMN} for crf in crfs[1:]))
@@ -134,6 +137,6 @@ class TaggerModel:
         agreement, calibration = float(settings.get("agreement", 0)), settings.get("calibration", ())
         if not all(abs(number) < _LARGEST_SETTING for number in (agreement, *calibration)):
             raise ValueError("a setting is out of range")
-        hidden = contents.labels("hidden") if "hidden" in settings else []
+        hidden, people = (contents.labels(name) if name in settings else [] for name in ("hidden", "people"))
         splits_items = bool(settings.get("splits_items"))
-        return cls(maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), hidden)
+        return cls(maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), hidden, people)

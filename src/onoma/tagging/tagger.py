@@ -19,6 +19,7 @@ from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
+from onoma.tagging.crf.training import Run
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
@@ -27,11 +28,12 @@ from onoma.tagging.inputs import Source, as_corpus, given_batches
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span, batch_tokens, find_spans, weigh_tokens
+from onoma.tagging.teaching import teach
 from onoma.tagging.tokens import Tokens
-from onoma.tagging.training import train
+from onoma.tagging.training import Recipe, train
+from onoma.tagging.type_matching import Marks, match_types
 
 KIND = "tagger"
-RECASED_SHARE = 0.1
 
 
 class Tagger:
@@ -40,6 +42,8 @@ class Tagger:
     `features` names groups of features, and `template` is a file of CRF++ templates to use in their place.
     `pos` says whether to read the corpus's PoS tags; by default all but the default features do.
     """
+
+    model_: TaggerModel
 
     def __init__(
         self,
@@ -57,6 +61,7 @@ class Tagger:
         self.epochs = epochs
         self.seed = seed
         self.threads = threads
+        self._keeps_weights = False
 
     @classmethod
     def load(cls, path: str | Path | None = None, *, threads: int | None = None) -> Self:
@@ -70,6 +75,7 @@ class Tagger:
         contents.refuse_unknown("features", "model")
         tagger = cls(str(contents.settings["features"]))
         tagger.model_ = TaggerModel.restore(contents.part("model"))
+        tagger._keeps_weights = True
         return tagger
 
     def save(self, path: str | Path) -> None:
@@ -78,27 +84,60 @@ class Tagger:
         save_model(path, KIND, contents)
 
     def fit(
-        self, corpus: Source | Mapping[str, Source], *, dev: Source | None = None, report: Report = no_report
+        self,
+        corpus: Source | Mapping[str, Source],
+        *,
+        dev: Source | None = None,
+        recipe: Recipe | None = None,
+        report: Report = no_report,
     ) -> Self:
-        """Learn from a corpus, or from one for each of several languages. `dev` decides when to stop."""
-        if self.epochs < 1:
-            raise InputError(f"epochs is {self.epochs}: it must be 1 or more")
+        """Learn from a corpus, or from one for each of several languages. `dev` decides when to stop.
+
+        A tagger that was loaded or taught keeps what it knows: it is taught, in place. A new one starts
+        afresh, as does any that is given a `recipe`.
+        """
         sources = corpus if isinstance(corpus, Mapping) else {"": corpus}
+        if self._keeps_weights and sources and recipe is None:
+            self.model_ = self.teach(*sources.values(), dev=dev, report=report).model_
+            return self
         corpora = {language: as_corpus(source) for language, source in sources.items()}
-        design, maker = self._plan(corpora)
+        recipe = recipe or Recipe(Settings(epochs=self._checked_epochs()))
+        design, maker = self._plan(corpora, recipe.gazetteer)
         self.model_ = train(
             corpora,
             None if dev is None else as_corpus(dev),
             design,
             maker,
-            shipped_encoder() if self._uses_encoder() else None,
-            settings=Settings(epochs=self.epochs),
-            recased_share=RECASED_SHARE if "mode" in design.columns else 0,
-            seed=self.seed,
-            threads=self.threads,
-            report=report,
+            (recipe.encoder or shipped_encoder()) if self._uses_encoder() else None,
+            settings=recipe.settings,
+            recased_share=recipe.recased_share if "mode" in design.columns else 0,
+            run=Run(self.seed, self.threads, report),
         )
         return self
+
+    def teach(
+        self,
+        corpus: Source,
+        *more: Source,
+        dev: Source | None = None,
+        marks: Marks = (),
+        report: Report = no_report,
+    ) -> Self:
+        """A copy that has also learnt from this text, whose types may be new. This tagger stays as it is.
+
+        A type that a corpus never labels is not learnt as absent from it, unless `marks` names that type or
+        is "all".
+        """
+        model, epochs, taught = self._fitted(), self._checked_epochs(), copy.copy(self)
+        report("Preparing", 0, 0)
+        matched = match_types(model, list(map(as_corpus, (corpus, *more))), marks)
+        dev_corpus, run = (
+            None if dev is None else as_corpus(dev),
+            Run(self.seed, self.threads, report, "Teaching"),
+        )
+        taught.model_ = teach(model, matched, dev_corpus, epochs=epochs, run=run)
+        taught._keeps_weights = True
+        return taught
 
     @property
     def types_(self) -> list[str]:
@@ -215,7 +254,7 @@ class Tagger:
             inner=True,
         )
 
-    def _plan(self, corpora: Mapping[str, Corpus]) -> tuple[Design, ColumnMaker]:
+    def _plan(self, corpora: Mapping[str, Corpus], gazetteer: Gazetteer | None) -> tuple[Design, ColumnMaker]:
         sentences = [sentence for corpus in corpora.values() for sentence in corpus.sentences]
         if self.template is not None:
             if self.features != "default":
@@ -230,7 +269,12 @@ class Tagger:
             groups = feature_sets.groups_of(f"{self.features},words")  # which has the templates for PoS
         design = feature_sets.design(groups, by_language=len(corpora) > 1)
         needs_gazetteer = self._uses_encoder() or not GAZETTEER_COLUMNS.isdisjoint(design.columns)
-        return design, ColumnMaker(shipped_gazetteer() if needs_gazetteer else None, tags)
+        return design, ColumnMaker((gazetteer or shipped_gazetteer()) if needs_gazetteer else None, tags)
+
+    def _checked_epochs(self) -> int:
+        if self.epochs < 1:
+            raise InputError(f"epochs is {self.epochs}: it must be 1 or more")
+        return self.epochs
 
     def _uses_encoder(self) -> bool:
         return self.template is None and "encoder" in feature_sets.groups_of(self.features)

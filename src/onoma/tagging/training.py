@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,17 +14,17 @@ from threadpoolctl import threadpool_limits
 from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.labels import spelt_as
-from onoma.running import Report
-from onoma.tagging import gazetteer
 from onoma.tagging.annotated import Annotated, Document, documents_of, grouped, size_of, varied
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
-from onoma.tagging.crf.design import Design, Settings, is_unmarked
-from onoma.tagging.crf.scheme import MAX_TYPES, Scheme
-from onoma.tagging.crf.training import train_crf
+from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
+from onoma.tagging.crf.model import Crf
+from onoma.tagging.crf.scheme import Scheme
+from onoma.tagging.crf.training import Run, train_crf
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.feature_sets import inner_design
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.languages import learn_languages
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.patterns import pattern_table
@@ -31,8 +32,18 @@ from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
 
 AGREEMENT = 2.0
+RECASED_SHARE = 0.1
 SHARD_TOKENS = 150_000
 _SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
+
+
+class Recipe(NamedTuple):
+    """How a tagger is trained afresh. Without a gazetteer or an encoder, it takes the shipped tagger's."""
+
+    settings: Settings
+    recased_share: float = RECASED_SHARE
+    gazetteer: Gazetteer | None = None
+    encoder: Encoder | None = None
 
 
 def train(
@@ -44,60 +55,62 @@ def train(
     *,
     settings: Settings,
     recased_share: float,
-    seed: int,
-    threads: int | None,
-    report: Report,
+    run: Run,
 ) -> TaggerModel:
     """`corpora` is by language. `maker` brings any gazetteer and PoS tags."""
-    report("Preparing", 0, 0)
-    random = Random(seed)
+    run.report("Preparing", 0, 0)
+    random = Random(run.seed)
     by_language = [list(varied(documents_of(corpus), recased_share, random)) for corpus in corpora.values()]
     schemes = schemes_of([sentence for corpus in corpora.values() for sentence in corpus.sentences])
     for documents in by_language:
         random.shuffle(documents)
-    dev = None if dev is None else _usable(dev, schemes[0])
+    checks = dev_shards(dev, schemes)
     with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
-        maker = _with_tables(maker, by_language, schemes[0], design.columns, seed)
+        maker = _with_tables(maker, by_language, schemes[0], design.columns, run.seed)
         documents = [document for own in by_language for document in own]
         random.shuffle(documents)
-        shards, checks = _shards(documents, schemes), _shards(documents_of(dev) if dev else [], schemes)
+        shards = shards_of(documents, schemes)
         del by_language, documents
-        inner = inner_design(design, has_gazetteer=not gazetteer.COLUMNS.isdisjoint(design.columns))
-        crfs = []
-        for depth, scheme in enumerate(schemes):
-            own = inner if depth else design
-            wanted = own.columns.union(ENCODER_COLUMNS if encoder else ())
-            crf = train_crf(
-                scheme,
-                own,
-                [partial(shard.level, depth, maker, wanted, encoder) for shard in shards],
-                [partial(shard.level, depth, maker, wanted, encoder) for shard in checks],
-                settings,
-                seed=seed,
-                threads=threads,
-                report=report,
-                stage="Training inner names" if depth else "Training",
-            )
-            crfs.append(crf)
+        crfs: list[Crf] = []
+        for scheme in schemes:
+            own = inner_design(design) if crfs else design
+            text, dev_text = (level_of(part, crfs, maker, own.columns, encoder) for part in (shards, checks))
+            stage = "Training inner names" if crfs else "Training"
+            crfs.append(train_crf(scheme, own, text, dev_text, settings, run._replace(stage=stage)))
     model = TaggerModel(
         maker, crfs, encoder, splits_items=True, agreement=AGREEMENT * ("echo" in design.columns)
     )
-    return _calibrated(model, checks)
+    return calibrated(model, checks)
 
 
-def _calibrated(model: TaggerModel, dev: Sequence[Annotated]) -> TaggerModel:
-    confidences, are_right = [np.zeros(0, np.float32)], [np.zeros(0, bool)]
+def level_of(
+    shards: Sequence[Annotated],
+    outer: Sequence[Crf],
+    maker: ColumnMaker,
+    columns: set[str],
+    encoder: Encoder | None,
+) -> Shards:
+    """What the CRF within the `outer` ones learns from."""
+    wanted = columns.union(ENCODER_COLUMNS if encoder else ())
+    return [partial(shard.level, tuple(outer), maker, wanted, encoder) for shard in shards]
+
+
+def calibrated(model: TaggerModel, dev: Sequence[Annotated]) -> TaggerModel:
+    if not dev:
+        return model
+    confidences, are_right = [], []
+    plain = replace(model, calibration=Calibration(), hidden=[])
     for shard in dev:
-        _, (level,) = model.levels(shard.tokens, inner=False, with_confidence=True)
+        _, (level,) = plain.levels(shard.tokens, inner=False, with_confidence=True)
         starts, ends, _ = level.scheme.spans(level.labels)
         mistakes = np.cumsum(np.append(0, level.labels != shard.labels[0]))
-        is_judged = ~is_unmarked(level.labels, shard.partial_labels, shard.label_sets)[starts]
+        is_judged = ~is_unmarked(level.labels, *shard.partial[0])[starts]
         confidences.append(level.confidences[ends - 1][is_judged])
         are_right.append((mistakes[starts] == mistakes[ends])[is_judged])
     return replace(model, calibration=Calibration.fit(np.concatenate(confidences), np.concatenate(are_right)))
 
 
-def _shards(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[Annotated]:
+def shards_of(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[Annotated]:
     """Of even sizes, so that the last is no poorer a sample than the others."""
     documents = list(documents)
     total = max(sum(map(size_of, documents)), 1)
@@ -129,28 +142,31 @@ def _with_tables(
 
 def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:
     """One for each level that has names."""
-    schemes = []
+    if not (levels := types_by_level(sentences)):
+        raise InputError("the corpus has no names to learn from")
+    return list(map(Scheme, levels))
+
+
+def types_by_level(sentences: Sequence[Sentence]) -> list[list[str]]:
+    levels = []
     for depth in range(max((len(sentence.tags) for sentence in sentences), default=0)):
         tags = {tag for sentence in sentences for level in sentence.tags[depth : depth + 1] for tag in level}
-        types = sorted({kind for _, _, kind in tags_to_spans(list(tags))})
-        if len(types) > MAX_TYPES:
-            raise InputError(
-                f"there are {len(types):,} types and the limit is {MAX_TYPES}: merge some with --map"
-            )
-        if not types:
+        if not (types := sorted({kind for _, _, kind in tags_to_spans(list(tags))})):
             break
-        schemes.append(Scheme(types))
-    if not schemes:
-        raise InputError("the corpus has no names to learn from")
-    return schemes
+        levels.append(types)
+    return levels
 
 
-def _usable(dev: Corpus, scheme: Scheme) -> Corpus:
+def dev_shards(dev: Corpus | None, schemes: Sequence[Scheme]) -> list[Annotated]:
     """With its types in the training text's letter case. A type that it never has is not judged."""
-    spellings = spelt_as(scheme.types, dev.types())
+    if dev is None:
+        return []
+    types = schemes[0].types
+    spellings = spelt_as(types, dev.types())
     if not spellings:
-        types = ", ".join(scheme.types)
-        warnings.warn(f"the dev text has no names of the types {types}, and is not used", InputWarning, 4)
+        problem = f"the dev text has no names of the types {', '.join(types)}, and is not used"
+        warnings.warn(problem, InputWarning, 4)
+        return []
     if any(own != known for own, known in spellings.items()):
         dev = dev.relabel(spellings)
-    return dev.not_marking(set(scheme.types).difference(spellings.values()))
+    return shards_of(documents_of(dev.not_marking(set(types).difference(spellings.values()))), schemes)

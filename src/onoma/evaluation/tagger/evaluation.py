@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from onoma.errors import InputError
 from onoma.evaluation.spans import SpanScores, score_spans
 from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
-from onoma.formats.corpora import Corpus
-from onoma.labels import matching_rules
+from onoma.formats.corpora import Corpus, Sentence
+from onoma.labels import matching_rules, spelt_as, usual_name
 from onoma.tagging.tagger import Tagger
-from onoma.text.tags import OUTSIDE, tags_to_spans
+from onoma.text.tags import OUTSIDE, spans_to_tags, tags_to_spans
 
 NO_NAME, OTHER_EDGES = "no name", "other edges"
 
@@ -51,7 +51,7 @@ def evaluate_tagger(
 ) -> Evaluation:
     """With `types`, every other type is O on both sides. `relabel` is what the corpus has been through."""
     corpus_types = corpus.types()
-    names = _names_in_corpus(tagger.types_, corpus_types, relabel or {})
+    names = names_in_corpus(tagger.types_, corpus_types, relabel or {})
     model_types = set(names.values()) - {"", OUTSIDE}
     known = sorted(model_types.union(corpus_types))
     scored = known if types is None else chosen_types(known, types)
@@ -63,6 +63,9 @@ def evaluate_tagger(
     answers = Corpus([replace(sentence, tags=tags) for sentence, tags in tagged])
     if any(old != new for old, new in names.items()):
         answers = answers.relabel(names)
+    for sentence, answer in zip(corpus.sentences, answers.sentences, strict=True):
+        if sentence.unmarked:
+            answer.tags[0] = _judged(sentence, answer.tags[0])
     if types is not None:
         corpus, answers = keep_types(corpus, scored), keep_types(answers, scored)
     depths = range(max(len(sentence.tags) for sentence in corpus.sentences))
@@ -78,14 +81,27 @@ def evaluate_tagger(
     )
 
 
-def _names_in_corpus(
+def names_in_corpus(
     model_types: Sequence[str], corpus_types: Sequence[str], relabel: Mapping[str, str]
 ) -> dict[str, str]:
+    """What the corpus calls each of the model's types: after `relabel`, in any case or by a synonym."""
     # A model that was trained with these rules already answers with their results.
     rules = matching_rules(relabel, (kind for kind in model_types if kind not in relabel.values()))
-    spellings = {kind.casefold(): kind for kind in corpus_types}
     renamed = {kind: rules.get(kind, kind) for kind in model_types}
-    return {kind: spellings.get(new.casefold(), new) for kind, new in renamed.items()}
+    spellings = spelt_as(corpus_types, renamed.values())
+    synonyms = {usual_name(kind): kind for kind in corpus_types if kind not in spellings.values()}
+    return {kind: spellings.get(new) or synonyms.get(usual_name(new), new) for kind, new in renamed.items()}
+
+
+def _judged(sentence: Sentence, tags: list[str]) -> list[str]:
+    """Without the answers that are neither right nor wrong, since nobody marked such names there."""
+    spans = [
+        (start, end, kind)
+        for start, end, kind in tags_to_spans(tags)
+        if set(sentence.tags[0][start:end]) != {OUTSIDE}
+        or not any(own.start <= start < own.end and kind in own.types for own in sentence.unmarked)
+    ]
+    return spans_to_tags(spans, len(tags))
 
 
 def _outcomes(corpus: Corpus, answers: Corpus) -> Iterator[Outcome]:

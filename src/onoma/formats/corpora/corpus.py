@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora.levels import pad_levels, spans_to_levels
+from onoma.labels import matching_rules
 from onoma.text.tags import OUTSIDE, tags_to_spans
 
 
@@ -29,6 +30,8 @@ class Sentence:
     """Every column of a column file before its labels, for CRF++ templates."""
     starts_document: bool = False
     unmarked: tuple[Unmarked, ...] = ()
+    is_corrected: bool = False
+    """Whether it has the form of a tagger's answers, so that a name that it lacks may have been removed."""
 
 
 @dataclass
@@ -80,8 +83,12 @@ class Corpus:
     def relabel(self, mapping: Mapping[str, str]) -> "Corpus":
         """A copy with types renamed or merged, or dropped by mapping them to "" or "O".
 
-        Neighbouring spans stay apart. A name inside a dropped one moves out a level.
+        A rule may name its type in any letter case. Neighbouring spans stay apart. A name inside a dropped
+        one moves out a level.
         """
+        open_types = {own.types for sentence in self.sentences for own in sentence.unmarked}
+        mapping = matching_rules(mapping, sorted(set(self.types()).union(*open_types)))
+        renamed = {types: frozenset(mapping.get(kind, kind) for kind in types) for types in open_types}
         mended = self.mended.copy()
         sentences = []
         for sentence in self.sentences:
@@ -91,6 +98,8 @@ class Corpus:
                 for start, end, old in tags_to_spans(level)
                 if (new := mapping.get(old, old)) not in ("", OUTSIDE)
             ]
-            sentences.append(replace(sentence, tags=spans_to_levels(spans, len(sentence.tokens), mended)))
+            tags = spans_to_levels(spans, len(sentence.tokens), mended)
+            unmarked = tuple(own._replace(types=renamed[own.types]) for own in sentence.unmarked)
+            sentences.append(replace(sentence, tags=tags, unmarked=unmarked))
         pad_levels([sentence.tags for sentence in sentences])
         return Corpus(sentences, mended)

@@ -7,6 +7,13 @@ from onoma.formats.corpora.alignment import CharacterSpan
 from onoma.text.tokens import tokenise
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+# Label Studio's quotes lose runs of spaces, spell a line end as a backslash and n, and may halve an emoji.
+_NOT_QUOTED = re.compile(r"\s|\\n|[\ud800-\udfff\U00010000-\U0010ffff]")
+
+
+def is_quoted(name: str, quote: str | None) -> bool:
+    """Whether the text at a span's offsets is the text that the span gives for itself, if it gives any."""
+    return quote is None or _NOT_QUOTED.sub("", name) == _NOT_QUOTED.sub("", quote)
 
 
 def from_utf16(text: str, spans: list[CharacterSpan]) -> list[CharacterSpan] | None:

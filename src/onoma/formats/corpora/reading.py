@@ -9,6 +9,8 @@ from pathlib import Path
 from onoma.errors import InputError
 from onoma.formats.corpora.columns import read_column_file
 from onoma.formats.corpora.corpus import Corpus
+from onoma.formats.corpora.doc_bin import read_doc_bin
+from onoma.formats.corpora.label_studio import read_label_studio
 from onoma.formats.corpora.labels import case_variants
 from onoma.formats.corpora.levels import pad_levels
 from onoma.formats.corpora.lines import CorpusFile
@@ -20,9 +22,11 @@ _READERS: dict[str, Callable[[CorpusFile], Corpus]] = {
     "columns": read_column_file,
     "ssf": read_ssf,
     "jsonl": read_span_lines,
+    "label-studio": read_label_studio,
 }
-FORMATS = tuple(_READERS)
+FORMATS = (*_READERS, "spacy")
 _JSON_START = re.compile(r'\s*+\[?\s*\{\s*"[^"]*"\s*:')
+_TASK = re.compile(r'"(annotations|completions)"\s*:\s*\[\s*\{[^[\]]*"result"\s*:\s*\[')
 _OPENING_LINES = 200
 _TITLE_LINES = 10
 _CELL_END = re.compile(r"[,;|\t:{]")
@@ -32,13 +36,22 @@ _FOR_NAMES = "a table of names and types is for `onoma train names`, `evaluate n
 def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
     """Read plain or gzipped files, or "-", as one corpus.
 
-    `format` is one of `FORMATS`; without it, each file's content decides.
+    `format` is one of `FORMATS`; without it, each file's content decides, or its extension .spacy.
     """
+    corpus = Corpus([])
+    for part in read_corpora(*paths, encoding=encoding, format=format):
+        corpus.sentences += part.sentences
+        corpus.mended += part.mended
+    return corpus
+
+
+def read_corpora(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> list[Corpus]:
+    """A corpus for each file, all with the same levels and the same spelling of each type."""
     if not paths:
         raise InputError("no corpus file was given")
-    if format is not None and format not in _READERS:
+    if format is not None and format not in FORMATS:
         raise InputError(f"unknown corpus format {format!r}: choose from {', '.join(FORMATS)}")
-    corpus = Corpus([])
+    parts = []
     for path in paths:
         part = _read_file(path, encoding, format)
         if not part.sentences:
@@ -46,14 +59,17 @@ def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None 
         # Marked here, so that documents survive being joined with those of other files.
         for document in list(part.documents()):
             document[0].starts_document = True
-        corpus.sentences += part.sentences
-        corpus.mended += part.mended
-    pad_levels([sentence.tags for sentence in corpus.sentences])
-    return _merge_case_variants(corpus)
+        parts.append(part)
+    parts = _merge_case_variants(parts)
+    pad_levels([sentence.tags for part in parts for sentence in part.sentences])
+    return parts
 
 
 def _read_file(path: str | Path, encoding: str, format: str | None) -> Corpus:
-    if Path(path).suffix.lower() in (".xlsx", ".parquet"):
+    suffix = Path(path).suffix.lower()
+    if format == "spacy" or (format is None and suffix == ".spacy"):
+        return read_doc_bin(path)
+    if suffix in (".xlsx", ".parquet"):
         raise InputError(f"{path}: a corpus must be a text file; {_FOR_NAMES}")
     file = CorpusFile.read(path, encoding)
     try:
@@ -72,15 +88,23 @@ def _has_name_and_type(line: str) -> bool:
 
 def _recognise(file: CorpusFile) -> str:
     opening = file.opening(_OPENING_LINES)
-    if _JSON_START.match("\n".join(opening)):
-        return "jsonl"
+    if start := _JSON_START.match(text := "\n".join(opening)):
+        return "label-studio" if start[0].lstrip().startswith("[") or _TASK.search(text) else "jsonl"
     return "ssf" if any(map(SENTENCE_START.match, opening)) else "columns"
 
 
-def _merge_case_variants(corpus: Corpus) -> Corpus:
+def _merge_case_variants(parts: list[Corpus]) -> list[Corpus]:
+    counts = list(map(_type_counts, parts))
+    variants = case_variants(sum(counts, Counter()))
+    merged = []
+    for part, own in zip(parts, counts, strict=True):
+        rules = {variant: usual for variant, usual in variants.items() if variant in own}
+        for variant, usual in rules.items():
+            part.mended[f"names of type {variant} read as {usual}"] += own[variant]
+        merged.append(part.relabel(rules) if rules else part)
+    return merged
+
+
+def _type_counts(corpus: Corpus) -> Counter[str]:
     tags = Counter(chain.from_iterable(level for sentence in corpus.sentences for level in sentence.tags))
-    types = {tag[2:]: count for tag, count in tags.items() if tag.startswith("B-")}
-    variants = case_variants(types)
-    for variant, usual in variants.items():
-        corpus.mended[f"names of type {variant} read as {usual}"] += types[variant]
-    return corpus.relabel(variants) if variants else corpus
+    return Counter({tag[2:]: count for tag, count in tags.items() if tag.startswith("B-")})

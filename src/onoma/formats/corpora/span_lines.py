@@ -1,4 +1,4 @@
-"""JSON Lines with spans of characters, as Doccano, Prodigy and spaCy write them."""
+"""JSON Lines with spans of characters, as Doccano, Prodigy, spaCy and `onoma tag` write them."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from onoma.errors import InputError
 from onoma.formats.corpora.alignment import Bounds, CharacterSpan, align
 from onoma.formats.corpora.corpus import Corpus
 from onoma.formats.corpora.lines import CorpusFile
-from onoma.formats.corpora.offsets import counts_utf16, from_utf16
+from onoma.formats.corpora.offsets import counts_utf16, from_utf16, is_quoted
 
 _SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
 _OTHER_KEYS = ("tokens", "meta")
@@ -24,13 +24,15 @@ class _Document(NamedTuple):
     tokens: list[Bounds] | None
     is_like_doccano: bool
     shows_utf16: bool | None
+    answers: list[dict[str, Any]] | None
+    """Its spans as they were written, if they are in the form of onoma's own."""
 
 
 def read_span_lines(file: CorpusFile) -> Corpus:
     corpus = Corpus([])
     documents = list(_documents(file, corpus.mended))
     shown = Counter(document.shows_utf16 for document in documents)
-    for line, text, spans, tokens, is_like_doccano, is_utf16 in documents:
+    for line, text, spans, tokens, is_like_doccano, is_utf16, answers in documents:
         # Each text decides for itself if it can: Doccano passes on imported offsets as they were.
         if is_utf16 is None:
             is_utf16 = is_like_doccano if shown[True] == shown[False] else shown[True] > shown[False]
@@ -41,7 +43,15 @@ def read_span_lines(file: CorpusFile) -> Corpus:
             if end > len(text):
                 problem = f"the span {start}-{end} is not within the text's {len(text)} characters"
                 raise file.error(line, problem)
-        corpus.sentences += align(text, spans, tokens, corpus.mended)
+        for (start, end, _), answer in zip(spans, answers or (), strict=False):
+            if isinstance(quote := answer.get("text"), str) and not is_quoted(text[start:end], quote):
+                problem = (
+                    f"the span {start}-{end} is {text[start:end][:60]!r}, but its text is {quote[:60]!r}"
+                )
+                raise file.error(line, problem)
+        for sentence in align(text, spans, tokens, corpus.mended):
+            sentence.is_corrected = answers is not None
+            corpus.sentences.append(sentence)
     return corpus
 
 
@@ -65,9 +75,17 @@ def _documents(file: CorpusFile, mended: Counter[str]) -> Iterator[_Document]:
         has_text = True
         is_like_doccano = "id" in record and not ("spans" in record or "ents" in record)
         shows_utf16 = counts_utf16(text, spans) if tokens is None else False
-        yield _Document(index, text, spans, tokens, is_like_doccano, shows_utf16)
+        yield _Document(
+            index, text, spans, tokens, is_like_doccano, shows_utf16, _answers(record, len(spans))
+        )
     if has_text and not has_span_key:
         raise InputError(f"{file.name}: no line has a list of spans under any of {', '.join(_SPAN_KEYS)}")
+
+
+def _answers(record: dict[str, Any], count: int) -> list[dict[str, Any]] | None:
+    listed = record.get("spans")
+    is_own = isinstance(listed, list) and all(isinstance(own, dict) and "label" not in own for own in listed)
+    return listed if is_own and len(record["spans"]) == count else None
 
 
 def _record(line: str) -> dict[str, Any]:

@@ -41,6 +41,8 @@ class Design(NamedTuple):
     learns_transitions: bool = True
     dropped_together: Sequence[Collection[tuple[str, int]]] = ()
     """Groups of parts. In training, a token sometimes loses every feature with a part of one group."""
+    tied: Sequence[int] = (0,)
+    """O, and any labels whose scores rise and fall with it, so that training never chooses among them."""
 
     @property
     def columns(self) -> set[str]:
@@ -56,10 +58,12 @@ class Labelled(NamedTuple):
     chain_starts: NDArray[np.int64]
     chain_lengths: NDArray[np.int64]
     is_hard: NDArray[np.bool_]
-    label_sets: NDArray[np.uint8] | None = None
+    label_sets: NDArray[np.uint8]
     """A label past the last stands for a row of these, any of whose labels may be the right one."""
     vectors: Callable[[], NDArray[np.float32]] | None = None
     """Works out a vector for each token, which the CRF reads beside the features."""
+    fixed_scores: Callable[[NDArray[np.float32] | None], NDArray[np.float32]] | None = None
+    """Works out, given those vectors, the scores to which the CRF learns to add."""
 
 
 Shards = Sequence[Callable[[], Labelled]]

@@ -51,8 +51,8 @@ class Tally:
         table, self._table, self._taken = self._table, np.zeros(1, ENTRY), 0
         return np.asarray(table[table["key"] > 0])
 
-    def choose(self, *, fewest: int, full_from: float) -> "FeatureList":
-        """A feature gets a weight for outcome 0 and for each that it was seen with. This empties the tally.
+    def choose(self, *, fewest: int, full_from: float, always: Sequence[int] = (0,)) -> "FeatureList":
+        """A feature gets weights for `always` and the outcomes that it was seen with. This empties the tally.
 
         It must be seen `fewest` times, or more if only ever with outcome 0. Seen with other outcomes
         `full_from` times, it gets every weight. Both are raised if there would be over MOST_WEIGHTS.
@@ -68,14 +68,14 @@ class Tally:
         while True:
             is_kept = (totals >= fewest) & ((in_names > 0) | (totals >= fewest * _PLAIN_FACTOR))
             is_full = is_kept & (in_names >= full_from)
-            if np.where(is_full, width, sizes + 1)[is_kept].sum(dtype=float) <= MOST_WEIGHTS:
+            if np.where(is_full, width, sizes + len(always))[is_kept].sum(dtype=float) <= MOST_WEIGHTS:
                 break
             fewest, full_from = fewest + 1, full_from * 1.5
         named = is_named & (is_kept & ~is_full)[owners]
         chosen = np.concatenate(
             [
                 owners[named].astype(np.int64) * width + pairs["outcome"][named],
-                np.flatnonzero(is_kept & ~is_full) * width,
+                (np.flatnonzero(is_kept & ~is_full)[:, None] * width + always).ravel(),
                 (np.flatnonzero(is_full)[:, None] * width + np.arange(width)).ravel(),
             ]
         )
@@ -90,7 +90,7 @@ class FeatureList:
     def __init__(
         self, templates: TemplateSet, keys: NDArray[np.uint64], outcomes: NDArray[np.int32], width: int
     ) -> None:
-        self._keys, self._outcomes = keys, outcomes
+        self.keys, self.outcomes = keys, outcomes
         is_first = _is_first(keys)
         firsts = np.flatnonzero(is_first)
         self._owners = np.cumsum(is_first, dtype=np.int32) - 1
@@ -113,20 +113,20 @@ class FeatureList:
     def keeping(self, kept: NDArray[np.bool_]) -> "FeatureList":
         """These pairs, with their values."""
         features = self.features
-        result = FeatureList(
-            features.templates, self._keys[kept], self._outcomes[kept], features.weights.width
-        )
+        result = FeatureList(features.templates, self.keys[kept], self.outcomes[kept], features.weights.width)
         result.features.values[result.places] = features.values[self.places[kept]]
         return result
 
-    def finished(self) -> Features:
+    def finished(self, *, with_keys: bool = False) -> Features:
         """With the values rounded as in a file, and without those that are 0."""
         values = self.features.values
         values[:] = np.rint(values / STEP).clip(-32767, 32767) * np.float32(STEP)
         kept = values[self.places] != 0
         # A full row is quicker to add than one with gaps.
         kept |= (np.bincount(self._owners, kept) > self.features.weights.width / 2)[self._owners]
-        return self.keeping(kept).features
+        finished = self.keeping(kept)
+        finished.features.keys = np.unique(finished.keys) if with_keys else None
+        return finished.features
 
 
 def _is_first(keys: NDArray[np.uint64]) -> NDArray[np.bool_]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma.errors import InputError
 from onoma.text.tags import OUTSIDE, TokenSpan
 
 MAX_TYPES = 250
@@ -14,8 +15,9 @@ class Scheme:
     """Label 0 is O. Then come every type's S, its B, its I and its E: what may open a sentence is one run."""
 
     def __init__(self, types: Sequence[str]) -> None:
-        self.types = list(types)
-        count = len(types)
+        self.types, count = list(types), len(types)
+        if count > MAX_TYPES:
+            raise InputError(f"there are {count:,} types and the limit is {MAX_TYPES}: merge some with --map")
         self.single, self.begin, self.inside, self.end = (1 + count * np.arange(4)).tolist()
         self.size = 1 + 4 * count
         labels = np.arange(self.size)

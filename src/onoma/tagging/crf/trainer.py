@@ -30,9 +30,13 @@ class Prepared(NamedTuple):
 
     @classmethod
     def of(cls, crf: Crf, data: Labelled) -> "Prepared":
-        sequences = crf.sequences(data.columns, data.lengths, data.vectors() if data.vectors else None)
-        sets = np.zeros((0, crf.scheme.size), np.uint8) if data.label_sets is None else data.label_sets
-        return cls(sequences, data.labels, sets, data.chain_starts, data.chain_lengths, data.is_hard)
+        vectors = data.vectors() if data.vectors else None
+        sequences = crf.sequences(data.columns, data.lengths, None if crf.vector_weights is None else vectors)
+        if data.fixed_scores:
+            sequences = sequences._replace(fixed_scores=data.fixed_scores(vectors))
+        return cls(
+            sequences, data.labels, data.label_sets, data.chain_starts, data.chain_lengths, data.is_hard
+        )
 
 
 class _Gradient(NamedTuple):
@@ -62,6 +66,9 @@ class Trainer:
         self._group_chances = np.array(
             [0, *[settings.group_dropout] * len(design.dropped_together)], np.float32
         )
+        self._tied = np.array(design.tied)
+        tied_pairs = crf.scheme.numbers[np.ix_(self._tied, self._tied)]
+        self._fixed_transitions = tied_pairs[tied_pairs >= 0] if len(self._tied) > 1 else []
         per_step = max(tokens // _FEWEST_STEPS, 64)
         self.parts = int(np.clip(per_step // _TOKENS_PER_PART // 2 * 2, 2, MOST_PARTS))
         self._tokens_per_step = min(per_step, self.parts * _TOKENS_PER_PART)
@@ -97,6 +104,7 @@ class Trainer:
         self._states.step(self._rate, settings.damping)
         self._edges.step(self._rate, settings.damping)
         if self._design.learns_transitions:
+            by_transitions[self._fixed_transitions] = 0
             crf.transitions -= self._change(by_transitions, self._transition_squares, self._rate)
         if crf.vector_weights is not None:
             change = self._change(by_vector_weights, self._vector_squares, settings.vector_rate)
@@ -119,10 +127,13 @@ class Trainer:
             is_dropped = np.random.default_rng(seed).random(len(chains)) < settings.vector_dropout
             vectors = whole.vectors.take(tokens, axis=0)
             vectors[np.repeat(is_dropped, lengths)] = 0
-        sequences = Sequences(rows, whole.edge_rows[tokens], lengths, vectors)
+        fixed = None if whole.fixed_scores is None else whole.fixed_scores[tokens]
+        sequences = Sequences(rows, whole.edge_rows[tokens], lengths, vectors, fixed)
         miss_costs = np.where(shard.is_hard[tokens], settings.hard_miss_cost, settings.miss_cost)
         _, by_states, by_edges, by_transitions = self._crf.lattice(sequences).gradient(
             shard.labels[tokens], shard.label_sets, miss_costs.astype(np.float32), settings.error_cost
         )
+        if len(self._tied) > 1:
+            by_states[:, self._tied] = by_states[:, self._tied].sum(axis=1, keepdims=True)
         by_vector_weights = None if vectors is None else vectors.T @ by_states
         return _Gradient(sequences, by_states, by_edges, by_transitions, by_vector_weights)

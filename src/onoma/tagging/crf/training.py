@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,21 +20,37 @@ KEPT_SHARDS = 6  # of each text; the others are prepared again in every epoch
 Arrays = list[NDArray[np.float32]]
 
 
+class Run(NamedTuple):
+    """How training is run. Of these, only the seed changes the result."""
+
+    seed: int
+    threads: int | None
+    report: Report
+    stage: str = "Training"
+
+
 def train_crf(
-    scheme: Scheme,
+    scheme: Scheme, design: Design, shards: Shards, dev: Shards, settings: Settings, run: Run
+) -> Crf:
+    state_list, edge_list, tokens, has_vectors = observe(scheme, design, shards, settings, run.report)
+    crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
+    crf.vector_weights = np.zeros(vector_shape(scheme), np.float32) if has_vectors else None
+    state_list = descend(crf, state_list, tokens, design, shards, dev, settings, run)
+    return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
+
+
+def descend(
+    crf: Crf,
+    state_list: FeatureList,
+    tokens: int,
     design: Design,
     shards: Shards,
     dev: Shards,
     settings: Settings,
-    *,
-    seed: int,
-    threads: int | None,
-    report: Report,
-    stage: str = "Training",
-) -> Crf:
-    state_list, edge_list, tokens, has_vectors = _observe(scheme, design, shards, settings, report)
-    crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
-    crf.vector_weights = np.zeros(vector_shape(scheme), np.float32) if has_vectors else None
+    run: Run,
+) -> FeatureList:
+    """Change the CRF's weights in place. Gives its states' features, which may have been pruned."""
+    seed, threads, report, stage = run
     random = np.random.default_rng(seed)
     trainer = Trainer(crf, design, tokens, settings, random)
     text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
@@ -68,8 +85,7 @@ def train_crf(
                 break
     for values, chosen in zip(_weights(crf), best, strict=True):
         values[:] = chosen * np.float32(settings.tempering)
-    del trainer, text, checks, average, best
-    return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
+    return state_list
 
 
 def _weights(crf: Crf) -> Arrays:
@@ -86,7 +102,7 @@ def _swap(first: Arrays, second: Arrays) -> None:
         one[:], other[:] = other, one.copy()
 
 
-def _observe(
+def observe(
     scheme: Scheme, design: Design, shards: Shards, settings: Settings, report: Report
 ) -> tuple[FeatureList, FeatureList, int, bool]:
     """The features of states and of edges, how many tokens there are, and whether they have vectors."""
@@ -104,7 +120,7 @@ def _observe(
         edges.add(data.columns, data.lengths, pairs)
         count, has_vectors = count + len(tokens), data.vectors is not None
     return (
-        states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size),
+        states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size, always=design.tied),
         edges.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.pairs),
         count,
         has_vectors,

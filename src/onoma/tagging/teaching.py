@@ -1,0 +1,142 @@
+"""Teaching a tagger a domain, a language, new labels or a few corrections, on top of all that it knows.
+
+Each level is taught twice. First the tagger's own templates learn what holds in general. Then what is still
+wrong is learnt by heart, so that even one correction takes effect, and changes little else.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from onoma.formats.corpora import Corpus
+from onoma.tagging import feature_sets
+from onoma.tagging.annotated import Annotated, documents_of, varied
+from onoma.tagging.crf.design import Design, Settings, is_unmarked
+from onoma.tagging.crf.model import Crf
+from onoma.tagging.crf.scheme import Scheme
+from onoma.tagging.crf.teaching import extended, teach_crf
+from onoma.tagging.crf.training import Run, train_crf
+from onoma.tagging.model import TaggerModel
+from onoma.tagging.training import RECASED_SHARE, calibrated, dev_shards, level_of, shards_of, types_by_level
+from onoma.tagging.type_matching import Matched
+
+# With `fewest=0`, a feature that is seen once outside any name is kept: it may be a name to unlearn.
+_GENERAL = Settings(
+    damping=4,
+    vector_rate=0.04,
+    group_dropout=0.3,
+    vector_dropout=0.3,
+    error_cost=3,
+    miss_cost=0.4,
+    hard_miss_cost=1.5,
+    tempering=0.5,
+    fewest=0,
+)
+_CORRECTIONS = Settings(
+    epochs=10,
+    rate=0.08,
+    dropout=0,
+    vector_rate=0,
+    miss_cost=0,
+    hard_miss_cost=0,
+    tempering=1,
+    fewest=0,
+    full_from=0,
+)
+# A corpus has slips and names that depend on their context, so it is learnt less firmly.
+_BY_HEART = replace(_CORRECTIONS, rate=0.04, error_cost=0.5)
+# Weights that fit a little text best are worse elsewhere than the old ones, and a mix beats both. These
+# are the greatest share of the new weights, and the number of examples that earns half of it.
+_SHARE_FOR_OLD_TYPES = (0.6, 250)
+_SHARE_FOR_NEW_TYPES = (0.7, 10)
+_FEW_SENTENCES = 50
+
+
+def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: int, run: Run) -> TaggerModel:
+    corpus, random = matched.corpus, Random(run.seed)
+    levels = types_by_level(corpus.sentences) or [[]]
+    examples = _count_examples(corpus)
+    starts = [
+        _extended(crf, matched, levels[depth : depth + 1], examples) for depth, crf in enumerate(model.crfs)
+    ]
+    schemes = [*(crf.scheme for crf in starts), *map(Scheme, levels[len(starts) :])]
+    outer_design, documents = _general_design(starts[0]), list(documents_of(corpus))
+    random.shuffle(documents)
+    recased_share = RECASED_SHARE if "mode" in outer_design.columns else 0
+    text = shards_of(varied(documents, recased_share, random), schemes)
+    as_given, checks = shards_of(documents, schemes), dev_shards(dev, schemes)
+    for shard in as_given:
+        _rule_out_wrong_names(shard, replace(model, crfs=starts[:1], hidden=[]))
+    is_few = len(corpus.sentences) < _FEW_SENTENCES
+    is_corrections = is_few or all(sentence.is_corrected for sentence in corpus.sentences)
+    firmness = _CORRECTIONS if is_corrections else _BY_HEART
+    crfs: list[Crf] = []
+    with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
+        for depth, scheme in enumerate(schemes):
+            level = partial(level_of, outer=crfs, maker=model.maker, encoder=model.encoder)
+            if depth >= len(starts):
+                design = feature_sets.inner_design(outer_design)
+                shards, dev_text = (level(own, columns=design.columns) for own in (text, checks))
+                crfs.append(train_crf(scheme, design, shards, dev_text, Settings(epochs=epochs), run))
+                continue
+            crf, tied = starts[depth], _tied_labels(scheme, corpus)
+            if depth < len(levels):
+                general = _general_design(crf)._replace(tied=tied)
+                by_heart = feature_sets.by_heart_design(of_corrections=is_corrections)
+                columns = crf.columns | by_heart.columns
+                shards, dev_text, exact = (level(own, columns=columns) for own in (text, checks, as_given))
+                shares = _shares(scheme, matched.names.values(), examples)
+                crf = teach_crf(crf, general, shards, dev_text, replace(_GENERAL, epochs=epochs), shares, run)
+                crf = teach_crf(crf, by_heart, exact, [], firmness, np.ones_like(shares), run)
+            crfs.append(crf)
+    hidden = {matched.names.get(kind, kind) for kind in model.hidden}.difference(corpus.types())
+    return calibrated(replace(model, crfs=crfs, hidden=sorted(hidden), people=matched.people), checks)
+
+
+def _extended(crf: Crf, matched: Matched, own_level: Sequence[Sequence[str]], examples: int) -> Crf:
+    """With the types that the text has at its level, if the text has that level."""
+    numbers = {kind: number for number, kind in enumerate(crf.scheme.types)}
+    types = [matched.names[kind] for kind in numbers]
+    new = [kind for level in own_level for kind in level if kind not in types]
+    parents = [numbers.get(matched.parents.get(kind, "")) for kind in new]
+    # A few examples cannot show all the words that a new type is not, so it starts further behind.
+    return extended(crf, types + new, parents, handicap=0.5 + 10 / (examples + 5))
+
+
+def _general_design(crf: Crf) -> Design:
+    first_trained = crf.inherited.features if crf.inherited else crf.states
+    return feature_sets.teaching_design(first_trained.templates.templates)
+
+
+def _tied_labels(scheme: Scheme, corpus: Corpus) -> list[int]:
+    """O, and the labels of the types that no sentence marks."""
+    types = set(scheme.types).difference(corpus.types())
+    for sentence in corpus.sentences:
+        whole = (own.types for own in sentence.unmarked if own.end - own.start == len(sentence.tokens))
+        types &= set().union(*whole)
+    return np.flatnonzero(scheme.labels_of(types)).tolist()
+
+
+def _rule_out_wrong_names(shard: Annotated, model: TaggerModel) -> None:
+    """A name that the text denies is to become no name, and not one of a type that the text leaves out."""
+    _, (level,) = model.levels(shard.tokens, inner=False, with_confidence=False)
+    labels, label_sets = shard.partial[0]
+    is_open = labels >= level.scheme.size
+    labels[is_open & ~is_unmarked(level.labels, labels, label_sets)] = 0
+
+
+def _count_examples(corpus: Corpus) -> int:
+    names = sum(tag.startswith("B-") for sentence in corpus.sentences for tag in sentence.tags[0])
+    return max(names, len(corpus.sentences))
+
+
+def _shares(scheme: Scheme, old_types: Collection[str], examples: int) -> NDArray[np.float32]:
+    old, new = (
+        most * examples / (examples + half) for most, half in (_SHARE_FOR_OLD_TYPES, _SHARE_FOR_NEW_TYPES)
+    )
+    return np.where(scheme.labels_of(old_types), old, new).astype(np.float32)
