@@ -21,6 +21,8 @@ _CORPORA = [
     '{"text": "Anna Berg left Oslo.", "label": [[0, 9, "PER"], [5, 9, "X"]]}\n',
     '{"text": "To Gent", "spans": [{"start": 3, "end": 7, "label": "LOC"}], '
     '"tokens": [{"start": 3, "end": 7}]}\n',
+    '[{"id": 1, "data": {"text": "To Gent"}, "annotations": [{"result": [{"value": '
+    '{"start": 3, "end": 7, "text": "Gent", "labels": ["LOC"]}}]}]}]',
 ]
 _TABLES = [
     'sep=;\r\nPayees\r\n\r\nid; Name \r\n1;"Berg; ""A""\nB"\r\n2;Oslo\r\n',

@@ -74,6 +74,22 @@ def corpora():
     for path in ("dev.conll", "test.conll", "corpus.conll", "train.conll.gz", "conll2002-es/test.conll.gz"):
         put(path, conll)
     put("more.jsonl", json.dumps({"text": ARTICLE, "label": [[0, 13, "PER"], [23, 27, "LOCderiv"]]}))
+    frames = [
+        "She was given {} twice a day.",
+        "Dr. Marsh prescribed {} in Boston.",
+        "The dose of {} was high.",
+    ]
+    drugs = [
+        (frame.format(drug), frame.index("{"), frame.index("{") + len(drug))
+        for frame, drug in product(
+            frames, ["aspirin", "warfarin", "insulin", "metformin", "naproxen", "morphine"]
+        )
+    ]
+    put(
+        "drugs.jsonl",
+        "\n".join(json.dumps({"text": text, "label": [[*at, "DRUG"]]}) for text, *at in drugs * 3),
+    )
+    put("export.json", json.dumps([{"text": ARTICLE, "label": [{"start": 0, "end": 13, "labels": ["PER"]}]}]))
     Tagger(FEATURES, epochs=4, threads=1).fit("train.conll").save("my.model")
 
 

@@ -49,7 +49,14 @@ def harvest_these_records(terminal, records):
     assert rows == [("Acme Savings", "BANK"), ("Acme Sparkasse", "BANK")]
 
 
+def read_this_corpus(terminal, line):
+    (terminal.folder / "line.jsonl").write_text(line, "utf-8")
+    (sentence,) = onoma.read_corpus(terminal.folder / "line.jsonl").sentences
+    assert dict(zip(sentence.tags[0], sentence.tokens, strict=True))["B-DRUG"] == "aspirin"
+
+
 DATA = {
+    ("docs/how-to/teach-the-tagger.md", "json"): read_this_corpus,
     ("docs/harvest.md", "toml"): harvest_with_these_types,
     ("docs/harvest.md", "json"): harvest_these_records,
 }

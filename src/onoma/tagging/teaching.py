@@ -39,7 +39,8 @@ _GENERAL = Settings(
 )
 _CORRECTIONS = Settings(
     epochs=10,
-    rate=0.08,
+    rate=0.1,
+    error_cost=3,
     dropout=0,
     vector_rate=0,
     miss_cost=0,
