@@ -1,12 +1,11 @@
 """What `--adapt`, `onoma profile` and `--review` do on columns of names.
 
-python benchmarks/columns.py NAMES [--model MODEL]
+python benchmarks/columns.py SHARED [--model MODEL]
 
-NAMES is SHARED/data/lists/dev.parquet, or any table with the columns name, type and source. Each source is
-one column, and a type may be coarse. The columns that hold no names are made up here.
+Names of your own may stand for SHARED. Each value of their `source` is one column, or else each type is. A
+type may be coarse. The columns that hold no names are made up here.
 """
 
-import argparse
 import datetime
 import tempfile
 import uuid
@@ -16,10 +15,10 @@ from random import Random
 
 import numpy as np
 import polars as pl
+from inputs import parser_with_data
 from measuring import ONOMA, print_table, run_measured
 
 from onoma import NameClassifier
-from onoma.formats.tables import read_columns
 from onoma.formats.tables.sampling import ColumnSample
 from onoma.labels import OTHER, coarse
 from onoma.names.profiling import profile_column
@@ -187,12 +186,11 @@ def costs(names, model_path, rows=5_000_000):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", type=Path)
+    parser = parser_with_data(__doc__, "labelled names")
     parser.add_argument("--model", type=Path, help="by default, the shipped one")
     parser.add_argument("--costs", action="store_true", help="also time the commands on a large file")
     arguments = parser.parse_args()
-    names = read_columns(arguments.names, ["name", "type", "source"]).drop("line").drop_nulls()
+    names = arguments.data.lists()
     model, lists = NameClassifier.load(arguments.model), names.partition_by("source")
     for measure in (adapting, profiling, reviewing):
         measure(model, lists)

@@ -1,10 +1,13 @@
-"""Time and memory at a usual size and at ten times it: python benchmarks/growth.py SHARED"""
+"""Time and memory at a usual size and at ten times it: python benchmarks/growth.py SHARED
 
-import argparse
+Names or a corpus of your own may stand for SHARED, for the jobs that read that kind of file.
+"""
+
 import tempfile
 from pathlib import Path
 
 import polars as pl
+from inputs import parser_with_data
 from measuring import ONOMA, print_table, run_measured
 
 from onoma import read_corpus
@@ -61,12 +64,15 @@ def corpus_file(sentences, tokens, path):
     return path
 
 
-def jobs(shared, folder):
-    """Each job's title, usual size and command for a size."""
-    names = pl.read_parquet(shared / "data/names/train.parquet", columns=["name", "type", "lang", "entity"])
-    corpus = read_corpus(*(shared / "data/corpora" / name / "train.conll.gz" for name in CORPORA))
-    others = dict.fromkeys(set(corpus.types()) - {"PER", "ORG", "LOC", "MISC"}, "")
-    sentences, source, model = corpus.relabel(others).sentences, folder / "input", folder / "model"
+def read_sentences(data):
+    corpus = read_corpus(*(data.corpus(name, "train") for name in data.corpora(*CORPORA)))
+    others = () if data.is_own else set(corpus.types()) - {"PER", "ORG", "LOC", "MISC"}
+    return corpus.relabel(dict.fromkeys(others, "")).sentences
+
+
+def jobs(names, sentences, folder):
+    """Each job's title, unit, usual size and command for a size."""
+    source, model = folder / "input", folder / "model"
     tag = ["tag", "--format", "jsonl", "-i"]
     return {
         "classify": (
@@ -133,14 +139,19 @@ def jobs(shared, folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
+    parser = parser_with_data(__doc__, "labelled names or text")
     parser.add_argument("--only", action="append", help="a job, such as tag-text; may be repeated")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the usual sizes")
     arguments = parser.parse_args()
+    data = arguments.data
+    names = pl.read_parquet(data.names("train")).drop("source") if data.has_names() else None
+    sentences = None if data.is_own and data.has_names() else read_sentences(data)
     with tempfile.TemporaryDirectory() as folder:
         rows = []
-        for key, (title, unit, size, command) in jobs(arguments.shared, Path(folder)).items():
-            if key in (arguments.only or [key]):
+        for key, (title, unit, size, command) in jobs(names, sentences, Path(folder)).items():
+            has_input = (sentences if unit == "tokens" else names) is not None
+            if has_input and key in (arguments.only or [key]):
+                size = round(size * arguments.scale)
                 costs = [run_measured(ONOMA, *command(size * factor)) for factor in (1, 10)]
                 rows.append([title, f"{size:,} {unit}", *costs])
     print_table(["Job", "Usual size", "At that size", "At ten times it"], rows)

@@ -1,19 +1,19 @@
 """How much of people's names `onoma mask` hides, and how much of what it hides is people's names.
 
 python benchmarks/masking.py SHARED [--split dev]
-python benchmarks/masking.py CORPUS
+
+A corpus of your own may stand for SHARED.
 
 Each document's tokens are joined by spaces and masked as raw text. Where a corpus marks no documents, each
 sentence is one. Tokens without a letter do not count, and one counts as hidden only if all its letters are.
 """
 
-import argparse
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
+from inputs import parser_with_data
 from measuring import print_table
-from tagger import CORPORA, split
+from tagger import CORPORA
 
 from onoma import Masker, read_corpus, tag
 from onoma.entities.name_words import is_person
@@ -63,16 +63,14 @@ def row(name, people, hidden, both, by_tag):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", type=Path, help="SHARED, or a corpus of your own")
-    parser.add_argument("--split", default="test")
+    parser = parser_with_data(__doc__, "labelled text")
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
     arguments = parser.parse_args()
-    paths = {arguments.source.name: arguments.source}
-    if (shared := arguments.source).is_dir():
-        folders = ["worldwide-en", CORPORA["en"], *(own for own in CORPORA.values() if own != CORPORA["en"])]
-        paths = {folder: split(shared, folder, arguments.split) for folder in folders}
+    data = arguments.data
+    folders = data.corpora(*dict.fromkeys(["worldwide-en", CORPORA["en"], *CORPORA.values()]))
+    paths = {folder: data.test_corpus(folder, arguments.split) for folder in folders}
     results = {name: measure(read_corpus(path)) for name, path in paths.items() if path}
-    if shared.is_dir():
+    if not data.is_own:
         results = {"English, the next two together": sum(results[own] for own in folders[:2]), **results}
     header = ["Corpus", "Words of people's names", "Hidden", "People among the hidden", "Found by `tag`"]
     print_table(header, [row(name, *own) for name, own in results.items()])

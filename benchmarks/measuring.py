@@ -3,7 +3,6 @@
 import argparse
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -47,18 +46,6 @@ def print_table(header, rows):
     for cells in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(map(str, [*cells, *[""] * (len(header) - len(cells))])) + " |")
     print(flush=True)
-
-
-def run_parts(description, *parts):
-    """Those that the command line names, or all. Each gets the shared folder and one for its own files."""
-    by_name = {part.__name__: part for part in parts}
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in arguments.parts or by_name:
-            by_name[name](arguments.shared, Path(scratch))
 
 
 def model_arguments(description):

@@ -2,16 +2,18 @@
 
 python benchmarks/papers_names.py SHARED [--work FOLDER] [--default MODEL] [--folds N] [--sample N] [PART...]
 
-SHARED holds data/names and data/corpora. With --work, a second run carries on where the first stopped.
+With --work, a second run carries on where the first stopped. Names of your own may stand for SHARED in all
+parts but `outside`, and keep all their types and languages.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
+from itertools import groupby
 from pathlib import Path
 
 import polars as pl
+from inputs import chosen_parts, parser_with_data
 from measuring import ONOMA, print_table, run_measured
 
 from onoma.evaluation.names.display import unexcluded
@@ -44,21 +46,26 @@ def rates(row, keys):
 def paper_slice(split):
     path = options.work / f"slice-{split}.parquet"
     if not path.exists():
-        rows = pl.read_parquet(options.shared / f"data/names/{split}.parquet")
+        rows = pl.read_parquet(options.data.names(split))
         is_long = pl.col("name").str.contains(" ") | pl.col("lang").is_in(["zh", "ja"])
         is_theirs = pl.col("type").is_in(TYPES_2019) & pl.col("lang").is_in(LANGUAGES_2019)
-        rows.filter(is_long, is_theirs).write_parquet(path)
+        rows.filter(is_long, is_theirs | options.data.is_own).write_parquet(path)
     return path
+
+
+def limited(option, theirs):
+    """To the paper's types or languages."""
+    return [] if options.data.is_own else [option, ",".join(theirs)]
 
 
 def model(method):
     """The default method has all the training names, and the papers' have the distinct ones of the slice."""
     if method == "fast" and options.default:
         return options.default
-    path, data = options.work / f"{method}.model", options.shared / "data/names"
+    path = options.work / f"{method}.model"
     if not path.exists():
         if method == "fast":
-            source = [data / "train.parquet", "--dev", data / "dev.parquet"]
+            source = [options.data.names("train"), "--dev", options.data.names("dev")]
         else:
             source = [paper_slice("train"), "--deduplicate"]
         cost = run_measured(ONOMA, "train", "names", *source, "--method", method, "-o", path)
@@ -86,7 +93,7 @@ def print_rows(runs, part, key, wanted, keys):
     found = [{row[key]: row for row in unexcluded(run[part])} for run in runs]
     rows = [
         [one, found[0][one]["cases"], *(rates(own[one], keys) for own in found)]
-        for one in wanted
+        for one in (found[0] if options.data.is_own else wanted)
         if one in found[0]
     ]
     print_table([key, "Cases", *(f"{run['method']} {run.get('training', '')}" for run in runs)], rows)
@@ -105,16 +112,9 @@ def print_gains(before, after):
 
 def held_out():
     """Jacquet et al., Tables 4 and 5 and Figure 2, on unseen entities."""
+    types = limited("--types", TYPES_2019)
     runs = [
-        onoma(
-            "evaluate",
-            "names",
-            paper_slice("test"),
-            "--model",
-            model(method),
-            "--types",
-            ",".join(TYPES_2019),
-        )
+        onoma("evaluate", "names", paper_slice("test"), "--model", model(method), *types)
         for method in ("svm-char", "svm-token", "cossim", "fast")
     ]
     print(f"{runs[0]['overall'][0]['cases']:,} cases, {len(runs[0]['languages_averaged'])} languages\n")
@@ -139,7 +139,7 @@ def held_out():
 
 def outside():
     """Jacquet et al., Table 6."""
-    data = options.shared / "data"
+    data = options.data.folder / "data"
     sources = {"bsnlp2017": data / "names/bsnlp2017-benchmark-only.tsv.gz"}
     sources |= {corpus: data / f"corpora/{corpus}/test.conll.gz" for corpus in CORPORA}
     for method, types in (("svm-char", TYPES_2019), ("fast", TYPES_2019), ("fast", TYPES)):
@@ -172,10 +172,10 @@ def outside():
 
 def tokens():
     """Chesney et al., Tables 6 to 8, and their remarks on counts and on digits."""
-    theirs = ["--types", ",".join(TYPES_2017), "--languages", ",".join(LANGUAGES_2017), "--min-cases", 10]
+    theirs = [*limited("--types", TYPES_2017), *limited("--languages", LANGUAGES_2017), "--min-cases", 10]
     result = compare("cossim,svm-token", *theirs)
     print_percentiles(result, SELECTIVE)
-    svms = result["runs"][2:]
+    svms = [run for run in result["runs"] if run["method"] == "svm-token"]
     print_rows(svms, "by_language", "lang", ["ro", "en", "fo", "ar", "ru"], SELECTIVE)
     print_rows(svms, "by_type", "type", ["EVT-NA", "LOC-FA", "ORG-CO", "PRO-EL"], SELECTIVE)
     once = [*theirs, "--training", "independent", "--sample", options.sample]
@@ -194,26 +194,26 @@ def characters():
     """Jacquet et al., Table 4 and Figure 1."""
     result = compare("svm-token,svm-char,nn-char", "--sample", options.sample)
     print_percentiles(result, RANKING)
-    token, _, char, pooled_char, network, _ = result["runs"]
-    for pair in ((token, char), (char, pooled_char), (char, network)):
-        print_gains(*pair)
+    # Names of one language give one run for each method, and others two.
+    token, char, network = (list(own) for _, own in groupby(result["runs"], lambda run: run["method"]))
+    for before, after in ((token[0], char[0]), (char[0], char[-1]), (char[0], network[0])):
+        if before is not after:
+            print_gains(before, after)
 
 
 PARTS = {part.__name__: part for part in (held_out, outside, tokens, protocols, characters)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
+    parser = parser_with_data(__doc__, "labelled names")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
     parser.add_argument("--work", type=Path, help="an existing folder in which to keep models and steps")
     parser.add_argument("--default", type=Path, help="the default method, trained on train and dev alone")
     parser.add_argument("--folds", type=int, default=1, help="the papers have 10; default: 1")
     parser.add_argument("--sample", type=int, default=200_000, help="rows in the sampled experiments")
     options = parser.parse_intermixed_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"unknown part {unknown.pop()}")
+    parts = chosen_parts(parser, options, PARTS.values(), shared_only=[outside])
     with tempfile.TemporaryDirectory() as scratch:
         options.work = options.work or Path(scratch)
-        for name in options.parts or PARTS:
-            print(f"## {PARTS[name].__doc__}\n", flush=True)
-            PARTS[name]()
+        for part in parts:
+            print(f"## {part.__doc__}\n", flush=True)
+            part()

@@ -2,15 +2,15 @@
 
 python benchmarks/papers_tagger.py SHARED [--folds N] [--sample N] [--epochs N] [--work FOLDER] [CORPUS...]
 
-SHARED holds data/corpora. Each corpus's splits are pooled. With --work, a second run carries on where the
-first stopped.
+A corpus of your own may stand for SHARED. Each corpus's splits are pooled. With --work, a second run carries
+on where the first stopped.
 """
 
-import argparse
 import json
 import subprocess
 from pathlib import Path
 
+from inputs import parser_with_data
 from measuring import ONOMA, print_table
 
 from onoma.evaluation.report.table import percent
@@ -48,8 +48,7 @@ def compare(corpus, options):
 
 
 def run(corpus, options, *choices):
-    folder = options.shared / "data/corpora" / corpus
-    files = [file for split in ("train", "dev", "test") for file in folder.glob(f"{split}.*")]
+    files = options.data.whole_corpus(corpus)
     command = [ONOMA, "compare", "tagger", *files, "--protocol", "papers", "--json", *choices]
     command += [f"--{name}={value}" for name in PASSED_ON if (value := getattr(options, name)) is not None]
     if corpus == "germeval2014-de":
@@ -61,9 +60,11 @@ def run(corpus, options, *choices):
 
 
 def row(corpus, result):
-    ours, theirs = [own["f1"] for own in result["runs"]], PAPER[corpus]
-    paired = [f"{percent(own)} ({paper:.1f})" for own, paper in zip(ours, theirs, strict=False)]
-    gain = f"{100 * (ours[3] - ours[2]):+.1f} ({theirs[3] - theirs[2]:+.1f})"
+    ours = [own["f1"] for own in result["runs"]]
+    paired, gain = list(map(percent, ours[:4])), f"{100 * (ours[3] - ours[2]):+.1f}"
+    if theirs := PAPER.get(corpus):
+        paired = [f"{own} ({paper:.1f})" for own, paper in zip(paired, theirs, strict=True)]
+        gain += f" ({theirs[3] - theirs[2]:+.1f})"
     return [
         corpus,
         f"{result['sentences']:,}",
@@ -75,8 +76,7 @@ def row(corpus, result):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
+    parser = parser_with_data(__doc__, "labelled text")
     parser.add_argument(
         "corpora", nargs="*", metavar="CORPUS", help=f"any of {', '.join(PAPER)}; default: all"
     )
@@ -88,6 +88,7 @@ if __name__ == "__main__":
     options = parser.parse_intermixed_args()
     if unknown := set(options.corpora) - set(PAPER):
         parser.error(f"unknown corpus {unknown.pop()}")
-    rows = [row(corpus, compare(corpus, options)) for corpus in options.corpora or PAPER]
+    corpora = options.data.corpora(*options.corpora or PAPER)
+    rows = [row(corpus, compare(corpus, options)) for corpus in corpora]
     print(f"Mean F1 of {options.folds} folds. In brackets, the paper's figure for the language.\n")
     print_table(HEADER, rows)

@@ -2,19 +2,19 @@
 
 python benchmarks/spark.py SHARED [--rows N]
 
-SHARED holds data/names. The run needs Java and the `benchmarks` extra, and fails if the answers differ.
+Names of your own may stand for SHARED. The run needs Java and the `benchmarks` extra, and fails if the
+answers differ.
 """
 
-import argparse
 import os
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import polars as pl
 import psutil
 import pyspark
+from inputs import parser_with_data
 from measuring import ONOMA, print_table, run_measured
 from pyspark.sql import SparkSession
 
@@ -24,8 +24,8 @@ from onoma.running import core_count
 ROW_GROUP = 250_000
 
 
-def write_names(shared, rows, path):
-    names = pl.read_parquet(shared / "data/names/train.parquet", columns=["name"])
+def write_names(data, rows, path):
+    names = pl.read_parquet(data.names("train"), columns=["name"])
     drawn = names.sample(rows, with_replacement=True, seed=0).with_row_index("row")
     drawn.with_columns(pl.col("row").cast(pl.Int64)).write_parquet(path, row_group_size=ROW_GROUP)
 
@@ -63,15 +63,14 @@ def start_workers():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
+    parser = parser_with_data(__doc__, "labelled names")
     parser.add_argument("--rows", type=int, default=10_000_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         source, by_command, by_spark, copied = (
             f"{folder}/{name}" for name in ("names.parquet", "command.parquet", "spark", "copied")
         )
-        write_names(arguments.shared, arguments.rows, source)
+        write_names(arguments.data, arguments.rows, source)
         command = timed(lambda: run_measured(ONOMA, "classify", "-i", source, "-o", by_command))
         start = timed(start_workers)
         with SparkSession.active() as spark:

@@ -2,7 +2,7 @@
 
 python benchmarks/tagger.py SHARED [trained] [shipped] [five_types] [everyday]
 
-SHARED holds data/corpora and cases. With no part named, all run.
+With no part named, all run. A corpus of your own may stand for SHARED in all but `everyday`.
 """
 
 import json
@@ -12,7 +12,8 @@ from pathlib import Path
 
 import crfsuite_tagger
 import numpy as np
-from measuring import ONOMA, print_table, run_measured, run_parts
+from inputs import run_parts
+from measuring import ONOMA, print_table, run_measured
 
 from onoma import Tagger, read_corpus
 from onoma.evaluation.spans import score_spans
@@ -46,10 +47,6 @@ USUAL_TYPES = ("PER", "ORG", "LOC")
 EVERYDAY = Path(__file__).with_name("everyday-texts.jsonl")
 
 
-def split(shared, folder, name):
-    return next((shared / "data/corpora" / folder).glob(f"{name}.*"), None)
-
-
 def tokens_of(corpus):
     return [sentence.tokens for sentence in corpus.sentences]
 
@@ -64,17 +61,17 @@ def train(output, corpus, dev=None):
     )
 
 
-def trained(shared, work):
+def trained(data, work):
     """Each sentence is tagged alone."""
     rows = []
-    for language in TRAINED:
-        paths = {name: split(shared, CORPORA[language], name) for name in ("train", "dev", "test")}
+    for folder in data.corpora(*(CORPORA[language] for language in TRAINED)):
+        paths = {split: data.corpus(folder, split) for split in ("train", "dev", "test")}
         test = read_corpus(paths["test"])
         train(work / "tagger.model", paths["train"], paths["dev"])
         crfsuite_tagger.train(read_corpus(paths["train"]), work / "crfsuite")
         theirs = crfsuite_tagger.tag(work / "crfsuite", tokens_of(test))
         ours = Tagger.load(work / "tagger.model").tag_tokens(tokens_of(test))
-        rows.append([CORPORA[language], f1(test, theirs), f1(test, ours)])
+        rows.append([folder, f1(test, theirs), f1(test, ours)])
         print(*rows[-1], file=sys.stderr)
     print_table(["Trained on", "CRFsuite F1", "onoma F1"], rows)
 
@@ -85,30 +82,31 @@ def only(types, tags):
     ]
 
 
-def shipped(shared, work):
+def shipped(data, work):
     """PER, ORG and LOC, with each sentence alone; then in documents, where the corpus marks them."""
     tagger, rows = Tagger.load().only(USUAL_TYPES), []
-    for folder in [*CORPORA.values(), "worldwide-en", *FURTHER]:
-        test = with_types(read_corpus(split(shared, folder, "test")), USUAL_TYPES)
+    for folder in data.corpora(*CORPORA.values(), "worldwide-en", *FURTHER):
+        test = with_types(read_corpus(data.test_corpus(folder)), USUAL_TYPES)
         sentences, has_documents = tokens_of(test), len(list(test.documents())) < len(test.sentences)
         rows.append([folder, f1(test, tagger.tag_tokens(sentences))])
         rows[-1].append(f1(test, [levels[0] for levels in tagger.tag_corpus(test)]) if has_documents else "")
-        for recase in (str.lower, str.upper) if folder in RECASED else ():
+        for recase in (str.lower, str.upper) if folder in data.corpora(*RECASED) else ():
             rows[-1].append(f1(test, tagger.tag_tokens([list(map(recase, own)) for own in sentences])))
     print_table(["Test split", "F1", "In documents", "Lower case", "Capitals"], rows)
 
 
-def five_types(shared, work):
+def five_types(data, work):
     """Each type's F1, and how often the names of each band of confidence are right."""
-    test = with_types(read_corpus(*(split(shared, folder, "test") for folder in FIVE_TYPED)), TYPES)
+    folders = data.corpora(*FIVE_TYPED)
+    test = with_types(read_corpus(*map(data.test_corpus, folders)), TYPES)
     tagger = Tagger.load()
     tags = tagger.tag_tokens(tokens_of(test))
-    rows = [[kind, f1(with_types(test, {kind}), only({kind}, tags))] for kind in sorted(TYPES)]
-    print_table([f"Type, over {' and '.join(FIVE_TYPED)}", "F1"], rows)
+    rows = [[kind, f1(with_types(test, {kind}), only({kind}, tags))] for kind in test.types()]
+    print_table([f"Type, over {' and '.join(folders)}", "F1"], rows)
 
     confidences, are_right = [], []
-    for folder in CALIBRATED:
-        test = with_types(read_corpus(split(shared, folder, "test")), USUAL_TYPES)
+    for folder in data.corpora(*CALIBRATED):
+        test = with_types(read_corpus(data.test_corpus(folder)), USUAL_TYPES)
         model = tagger.only(USUAL_TYPES).model_
         _, (level,) = model.levels(Tokens.of(tokens_of(test)), inner=False, with_confidence=True)
         gold = set(tags_to_spans([tag for sentence in test.sentences for tag in sentence.tags[0]]))
@@ -119,16 +117,15 @@ def five_types(shared, work):
     rows = []
     for low, high in pairwise([0, 0.5, 0.7, 0.9, 1]):
         own = (low < confidences) & (confidences <= high)
-        rows.append(
-            [f"{low} to {high}", own.sum(), f"{confidences[own].mean():.2f}", f"{are_right[own].mean():.2f}"]
-        )
+        means = (f"{values[own].mean():.2f}" for values in (confidences, are_right) if own.any())
+        rows.append([f"{low} to {high}", own.sum(), *means])
     print_table(["Confidence", "Names", "Mean confidence", "Right"], rows)
 
 
-def everyday(shared, work):
+def everyday(data, work):
     """Raw text, model-written and model-labelled. A file is scored on the types that it has."""
     rows = []
-    for path in (EVERYDAY, shared / "cases/everyday-texts.jsonl", shared / "cases/texts.jsonl"):
+    for path in (EVERYDAY, data.folder / "cases/everyday-texts.jsonl", data.folder / "cases/texts.jsonl"):
         cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
         gold = {(at, *span) for at, case in enumerate(cases) for span in case["label"]}
         tagger = Tagger.load().only({span[-1] for span in gold})
@@ -145,4 +142,4 @@ def everyday(shared, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, trained, shipped, five_types, everyday)
+    run_parts(__doc__, trained, shipped, five_types, everyday, shared_only=[everyday])

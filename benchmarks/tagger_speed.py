@@ -2,7 +2,7 @@
 
 python benchmarks/tagger_speed.py SHARED [speed] [english] [types] [scale]
 
-SHARED holds data/corpora and data/silver. `english` needs spaCy with its model en_core_web_md.
+A corpus of your own may stand for SHARED in `speed` and `english`, which needs spaCy's en_core_web_md.
 """
 
 import importlib.util
@@ -16,8 +16,9 @@ from pathlib import Path
 import crfsuite_tagger
 import numpy as np
 import polars as pl
-from measuring import ONOMA, cpu_seconds, print_table, run_measured, run_parts
-from tagger import f1, split, tokens_of, train
+from inputs import run_parts, write_corpus
+from measuring import ONOMA, cpu_seconds, print_table, run_measured
+from tagger import f1, tokens_of, train
 
 from onoma import Tagger, read_corpus
 from onoma.formats.corpora import Corpus
@@ -55,20 +56,25 @@ def print_rates(title, unit, count, jobs, rounds):
     print_table([title, f"{unit} per CPU second", f"Per second on {core_count()} cores"], rows)
 
 
-def speed(shared, work):
+def as_texts(sentences):
+    return [
+        " ".join(token for sentence in sentences[at : at + SENTENCES_IN_TEXT] for token in sentence)
+        for at in range(0, len(sentences), SENTENCES_IN_TEXT)
+    ]
+
+
+def speed(data, work):
     """From loading the model to the answers. Raw text is the same sentences, joined by spaces."""
-    path = split(shared, "conll2002-es", "train")
+    (folder,) = data.corpora("conll2002-es")
+    path = data.corpus(folder, "train")
     corpus, rival, own = read_corpus(path), work / "es.crfsuite", work / "tagger.model"
     cost, started = train(own, path), time.perf_counter()
     crfsuite_tagger.train(corpus, rival)
     costs = [("CRFsuite", f"{time.perf_counter() - started:.0f} s"), ("onoma", cost)]
-    print_table(["Training on conll2002-es", "Cost"], costs)
+    print_table([f"Training on {folder}", "Cost"], costs)
 
     sentences = tokens_of(corpus)
-    texts = [
-        " ".join(token for sentence in sentences[at : at + SENTENCES_IN_TEXT] for token in sentence)
-        for at in range(0, len(sentences), SENTENCES_IN_TEXT)
-    ]
+    texts = as_texts(sentences)
     jobs = {
         "CRFsuite, given tokens": lambda: crfsuite_tagger.tag(rival, sentences),
         "onoma trained on it, given tokens": lambda: Tagger.load(own).tag_tokens(sentences),
@@ -76,7 +82,7 @@ def speed(shared, work):
         "onoma shipped, given tokens": lambda: Tagger.load().tag_tokens(sentences),
         "onoma shipped, raw text": lambda: list(Tagger.load().tag_many(texts)),
     }
-    print_rates("Tagging conll2002-es train", "Tokens", sum(map(len, sentences)), jobs, rounds=5)
+    print_rates(f"Tagging {folder} train", "Tokens", sum(map(len, sentences)), jobs, rounds=5)
 
     tagger, calls = Tagger.load(), 200
     seconds = min(timeit.repeat(lambda: tagger.tag(SHORT_TEXT), number=calls, repeat=10)) / calls
@@ -96,7 +102,13 @@ def spacy_tags(nlp, sentences):
         yield spans_to_tags([span for span in spans if span[0] < span[1]], len(doc))
 
 
-def english(shared, work):
+def wikinews(data):
+    news = pl.scan_parquet(data.folder / "data/silver/raw.parquet").filter(pl.col("source") == "en.wikinews")
+    articles = news.head(NEWS_SENTENCES).group_by("document", maintain_order=True)
+    return articles.agg(pl.col("text").str.join(" ")).collect()["text"].to_list()
+
+
+def english(data, work):
     """spaCy runs its entity recogniser alone. F1 is for PER, ORG and LOC, with each sentence given alone."""
     if not all(map(importlib.util.find_spec, ("spacy", SPACY_MODEL))):
         print(f"Skipped the comparison with spaCy, which needs spacy and {SPACY_MODEL}\n")
@@ -105,20 +117,18 @@ def english(shared, work):
 
     nlp, tagger, types = spacy.load(SPACY_MODEL, enable="ner"), Tagger.load(), set(SPACY_TYPES.values())
     rows = []
-    for folder in ("uner-ewt-en", "worldwide-en"):
-        test = with_types(read_corpus(split(shared, folder, "test")), types)
+    for folder in data.corpora("uner-ewt-en", "worldwide-en"):
+        test = with_types(read_corpus(data.test_corpus(folder)), types)
         ours = tagger.only(types).tag_tokens(tokens_of(test))
         rows.append([folder, f1(test, list(spacy_tags(nlp, tokens_of(test)))), f1(test, ours)])
     print_table(["Test split", f"{SPACY_MODEL} F1", "onoma F1"], rows)
 
-    news = pl.scan_parquet(shared / "data/silver/raw.parquet").filter(pl.col("source") == "en.wikinews")
-    articles = news.head(NEWS_SENTENCES).group_by("document", maintain_order=True)
-    texts = articles.agg(pl.col("text").str.join(" ")).collect()["text"].to_list()
+    texts = as_texts(tokens_of(test)) if data.is_own else wikinews(data)
     jobs = {
         SPACY_MODEL: lambda: [doc.ents for doc in nlp.pipe(texts, batch_size=16)],
         "onoma shipped": lambda: list(tagger.tag_many(texts)),
     }
-    print_rates("Raw English Wikinews", "Words", sum(len(text.split()) for text in texts), jobs, rounds=2)
+    print_rates("Raw English text", "Words", sum(len(text.split()) for text in texts), jobs, rounds=2)
 
 
 def with_106_types(corpus, types):
@@ -134,25 +144,24 @@ def with_106_types(corpus, types):
     return Corpus(sentences)
 
 
-def types(shared, work):
+def types(data, work):
     """multiconer2 has no test split, so training has no dev and runs all its epochs."""
-    corpora = [read_corpus(split(shared, "multiconer2-en", name)) for name in ("train", "dev")]
+    corpora = [read_corpus(data.corpus("multiconer2-en", name)) for name in ("train", "dev")]
     kinds = sorted({tag[2:] for sentence in corpora[0].sentences for tag in sentence.tags[0]} - {""})
     rows = []
     for corpus, dev in (corpora, [with_106_types(own, kinds) for own in corpora]):
-        lines = ("".join(map("{}\t{}\n".format, own.tokens, own.tags[0])) for own in corpus.sentences)
-        (work / "train.conll").write_text("\n".join(lines), "utf-8")
+        write_corpus(corpus.sentences, work / "train.conll")
         cost, tagger = train(work / "tagger.model", work / "train.conll"), Tagger.load(work / "tagger.model")
         rate = sum(map(len, tokens_of(dev))) / cpu_seconds(tagger.tag_tokens, tokens_of(dev))
         rows.append((len(tagger.types_), cost, f"{rate:,.0f}", f1(dev, tagger.tag_tokens(tokens_of(dev)))))
     print_table(["Types on multiconer2-en", "Training", "Tokens per CPU second", "Dev F1"], rows)
 
 
-def scale(shared, work):
+def scale(data, work):
     """Three epochs on all the raw text with the shipped tagger's labels, after which memory grows no more."""
     tagger, count = Tagger.load(), 0
     with (work / "large.conll").open("w", encoding="utf-8") as file:
-        for texts in pl.read_parquet(shared / "data/silver/raw.parquet", columns=["text"]).iter_slices(
+        for texts in pl.read_parquet(data.folder / "data/silver/raw.parquet", columns=["text"]).iter_slices(
             50_000
         ):
             sentences = [[token.text for token in tokenise(text)] for text in texts["text"]]
@@ -174,4 +183,4 @@ def scale(shared, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, speed, english, types, scale)
+    run_parts(__doc__, speed, english, types, scale, shared_only=[types, scale])
