@@ -13,6 +13,7 @@ from onoma.names.labelled import COLUMNS
 from onoma.tagging.gazetteer_building import build_gazetteer
 
 # These are mentions from tagged corpora. A tagger trained on one would find its answers in the gazetteer.
+# The shipped gazetteer has those of four more: stockmark-ja, norne, ronec and fullstack-lv.
 MENTIONS = ("fewnerd", "multiconer1", "multiconer2", "nerkor-onpp", "turkish-wiki", "newsfane")
 
 
