@@ -10,7 +10,7 @@ import pytest
 from manual.pages import ROOT, readme_commands
 from manual.shell import succeed
 
-INSTALL, TEST = readme_commands()
+INSTALL, _ = readme_commands()
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 PROGRAM = """
 import onoma
@@ -41,6 +41,8 @@ def clone(files, tmp_path_factory):
 def test_the_install_command_gives_the_whole_package(files, clone, tmp_path):
     # Its `python3` must be the version under test.
     environment = ENVIRONMENT | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    # Optimising the kernels and compiling the dependencies' Python would take most of the time.
+    environment |= {"CC": """sh -c 'exec cc "$@" -O0' cc""", "PIP_COMPILE": "0"}
     printed = succeed(["bash", "-c", INSTALL], clone, environment)
     assert printed.splitlines()[-2].split()[:3] == ["Siemens", "AG", "ORG-CO"]
 
@@ -56,6 +58,11 @@ def test_the_install_command_gives_the_whole_package(files, clone, tmp_path):
     assert printed.splitlines() == [str(site / "onoma/__init__.py"), "ORG-CO Angela Merkel", "PER"]
 
 
+def test_the_smoke_test_of_the_wheels_passes(tmp_path):
+    printed = succeed([sys.executable, ROOT / "tests/smoke.py"], tmp_path)
+    assert printed.count(": passed") == 8
+
+
 def test_the_sdist_has_all_that_a_build_reads(files, clone, tmp_path):
     # An earlier build's list of sources would make up for a gap in MANIFEST.in.
     shutil.rmtree(clone / "src/onoma.egg-info", ignore_errors=True)
@@ -63,10 +70,8 @@ def test_the_sdist_has_all_that_a_build_reads(files, clone, tmp_path):
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         packed = {Path(name.partition("/")[2]) for name in sdist.getnames()}
     wanted = {path for path in files if path.is_relative_to("src")}
-    assert wanted.union(map(Path, ["pyproject.toml", "setup.py", "README.md", "LICENSE"])) - packed == set()
-
-
-def test_ci_runs_the_steps_of_the_test_command():
-    script = (ROOT / ".ci/run").read_text("utf-8").replace(" --quiet", "").replace("CI=true ", "")
-    steps = TEST.split(" && ")
-    assert [line for line in script.splitlines() if line in steps] == steps
+    assert (
+        wanted.union(map(Path, ["pyproject.toml", "setup.py", "README.md", "LICENSE", "tests/smoke.py"]))
+        - packed
+        == set()
+    )

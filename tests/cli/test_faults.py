@@ -165,6 +165,14 @@ def test_an_output_that_is_an_input(folder, command):
     assert contents(folder) == before
 
 
+def test_only_parquet_needs_pyarrow(folder):
+    without = {"prelude": "import sys; sys.modules['pyarrow'] = None"}
+    assert finish(start(folder, "classify", "-i", "names.csv", "-o", "typed.xlsx", **without))[0] == 0
+    status, _, errors = finish(start(folder, "classify", "-i", "names.csv", "-o", "typed.parquet", **without))
+    assert (status, "Parquet needs PyArrow" in errors[-1]) == (1, True)
+    assert not (folder / "typed.parquet").exists()
+
+
 def test_standard_output_that_is_appended_to_the_input(folder):
     before = contents(folder)
     with (folder / "names.csv").open("ab") as output:

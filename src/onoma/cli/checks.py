@@ -1,6 +1,7 @@
 """Mistakes in a command's options, found before any long work."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,7 +44,7 @@ def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
 def not_an_input(output: str | None, *inputs: str | None, option: str = "-o") -> None:
     """Under any name. No output means standard output, which the shell may have pointed at an input."""
     target = _status(output or 1)
-    if target is None or not Path(output or "/dev/stdout").is_file():
+    if target is None or not stat.S_ISREG(target.st_mode):
         return
     for source in filter(None, inputs):
         status = _status(0 if source == STANDARD_INPUT else source)

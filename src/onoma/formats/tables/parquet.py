@@ -16,13 +16,20 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from onoma.errors import InputError
+from onoma.errors import InputError, OnomaError
 from onoma.formats.tables.cells import Column, LazyColumns, typed_column
 from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
+
+try:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+except ModuleNotFoundError:
+    raise OnomaError(
+        "Parquet needs PyArrow, which is not installed: run pip install pyarrow. "
+        "On Windows on Arm, for which it has no wheel, use an x86-64 Python or another format"
+    ) from None
 
 _BATCH_ROWS = 100_000
 _SAMPLED_GROUPS = 50
