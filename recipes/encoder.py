@@ -18,8 +18,6 @@ from tagger_text import training_text
 from torch import nn
 from torch.nn.functional import conv2d, embedding, relu
 
-from onoma._kernels.encoder import piece_keys
-from onoma._kernels.text import Strings
 from onoma.cli.progress import progress
 from onoma.formats.model_file import Contents, save_model
 from onoma.hash_tables import row_table
@@ -27,9 +25,17 @@ from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import VECTOR_WIDTH
 from onoma.tagging.crf.scheme import Scheme
-from onoma.tagging.encoder import COLUMNS, PIECE_WIDTH, SHAPES, TAPS, WINDOW, WORD_COLUMNS, inputs_of
+from onoma.tagging.encoder import (
+    COLUMNS,
+    PIECE_WIDTH,
+    SHAPES,
+    TAPS,
+    WINDOW,
+    WORD_COLUMNS,
+    inputs_of,
+    piece_hashes,
+)
 from onoma.tagging.gazetteer import Gazetteer
-from onoma.text.folding import folding
 from onoma.text.tokens import tokenise
 
 LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
@@ -56,7 +62,7 @@ def language_model():
 def fold_pieces(pieces, scores, embeddings):
     """The table of folded pieces, and for each its spellings' mean embedding and frequencies by case."""
     texts = [piece.removeprefix("▁") for piece in pieces]
-    opening, later = (piece_keys(folding(), Strings(texts), opens) for opens in (True, False))
+    opening, later = (piece_hashes(texts, opening=opens) for opens in (True, False))
     opens = np.array([piece[0] == "▁" for piece in pieces])
     is_unspaced = np.array([len(list(tokenise(text * 2))) > 1 and text.isalpha() for text in texts])
     is_han_or_kana = is_unspaced & (np.array(texts) >= "\u3040")

@@ -12,7 +12,7 @@ from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.evaluation.spans import SpanScores
 from onoma.evaluation.tagger.evaluation import evaluate_tagger
-from onoma.evaluation.tagger.trial import trial_split
+from onoma.evaluation.tagger.folds import trial_split
 from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method

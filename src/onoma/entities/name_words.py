@@ -4,12 +4,8 @@ import functools
 
 import regex
 
-from onoma._kernels.words import look_up
 from onoma.labels import usual_name
-from onoma.tagging.batch import Batch
-from onoma.tagging.gazetteer import WORD_FIELDS
 from onoma.tagging.tagger import shipped_gazetteer
-from onoma.tagging.tokens import Tokens
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.folding import fold
 from onoma.text.line_breaks import PARTICLES
@@ -48,8 +44,6 @@ ORDINARY = PARTICLES | _keys("""
     """)
 _PIECE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]{3,5}")
-_FIELDS = list(WORD_FIELDS)
-_IS_COMMON_WORD = 1 << sum(WORD_FIELDS[field] for field in _FIELDS[_FIELDS.index("is_common_word") + 1 :])
 
 
 def is_person(label: str) -> bool:
@@ -77,5 +71,4 @@ def is_initial(word: str) -> bool:
 @functools.lru_cache(1 << 14)
 def is_dictionary_word(word: str) -> bool:
     """Far more words than ORDINARY, among them many surnames, such as smith."""
-    keys = Batch(Tokens.of([[word]])).of_words["key"]
-    return bool(look_up(shipped_gazetteer().words, keys)[0] & _IS_COMMON_WORD)
+    return shipped_gazetteer().is_common_word(word)

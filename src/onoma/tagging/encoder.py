@@ -10,14 +10,16 @@ vector. Three layers follow, each a sum with what is under 0 made 0:
 All of this is part of the model format. recipes/encoder.py trains it.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.encoder import Network, split_words
+from onoma._kernels.encoder import Network, piece_keys, split_words
 from onoma._kernels.memory import page_aligned
+from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents, load_model
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.model import VECTOR_WIDTH
@@ -56,6 +58,11 @@ class Inputs(NamedTuple):
     token_codes: NDArray[np.uint32]
     ids: NDArray[np.intp]
     lengths: NDArray[np.int64]
+
+
+def piece_hashes(pieces: Iterable[str], *, opening: bool) -> NDArray[np.uint64]:
+    """The key of each piece in `piece_table`, as a word's first or a later one. 0 if no word can hold it."""
+    return piece_keys(folding(), Strings(pieces), opening)
 
 
 def inputs_of(batch: Batch, columns: Columns, piece_table: NDArray[np.uint32]) -> Inputs:

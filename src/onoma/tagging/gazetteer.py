@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from onoma._kernels.gazetteer import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, gazetteer_columns
 from onoma._kernels.templates import by_word
+from onoma._kernels.words import look_up
 from onoma.formats.model_file import Contents, load_model, save_model
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.templates import Columns
+from onoma.tagging.tokens import Tokens
 
 _KIND = "knowledge"  # of its file
 KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
@@ -69,6 +71,11 @@ class Gazetteer:
         tables = (contents.array(name, np.uint32, None) for name in ("words", "names", "skeletons"))
         return cls(FastModel(contents.part("model")), *tables)
 
+    def is_common_word(self, word: str) -> bool:
+        """Whether the word is known as an ordinary one, though it may be a name too."""
+        code = look_up(self.words, Batch(Tokens.of([[word]])).of_words["key"])[0]
+        return bool(code >> _lowest_bit("is_common_word") & 1)
+
     def columns(self, batch: Batch, wanted: Collection[str] = COLUMNS) -> Columns:
         """The wanted ones among others."""
         scorer, tables = self.model.scorer(len(batch)), (self.words, self.names, self.skeletons)
@@ -79,3 +86,8 @@ class Gazetteer:
             name: own for name, own in zip(TOKEN_COLUMNS, of_tokens, strict=True) if name in wanted
         }
         return columns | by_word(WORD_COLUMNS, of_words, batch.ids)
+
+
+def _lowest_bit(field: str) -> int:
+    """Of one of WORD_FIELDS, which lies above those that are listed after it."""
+    return sum(list(WORD_FIELDS.values())[list(WORD_FIELDS).index(field) + 1 :])

@@ -14,8 +14,8 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.spans import Score, score_spans
+from onoma.evaluation.tagger.evaluation import chosen_types, keep_types, level_tags
 from onoma.evaluation.tagger.folds import PROTOCOLS, make_folds, training_part
-from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.running import Report, no_report
 from onoma.tagging.crf.design import Settings

@@ -1,15 +1,14 @@
 """One tagger on one corpus."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from onoma.errors import InputError
 from onoma.evaluation.spans import SpanScores, score_spans
-from onoma.evaluation.tagger.labels import chosen_types, keep_types, level_tags
 from onoma.formats.corpora import Corpus, Sentence
-from onoma.labels import matching_rules, spelt_as, usual_name
+from onoma.labels import matching_rules, select, spelt_as, usual_name
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE, spans_to_tags, tags_to_spans
 
@@ -114,3 +113,25 @@ def _outcomes(corpus: Corpus, answers: Corpus) -> Iterator[Outcome]:
         for (start, end), kind in found.items():
             if set(true_tags[start:end]) == {OUTSIDE}:
                 yield Outcome(" ".join(sentence.tokens[start:end]), NO_NAME, kind)
+
+
+def chosen_types(known: Sequence[str], wanted: Iterable[str]) -> list[str]:
+    return [known[at] for at in select(known, wanted)]
+
+
+def keep_types(corpus: Corpus, types: Collection[str]) -> Corpus:
+    """Every other type becomes O. Unlike `Corpus.relabel`, this leaves each name on its own level."""
+    kept = {f"{edge}-{kind}" for kind in types for edge in "BI"}
+    sentences = [
+        replace(sentence, tags=[[tag if tag in kept else OUTSIDE for tag in tags] for tags in sentence.tags])
+        for sentence in corpus.sentences
+    ]
+    return Corpus(sentences, corpus.mended)
+
+
+def level_tags(corpus: Corpus, depth: int) -> list[list[str]]:
+    """Each sentence's tags at a depth, which are all O if the corpus is not that deep."""
+    return [
+        sentence.tags[depth] if depth < len(sentence.tags) else [OUTSIDE] * len(sentence.tokens)
+        for sentence in corpus.sentences
+    ]

@@ -12,6 +12,9 @@ PROTOCOLS = ("distinct", "papers")
 """The first keeps the repeats of a sentence on one side, and the second takes no notice of them."""
 
 Document = list[Sentence]
+_FEWEST_TRIAL_SENTENCES = 25
+_MOST_TRIAL_SENTENCES = 10_000  # which bounds the time that a trial adds to training
+_TRIAL_FOLDS = 5
 
 
 def make_folds(
@@ -90,3 +93,23 @@ def _sampled(documents: Sequence[Document], size: int, longest: int) -> list[Doc
         taken.append(document[: min(size, longest)])
         size -= len(taken[-1])
     return taken
+
+
+def trial_split(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus] | None:
+    """Where there is no dev text: text to train on, and a fifth to test on. None if there is too little."""
+    if len(corpus.sentences) < _FEWEST_TRIAL_SENTENCES:
+        return None
+    # Whole documents are the fairer test, but there may be too few, or one may be most of the text.
+    for source in (corpus, Corpus([replace(each, starts_document=False) for each in corpus.sentences])):
+        try:
+            folds = make_folds(source, _TRIAL_FOLDS, _MOST_TRIAL_SENTENCES, seed)
+        except InputError:
+            continue
+        training, test = training_part(folds, _TRIAL_FOLDS - 1, "distinct"), Corpus(folds[-1])
+        if (
+            training.types()
+            and test.types()
+            and len(training.sentences) < 2 * _TRIAL_FOLDS * len(test.sentences)
+        ):
+            return training, test
+    return None
