@@ -109,6 +109,7 @@ def test_a_task_with_no_names_is_learnt_and_one_with_no_annotation_is_not(read, 
         ([task(12)], "task 7: its annotations are not written out"),
         ([task(annotation(regions(quoted=False)), data={"a": TEXT, "b": TEXT})], 'call it "text"'),
         ([{"text": TEXT, "label": [[3, 13, "PER"]]}], "on a line of their own"),
+        ([{"text": TEXT, "spans": [{"start": 3, "end": 13, "type": "PER"}]}], "on a line of their own"),
         ('[\n{"id": 1,\n"data": {', "export.json, line 3: the JSON is damaged or cut off"),
     ],
 )
@@ -128,7 +129,7 @@ def test_a_corrected_span_must_still_be_at_its_offsets(read):
 @pytest.fixture
 def docs():
     nlp = pytest.importorskip("spacy").blank("en")
-    return [nlp(TEXT), nlp("Nobody has read Oslo.")]
+    return [nlp(TEXT), nlp("Nobody has read Oslo. Nor Lima.")]
 
 
 def read_docs(path, docs):
@@ -152,10 +153,10 @@ def test_spacy(tmp_path, docs, group):
 
 def test_tokens_that_spacy_has_as_missing_may_be_names(tmp_path, docs):
     docs[0].ents = [docs[0].char_span(22, 26, "LOC")]
-    docs[1].set_ents([], missing=[docs[1][3:4]])
+    docs[1].set_ents([], missing=[docs[1][3:7]])
     corpus = read_docs(tmp_path, docs)
-    assert names(corpus) == [[("Gent", "LOC")], []]
-    assert [own.unmarked for own in corpus.sentences] == [(), ((3, 4, {"LOC"}),)]
+    assert names(corpus) == [[("Gent", "LOC")], [], []]
+    assert [own.unmarked for own in corpus.sentences] == [(), ((3, 4, {"LOC"}),), ((0, 2, {"LOC"}),)]
 
 
 def test_a_damaged_or_unlabelled_spacy_file_is_refused(tmp_path, docs):

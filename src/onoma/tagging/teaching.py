@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from onoma.formats.corpora import Corpus
 from onoma.tagging import feature_sets
-from onoma.tagging.annotated import Annotated, documents_of, varied
+from onoma.tagging.annotated import Annotated, documents_of, size_of, varied
 from onoma.tagging.crf.design import Design, Settings, is_unmarked
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
@@ -56,6 +56,7 @@ _BY_HEART = replace(_CORRECTIONS, rate=0.04, error_cost=0.5)
 _SHARE_FOR_OLD_TYPES = (0.6, 250)
 _SHARE_FOR_NEW_TYPES = (0.7, 10)
 _FEW_SENTENCES = 50
+_LARGE_TEXT = 1_500_000  # tokens times labels
 
 
 def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: int, run: Run) -> TaggerModel:
@@ -92,8 +93,9 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
                 columns = crf.columns | by_heart.columns
                 shards, dev_text, exact = (level(own, columns=columns) for own in (text, checks, as_given))
                 shares = _shares(scheme, matched.names.values(), examples)
-                crf = teach_crf(crf, general, shards, dev_text, replace(_GENERAL, epochs=epochs), shares, run)
-                crf = teach_crf(crf, by_heart, exact, [], firmness, np.ones_like(shares), run)
+                first, second = (_within_memory(own, scheme, corpus) for own in (_GENERAL, firmness))
+                crf = teach_crf(crf, general, shards, dev_text, replace(first, epochs=epochs), shares, run)
+                crf = teach_crf(crf, by_heart, exact, [], second, np.ones_like(shares), run)
             crfs.append(crf)
     hidden = {matched.names.get(kind, kind) for kind in model.hidden}.difference(corpus.types())
     return calibrated(replace(model, crfs=crfs, hidden=sorted(hidden), people=matched.people), checks)
@@ -129,6 +131,12 @@ def _rule_out_wrong_names(shard: Annotated, model: TaggerModel) -> None:
     labels, label_sets = shard.partial[0]
     is_open = labels >= level.scheme.size
     labels[is_open & ~is_unmarked(level.labels, labels, label_sets)] = 0
+
+
+def _within_memory(settings: Settings, scheme: Scheme, corpus: Corpus) -> Settings:
+    """In a large text, rare features get as few weights as they do in training afresh."""
+    is_large = size_of(corpus.sentences) * scheme.size > _LARGE_TEXT
+    return replace(settings, fewest=Settings.fewest, full_from=Settings.full_from) if is_large else settings
 
 
 def _count_examples(corpus: Corpus) -> int:

@@ -12,10 +12,11 @@ from onoma.errors import InputError, MissingExtraError
 from onoma.formats.corpora.alignment import CharacterSpan, align
 from onoma.formats.corpora.corpus import Corpus, Sentence, Unmarked
 from onoma.formats.files import open_input, source_name
+from onoma.text.sentences import END_MARKS
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 _USUAL_GROUP = "sc"  # of spaCy's span categoriser
 _MISSING = "\0"  # labels the stretches that nobody annotated, until they have been aligned with tokens
@@ -65,10 +66,13 @@ def _span_group(docs: "list[Doc]", name: str) -> str | None:
 
 
 def _missing(doc: "Doc") -> Iterator[CharacterSpan]:
-    for is_missing, run in groupby(
-        (token for token in doc if not token.is_space), lambda own: not own.ent_iob
-    ):
-        if is_missing:
+    """Each stops where a sentence may end, since `align` ends none inside a span."""
+
+    def is_missing(token: "Token") -> bool:
+        return not (token.ent_iob or token.text.isspace() or token.text in END_MARKS)
+
+    for is_wanted, run in groupby(doc, is_missing):
+        if is_wanted:
             tokens = list(run)
             yield tokens[0].idx, tokens[-1].idx + len(tokens[-1]), _MISSING
 

@@ -99,7 +99,8 @@ def _parts(record: Record, name: str) -> tuple[Record, list[Record]]:
         return data, annotations
     data = {key: value for key, value in record.items() if key not in _ANNOTATION_KEYS}
     listed = [item for value in data.values() if isinstance(value, list) for item in value]
-    results = [{"value": item} for item in listed if isinstance(item, dict) and "start" in item]
+    spans = [item for item in listed if isinstance(item, dict) and "start" in item]
+    results = [{"value": span} for span in spans if span.keys().isdisjoint(["label", "type"])]  # other tools'
     # A task that nobody has annotated has the keys too, with nothing in them.
     is_annotated = results or record.get("annotation_id") or record.get("annotator")
     return data, [record | {"result": results}] if is_annotated else []
@@ -170,9 +171,10 @@ def _spans(task: _Task, text: str, mended: Counter[str]) -> list[CharacterSpan]:
     for region in task.regions:
         if (span := _placed(region, text)) is None:
             quote = "" if region.quote is None else f", {region.quote[:60]!r},"
+            remedy = "" if " " in text else "; if the task only links to its text, put the text itself there"
             raise InputError(
                 f"{task.name}: the span {region.span[0]}-{region.span[1]}{quote} is not at that place in the "
-                f"text {text[:60]!r}; if the task only links to its text, put the text itself there"
+                f"text {text[:60]!r}{remedy}"
             )
         spans.append(span)
     if all(region.quote is None for region in task.regions) and counts_utf16(text, given):
