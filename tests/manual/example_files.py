@@ -28,6 +28,7 @@ PAYEES = ["Siemens AG", "OKONKWO, ADA N", None, "மதுரை"]
 
 def write_example_files():
     """Into the current folder."""
+    shutil.copytree(ROOT / "sample", "sample")
     for write in (tables, texts, labelled_names, corpora, dump, filled_sheets, spacy_pipeline, shared):
         write()
 
