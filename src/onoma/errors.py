@@ -2,7 +2,7 @@
 
 
 class OnomaError(Exception):
-    """The command line prints these without a traceback and exits with status 1."""
+    """The base of onoma's errors. The command line prints them without a traceback, with status 1."""
 
 
 class InputError(OnomaError, ValueError):

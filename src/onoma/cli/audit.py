@@ -16,7 +16,7 @@ from onoma.names.classifier import NameClassifier
 
 @click.group()
 def audit() -> None:
-    """Check a resource of labelled names."""
+    """Check the labels in a table of labelled names."""
 
 
 @audit.command()
@@ -38,11 +38,25 @@ def stats(files: tuple[str, ...], as_json: bool, layout: Layout) -> None:
 @options.path_option(
     "-o", "--output", required=True, type=options.FOLDER, metavar="DIR", help="Folder to create."
 )
-@click.option("--size", type=click.IntRange(min=1), default=200, show_default=True, help="Names a language.")
-@options.languages_option
-@click.option("--multiword", is_flag=True, help="Draw multi-word names only, by the papers' filter.")
 @click.option(
-    "--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True
+    "--size",
+    type=click.IntRange(min=1),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="Names to draw for each language.",
+)
+@options.languages_option
+@click.option(
+    "--multiword", is_flag=True, help="Draw only names of several words, as the research papers do."
+)
+@click.option(
+    "--format",
+    "sheet_format",
+    type=click.Choice(["xlsx", "csv"]),
+    default="xlsx",
+    show_default=True,
+    help="Format of the sheets.",
 )
 @options.seed_option
 @options.layout_options

@@ -41,15 +41,15 @@ from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 )
 @options.model_option("A model file.")
 @click.option("--top", type=click.IntRange(min=1), default=1, metavar="K", help="Give the K likeliest types.")
-@options.list_option("--types", help="Choose among these types only, fine or coarse.")
+@options.list_option("--types", help="Choose among these types only, such as PER,ORG or ORG-CO.")
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
     default=0.0,
     metavar="P",
-    help="Under P, give the coarse type if that reaches P, or else none.",
+    help="For a name that is less sure than P, give the broader type (ORG for ORG-CO) or none.",
 )
-@click.option("--adapt", is_flag=True, help="Type each name in the light of the rest of its column.")
+@click.option("--adapt", is_flag=True, help="Lean towards the types that the rest of the column has.")
 @options.names_option
 @options.path_option(
     "--review",
@@ -94,9 +94,12 @@ def classify(
     \b
       onoma classify "Siemens AG" "Den Haag"
       onoma classify -i payments.csv --column payee -o typed.csv
-      onoma classify -i payees.csv -o typed.csv --adapt --review check.csv
+      onoma classify -i payments.csv --column payee --adapt --review check.csv
 
-    A table comes back as it was, plus C_type and C_confidence for each column C.
+    A table comes back as it was, plus two columns such as payee_type and payee_confidence.
+
+    The types are PER (person), ORG (organisation), LOC (place), PRO (product or work), EVT (event) and
+    OTHER. Two more letters give the kind, as in ORG-CO for a company.
     """
     if names and source is not None and all(map(os.path.exists, names)):
         raise click.UsageError("files are classified one at a time: give -i one file")

@@ -18,20 +18,28 @@ def _list_option(flag: str, name: str, default: str, text: str) -> options.Decor
 
 @click.group()
 def compare() -> None:
-    """Compare methods by cross-validation."""
+    """Compare ways of training, by cross-validation."""
 
 
 @compare.command()
 @options.files_argument
 @_list_option("--methods", "methods", "svm-token,svm-char", f"Any of {', '.join(METHODS)}.")
 @_list_option(
-    "--training", "trainings", "dependent,independent", "A model for each language, or one for all."
+    "--training",
+    "trainings",
+    "dependent,independent",
+    "dependent trains a model for each language; independent one for all.",
 )
 @_list_option(
     "--protocol", "protocols", "entity", "entity keeps an entity's names together; papers splits them."
 )
 @click.option(
-    "--folds", type=click.IntRange(min=1), default=10, show_default=True, help="Shuffle splits of 75/25."
+    "--folds",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many times to train on three quarters and test on the rest.",
 )
 @click.option(
     "--sample", type=click.IntRange(min=1), metavar="N", help="Use whole entities with about N rows."
@@ -95,9 +103,16 @@ def names(
     "feature_sets",
     multiple=True,
     metavar="A,B",
-    help="A set of features to run; may be repeated.  [default: the paper's four, then two with knowledge]",
+    help="A set of features to run; may be repeated.  [default: six sets, from words alone to default]",
 )
-@click.option("--folds", type=click.IntRange(min=2), default=10, show_default=True, metavar="N")
+@click.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many parts to cut the text into. Each is tested on once.",
+)
 @click.option("--sample", type=click.IntRange(min=2), metavar="N", help="Use N sentences, by documents.")
 @click.option(
     "--protocol",

@@ -23,7 +23,7 @@ epochs_option = click.option(
 pos_option = click.option(
     "--pos/--no-pos",
     default=None,
-    help="Read the corpus's PoS tags, or induce word classes.  [default: the tags, if it has them]",
+    help="Use the corpus's parts of speech, or learn word classes.  [default: use them, if it has them]",
 )
 
 

@@ -18,7 +18,9 @@ def evaluate() -> None:
 @options.model_option("A model file.")
 @options.types_option
 @options.languages_option
-@click.option("--multiword", is_flag=True, help="Score multi-word names only, by the papers' filter.")
+@click.option(
+    "--multiword", is_flag=True, help="Score only names of several words, as the research papers do."
+)
 @click.option(
     "--scheme",
     type=click.Choice(["fine", "coarse", "outside"]),
@@ -47,7 +49,10 @@ def names(
     threads: int | None,
     layout: Layout,
 ) -> None:
-    """Measure a name classifier.
+    """Measure how often a classifier gives names the right type.
+
+    \b
+      onoma evaluate names labelled.csv --report report
 
     Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
     """
@@ -106,9 +111,13 @@ def tagger(
     report_folder: str | None,
     encoding: str,
 ) -> None:
-    """Measure a tagger: precision, recall and F1 of exact spans.
+    """Measure how many names a tagger finds, and how many are right.
 
-    Each FILE is a corpus. With --types, every other type counts as O in the corpus and in the answers.
+    \b
+      onoma evaluate tagger test.conll --types PER,ORG,LOC
+
+    Each FILE is a corpus, which is text with its names marked. With --types, a name of any other type counts
+    as no name, in the corpus and in the answers.
     """
     from onoma.evaluation.tagger import display
     from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus

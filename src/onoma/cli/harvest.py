@@ -32,7 +32,10 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @click.argument("dumps", nargs=-1, required=True, type=options.FILE, metavar="DUMP...")
 @options.path_option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
 @options.path_option(
-    "--types", type=options.FILE, metavar="TOML", help="Your own types, as lists of hypernyms."
+    "--types",
+    type=options.FILE,
+    metavar="TOML",
+    help="Your own types, as lists of hypernyms (classes, such as university).",
 )
 @click.option(
     "--print-types",
@@ -52,7 +55,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
     show_default=True,
     help="Negative hypernyms veto a type, or an entity keeps all its types.",
 )
-@options.list_option("--languages", help="Only these.  [default: all]")
+@options.list_option("--languages", help="Only these languages, such as en,de.  [default: all]")
 @click.option("--keep-variants", is_flag=True, help="Keep pt-br apart from pt, and so on.")
 @click.option("--aliases/--no-aliases", default=True, help="Take aliases as well as labels.  [default: yes]")
 @click.option("--multiword", is_flag=True, help="Only the multi-word names that the papers keep.")
@@ -94,7 +97,7 @@ def harvest(
     threads: int | None,
     layout: Layout,
 ) -> None:
-    """Build labelled names from a knowledge base.
+    """Build labelled names from a knowledge base, such as Wikidata.
 
     Each DUMP is a Wikidata JSON dump, or JSON Lines of id, hypernyms and names: plain, gzip, bzip2, or - for
     standard input. After an interruption, the same command resumes.

@@ -46,4 +46,11 @@ class LazyCommands(click.Group):
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="onoma")
 def main() -> None:
-    """Tell what kind of thing a name is, and find names in text, in any language, offline."""
+    """Tell what kind of thing a name is, and find names in text, in any language, offline.
+
+    \b
+      onoma classify "Siemens AG" "Lena Ortiz"
+      onoma tag "Lena Ortiz lives in Oslo."
+
+    Give a command --help for its options and examples.
+    """

@@ -107,8 +107,8 @@ def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
     """The papers' preprocessing. Each has the name of a setting of NameClassifier."""
     for flag, description in [
         ("--zero-digits", "Read every digit as 0."),
-        ("--deduplicate", "Train on each name once a type."),
-        ("--multiword", "Use multi-word names only, by the papers' filter."),
+        ("--deduplicate", "Leave out the repeats of a name with the same type."),
+        ("--multiword", "Use only names of several words, as the research papers do."),
     ]:
         command = click.option(flag, is_flag=True, help=description)(command)
     return command
@@ -173,7 +173,7 @@ names_option = path_option(
     "names_path",
     type=click.Path(readable=False),
     metavar="FILE",
-    help="Your own names, in the columns name and type. They get these types.",
+    help="A table with the columns name and type. Each of its names always gets its type.",
 )
 map_option = click.option(
     "--map",
@@ -184,14 +184,18 @@ map_option = click.option(
     help="Rename or merge a label; OLD= drops it. May be repeated.",
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same result.",
 )
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 report_option = path_option(
-    "--report", "report_folder", type=FOLDER, metavar="DIR", help="Write DIR/index.html."
+    "--report", "report_folder", type=FOLDER, metavar="DIR", help="Write a report to DIR/index.html."
 )
 work_option = path_option(
     "--work",
@@ -199,13 +203,13 @@ work_option = path_option(
     metavar="DIR",
     help="Keep finished steps here for later runs.  [default: in the cache, until the run ends]",
 )
-types_option = list_option("--types", help="Only these types, fine or coarse.")
-languages_option = list_option("--languages", help="Only these values of lang.")
+types_option = list_option("--types", help="Only these types, such as PER,ORG or ORG-CO.")
+languages_option = list_option("--languages", help="Only the rows with these values in the column lang.")
 min_cases_option = click.option(
     "--min-cases",
     type=click.IntRange(min=1),
     default=100,
     show_default=True,
     metavar="N",
-    help="Test cases that a language needs to count in the mean over languages.",
+    help="Test names that a language needs to count in the mean over languages.",
 )

@@ -18,7 +18,13 @@ from onoma.tagging.patterns import FEWEST
     metavar="N",
     help="A pattern is frequent if it is at N names.",
 )
-@click.option("--clusters", type=click.IntRange(2, 100), default=CLUSTERS, metavar="K", help="Of each kind.")
+@click.option(
+    "--clusters",
+    type=click.IntRange(2, 100),
+    default=CLUSTERS,
+    metavar="K",
+    help="Clusters for each kind of pattern.",
+)
 @corpora.pos_option
 @options.map_option
 @options.json_option
@@ -37,7 +43,7 @@ def patterns(
     seed: int,
     encoding: str,
 ) -> None:
-    """List the context patterns of a corpus's names, and cluster them.
+    """List the contexts in which the names of a corpus often stand.
 
     These are the patterns that a tagger with the paper's features mines. --report draws the clusters.
     """

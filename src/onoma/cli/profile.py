@@ -39,6 +39,9 @@ def profile(
 ) -> None:
     """Tell what each column of a table holds.
 
+    \b
+      onoma profile payments.csv
+
     For each: its main type and that type's share, the other types, examples, and whether it has personal
     names. A large FILE is sampled, and - is standard input.
     """

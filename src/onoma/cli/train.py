@@ -31,9 +31,15 @@ def train() -> None:
 @options.files_argument
 @options.model_output_option
 @options.path_option(
-    "--dev", type=options.FILE, metavar="FILE", help="Other labelled names, to calibrate on."
+    "--dev", type=options.FILE, metavar="FILE", help="Other labelled names, on which to tune the confidences."
 )
-@click.option("--method", type=click.Choice(METHODS), default="fast", show_default=True)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="fast",
+    show_default=True,
+    help="How to learn. All but fast are from research papers, and need the papers extra.",
+)
 @options.path_option(
     "--base", metavar="MODEL|default", help="Teach this model, or the shipped one, and do not start afresh."
 )
@@ -54,7 +60,11 @@ def names(
     layout: Layout,
     **preprocessing: bool,
 ) -> None:
-    """Train a name classifier.
+    """Train or teach a classifier, which types names by themselves.
+
+    \b
+      onoma train names corrections.csv --base default -o mine.model
+      onoma train names names.csv -o new.model
 
     Each FILE is a table with the columns name and type, and optionally lang and entity. A name with several
     types has several rows. It may also be an edited output of classify, or of its --review.
@@ -94,12 +104,16 @@ def names(
 @train.command()
 @click.argument("files", nargs=-1, type=options.FILE, metavar="FILE...")
 @options.model_output_option
-@options.path_option("--dev", metavar="FILE", help="Other labelled text, to stop by and to score on.")
+@options.path_option(
+    "--dev", metavar="FILE", help="Other labelled text, which decides when to stop and gives the score."
+)
 @options.path_option(
     "--base", metavar="MODEL|default", help="Teach this tagger, or the shipped one, and do not start afresh."
 )
 @options.list_option(
-    "--marks", help="With --base: types whose absence from the text is to be learnt too, or all."
+    "--marks",
+    help="With --base: types of which the text really has no names, or all. "
+    "Others that it never labels are left as they are.",
 )
 @click.option(
     "--partial",
@@ -107,9 +121,13 @@ def names(
     type=options.FILE,
     multiple=True,
     metavar="CORPUS",
-    help="A corpus that marks only the types which occur in it. Give the option before each one.",
+    help="A corpus in which only some types were labelled. Give the option before each one.",
 )
-@click.option("--features", metavar="A,B", help=f"Any of {', '.join(NAMES)}.  [default: default]")
+@click.option(
+    "--features",
+    metavar="A,B",
+    help=f"What the tagger looks at: any of {', '.join(NAMES)}.  [default: default]",
+)
 @options.path_option(
     "--template",
     type=click.Path(exists=True, dir_okay=False),
@@ -119,9 +137,10 @@ def names(
 @click.option(
     "--pos/--no-pos",
     default=None,
-    help="Read the corpus's PoS tags, or induce word classes.  [default: the tags, with other --features]",
+    help="Use the corpus's parts of speech, or learn word classes.  "
+    "[default: use them, with other --features]",
 )
-@click.option("--no-score", is_flag=True, help="Print no dev score, which without --dev takes a trial run.")
+@click.option("--no-score", is_flag=True, help="Print no score, which without --dev takes a trial run.")
 @corpora.epochs_option
 @options.map_option
 @options.seed_option
@@ -144,10 +163,14 @@ def tagger(
     threads: int | None,
     encoding: str,
 ) -> None:
-    """Train a tagger, which finds names in text.
+    """Train or teach a tagger, which finds names in text.
 
-    Each FILE is a corpus: JSON Lines with spans, Label Studio's JSON, a .spacy file, CoNLL or CRF++ columns,
-    GermEval, CoNLL-U Plus or SSF. With --base default, a few hundred sentences are enough.
+    \b
+      onoma train tagger drugs.jsonl --base default -o drugs.model
+
+    Each FILE is a corpus, which is text with its names marked: JSON Lines with spans, Label Studio's JSON, a
+    .spacy file, CoNLL or CRF++ columns, GermEval, CoNLL-U Plus or SSF. With --base default, a few hundred
+    sentences are enough; without it, give thousands.
     """
     if not (files or partial_files):
         raise click.UsageError("Missing argument 'FILE...'.")

@@ -7,7 +7,7 @@ from onoma.errors import InputError
 
 @dataclass(frozen=True)
 class Layout:
-    """What is None is found from the file."""
+    """How a table is laid out in its file. What is None is found from the file."""
 
     encoding: str = "utf-8"
     sheet: str | None = None

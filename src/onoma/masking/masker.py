@@ -27,8 +27,9 @@ _PIECE = re.compile(r"[^\s>](?:[^\r\n\t\f]*[^\s])?")
 class Masker:
     """Hides names: those of `types`, or else people and every listed name that is not OTHER.
 
-    `style` gives [PER], [PER_1] or a block for each character. A number means the same in all that one Masker
-    masks.
+    `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each
+    character. A number means the same in all that one Masker masks. Some names are missed, so this does not
+    make a text anonymous.
     """
 
     def __init__(
@@ -58,10 +59,11 @@ class Masker:
         return self._tagger or shipped_tagger()
 
     def mask(self, text: str) -> str:
+        """The text with its names hidden."""
         return next(self.mask_many([text]))
 
     def mask_many(self, texts: Iterable[Any], *, numbers_each: bool = False) -> Iterator[str]:
-        """Each text is a document, and a null gives an empty one. `numbers_each` starts each at 1."""
+        """What `mask` gives for each text, lazily; "" for a null. `numbers_each` numbers each text from 1."""
         for (findings,) in self.findings([text] for text in each_text(texts)):
             if numbers_each:
                 self._numbers.clear()

@@ -35,7 +35,7 @@ _KIND = "names"
 
 
 class Prediction(NamedTuple):
-    """Both fields are None when there is no answer."""
+    """A name's type, and the probability that it is right. Both are None when there is no answer."""
 
     type: str | None
     confidence: float | None
@@ -43,6 +43,8 @@ class Prediction(NamedTuple):
 
 class NameClassifier(Estimator):
     """Tells the type of a name with no context. It follows scikit-learn's conventions.
+
+    `NameClassifier.load()` gives the shipped model, and `NameClassifier()` an empty one to `fit`.
 
     `threads` limits the cores that it uses, and never changes a result. The papers' preprocessing is off
     unless asked for: `multiword` trains on multi-word names only, `deduplicate` on each name once a type,
@@ -97,6 +99,7 @@ class NameClassifier(Estimator):
         return classifier
 
     def save(self, path: str | Path) -> None:
+        """Write the model to one file, for `load` and `--model`."""
         steps = {step: True for step in _PREPROCESSING if getattr(self, step)}
         contents = Contents({"method": self.method, "seed": self.seed, **steps})
         if self._numeric:
@@ -184,6 +187,7 @@ class NameClassifier(Estimator):
 
     @property
     def classes_(self) -> NDArray[Any]:
+        """The model's types, in the order of the columns of `predict_proba`."""
         return self._numeric.classes if self._numeric else np.array(self._fitted().classes, object)
 
     @property
@@ -214,7 +218,7 @@ class NameClassifier(Estimator):
         return accuracy(cells, self.predict(cells), types, sample_weight)
 
     def predict_proba(self, names: Iterable[Any]) -> NDArray[np.float32]:
-        """A row for each name, in the order of `classes_`; zeros for an empty name."""
+        """Probabilities: a row for each name and a column for each of `classes_`. An empty name has zeros."""
         return self._matrix(as_list(names), self._fitted().probabilities)
 
     def decision_function(self, names: Iterable[Any]) -> NDArray[np.float32]:
@@ -242,11 +246,11 @@ class NameClassifier(Estimator):
     ) -> Ranking:
         """The `top` likeliest types of each name, among `types` (fine or coarse) if those are given.
 
-        `types` cannot make a name of a value that is plainly OTHER: that gets None.
-        A first answer under `min_confidence` becomes its coarse type if that reaches it, or else None.
-        `adapt` takes the names for one column, and types each in the light of the others. For a column that
-        comes in parts, give it what `estimate_mix` found.
-        A name in `name_list` gets its listed type with confidence 1, whatever the other options say.
+        - With `types`, a value that is plainly no name gets None, unless OTHER is among them.
+        - A first answer under `min_confidence` becomes its coarse type if that reaches it, or else None.
+        - `adapt` takes the names for one column, and leans towards the types that the others have. For a
+          column that comes in parts, give it what `estimate_mix` found.
+        - A name in `name_list` gets its listed type with confidence 1, whatever the other options say.
         """
         check_name_list(name_list)
         cells = as_list(names)
@@ -328,7 +332,11 @@ def classify(
     adapt: bool | TypeMix = False,
     name_list: ListedNames | None = None,
 ) -> list[Prediction]:
-    """The type of each name, by the shipped model. The options are those of `NameClassifier.rank`."""
+    """The type of each name, by the shipped model.
+
+    `names` is a list or a data frame's column, even for one name. The options are those of
+    `NameClassifier.rank`.
+    """
     return shipped_classifier().classify(
         names, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
     )

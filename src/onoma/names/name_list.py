@@ -19,8 +19,9 @@ _PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
 
 
 class NameList:
-    """Names with their types, which may be any labels. Of two rows for one spelling, the later holds.
+    """Your own names with their types, for the option `name_list`: `NameList({"Heron": "PROJECT"})`.
 
+    A type may be any label. Of two rows for one spelling, the later holds.
     Letter case, accents, hyphens and case endings do not count, unless two listed names differ in no more.
     """
 

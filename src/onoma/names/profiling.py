@@ -78,7 +78,10 @@ _EXAMPLES, _EXAMPLE_CHARACTERS = 3, 60
 
 
 class ColumnProfile(NamedTuple):
-    """Shares are of the filled cells. A column of no names has the type OTHER, and an empty one None."""
+    """What a column holds: its commonest `type`, and that type's `share` of the filled cells.
+
+    A column of no names has the type OTHER, and an empty one None.
+    """
 
     column: str
     type: str | None

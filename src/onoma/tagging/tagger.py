@@ -37,10 +37,13 @@ KIND = "tagger"
 
 
 class Tagger:
-    """Finds names in text, with a linear-chain CRF.
+    """Finds names in text.
+
+    `Tagger.load()` gives the shipped tagger, and `Tagger()` an empty one to `fit`.
 
     `features` names groups of features, and `template` is a file of CRF++ templates to use in their place.
-    `pos` says whether to read the corpus's PoS tags; by default all but the default features do.
+    `pos` says whether to read the corpus's parts of speech; by default all but the default features do.
+    `epochs` is the most passes over the training text, and `threads` limits the cores that it uses.
     """
 
     model_: TaggerModel
@@ -79,6 +82,7 @@ class Tagger:
         return tagger
 
     def save(self, path: str | Path) -> None:
+        """Write the tagger to one file, for `load` and `--model`."""
         contents = Contents({"features": self.features})
         contents.add("model", self._fitted().contents())
         save_model(path, KIND, contents)
@@ -125,8 +129,8 @@ class Tagger:
     ) -> Self:
         """A copy that has also learnt from this text, whose types may be new. This tagger stays as it is.
 
-        A type that a corpus never labels is not learnt as absent from it, unless `marks` names that type or
-        is "all".
+        A type that a corpus never labels stays as the tagger had it. If the text really has no such names,
+        list the type in `marks`, or give "all".
         """
         model, epochs, taught = self._fitted(), self._checked_epochs(), copy.copy(self)
         report("Preparing", 0, 0)
@@ -141,6 +145,7 @@ class Tagger:
 
     @property
     def types_(self) -> list[str]:
+        """The types of name that it finds."""
         model = self._fitted()
         return sorted({kind for crf in model.crfs for kind in crf.scheme.types}.difference(model.hidden))
 
@@ -227,8 +232,9 @@ class Tagger:
         columns: Iterable[Sequence[Sequence[str]] | None] | None = None,
         inner: bool = False,
     ) -> list[Any]:
-        """IOB2 tags for each sentence. Each keyword but `inner` has an item for each sentence.
+        """A tag for each token of each sentence: B-PER opens a person's name, I-PER goes on, O is no name.
 
+        Each keyword but `inner` has an item for each sentence.
         Neighbours with the same value in `documents` are one document; otherwise each sentence stands alone.
         `columns` has a sentence's columns for CRF++ templates, the tokens included. With `inner`, a sentence
         gets a list of tags for each level, the outer one first.

@@ -22,6 +22,8 @@ class Unmarked(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
+    """The tokens of a sentence, and a tag for each."""
+
     tokens: list[str]
     tags: list[list[str]]
     """Valid IOB2, one list a level, the outer level first."""
@@ -36,6 +38,8 @@ class Sentence:
 
 @dataclass
 class Corpus:
+    """Text with its names marked, as `read_corpus` gives it."""
+
     sentences: list[Sentence]
     mended: Counter[str] = field(default_factory=Counter)
     """How often each kind of fault was repaired, by a phrase that reads well after the number."""
@@ -53,6 +57,7 @@ class Corpus:
             yield document
 
     def types(self) -> list[str]:
+        """The types of its names."""
         tags: set[str] = set()
         for sentence in self.sentences:
             tags.update(*sentence.tags)
@@ -72,7 +77,7 @@ class Corpus:
         return has_pos if asked is None else asked
 
     def not_marking(self, types: Iterable[str]) -> "Corpus":
-        """A copy whose O does not rule out these types. A tagger learns them from other text alone."""
+        """A copy that says that nobody marked these types in it. A tagger learns them from other text."""
         kinds = frozenset(types)
         sentences = [
             replace(sentence, unmarked=(*sentence.unmarked, Unmarked(0, len(sentence.tokens), kinds)))

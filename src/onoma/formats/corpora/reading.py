@@ -34,9 +34,10 @@ _FOR_NAMES = "a table of names and types is for `onoma train names`, `evaluate n
 
 
 def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
-    """Read plain or gzipped files, or "-", as one corpus.
+    """Read files of labelled text, plain or gzipped, as one corpus. "-" is standard input.
 
-    `format` is one of `FORMATS`; without it, each file's content decides, or its extension .spacy.
+    `format` is "columns", "ssf", "jsonl", "label-studio" or "spacy". Without it, each file's content decides,
+    or its extension .spacy.
     """
     corpus = Corpus([])
     for part in read_corpora(*paths, encoding=encoding, format=format):
