@@ -7,9 +7,13 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+import regex
+
 from onoma.tagging.display.documents import Document, colour_of, highlight
 from onoma.tagging.spans import Span
 
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_GOES_ON_LEFT_TO_RIGHT = regex.compile(r"[^\p{L}\r\n]*+\p{Bidi_Class=L}")
 STYLESHEET = r"""
 /* With plaintext, each paragraph and each name runs in the direction of its own script. */
 .tagged { line-height: 2.15; white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext; }
@@ -19,7 +23,7 @@ mark[data-type] {
   box-shadow: 0 0 0 1px color-mix(in srgb, var(--hue) 45%, Canvas);
 }
 /* Not isolated like the others, so that it gives its line a direction. */
-mark[data-type][data-opens-line] { unicode-bidi: normal; }
+mark[data-type][data-turns-line] { unicode-bidi: normal; }
 mark[data-type] mark { padding-block: .03em; }
 /* The word joiner keeps a label on the line of its name. */
 mark[data-type]::after {
@@ -60,5 +64,12 @@ def page(documents: Iterable[Document], title: str) -> Iterator[str]:
 def _mark(text: str, span: Span, inside: str) -> str:
     label = escape(span.fine_type)
     hover = f"{escape(span.type)}, confidence {span.confidence:.0%}"
-    place = " data-opens-line" if span.start == 0 or text[span.start - 1] in "\r\n" else ""
+    place = " data-turns-line" if _turns_line(text, span) else ""
     return f'<mark class="c{colour_of(span.type)}" data-type="{label}" title="{hover}"{place}>{inside}</mark>'
+
+
+def _turns_line(text: str, span: Span) -> bool:
+    """Whether a name opens a line and makes it run from the right. Else the line's other words decide."""
+    opens_line = span.start == 0 or text[span.start - 1] in "\r\n"
+    is_arabic_or_like = opens_line and _RIGHT_TO_LEFT.search(span.text) is not None
+    return is_arabic_or_like and not _GOES_ON_LEFT_TO_RIGHT.match(text, span.end)
