@@ -7,8 +7,10 @@ import httpx
 import pytest
 from made_up_corpus import FEATURES, write_corpus
 from made_up_names import made_up_names
+from web.page_use import opened_page
 
 from onoma import NameClassifier, Tagger
+from onoma.formats.model_file import SHIPPED
 
 
 @pytest.fixture(scope="session")
@@ -30,9 +32,9 @@ def start_server(models):
     """Runs `onoma serve` in a process of its own, after `prelude`, and gives that and a client of it."""
 
     @contextmanager
-    def start(*options, prelude="", env=None):
+    def start(*options, prelude="", env=None, tagger=models / "tagger.model"):
         command = [sys.executable, "-c", f"{prelude}\nfrom onoma.cli.main import main; main()", "serve"]
-        command += ["--port", "0", "--model", models / "names.model", "--tagger", models / "tagger.model"]
+        command += ["--port", "0", "--model", models / "names.model", "--tagger", tagger]
         with subprocess.Popen(
             [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=env
         ) as process:
@@ -52,3 +54,16 @@ def start_server(models):
 def api(start_server):
     with start_server("--allow-host", "onoma.test") as (_, client):
         yield client
+
+
+@pytest.fixture(scope="session")
+def shipped_api(start_server):
+    """With the shipped tagger, for text that the made-up one would garble."""
+    with start_server(tagger=SHIPPED / "tagger.model") as (_, client):
+        yield client
+
+
+@pytest.fixture
+def page(browser, api):
+    with opened_page(browser, api) as opened:
+        yield opened

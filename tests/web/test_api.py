@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from onoma import Tagger
+from onoma import Masker, NameList, Tagger, mentions
 from onoma.web import limits
 
 NAMES = ["Anna Berg", "झील बड़ी", "", None, "Qwx Limited", "a\0b"]
@@ -44,6 +44,38 @@ def test_texts_get_only_the_types_asked_for(api):
     (document,) = api.post("/v1/tag", json=question).json()["documents"]
     assert [span["text"] for span in document["spans"]] == ["Gent"]
     assert "unknown type 'DRUG'" in api.post("/v1/tag", json=question | {"types": ["DRUG"]}).text
+
+
+def test_texts_take_a_least_confidence_and_a_list_of_names(api):
+    question = {"texts": ["Anna Berg visited Gent."], "min_confidence": 1, "name_list": {"GENT": "CLUB"}}
+    (document,) = api.post("/v1/tag", json=question).json()["documents"]
+    assert [(span["text"], span["type"]) for span in document["spans"]] == [("Gent", "CLUB")]
+
+
+def test_mentions_are_the_librarys(api, models):
+    texts, listed = ["Anna Berg visited Gent. Anna Berg visited Lima.", None, "Anna Berg"], {"Lima": "PER"}
+    tagger = Tagger.load(models / "tagger.model")
+    expected = mentions(texts, tagger=tagger, types=["PER"], name_list=NameList(listed))
+    question = {"texts": texts, "types": ["PER"], "name_list": listed, "passages": 2}
+    entities = api.post("/v1/mentions", json=question).json()["entities"]
+    assert [tuple(own.values())[:-1] for own in entities] == [own[:-1] for own in expected]
+    assert [(own["name"], len(own["passages"])) for own in entities] == [("Anna Berg", 2), ("Lima", 1)]
+    assert entities[0]["passages"][1]["before"] == "Anna Berg visited Gent. "
+
+
+def test_masked_texts_are_the_librarys_and_each_request_numbers_anew(api, models):
+    texts = ["Mei Holm visited Gent.", "Anna Berg visited Lima.", "Omar Lind visited Gent."]
+    listed = {"Omar Lind": "OTHER"}
+    for some in (texts, texts[1:]):
+        masker = Masker(Tagger.load(models / "tagger.model"), style="numbered", name_list=NameList(listed))
+        answer = api.post("/v1/mask", json={"texts": some, "style": "numbered", "name_list": listed}).json()
+        assert answer == {"texts": list(masker.mask_many(some))}
+    assert answer["texts"] == ["[PER_1] visited Lima.", texts[2]]
+
+
+def test_spellings_that_the_model_cannot_tell_apart_have_one_key(api):
+    keys = api.post("/v1/keys", json={"names": ["Zürich", " ZURICH", "Zug", None]}).json()["keys"]
+    assert keys == ["zurich", "zurich", "zug", ""]
 
 
 def test_empty_lists_get_empty_lists(api):
@@ -93,7 +125,8 @@ def test_the_description_is_whole(api):
     response = api.get("/openapi.json")
     paths, schemas = response.json()["paths"], response.json()["components"]["schemas"]
     assert set(re.findall(r'#/components/schemas/(\w+)"', response.text)) == set(schemas)
-    for path in ("/v1/classify", "/v1/tag"):
+    for name in ("classify", "keys", "tag", "mentions", "mask", "text/marked", "text/masked"):
+        path = f"/v1/{name}"
         reference = paths[path]["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"]
         schema = schemas[reference.rpartition("/")[2]]
         example = {field: schema["properties"][field]["examples"][0] for field in schema["required"]}

@@ -1,150 +1,205 @@
+"""The Names tab, and what all the tabs share."""
+
 import re
 
-import openpyxl
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from web.page_use import (
+    MARKUP,
+    choose_table,
+    copied,
+    download,
+    enter,
+    go_to,
+    menu,
+    opened_page,
+    press,
+    rows_of,
+    settle,
+)
 
-from onoma import Span
-from onoma.formats.tables import read_columns
+from onoma.labels import in_words
 from onoma.names.labelled import read_labelled_names
-from onoma.tagging.display import html
-from onoma.tagging.display.documents import Document
 
-MARKUP = "<img src=x onerror=alert(1)>"
-FIRST_LETTER_ACROSS = """(box) => {
-    const letter = new Range(), text = document.createNodeIterator(box, NodeFilter.SHOW_TEXT);
-    let node; do node = text.nextNode(); while (!node.length);
-    letter.setStart(node, 0); letter.setEnd(node, 1);
-    return (letter.getBoundingClientRect().x - box.getBoundingClientRect().x) / box.clientWidth;
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+LINES = """(box) => {
+    const all = new Range(); all.selectNodeContents(box);
+    return new Set([...all.getClientRects()].map((line) => line.y)).size;
 }"""
-
-
-@pytest.fixture
-def page(browser, api):
-    """Fails its test if a script breaks or anything is asked of another server."""
-    home, faults = str(api.base_url), []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: home in request.url or faults.append(request.url))
-        page.goto(home)
-        expect(page.get_by_role("tab", selected=True)).to_have_text("Names")
-        yield page
-    assert not faults
-
-
-def download(page, button, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
+CUT_OFF = """(menus) => menus.filter((menu) => {
+    const pen = document.createElement("canvas").getContext("2d"), style = getComputedStyle(menu);
+    pen.font = `${style.fontSize} ${style.fontFamily}`;
+    return pen.measureText(menu.selectedOptions[0].text).width > menu.clientWidth - 30;
+}).map((menu) => menu.value)"""
 
 
 def test_names_stay_text_and_their_corrections_are_labelled_names(page, classifier, tmp_path):
     names = ["Lake Qwx", MARKUP, '=HYPERLINK("x")', 'झील "क", ख']
-    page.get_by_label("Names, one a line").fill("\n\n".join(names))
+    enter(page, "Names", "\n\n".join(names))
     expect(page.locator("#names bdi")).to_have_text(names)
-    ranking = classifier.rank(names[:1], 3)
-    bars = [f"{kind}{share:.0%}" for kind, share in zip(*(rows[0] for rows in ranking), strict=True)]
-    expect(page.locator("#names li").first.locator(".bar")).to_have_text(bars)
     types = ["EVT-OC" if kind == "PER" else "PER" for kind in classifier.predict(names)]
     for name, kind in zip(names, types, strict=True):
-        page.get_by_label(f"Type of {name}").select_option(kind)
-    page.get_by_label("Type of Lake Qwx").select_option("LOC-OT")
-    rows = read_labelled_names([download(page, "Download corrections", tmp_path)])
-    assert rows["name"].to_list() == [MARKUP, "'" + names[2], names[3]]
-    assert rows["type"].to_list() == types[1:]
+        menu(page, name).select_option(kind)
+    menu(page, "Lake Qwx").select_option("LOC-OT")
+    path = download(page, "Download corrections", tmp_path)
+    assert rows_of(path)[1:] == [[MARKUP, types[1]], ["'" + names[2], types[2]], [names[3], types[3]]]
+    assert read_labelled_names([path])["type"].to_list() == types[1:]
 
 
-def test_text_is_marked_at_the_right_places_and_in_its_own_direction(page, api):
-    text = f"مرحبا بالعالم\n\n😀😀 {MARKUP}.\n\nOmar Lind joined Bank of Oslo."
-    page.get_by_role("tab", name="Text").click()
-    page.get_by_role("textbox").fill(text)
-    spans = api.post("/v1/tag", json={"texts": [text]}).json()["documents"][0]["spans"]
-    expect(page.locator("mark")).to_have_text([span["text"] for span in spans])
-    expect(page.locator("mark mark").last).to_have_text("Oslo")
-    expect(page.locator("mark", has_text="Omar Lind")).to_have_attribute("data-note", re.compile(r"\d+%"))
-    tagged = page.locator(".tagged")
-    assert tagged.text_content() == text
-    assert tagged.evaluate(FIRST_LETTER_ACROSS) > 0.9
+def test_ranks_are_in_words_and_none_is_at_nought(page, classifier):
+    names = ["Lake Qwx", "Lake Anna", "Qwx"]
+    enter(page, "Names", "\n".join(names))
+    ranking = classifier.rank(names, 3)
+    ranks = list(zip(ranking.types.flat, ranking.confidences.flat, strict=True))
+    bars = [f"{in_words(kind)} · {kind}{share:.0%}" for kind, share in ranks if share >= 0.005]
+    assert len(names) < len(bars) < len(ranks)
+    expect(page.locator("#names .bar")).to_have_text(bars)
 
 
-def test_a_saved_page_sets_a_line_that_is_one_arabic_name_on_the_right(browser):
-    name = "نجيب محفوظ"
-    document = Document(f"{name}\nOslo", spans=[Span(0, len(name), name, "PER", "PER", 1)])
-    with browser.new_page() as page:
-        page.set_content("".join(html.page([document], "Names")))
-        assert page.locator(".tagged").evaluate(FIRST_LETTER_ACROSS) > 0.9
+def test_all_names_are_copied_and_downloaded_in_line_with_the_input(page, tmp_path):
+    names = ["Lake Qwx", "", "=1+1", *(f"Anna Q{number}" for number in range(400))]
+    enter(page, "Names", "\n".join(names) + "\n")
+    menu(page, "Lake Qwx").select_option("PER")
+    rows = rows_of(download(page, "Download CSV", tmp_path))
+    assert rows[:3] == [["name", "type", "confidence"], ["Lake Qwx", "PER", "1"], ["", "", ""]]
+    assert [row[0] for row in rows[3:]] == ["'=1+1", *names[3:]]
+    assert [line.split("\t") for line in copied(page, "Copy all").splitlines()] == rows
 
 
-def test_a_dropped_table_is_counted_corrected_and_downloaded(page, tmp_path):
-    drop = """(text) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], "payees.csv"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }"""
-    page.evaluate(drop, f"{MARKUP},payee\n1,Lake Qwx\n2,Anna Qwx\n3,Lake Qwx\n")
-    expect(page.locator("#column option")).to_have_text(["Choose…", MARKUP, "payee"])
-    page.locator("#column").select_option(label="payee")
-    expect(page.locator(".counts .bar")).to_have_text([re.compile("LOC-OT.*2"), re.compile("PER.*1")])
-    page.get_by_label("Type of Lake Qwx").select_option("ORG-CO")
-    expect(page.locator(".counts .bar").first).to_have_text(re.compile("ORG-CO.*2"))
-    for button in ("Download typed CSV", "Download typed xlsx"):
-        typed = read_columns(download(page, button, tmp_path), ["payee_type"])
-        assert typed["payee_type"].to_list() == ["ORG-CO", "PER", "ORG-CO"]
+def test_changing_a_menu_back_keeps_a_correction_from_another_tab(page, api, tmp_path):
+    text = "Anna Berg visited Gent."
+    given = api.post("/v1/tag", json={"texts": [text]}).json()["documents"][0]["spans"][0]["fine_type"]
+    enter(page, "Text", text)
+    menu(page, "Anna Berg").select_option("ORG-CO")
+    enter(page, "Names", "Anna Berg")
+    expect(menu(page, "Anna Berg")).to_have_value("ORG-CO")
+    for kind in ("LOC-OT", given):
+        menu(page, "Anna Berg").select_option(kind)
+    assert rows_of(download(page, "Download corrections", tmp_path))[1:] == [["Anna Berg", "PER"]]
 
 
-def test_an_encoding_and_a_sheet_can_be_chosen(page, tmp_path):
-    page.get_by_role("tab", name="Table").click()
-    (old := tmp_path / "old.csv").write_bytes("name\nAnna Müller\n".encode("cp1252"))
-    page.locator("#file").set_input_files(old)
-    expect(page.locator("#table [role=alert]")).to_contain_text("not utf-8 text; choose its encoding")
-    page.locator("#encoding").select_option("cp1252")
-    expect(page.locator("#table bdi")).to_have_text(["Anna Müller"])
-
-    book = openpyxl.Workbook()
-    for title in ("Lake A", "Lake B"):
-        sheet = book.create_sheet(title)
-        sheet["A1"], sheet["A2"] = "name", title
-    book.save(tmp_path / "lakes.xlsx")
-    page.locator("#file").set_input_files(tmp_path / "lakes.xlsx")
-    page.locator("#sheet").select_option("Lake B")
-    expect(page.locator("#table bdi")).to_have_text(["Lake B"])
+def test_spellings_share_a_correction_and_each_can_be_removed(page):
+    enter(page, "Names", "Lake Zürich\nLAKE  ZURICH\nAnna Qwx")
+    menu(page, "Lake Zürich").select_option("EVT-OC")
+    expect(menu(page, "LAKE ZURICH")).to_have_value("EVT-OC")
+    press(page, "Confirm Anna Qwx")
+    page.get_by_text("2 corrections").click()
+    listed = page.locator("#corrections li")
+    expect(listed).to_contain_text(["Anna Qwxperson · PER", "Lake Zürichoccasion · EVT-OC"])
+    press(page, "Remove the correction of Lake Zürich")
+    expect(listed).to_contain_text(["Anna Qwx"])
+    expect(menu(page, "LAKE ZURICH")).to_have_value("LOC-OT")
 
 
-def test_a_header_in_doubt_is_settled_on_the_page(page, tmp_path):
-    page.get_by_role("tab", name="Table").click()
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["A2"] = "Lake A", "Lake B"
-    for row in (["Our lakes"], ["id", "name"], [1, "Lake C"]):
-        (book["Data"] if "Data" in book else book.create_sheet("Data")).append(row)
-    book.save(tmp_path / "lakes.xlsx")
-    page.locator("#file").set_input_files(tmp_path / "lakes.xlsx")
-    expect(page.locator("#table [role=alert]")).to_contain_text("set Header to None if it is data")
-    page.locator("#header").select_option(label="None")
-    expect(page.locator("#table [role=status]")).to_have_text("2 rows")
-    page.locator("#sheet").select_option("Data")
-    expect(page.locator("#table .note")).to_contain_text("line 2 is the header")
-    typed = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))
-    assert (typed.active["A1"].value, typed["Data"]["C3"].value) == ("Lake A", "LOC-OT")
+@pytest.mark.parametrize("tab", ["Names", "Text"])
+def test_an_example_can_be_undone(page, tab):
+    enter(page, tab, "What I pasted")
+    examples = page.get_by_role("group", name="Examples")
+    expect(examples).to_contain_text("try an example")
+    for at in (0, 1):
+        examples.get_by_role("button").nth(at).click()
+    expect(box := page.locator(f"#{tab.lower()}-input")).not_to_have_value("What I pasted")
+    page.get_by_role("button", name="Undo: bring").click()
+    expect(box).to_have_value("What I pasted")
+
+
+def test_no_example_is_called_after_its_language_alone(page):
+    go_to(page, "Text")
+    expect(page.locator("#text-examples button")).to_have_text([re.compile(r"^A \w+, in \w+$")] * 5)
+
+
+def test_the_api_link_keeps_the_input(page):
+    enter(page, "Names", "Lake Qwx")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="API description").click()
+    expect(opened.value).to_have_url(re.compile("openapi.json"))
+    expect(page.locator("#names-input")).to_have_value("Lake Qwx")
+
+
+def test_a_slow_request_shows_and_its_stale_results_cannot_be_taken(page):
+    enter(page, "Names", "Lake Qwx")
+    held, downloads = [], []
+    page.route("**/classify", lambda route: held.append(route))
+    page.on("download", lambda started: downloads.append(started))
+    page.locator("#names-input").fill("Anna Qwx")
+    press(page, "Download CSV")
+    expect(page.locator("#names [role=status]")).to_have_text("Typing the names…")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#names bdi")).to_have_text(["Anna Qwx"])
+    assert not downloads
+
+
+def test_a_failed_request_can_be_tried_again(page):
+    page.context.set_offline(True)
+    press(page, "Payees")
+    expect(page.locator("#names [role=alert]")).to_contain_text("does not answer")
+    page.context.set_offline(False)
+    press(page, "Try again")
+    expect(page.locator("#names [role=status]")).to_have_text("5 names")
+
+
+def test_a_failed_load_can_be_tried_again(page):
+    page.route("**/about", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
+    page.reload()
+    expect(page.locator("#loading [role=alert]")).to_contain_text("answered 502")
+    page.locator("#names-input").fill("Lake Qwx")
+    press(page, "Try again")
+    expect(page.locator("#names bdi")).to_have_text(["Lake Qwx"])
+    expect(page.locator("#loading p:visible")).to_have_count(0)
 
 
 def test_each_tab_works_by_keyboard_at_phone_width(page):
     page.set_viewport_size({"width": 320, "height": 640})
     page.keyboard.press("Tab")
-    for tab in ("names", "text", "table"):
-        for key in ("Tab", "Tab", "Enter"):  # past the input, to the first example
+    for tab, inputs in {"names": 1, "text": 2, "table": 1}.items():
+        for key in ("Tab", *["Tab"] * inputs, "Enter"):  # past the inputs, to the first example
             page.keyboard.press(key)
-        expect(page.locator(f"#{tab} .results > *").first).to_be_visible()
+        expect(page.locator(f"#{tab} .done > .results > *").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
         page.locator(f"#{tab}-tab").press("ArrowRight")
-    page.locator("#names select").first.focus()
-    page.keyboard.press("End")
+    page.locator("#names select").first.press("End")
     page.locator("#names select").nth(1).press("Home")
     expect(page.get_by_role("button", name="Download corrections")).to_be_visible()
 
 
-def test_a_lost_server_is_reported(page):
-    page.context.set_offline(True)
-    page.get_by_role("button", name="Payees").click()
-    expect(page.locator("#names [role=alert]")).to_contain_text("does not answer")
+def test_at_phone_width_no_words_are_cut_off_and_100_percent_is_one_line(page):
+    page.set_viewport_size({"width": 320, "height": 640})
+    enter(page, "Text", "Anna Berg visited Gent.")
+    for kind in page.request.get(page.url + "v1/about").json()["span_fine_types"]:
+        page.locator("#missed-type").select_option(kind)
+        assert page.locator("#missed-type").evaluate_all(CUT_OFF) == []
+    menu(page, "Gent").select_option("ORG-ER")
+    settle(page)
+    assert page.locator("#text li select").evaluate_all(CUT_OFF) == []
+    enter(page, "Names", "Lake Qwx")
+    assert page.locator("#names").get_by_text("100%").evaluate(LINES) == 1
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (320, "dark")])
+def test_no_tab_breaks_a_rule_of_accessibility(browser, api, width, scheme):
+    def check():
+        settle(page)
+        page.locator("#corrections").evaluate("(tray) => { tray.style.position = 'static' }")  # it hides rows
+        results = Axe().run(page, options={"runOnly": WCAG, "resultTypes": ["violations"]})
+        assert not results.violations_count, results.generate_report()
+        assert {"color-contrast", "target-size"} <= {rule["id"] for rule in results.response["passes"]}
+
+    options = {"viewport": {"width": width, "height": 800}, "color_scheme": scheme, "bypass_csp": True}
+    with opened_page(browser, api, **options) as page:
+        enter(page, "Names", "Lake Qwx\nQwx")
+        press(page, "Confirm Lake Qwx")
+        page.get_by_text("1 correction").click()
+        check()
+        enter(page, "Text", "Omar Lind joined Bank of Oslo.")
+        page.get_by_text("Masked copy", exact=True).click()
+        expect(page.locator("#masked")).to_be_visible()
+        check()
+        choose_table(page, "costs.csv", b"Costs, May 2024\nname;sum\nLake A;1,50\nAnna B;2,25\n")
+        page.get_by_text("Types to choose among").click()
+        check()
+        choose_table(page, "lakes.csv", b"Lake A\nLake B\n")
+        expect(page.locator("#reading [role=alert]")).not_to_be_empty()
+        check()

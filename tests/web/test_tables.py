@@ -7,9 +7,11 @@ import openpyxl
 import pytest
 from made_up_corpus import onoma
 
+from onoma import profile
+from onoma.formats.tables import read_columns
 from onoma.web import limits
 
-PAYEES = "\ufeffid;payee\r\n007;Qwx Limited\r\n2;Anna Müller\r\n3;\r\n4;=1+1\r\n5;Qwx Limited\r\n".encode()
+PAYEES = "\ufeffid;payee\r\n007;Qwx Limited\r\n2;Müller\r\n3;\r\n4;=1+1\r\n5;Qwx Limited\r\n".encode()
 
 
 @pytest.fixture
@@ -42,9 +44,35 @@ def test_the_summary_counts_rows_and_lists_each_name_once(send):
     assert sum(count["rows"] for count in summary["counts"]) == 5
     assert {"type": None, "rows": 1} in summary["counts"]
     places = {row["name"]: (row["line"], row["rows"]) for row in summary["least_sure"]}
-    assert places == {"Qwx Limited": (2, 2), "Anna Müller": (3, 1), "=1+1": (5, 1)}
-    confidences = [row["confidence"] for row in summary["least_sure"]]
-    assert confidences == sorted(confidences)
+    assert places == {"Qwx Limited": (2, 2), "Müller": (3, 1), "=1+1": (5, 1)}
+
+
+def test_the_names_to_check_are_the_command_lines(send, models, tmp_path):
+    names = ["Qwx", "QWX", "Lake Anna", *(f"Anna Q{number % 7}" for number in range(20))]
+    (path := tmp_path / "names.csv").write_text("\n".join(["name", *names]))
+    options = ["--adapt", "--types", "PER,ORG", "--model", models / "names.model"]
+    typed = onoma("classify", "-i", path, "--review", tmp_path / "review.csv", *options).stdout_bytes
+    question = {"column": 0, "adapt": True, "types": ["PER", "ORG"]}
+    assert send("typed", path.read_bytes(), **question).content == typed
+    listed = send("summary", path.read_bytes(), review=3, **question).json()["least_sure"]
+    assert [own["name"] for own in listed] == read_columns(tmp_path / "review.csv", ["name"])["name"][
+        :3
+    ].to_list()
+
+
+def test_a_profile_is_the_librarys_with_the_first_rows(send, classifier, tmp_path):
+    (path := tmp_path / "payees.csv").write_bytes(PAYEES)
+    answer = send("profile", PAYEES).json()
+    assert answer["profiles"] == [own._asdict() for own in profile(path, model=classifier)]
+    assert answer["first_rows"][2] == {"line": 4, "cells": ["3", ""]}
+
+
+def test_an_unsaved_formula_in_another_column_stops_no_profile(send):
+    answer = send(
+        "profile", workbook(a={"A1": "name", "B1": "sum", "A2": "Lake Q", "B2": "=1+1"}), "xlsx"
+    ).json()
+    assert answer["first_rows"] == [{"line": 2, "cells": ["Lake Q", ""]}]
+    assert "cell B2" in answer["notes"][0]
 
 
 def test_xlsx_holds_corrections_and_no_formula(send):
@@ -57,7 +85,7 @@ def test_xlsx_holds_corrections_and_no_formula(send):
 def test_a_workbook_offers_its_filled_sheets(send):
     file = workbook(one={"A1": "a", "B1": "b"}, two={"A1": "id", "B1": "Name", "B2": "Lake Q"})
     outline = send("columns", file, "xlsx").json()
-    assert "--no-header" in outline.pop("notes")[0]
+    assert "“No header row”" in outline.pop("notes")[0]
     assert outline == {"columns": ["a", "b"], "suggested": None, "sheets": ["one", "two"]}
     assert send("columns", file, "xlsx", sheet="two").json()["suggested"] == 1
     typed = openpyxl.load_workbook(io.BytesIO(send("typed", file, "xlsx", sheet="two", column=1).content))
@@ -99,6 +127,7 @@ def test_a_column_without_names_has_no_types(send):
         (b"name\nM\xfcller\n", {}, "line 2: this is not utf-8"),
         (b"name,name_type\na,b\n", {}, "already has a column 'name_type'"),
         (PAYEES, {"column": 2}, "from 0 to 1"),
+        (PAYEES, {"types": ["FISH"]}, "unknown type 'FISH'"),
         (PAYEES, {"format": "xlsx"}, "not an xlsx workbook"),
         (PAYEES, {"corrections": {"a": "=1"}}, "unknown type"),
         (gzip.compress(PAYEES), {}, "gzip"),

@@ -220,7 +220,7 @@ def _tally(thing: Sequence[Name], text: str, document: Document) -> Tally:
         Counter(spelling(span.text) for span in head.spans),
         Counter(spelling(span.text) for span in spans),
         types or Counter([(head.type, head.type)]),
-        [_passage(span, text, document) for span in spans[:MOST_PASSAGES]],
+        [passage_of(span, text, document) for span in spans[:MOST_PASSAGES]],
     )
 
 
@@ -228,7 +228,7 @@ def _is_uninflected(name: Name, others: Sequence[Name]) -> bool:
     return not any(other.words[-1] in name.forms[-1][1:] for other in others[:_MOST_BASES])
 
 
-def _passage(span: Span, text: str, document: Document) -> Passage:
+def passage_of(span: Span, text: str, document: Document) -> Passage:
     before, after = text[max(span.start - _CONTEXT, 0) : span.start], text[span.end : span.end + _CONTEXT]
     before, after = _PARAGRAPH_BREAK.split(before)[-1], _PARAGRAPH_BREAK.split(after)[0]
     if len(before) == _CONTEXT:

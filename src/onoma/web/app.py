@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import get_type_hints
 
 from fastapi import FastAPI, Request, Response
 
+from onoma.labels import OTHER
 from onoma.names.classifier import NameClassifier
 from onoma.running import core_count
 from onoma.tagging.display.html import STYLESHEET
 from onoma.tagging.tagger import Tagger
-from onoma.web import answers, limits, messages, tables
+from onoma.web import answers, limits, messages, tables, texts, uploads
 from onoma.web.endpoints import endpoint, response_of
 from onoma.web.guard import Guard
 from onoma.web.openapi import Description
@@ -43,29 +44,30 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
 
         app.get(path, name=name, operation_id=name, **description.answering(type(result)))(handle)
 
-    def post(
-        path: str,
-        name: str,
-        question: type[messages.Question],
-        answer: Callable[[Any], object],
-        result: type,
-        threads: Executor,
-    ) -> None:
-        most_bytes = limits.TABLE_BODY_BYTES if issubclass(question, messages.Upload) else limits.BODY_BYTES
+    def post(path: str, name: str, threads: Executor, answer: Callable[..., object], *first: object) -> None:
+        """`answer` takes `first` and then the request. Its annotations give both messages."""
+        *_, question, result = get_type_hints(answer).values()
+        most_bytes = limits.FILE_BODY_BYTES if issubclass(question, messages.Upload) else limits.BODY_BYTES
         described = description.asking(question, most_bytes) | description.answering(result)
         app.post(path, name=name, operation_id=name, **described)(
-            endpoint(question, answer, threads, most_bytes)
+            endpoint(question, partial(answer, *first), threads, most_bytes)
         )
 
-    # Names never wait behind a long text or a table, and only one table is unpacked at a time.
-    for_names, for_texts, for_tables = map(ThreadPoolExecutor, (core_count(), core_count(), 1))
-    classify, tag = partial(answers.classify, classifier), partial(answers.tag, tagger)
-    summary, download = partial(tables.summary, classifier), partial(tables.download, classifier)
-    post("/v1/classify", "classify", messages.NamesRequest, classify, messages.Predictions, for_names)
-    post("/v1/tag", "tag", messages.TextsRequest, tag, messages.Documents, for_texts)
-    post("/v1/table/columns", "list_columns", messages.Upload, tables.outline, messages.Outline, for_tables)
-    post("/v1/table/summary", "summarise", messages.ColumnRequest, summary, messages.Summary, for_tables)
-    post("/v1/table/typed", "type_table", messages.DownloadRequest, download, tables.Download, for_tables)
+    # Names never wait behind a long text or a file, and only one file is unpacked at a time.
+    for_names, for_texts, for_files = map(ThreadPoolExecutor, (core_count(), core_count(), 1))
+    known = list(dict.fromkeys([*about.types, *about.span_fine_types, *about.span_types, OTHER]))
+    post("/v1/classify", "classify", for_names, answers.classify, classifier)
+    post("/v1/keys", "list_keys", for_names, answers.keys)
+    post("/v1/tag", "tag", for_texts, answers.tag, tagger)
+    post("/v1/mentions", "list_mentions", for_texts, answers.mentions, tagger)
+    post("/v1/mask", "mask", for_texts, answers.mask, tagger)
+    post("/v1/document", "read_document", for_files, uploads.read_document)
+    post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, known)
+    post("/v1/text/masked", "mask_corrected_text", for_texts, texts.masked, tagger, known)
+    post("/v1/table/columns", "list_columns", for_files, tables.outline)
+    post("/v1/table/profile", "profile", for_files, tables.profile, classifier)
+    post("/v1/table/summary", "summarise", for_files, tables.summary, classifier, known)
+    post("/v1/table/typed", "type_table", for_files, tables.download, classifier, known)
     get("/v1/about", "about", about)
     get("/health", "health", messages.Health("ok"))
     _add_page(app)

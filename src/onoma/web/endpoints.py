@@ -6,6 +6,7 @@ FastAPI's own validation and encoding cost several times what the model does, so
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,8 +15,10 @@ from starlette.responses import Response
 
 from onoma.errors import InputError
 from onoma.web import limits
+from onoma.web.abandoning import run_while_wanted, stop_if_abandoned
 from onoma.web.messages import Question
 from onoma.web.refusals import EarlyRefusal, Refusal
+from onoma.web.remedies import without_options
 from onoma.web.tables import MEDIA_TYPES, Download
 
 JSON = "application/json"
@@ -36,9 +39,10 @@ def endpoint(
         except UnicodeDecodeError:
             return Refusal(400, "the body is not UTF-8")
         try:
+            stop_if_abandoned()
             return response_of(answer(asked))
         except InputError as error:
-            return Refusal(422, str(error))
+            return Refusal(422, without_options(str(error)))
 
     async def handle(request: Request) -> Response:
         # No other site's page can send this type without asking first, and nothing here says yes.
@@ -50,7 +54,7 @@ def endpoint(
             return EarlyRefusal(408, f"the body did not arrive within {limits.BODY_SECONDS} seconds")
         if body is None:
             return EarlyRefusal(413, f"the body is over the limit of {most_bytes:,} bytes: send it in parts")
-        return await asyncio.get_running_loop().run_in_executor(threads, respond, body)
+        return await run_while_wanted(request, threads, partial(respond, body))
 
     return handle
 

@@ -1,11 +1,29 @@
 """The API's requests and responses. They check the JSON, and are the source of its OpenAPI schemas."""
 
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from onoma.entities.index import MOST_PASSAGES
+from onoma.errors import InputError
 from onoma.tagging.spans import Span
 from onoma.web import limits
+
+Names = Annotated[list[str | None], Meta(max_length=limits.NAMES, examples=[["Siemens AG", "மதுரை"]])]
+Texts = Annotated[
+    list[str | None], Meta(max_length=limits.TEXTS, examples=[["Angela Merkel besuchte Gent."]])
+]
+TypesByName = Annotated[dict[str, str], Meta(max_length=limits.NAMES)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Style = Literal["label", "numbered", "block"]
+Offset = Annotated[int, Meta(ge=0)]
+Place = tuple[Offset, Offset]
+
+
+def check_types(types: Iterable[str], known: Sequence[str]) -> None:
+    if unknown := set(types).difference(known):
+        raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(known)}")
 
 
 class Question(Struct, forbid_unknown_fields=True):
@@ -15,12 +33,12 @@ class Question(Struct, forbid_unknown_fields=True):
 class NamesRequest(Question):
     """The options are those of `onoma classify`. `name_list` gives names their types, as `--names` does."""
 
-    names: Annotated[list[str | None], Meta(max_length=limits.NAMES, examples=[["Siemens AG", "மதுரை"]])]
+    names: Names
     top: Annotated[int, Meta(ge=1, le=limits.TOP)] = 1
     types: list[str] | None = None
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    min_confidence: Probability = 0.0
     adapt: bool = False
-    name_list: Annotated[dict[str, str], Meta(max_length=limits.NAMES)] | None = None
+    name_list: TypesByName | None = None
 
 
 # Made by the thousand and never part of a cycle, so the garbage collector need not track it.
@@ -36,13 +54,23 @@ class Predictions(Struct):
     predictions: list[Prediction]
 
 
-class TextsRequest(Question):
-    """Each text is one document."""
+class KeysRequest(Question):
+    names: Names
 
-    texts: Annotated[
-        list[str | None], Meta(max_length=limits.TEXTS, examples=[["Angela Merkel besuchte Gent."]])
-    ]
+
+class Keys(Struct):
+    """Spellings that the name model cannot tell apart have the same key."""
+
+    keys: list[str]
+
+
+class TextsRequest(Question):
+    """Each text is one document. The options are those of `onoma tag`."""
+
+    texts: Texts
     types: list[str] | None = None
+    min_confidence: Probability = 0.0
+    name_list: TypesByName | None = None
 
 
 class FoundName(Struct):
@@ -68,18 +96,130 @@ class Documents(Struct):
     documents: list[Document]
 
 
+class MentionsRequest(TextsRequest):
+    """The texts are taken together, as by `onoma mentions`. Each entity gets up to `passages`."""
+
+    passages: Annotated[int, Meta(ge=0, le=MOST_PASSAGES)] = 1
+
+
+class Passage(Struct):
+    """`document` is "Text 1" for the first."""
+
+    document: str
+    before: str
+    text: str
+    after: str
+
+
+class Entity(Struct):
+    """`mentions` and `documents` are counts."""
+
+    name: str
+    type: str
+    fine_type: str
+    mentions: int
+    documents: int
+    other_spellings: list[str]
+    passages: list[Passage]
+
+
+class Entities(Struct):
+    entities: list[Entity]
+
+
+class MaskRequest(Question):
+    """The options are those of `onoma mask`. A number means the same in all the texts of one request."""
+
+    texts: Texts
+    types: list[str] | None = None
+    style: Style = "label"
+    name_list: TypesByName | None = None
+
+
+class MaskedTexts(Struct):
+    texts: list[str]
+
+
+class Correction(Question):
+    """A type for each of `places`, a start and an end, and wherever `name` stands. OTHER is for no name."""
+
+    type: str
+    name: str | None = None
+    places: list[Place] = []
+
+
+class CorrectedText(Question):
+    """One document. Where corrections disagree, the later holds."""
+
+    text: Annotated[str, Meta(examples=["Angela Merkel besuchte Gent."])]
+    corrections: Annotated[list[Correction], Meta(max_length=limits.NAMES)] = []
+
+
+class MarkedName(FoundName):
+    is_corrected: bool
+
+
+class NamedThing(Struct):
+    """`confidence` is the mean of its mentions', and is about `type`.
+
+    `key` is that of its name, or null if the text also has that name for something else. `sample` is its
+    first mention, between the text before it and the text after it.
+    """
+
+    name: str
+    key: str | None
+    type: str
+    fine_type: str
+    confidence: float
+    other_spellings: list[str]
+    sample: tuple[str, str, str]
+    places: list[Place]
+
+
+class MarkedText(Struct):
+    """Both are in the order of the text."""
+
+    spans: list[MarkedName]
+    things: list[NamedThing]
+
+
+class TextToMask(CorrectedText):
+    types: Annotated[list[str], Meta(min_length=1)] = field(default_factory=lambda: ["PER"])
+    style: Style = "label"
+
+
+class MaskedText(Struct):
+    text: str
+
+
 class Upload(Question, kw_only=True):
+    file: Annotated[bytes, Meta(max_length=limits.FILE_BYTES)]
+    encoding: Literal[
+        "utf-8", "utf-16", "utf-16-le", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256",
+        "cp1257", "cp874", "cp932", "cp949", "big5", "gb18030",
+    ] = "utf-8"  # fmt: skip
+
+
+class DocumentUpload(Upload, kw_only=True):
+    """A document's own bytes. Only the extension of `file_name` counts, and tells its kind."""
+
+    file_name: Annotated[str, Meta(max_length=1000)]
+
+
+class DocumentText(Struct):
+    """Without markup. `notes` tell of what could not be read, such as a scanned page."""
+
+    text: str
+    notes: list[str]
+
+
+class TableUpload(Upload, kw_only=True):
     """A table's own bytes. Without `sheet`, a workbook's first filled sheet is read.
 
     `separator`, `header_row` and `no_header` are as in `onoma classify`.
     """
 
-    file: Annotated[bytes, Meta(max_length=limits.FILE_BYTES)]
     format: Literal["csv", "tsv", "xlsx"]
-    encoding: Literal[
-        "utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257",
-        "cp874", "cp932", "cp949", "big5", "gb18030",
-    ] = "utf-8"  # fmt: skip
     sheet: str | None = None
     separator: str | None = None
     header_row: Annotated[int, Meta(ge=1, le=limits.FILE_BYTES)] | None = None
@@ -98,10 +238,48 @@ class Outline(Struct):
     notes: list[str]
 
 
-class ColumnRequest(Upload, kw_only=True):
-    """`column` is the position of the names, from 0."""
+class Row(Struct):
+    """Long cells are cut."""
+
+    line: int
+    cells: list[str]
+
+
+class ColumnProfile(Struct):
+    """A row of `onoma profile`."""
+
+    column: str
+    type: str | None
+    share: float | None
+    holds: str
+    personal_names: bool
+    filled: float
+    mix: dict[str, float]
+    examples: list[str]
+
+
+class Profile(Outline):
+    first_rows: list[Row]
+    profiles: list[ColumnProfile]
+
+
+class ColumnRequest(TableUpload, kw_only=True):
+    """`column` is the position of the names, from 0. The next three are as in `onoma classify`.
+
+    `corrections` gives names their types, with confidence 1, in each spelling that has their key.
+    """
 
     column: Annotated[int, Meta(ge=0)]
+    types: list[str] | None = None
+    min_confidence: Probability = 0.0
+    adapt: bool = False
+    corrections: TypesByName = {}
+
+
+class SummaryRequest(ColumnRequest, kw_only=True):
+    """`review` is how many names to list."""
+
+    review: Annotated[int, Meta(ge=0, le=limits.NAMES)] = 25
 
 
 class TypeCount(Struct):
@@ -110,37 +288,45 @@ class TypeCount(Struct):
 
 
 class UnsureName(Struct):
-    """`line` is the first of the `rows` that hold this name."""
+    """`line` is the first of the `rows` that hold a name with this `key`."""
 
     name: str
-    type: str
-    confidence: float
+    key: str
+    type: str | None
+    confidence: float | None
     line: int
     rows: int
 
 
 class Summary(Struct):
-    """`notes` tell of what was taken for a title, and the like."""
+    """`least_sure` is the list of `onoma classify --review`. `notes` tell of a title, and the like."""
 
     counts: list[TypeCount]
     least_sure: list[UnsureName]
     notes: list[str]
 
 
-class DownloadRequest(ColumnRequest):
-    """`corrections` gives names their types, with confidence 1. The format is the upload's, or xlsx."""
+class DownloadRequest(ColumnRequest, kw_only=True):
+    """The format is the upload's, or xlsx."""
 
-    corrections: dict[str, str] = {}
     as_xlsx: bool = False
 
 
 class About(Struct):
-    """`types` are the name model's, and `colours` numbers the page's colour for each type of either model."""
+    """`types` are the name model's. A span has one of `span_types` and one of `span_fine_types`.
+
+    `words` says what each of them means, and `colours` numbers its colour on the page.
+    """
 
     version: str
     types: list[str]
+    span_types: list[str]
+    span_fine_types: list[str]
+    words: dict[str, str]
     colours: dict[str, int]
     max_file_bytes: int
+    max_names: int
+    max_corrected_characters: int
 
 
 class Health(Struct):

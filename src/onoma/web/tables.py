@@ -1,27 +1,41 @@
 """The answers for an uploaded table. Nothing is kept, so each request brings the file anew."""
 
 import io
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
 from onoma.errors import InputError
 from onoma.formats.tables import Batch, Table
-from onoma.formats.tables.header import is_usual_heading
+from onoma.formats.tables.header import SAMPLE_ROWS, is_usual_heading
+from onoma.formats.tables.sampling import sample_cells
 from onoma.formats.tables.writing import has_macros, write_stream
+from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
+from onoma.names.profiling import profile_column
+from onoma.names.review import ReviewList
+from onoma.text.folding import fold
+from onoma.web.abandoning import stop_if_abandoned
 from onoma.web.messages import (
+    ColumnProfile,
     ColumnRequest,
     DownloadRequest,
     Outline,
+    Profile,
+    Row,
     Summary,
+    SummaryRequest,
+    TableUpload,
     TypeCount,
     UnsureName,
-    Upload,
+    check_types,
 )
-from onoma.web.uploads import open_upload, sheets_of
+from onoma.web.remedies import without_options
+from onoma.web.uploads import UploadedTable, within_limits
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -29,7 +43,7 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
 }
-_LEAST_SURE = 25
+_FIRST_ROWS, _CELL_CHARACTERS = SAMPLE_ROWS, 100
 
 
 class Download(NamedTuple):
@@ -37,14 +51,58 @@ class Download(NamedTuple):
     format: str
 
 
-def outline(upload: Upload) -> Outline:
-    sheets = sheets_of(upload)
+def outline(upload: TableUpload) -> Outline:
+    return _outlined(upload)[0]
+
+
+def profile(classifier: NameClassifier, upload: TableUpload) -> Profile:
+    found, table = _outlined(upload)
+    rows, profiles = [], []
+    if table is not None:
+        first = next(batches := _readable(table))
+        cells = [first.text(at).head(_FIRST_ROWS).fill_null("") for at in range(len(table.header))]
+        shown = zip(*(own.str.slice(0, _CELL_CHARACTERS) for own in cells), strict=True)
+        rows = [Row(line, list(own)) for line, own in zip(first.lines, shown, strict=False)]
+        samples = sample_cells(replace(table, batches=chain([first], batches)))
+        for heading, sample in zip(table.header, samples, strict=True):
+            stop_if_abandoned()
+            profiles.append(ColumnProfile(**profile_column(heading, sample, classifier)._asdict()))
+    notes = found.notes if table is None else _notes(table)
+    return Profile(found.columns, found.suggested, found.sheets, notes, rows, profiles)
+
+
+def summary(classifier: NameClassifier, known_types: Sequence[str], request: SummaryRequest) -> Summary:
+    table = _typed(classifier, known_types, request)
+    counts, review = Counter[str | None](), ReviewList(request.review)
+    for batch in table.batches:
+        types, confidences = batch.added
+        counts.update(types.to_list())
+        review.add(batch.text(request.column), types, confidences, batch.lines)
+    names = review.table()
+    keyed = zip(names.to_dicts(), fold(names["name"].to_list()), strict=True)
+    return Summary(
+        [TypeCount(*count) for count in counts.most_common()],
+        [UnsureName(**row, key=key) for row, key in keyed],
+        _notes(table),
+    )
+
+
+def download(classifier: NameClassifier, known_types: Sequence[str], request: DownloadRequest) -> Download:
+    """Never xlsx to CSV, where a cell of text could become a formula."""
+    table, stream = _typed(classifier, known_types, request), io.BytesIO()
+    output_format = "xlsx" if request.as_xlsx else request.format
+    write_stream(table, stream, output_format)
+    return Download(stream.getvalue(), "xlsm" if has_macros(table) else output_format)
+
+
+def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
+    file = UploadedTable(upload)
     try:
-        table = open_upload(upload, sheets)
+        table = file.read()
     except InputError as error:
-        if len(sheets) < 2 or upload.sheet not in (None, *sheets):
+        if len(file.sheets) < 2 or upload.sheet not in (None, *file.sheets):
             raise
-        return Outline([], None, sheets, [str(error)])  # another sheet can still be chosen
+        return Outline([], None, file.sheets, [without_options(str(error))]), None  # another may still do
     suggested: int | None
     try:
         [suggested] = table.choose_columns(())
@@ -52,51 +110,53 @@ def outline(upload: Upload) -> Outline:
         suggested = None
         if not (upload.no_header or upload.header_row or any(map(is_usual_heading, table.header))):
             table.notices.append("These headings may be data; if they are, give --no-header")
-    return Outline(list(table.header), suggested, sheets, table.notices)
+    return Outline(list(table.header), suggested, file.sheets, _notes(table)), table
 
 
-def summary(classifier: NameClassifier, request: ColumnRequest) -> Summary:
-    table = _typed(classifier, request, {})
-    rows = pl.concat(
-        pl.DataFrame(
-            {"name": batch.text(request.column), "type": batch.added[0], "confidence": batch.added[1]}
-        ).with_columns(line=pl.Series(batch.lines, dtype=pl.Int64))
-        for batch in table.batches
-    )
-    counts = rows["type"].value_counts().sort("count", "type", descending=[True, False])
-    names = rows.drop_nulls().group_by("name").agg(pl.all().first(), rows=pl.len())
-    return Summary(
-        [TypeCount(*row) for row in counts.iter_rows()],
-        [UnsureName(**row) for row in names.sort("confidence", "line").head(_LEAST_SURE).to_dicts()],
-        table.notices,
-    )
+def _readable(table: Table) -> Iterator[Batch]:
+    """A column of unsaved formulas counts as empty, since the names may well be in another."""
+    faults: dict[int, str] = {}
+
+    def cells(batch: Batch, position: int) -> pl.Series:
+        try:
+            return batch.text(position)
+        except InputError as error:
+            faults.setdefault(position, str(error))
+            return pl.Series([None] * len(batch), dtype=pl.String)
+
+    for batch in table.batches:
+        yield replace(batch, columns=[cells(batch, at) for at in range(len(table.header))])
+    table.notices.extend(list(faults.values())[:1])
 
 
-def download(classifier: NameClassifier, request: DownloadRequest) -> Download:
-    """Never xlsx to CSV, where a cell of text could become a formula."""
-    if unknown := set(request.corrections.values()).difference(classifier.types_):
-        raise InputError(f"unknown type {min(unknown)!r}: the types are {', '.join(classifier.types_)}")
-    table, stream = _typed(classifier, request, request.corrections), io.BytesIO()
-    output_format = "xlsx" if request.as_xlsx else request.format
-    write_stream(table, stream, output_format)
-    return Download(stream.getvalue(), "xlsm" if has_macros(table) else output_format)
+def _notes(table: Table) -> list[str]:
+    return list(map(without_options, table.notices))
 
 
-def _typed(classifier: NameClassifier, request: ColumnRequest, corrections: Mapping[str, str]) -> Table:
-    table = open_upload(request, sheets_of(request))
+def _typed(classifier: NameClassifier, known_types: Sequence[str], request: ColumnRequest) -> Table:
+    check_types(request.corrections.values(), known_types)
+    table = UploadedTable(request).read()
     if request.column >= len(table.header):
         raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
+    if not any(batches := list(table.batches)):
+        raise InputError(f"{table.name} has a header but no rows")
+    mix = request.adapt and classifier.estimate_mix(_sample(batches, request.column), request.types)
+    corrections = dict(zip(fold(request.corrections), request.corrections.values(), strict=True))
+    corrections.pop("", None)
 
     def answer(batch: Batch) -> list[pl.Series]:
         names = batch.text(request.column).to_list()
-        ranking = classifier.rank(names)
-        for row, name in enumerate(names):
-            if name in corrections:
-                ranking.types[row], ranking.confidences[row] = corrections[name], 1
+        ranking = classifier.rank(names, 1, request.types, request.min_confidence, adapt=mix)
+        if corrections:
+            ranking.overrule(list(map(corrections.get, fold(names))))
         return ranking.series()
 
-    typed = table.with_columns(classifier.rank([]).headings(table.header[request.column]), answer)
-    batches = list(typed.batches)
-    if not any(batches):
-        raise InputError(f"{table.name} has a header but no rows")
-    return replace(typed, batches=batches)
+    headings = classifier.rank([]).headings(table.header[request.column])
+    return replace(table, batches=within_limits(batches)).with_columns(headings, answer)
+
+
+def _sample(batches: Iterable[Batch], position: int) -> list[str]:
+    sample = NameSample()
+    for batch in within_limits(batches):
+        sample.add(batch.text(position).unique())
+    return sample.names

@@ -1,53 +1,86 @@
-"""Opening an uploaded table in memory, unless it would unpack to far more than its size suggests."""
+"""Opening an uploaded file in memory, unless it would unpack to far more than its size suggests."""
 
 import io
+import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
+from onoma.formats.documents import read_stream
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.reading import read_table
 from onoma.formats.tables.table import Source
-from onoma.formats.tables.workbook import Workbook, damage_explained
+from onoma.formats.tables.workbook import Workbook
 from onoma.formats.tables.xlsx_reader import filled_sheets
 from onoma.web import limits
-from onoma.web.messages import Upload
+from onoma.web.abandoning import WatchedBytes, stop_if_abandoned
+from onoma.web.messages import DocumentText, DocumentUpload, TableUpload
+from onoma.web.remedies import without_options
 
 _NAME = "The file"
-_REMEDY = "onoma classify -i FILE takes larger tables"
+_REMEDY = "split it, or use onoma's command line"
 
 
-def sheets_of(upload: Upload) -> list[str]:
-    """The filled sheets, if it is a workbook."""
-    if upload.format != "xlsx":
-        return []
-    with damage_explained(_NAME), zipfile.ZipFile(io.BytesIO(upload.file)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-            raise InputError(f"{_NAME} unpacks to over {limits.UNPACKED_BYTES:,} bytes; {_REMEDY}")
-    return filled_sheets(Workbook(io.BytesIO(upload.file), _NAME))
+def read_document(upload: DocumentUpload) -> DocumentText:
+    """Only one thread may read files, since warnings are caught for the whole process."""
+    _check_unpacked_size(upload.file)
+    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.file))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        text = read_stream(stream, upload.file_name, _NAME, encoding=upload.encoding).prose().text
+    check_length(text, _NAME)
+    if not text.strip():
+        raise InputError(f"{_NAME} has no text")
+    notes = (str(warning.message) for warning in caught if warning.category is InputWarning)
+    return DocumentText(text, list(map(without_options, notes)))
 
 
-def open_upload(upload: Upload, sheets: list[str]) -> Table:
-    """`sheets` are those of `sheets_of`."""
-    if upload.file.startswith(b"\x1f\x8b"):
-        raise InputError(f"{_NAME} is compressed with gzip: unpack it first")
-    sheet = next(iter(sheets), None) if upload.sheet is None else upload.sheet
-    layout = Layout(upload.encoding, sheet, upload.separator, upload.header_row, upload.no_header)
-    table = read_table(
-        Source(io.BufferedReader(io.BytesIO(upload.file)), _NAME, ["name"], layout), upload.format
-    )
-    _check_size(1, len(table.header))
-    return replace(table, batches=_within_limits(table))
+def check_length(text: str, name: str) -> None:
+    if len(text) > limits.DOCUMENT_CHARACTERS:
+        raise InputError(f"{name} has over {limits.DOCUMENT_CHARACTERS:,} characters; {_REMEDY}")
 
 
-def _within_limits(table: Table) -> Iterator[Batch]:
+class UploadedTable:
+    """`sheets` are the filled ones, if it is a workbook."""
+
+    def __init__(self, upload: TableUpload) -> None:
+        _check_unpacked_size(upload.file)
+        self._upload = upload
+        self._stream: io.BufferedReader = io.BufferedReader(WatchedBytes(upload.file))
+        self._workbook = Workbook(self._stream, _NAME) if upload.format == "xlsx" else None
+        self.sheets = filled_sheets(self._workbook) if self._workbook else []
+
+    def read(self) -> Table:
+        upload = self._upload
+        sheet = next(iter(self.sheets), None) if upload.sheet is None else upload.sheet
+        layout = Layout(upload.encoding, sheet, upload.separator, upload.header_row, upload.no_header)
+        source = Source(self._stream, _NAME, ["name"], layout, workbook=self._workbook)
+        table = read_table(source, upload.format)
+        _check_size(1, len(table.header))
+        return replace(table, batches=within_limits(table.batches))
+
+
+def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """And only for as long as they are wanted."""
     rows = 1
-    for batch in table.batches:
+    for batch in batches:
+        stop_if_abandoned()
         rows += len(batch)
-        _check_size(rows, len(table.header))
+        _check_size(rows, len(batch.columns))
         yield batch
+
+
+def _check_unpacked_size(file: bytes) -> None:
+    if file.startswith(b"\x1f\x8b"):
+        raise InputError(f"{_NAME} is compressed with gzip: unpack it first")
+    size = 0
+    # What is no zip file, or is damaged, is for its reader to judge.
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(file)) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+    if size > limits.UNPACKED_BYTES:
+        raise InputError(f"{_NAME} unpacks to over {limits.UNPACKED_BYTES:,} bytes; {_REMEDY}")
 
 
 def _check_size(rows: int, columns: int) -> None:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,6 +14,9 @@ from onoma.formats.files import byte_blocks, decode_blocks, exact_encoding, refu
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import Sample, heading_key, matching_columns, may_be_data, possible_headers
+
+if TYPE_CHECKING:
+    from onoma.formats.tables.workbook import Workbook
 
 _BATCH_CELLS = 1_000_000
 _WIDE = 1_000
@@ -35,6 +38,8 @@ class Source:
     """What a reader has passed over or doubts, for the user."""
     saved_as: tuple[str, str] = ("utf-8", "")
     """The encoding and the byte-order mark that `blocks` met, for writing the file back."""
+    workbook: "Workbook | None" = None
+    """That of `stream`, if it is open already."""
 
     def blocks(self) -> Iterator[str]:
         first = next(rest := byte_blocks(self.stream, self.name))

@@ -43,7 +43,7 @@ class TablePlace:
 
 def read(source: Source) -> Table:
     """The whole sheet is read first, since its last row may be its widest."""
-    workbook = Workbook(source.stream, source.name)
+    workbook = source.workbook or Workbook(source.stream, source.name)
     sheet = _choose_sheet(workbook, source)
     rows = dict(workbook.rows(sheet, blanks := Blanks({}, set())))
     if not (sample := _sample(rows.items())):

@@ -1,50 +1,61 @@
-// The user's corrections. They live in this page alone, until they are downloaded.
+// The user's corrections, the latest last. They live in this page alone, until they are downloaded.
+//
+// Each has a `key`, a `name` and a `type`. One from the Text tab also has `places` in a `text`, and if it
+// `isLocal`, it holds nowhere else. The others hold for all the spellings that the server gives their key.
 
-import { counted, saveFile } from "./dom.js";
+import { byId, counted, element, fill } from "./dom.js";
+import { csv, saveFile } from "./files.js";
+import { described } from "./types.js";
 
-const FORMULA_START = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
-const tray = document.getElementById("corrections");
-let isSaved = true;
+const listeners = [];
 
 export const corrections = new Map();
+export const ofNames = () => [...corrections.values()].filter(({ isLocal }) => !isLocal);
+export const markSaved = (saved) => saved.forEach((correction) => (correction.isSaved = true));
+const areSaved = () => [...corrections.values()].every(({ isSaved }) => isSaved);
 
-export function correct(name, type) {
-  if (type === null) corrections.delete(name);
-  else corrections.set(name, type);
-  announce();
+// The listener takes the keys that changed, less the local ones.
+export const onCorrected = (listener) => listeners.push(listener);
+
+export function correct(correction) {
+  corrections.delete(correction.key);
+  corrections.set(correction.key, correction);
+  announce([correction]);
 }
 
-// Have `redraw` keep an element true to the corrections, for as long as it is in the page.
-export function followCorrections(target, redraw) {
-  target.dataset.follows = "";
-  target.addEventListener("corrected", redraw);
-  redraw();
-  return target;
+export function uncorrect(...keys) {
+  const removed = keys.map((key) => corrections.get(key));
+  for (const key of keys) corrections.delete(key);
+  announce(removed);
 }
 
-function announce() {
-  isSaved = !corrections.size;
-  tray.hidden = !corrections.size;
-  tray.querySelector("strong").textContent = counted(corrections.size, "correction");
-  for (const target of document.querySelectorAll("[data-follows]")) target.dispatchEvent(new Event("corrected"));
+function announce(changed) {
+  byId("corrections").hidden = !corrections.size;
+  byId("corrections-count").textContent = counted(corrections.size, "correction");
+  byId("save").hidden = !ofNames().length;
+  fill(byId("corrections-list"), [...corrections.values()].map(listed).reverse());
+  for (const listener of listeners) listener(changed.filter(({ isLocal }) => !isLocal).map(({ key }) => key));
 }
 
-// A spreadsheet would run a cell that starts like a formula; the apostrophe keeps it text.
-const cell = (text) => `"${text.replace(FORMULA_START, "'$1").replaceAll('"', '""')}"`;
+function listed({ key, name, type, isLocal }) {
+  const meaning = isLocal ? `${type === "OTHER" ? "not a name" : described(type)}, in the text` : described(type);
+  const onclick = () => {
+    uncorrect(key);
+    byId("corrections-count").parentElement.focus();
+  };
+  const button = element("button", { ariaLabel: `Remove the correction of ${name}`, onclick }, "Remove");
+  return element("li", {}, element("bdi", {}, name), element("small", {}, meaning), button);
+}
 
-document.getElementById("save").onclick = () => {
-  const rows = [...corrections].map((row) => `${row.map(cell).join(",")}\n`);
-  // Without the byte-order mark, Excel misreads UTF-8.
-  saveFile(new Blob(["\ufeffname,type\n", ...rows], { type: "text/csv" }), "corrections.csv");
-  isSaved = true;
+byId("save").onclick = () => {
+  saveFile(csv([["name", "type"], ...ofNames().map(({ name, type }) => [name, type])]), "corrections.csv");
+  markSaved(ofNames());
 };
 
-document.getElementById("discard").onclick = () => {
-  if (!isSaved && !confirm(`Discard ${counted(corrections.size, "correction")}?`)) return;
-  corrections.clear();
-  announce();
+byId("discard").onclick = () => {
+  if (areSaved() || confirm(`Discard ${counted(corrections.size, "correction")}?`)) uncorrect(...corrections.keys());
 };
 
 addEventListener("beforeunload", (event) => {
-  if (!isSaved) event.preventDefault();
+  if (!areSaved()) event.preventDefault();
 });

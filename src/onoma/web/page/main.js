@@ -1,17 +1,20 @@
 // The tabs, and files dropped anywhere on the page.
 
 import { about } from "./api.js";
+import { byId, showTab } from "./dom.js";
+import { extension } from "./files.js";
 import "./names.js";
-import { openFile } from "./table.js";
-import "./text.js";
+import { openTable } from "./table.js";
+import { openDocument } from "./text.js";
 
+const TABLES = ["csv", "tsv", "tab", "xlsx", "xlsm", "xls", "xlsb", "ods", "numbers", "parquet"];
 const tabs = [...document.querySelectorAll("[role=tab]")];
 
 function select(chosen) {
   for (const tab of tabs) {
     tab.ariaSelected = String(tab === chosen);
     tab.tabIndex = tab === chosen ? 0 : -1;
-    document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+    showTab(tab.getAttribute("aria-controls"), tab === chosen);
   }
 }
 
@@ -26,15 +29,21 @@ for (const [at, tab] of tabs.entries()) {
   };
 }
 
+// Excel saves tables as .txt too, so the Table tab's own field takes one.
+function open(file, target) {
+  const isTable = TABLES.includes(extension(file)) || (extension(file) === "txt" && byId("table-drop").contains(target));
+  (isTable ? openTable : openDocument)(file);
+  select(byId(isTable ? "table-tab" : "text-tab"));
+}
+
 for (const kind of ["dragover", "dragleave", "drop"]) {
   addEventListener(kind, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    select(document.getElementById("table-tab"));
     document.body.classList.toggle("dragging", kind === "dragover");
-    if (kind === "drop") openFile(event.dataTransfer.files[0]);
+    if (kind === "drop") open(event.dataTransfer.files[0], event.target);
   });
 }
 
 select(tabs[0]);
-document.getElementById("version").textContent = `· onoma ${about.version}`;
+byId("version").textContent = `· onoma ${about.version}`;

@@ -1,57 +1,51 @@
-// What the three tabs share: examples, and an output that shows only the latest request's outcome.
+// An output that shows the outcome of its latest job only: that it is working, its results, or its fault.
 
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
-const TYPING_PAUSE_MS = 250;
+const SLOW_MS = 400;
+
+// A fault that trying again would not mend.
+export class Refusal extends Error {}
 
 export class Panel {
-  #request = new AbortController();
+  #job = new AbortController();
+  #status = element("p", { role: "status" });
+  #alert = element("p", { role: "alert" });
 
   constructor(id) {
-    this.root = document.getElementById(id);
-    this.status = this.root.querySelector("[role=status]");
-    this.alert = this.root.querySelector("[role=alert]");
-    this.results = this.root.querySelector(".results");
+    this.root = byId(id);
+    this.root.prepend(this.#status, this.#alert);
   }
 
-  // `work` takes an abort signal, and gives a heading followed by the elements to show.
-  async show(work) {
-    this.#request.abort();
-    const { signal } = (this.#request = new AbortController());
-    this.root.ariaBusy = "true";
-    let outcome = [], fault = "";
-    try {
-      outcome = await work(signal);
-    } catch (error) {
-      fault = error.message;
-    }
+  // `work` takes an abort signal, fills in the results, and gives their heading, or nothing if there are none.
+  async show(doing, work) {
+    const signal = this.#abandon();
+    this.root.classList.add("busy");
+    const slow = setTimeout(() => signal.aborted || (this.#status.textContent = doing), SLOW_MS);
+    const [heading, fault] = await work(signal).then((heading) => [heading], (error) => [null, error]);
+    clearTimeout(slow);
     if (signal.aborted) return;
-    const [heading = "", ...elements] = outcome;
-    this.status.textContent = heading;
-    this.alert.textContent = fault;
-    this.results.replaceChildren(...elements);
-    this.root.ariaBusy = "false";
+    this.#finish(heading);
+    if (!fault) return;
+    this.#alert.append(fault.message);
+    if (fault instanceof Refusal) return;
+    this.#alert.append(" ", element("button", { onclick: () => this.show(doing, work) }, "Try again"));
   }
 
-  offer(examples, use) {
-    for (const [title, example] of Object.entries(examples)) {
-      this.root.querySelector(".examples").append(element("button", { onclick: () => use(example) }, title));
-    }
+  clear() {
+    this.#abandon();
+    this.#finish();
   }
 
-  // Show what `work` makes of the tab's text, whenever that changes.
-  follow(examples, work) {
-    const input = this.root.querySelector("textarea");
-    const update = () => this.show((signal) => (input.value.trim() ? work(input.value, signal) : []));
-    let timer;
-    input.oninput = () => {
-      clearTimeout(timer);
-      timer = setTimeout(update, TYPING_PAUSE_MS);
-    };
-    this.offer(examples, (example) => {
-      input.value = example;
-      update();
-    });
-    update();
+  #abandon() {
+    this.#job.abort();
+    this.#alert.replaceChildren();
+    return (this.#job = new AbortController()).signal;
+  }
+
+  #finish(heading) {
+    this.#status.textContent = heading ?? "";
+    this.root.classList.toggle("done", Boolean(heading));
+    this.root.classList.remove("busy");
   }
 }

@@ -1,28 +1,80 @@
-// A list of names, each with its ranked types and a menu to correct it.
+// A list of names, a few at a time, each with its ranked types and the means to correct or confirm it.
+//
+// An entry has a `type`, its `ranks`, and `subject`: what a correction of it has besides its type.
+// It may have a `note`, an element with a `sample` of its context, and a function to `remove` it.
 
-import { about } from "./api.js";
-import { correct, corrections, followCorrections } from "./corrections.js";
-import { element, percent } from "./dom.js";
-import { bar, colourClass, described } from "./types.js";
+import { correct, corrections, onCorrected, uncorrect } from "./corrections.js";
+import { byId, element, number, percent } from "./dom.js";
+import { bar, colourClass, inOrder, typeOption } from "./types.js";
 
-export const MOST_ROWS = 300;
+export class Rows {
+  #entries = [];
+  #redraws = [];
+  #list = element("ul", { className: "rows" });
+  #more = element("button", { className: "more" });
 
-export const nameList = (entries) => element("ul", { className: "rows" }, ...entries.map(nameRow));
+  // `step` is how many are shown at first, and how many more each time.
+  constructor(id, types, step) {
+    Object.assign(this, { id, types, step });
+    byId(id).append(this.#list, this.#more);
+    this.#more.onclick = () => {
+      const shown = this.#redraws.length;
+      this.#extend(shown + step);
+      this.#list.children[shown].querySelector("select").focus();
+    };
+    onCorrected(() => this.#redraws.forEach((redraw) => redraw()));
+  }
 
-function nameRow({ name, note, ranks }) {
-  const label = element("div", { className: "name" }, element("bdi", {}, name));
-  if (note) label.append(element("small", {}, note));
-  const given = ranks[0].type;
-  if (given === null) return element("li", {}, label, element("small", {}, "no type"));
+  // With `stay`, the user keeps their place in the list.
+  show(entries, stay = false) {
+    const count = Math.max(this.step, stay ? this.#redraws.length : 0);
+    const controls = () => [...this.#list.querySelectorAll("select, button")];
+    const focused = controls().indexOf(document.activeElement);
+    [this.#entries, this.#redraws] = [entries, []];
+    this.#list.replaceChildren();
+    this.#extend(count);
+    if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus({ preventScroll: true });
+  }
 
-  const options = [...new Set([...about.types, given])].map((type) => new Option(described(type), type));
-  const menu = element("select", { ariaLabel: `Type of ${name}` }, ...options);
-  menu.onchange = () => correct(name, menu.value === given ? null : menu.value);
-  const bars = ranks.map(({ type, confidence }) => bar(type, type, confidence, percent(confidence)));
-  const row = element("li", {}, label, menu, element("div", {}, ...bars));
-  return followCorrections(row, () => {
-    menu.value = corrections.get(name) ?? given;
-    menu.className = colourClass(menu.value);
-    row.classList.toggle("corrected", corrections.has(name));
-  });
+  #extend(count) {
+    for (const entry of this.#entries.slice(this.#redraws.length, count)) this.#list.append(this.#row(entry));
+    const left = this.#entries.length - this.#redraws.length;
+    this.#more.hidden = !left;
+    this.#more.textContent = left > this.step ? `Show ${this.step} more of ${number(left)}` : `Show ${left} more`;
+  }
+
+  #row({ subject, type, ranks, note = "", sample = "", remove }) {
+    const { key, name } = subject;
+    const menu = element("select", { ariaLabel: `Type of ${name}` });
+    // Changing a menu back takes back what it did itself, but never a correction from elsewhere.
+    menu.onchange = () => {
+      const { undoneBy } = corrections.get(key) ?? { undoneBy: `${this.id} ${type ?? ""}` };
+      if (undoneBy === `${this.id} ${menu.value}`) uncorrect(key);
+      else correct({ ...subject, type: menu.value, undoneBy });
+    };
+    const toggle = element("button");
+    toggle.onclick = () => (corrections.has(key) ? uncorrect(key) : correct({ ...subject, type }));
+    const controls = element("div", { className: "controls" }, toggle);
+    if (remove) controls.append(element("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "Remove"));
+    const state = element("small", { className: "state" });
+    const label = element("div", { className: "name" }, element("bdi", {}, name), element("small", {}, note), state);
+    const shown = ranks.filter(({ confidence }) => percent(confidence) !== "0%");
+    const bars = shown.map((rank) => bar(rank.type, rank.confidence, percent(rank.confidence)));
+
+    const redraw = () => {
+      const chosen = corrections.get(key)?.type;
+      const types = inOrder([...new Set([...this.types, type, chosen ?? type])]);
+      if (menu.length !== types.length) menu.replaceChildren(...types.map(typeOption));
+      if (type === null) menu.options[0].disabled = true;
+      menu.value = chosen ?? type ?? "";
+      menu.className = colourClass(menu.value);
+      state.textContent = chosen ? "✓ your choice" : "";
+      toggle.textContent = chosen ? "Undo" : "Confirm";
+      toggle.ariaLabel = `${toggle.textContent} ${name}`;
+      toggle.hidden = !menu.value;
+    };
+    this.#redraws.push(redraw);
+    redraw();
+    return element("li", {}, label, menu, controls, element("div", { className: "ranks" }, ...bars), sample);
+  }
 }

@@ -1,14 +1,16 @@
 // The Table tab. The file stays in the browser, and goes along with each request.
 
-import { about, ask, post } from "./api.js";
-import { corrections, followCorrections } from "./corrections.js";
-import { counted, element, number, saveFile } from "./dom.js";
-import { Panel } from "./panel.js";
-import { nameList } from "./rows.js";
-import { bar, described } from "./types.js";
+import { about, ask, send } from "./api.js";
+import { corrections, ofNames, onCorrected } from "./corrections.js";
+import { byId, counted, element, number, paragraphs, percent, whenShown } from "./dom.js";
+import { offer } from "./editor.js";
+import { extension, inBase64, onFileChosen, saveFile, stem } from "./files.js";
+import { Panel, Refusal } from "./panel.js";
+import { Rows } from "./rows.js";
+import { bar, described, inOrder, tickedTypes, typeBox } from "./types.js";
 
-const FORMATS = { csv: "csv", txt: "csv", tsv: "tsv", xlsx: "xlsx", xlsm: "xlsx" };
-const HEADER_ROWS = 60;
+const FORMATS = { csv: "csv", txt: "csv", tsv: "tsv", tab: "tsv", xlsx: "xlsx", xlsm: "xlsx" };
+const MOST_TO_REVIEW = 10_000;
 const PAYMENTS = `name,amount
 Siemens AG,1200.00
 "Okafor, Chinwe",85.50
@@ -21,138 +23,168 @@ Siemens AG,640.00
 Jordan,18.00
 `;
 
-const panel = new Panel("table");
-const [picker, sheet, encoding, separator, header, column] = ["file", "sheet", "encoding", "separator", "header", "column"].map(
-  (id) => document.getElementById(id),
-);
-let chosenFile;
+const [reading, typing, saving] = ["reading", "typing", "saving"].map((id) => new Panel(id));
+const rows = new Rows("table-rows", about.types, 25);
+const [layout, choices, sheet, column, preview] = ["layout", "choices", "sheet", "column", "preview"].map(byId);
+let chosenFile, upload, summary;
+let isStale = false;
 
-export function openFile(file) {
+// Reading the table
+
+export function openTable(file) {
   chosenFile = file;
-  document.getElementById("file-name").textContent = file.name;
-  [encoding.value, separator.value] = ["utf-8", ""];
-  encoding.parentElement.hidden = separator.parentElement.hidden = true;
-  setOptions(sheet, []);
-  const rows = Array.from({ length: HEADER_ROWS }, (_, at) => new Option(`Row ${at + 1}`, at + 1));
-  setOptions(header, [new Option("Automatic", ""), new Option("None", "none"), ...rows]);
-  listColumns();
+  byId("file-name").textContent = file.name;
+  layout.reset();
+  sheet.replaceChildren();
+  const format = FORMATS[extension(file)];
+  layout.hidden = !format;
+  sheet.parentElement.hidden = true;
+  for (const id of ["encoding", "separator"]) byId(id).parentElement.hidden = format === "xlsx";
+  read();
 }
 
-function setOptions(menu, options) {
-  menu.replaceChildren(...options);
-  menu.parentElement.hidden = !options.length;
-}
-
-async function readUpload(file) {
-  const format = FORMATS[file.name.split(".").pop().toLowerCase()];
-  if (!format) throw new Error("This kind of file cannot be read. Save it as CSV or xlsx.");
-  if (file.size > about.max_file_bytes) {
-    throw new Error(`The file is over ${about.max_file_bytes / 1e6} MB. Use onoma classify -i FILE for it.`);
-  }
-  encoding.parentElement.hidden = separator.parentElement.hidden = format === "xlsx";
-  const address = await new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(new Error("The file cannot be read. Choose it again."));
-    reader.readAsDataURL(file);
+function read() {
+  for (const panel of [reading, typing, saving]) panel.clear();
+  choices.reset();
+  choices.hidden = preview.hidden = true;
+  byId("header-row").disabled = byId("no-header").checked;
+  reading.show("Reading the file…", async (signal) => {
+    const own = await uploadOf(chosenFile);
+    const table = await profileOf(own, signal).catch(async (fault) => {
+      if (fault instanceof Refusal) await showAnyRows(own, signal);
+      throw fault;
+    });
+    const named = table.profiles.flatMap(({ type }, at) => (type && type !== "OTHER" ? [at] : []));
+    const prompt = element("option", { value: "", disabled: true }, "Choose…");
+    column.replaceChildren(prompt, ...table.columns.map((heading, at) => new Option(titleOf(heading, at), at)));
+    column.value = table.suggested ?? (named.length === 1 ? named[0] : "");
+    byId("table-notes").replaceChildren(...paragraphs(table.notes));
+    [upload, choices.hidden] = [own, false];
+    summarise();
+    return "The first rows, as read";
   });
+}
+
+async function uploadOf(file) {
+  const format = FORMATS[extension(file)];
+  if (!format) throw new Refusal("This kind of file cannot be read. Save it as CSV or xlsx.");
+  const noHeader = byId("no-header").checked;
   return {
-    file: address.split(",")[1] ?? "",
     format,
-    encoding: encoding.value,
+    encoding: byId("encoding").value,
     sheet: sheet.value || null,
-    separator: separator.value || null,
-    header_row: Number(header.value) || null,
-    no_header: header.value === "none",
+    separator: byId("separator").value || null,
+    header_row: noHeader ? null : byId("header-row").valueAsNumber || null,
+    no_header: noHeader,
+    file: await inBase64(file),
   };
 }
 
-// The server names the options of the command line, which are menus here.
-const inPageWords = (message) =>
-  message
-    .replace(/name its encoding with --encoding.*/, "choose its encoding.")
-    .replace(/(give )?--header-row (\d+)/g, "set Header to Row $2")
-    .replace(/(give )?--no-header/g, "set Header to None")
-    .replace(/give --separator/g, "choose the separator");
+async function profileOf(request, signal) {
+  const table = await ask("table/profile", request, signal);
+  if (!sheet.length) sheet.append(...table.sheets.map((title) => new Option(title, title)));
+  sheet.parentElement.hidden = sheet.length < 2;
+  if (!table.columns.length) throw new Refusal(table.notes[0]);
+  const head = element("tr", {}, element("th", {}, "Row"), ...table.profiles.map(headingOf));
+  const body = table.first_rows.map(rowOf);
+  preview.replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
+  preview.hidden = false;
+  return table;
+}
 
-const askOfTable = (...request) => ask(...request).catch((error) => Promise.reject(new Error(inPageWords(error.message))));
-const noteList = (notes) => notes.map((note) => element("p", { className: "note" }, inPageWords(note)));
+// With its rows in view, the user can tell which is the header.
+function showAnyRows(request, signal) {
+  const readWith = (header) => profileOf({ ...request, header_row: null, no_header: false, ...header }, signal);
+  return readWith({ no_header: true }).catch(() => readWith({ header_row: 1 })).catch(() => {});
+}
 
-function listColumns() {
-  setOptions(column, []);
-  panel.status.textContent = "Reading…";
-  panel.show(async (signal) => {
-    const upload = await readUpload(chosenFile);
-    const { columns, suggested, sheets, notes } = await askOfTable("table/columns", upload, signal);
-    if (!sheet.length && sheets.length > 1) setOptions(sheet, sheets.map((title) => new Option(title, title)));
-    if (!columns.length) throw new Error(inPageWords(notes[0]));
-    const prompt = element("option", { value: "", disabled: true }, "Choose…");
-    setOptions(column, [prompt, ...columns.map((heading, at) => new Option(heading.trim() || `Column ${at + 1}`, at))]);
-    column.value = suggested ?? "";
-    column.onchange = () => panel.show((signal) => summarise(upload, signal));
-    return suggested === null ? ["Choose the column that holds the names.", ...noteList(notes)] : summarise(upload, signal);
+const titleOf = (heading, at) => (heading.trim() && heading !== String(at + 1) ? heading.trim() : `Column ${at + 1}`);
+
+function rowOf({ line, cells }) {
+  const data = cells.map((cell) => element("td", {}, element("bdi", {}, cell)));
+  return element("tr", {}, element("th", { scope: "row" }, line), ...data);
+}
+
+function headingOf({ column: heading, holds, type, share, mix }, at) {
+  const types = type && type !== "OTHER" ? [[type, share], ...Object.entries(mix).slice(0, 2)] : [];
+  const lines = [holds, ...types.map(([label, own]) => `${described(label)} ${percent(own)}`)];
+  return element("th", {}, element("bdi", {}, titleOf(heading, at)), ...lines.map((line) => element("small", {}, line)));
+}
+
+// Typing a column
+
+function request() {
+  const types = tickedTypes(byId("types"));
+  return {
+    ...upload,
+    column: Number(column.value),
+    types: types.length ? types : null,
+    adapt: byId("adapt").checked,
+    corrections: Object.fromEntries(ofNames().map(({ name, type }) => [name, type])),
+  };
+}
+
+function summarise(stay = false) {
+  if (!stay) for (const panel of [typing, saving]) panel.clear();
+  [summary, isStale] = [null, false];
+  byId("types-chosen").textContent = tickedTypes(byId("types")).length || "all";
+  for (const { cells } of preview.firstChild.rows) {
+    for (const cell of cells) cell.classList.toggle("chosen", `${cell.cellIndex - 1}` === column.value);
+  }
+  byId("choose-column").hidden = Boolean(column.value);
+  if (!column.value) return;
+  typing.show("Typing the names…", async (signal) => {
+    summary = await ask("table/summary", { ...request(), review: MOST_TO_REVIEW }, signal);
+    rows.show(summary.least_sure.map(entryOf), stay);
+    byId("table-save").textContent = `Download typed ${upload.format === "xlsx" ? "xlsx" : upload.format.toUpperCase()}`;
+    byId("table-save-xlsx").hidden = upload.format === "xlsx";
+    byId("review").hidden = !summary.least_sure.length;
+    drawCounts();
+    return counted(summary.counts.reduce((sum, count) => sum + count.rows, 0), "row");
   });
 }
 
-async function summarise(upload, signal) {
-  panel.status.textContent = "Typing the names…";
-  const request = { ...upload, column: Number(column.value) };
-  const { counts, least_sure: leastSure, notes } = await askOfTable("table/summary", request, signal);
-  const entries = leastSure.map((unsure) => ({
-    name: unsure.name,
-    note: `row ${number(unsure.line)}${unsure.rows > 1 ? ` and ${number(unsure.rows - 1)} more` : ""}`,
-    ranks: [unsure],
-  }));
-  const corrected = () => leastSure.filter(({ name }) => about.types.includes(corrections.get(name)));
-  const chart = element("div", { className: "counts" });
-  const actions = element("div", { className: "actions" }, downloadButton(request, request.format, corrected));
-  if (request.format !== "xlsx") actions.append(downloadButton(request, "xlsx", corrected));
-  return [
-    counted(counts.reduce((sum, { rows }) => sum + rows, 0), "row"),
-    ...noteList(notes),
-    followCorrections(chart, () => chart.replaceChildren(...countBars(counts, corrected()))),
-    actions,
-    element("h2", {}, "Least sure"),
-    nameList(entries),
-  ];
+function entryOf({ name, key, type, confidence, line, rows }) {
+  const note = `row ${number(line)}${rows > 1 ? ` and ${number(rows - 1)} more` : ""}`;
+  return { subject: { key, name }, type, ranks: [{ type, confidence }], note };
 }
 
-function countBars(counts, corrected) {
-  const totals = new Map(counts.map(({ type, rows }) => [type, rows]));
-  for (const { name, type, rows } of corrected) {
-    totals.set(type, totals.get(type) - rows);
-    totals.set(corrections.get(name), (totals.get(corrections.get(name)) ?? 0) + rows);
+// The server has counted the earlier corrections, and has left their names out of the list.
+function drawCounts() {
+  const totals = new Map(summary.counts.map(({ type, rows }) => [type, rows]));
+  const count = (type, rows) => totals.set(type, (totals.get(type) ?? 0) + rows);
+  for (const { key, type, rows } of summary.least_sure) {
+    count(type, -rows);
+    count(corrections.get(key)?.type ?? type, rows);
   }
   const sorted = [...totals].filter(([, rows]) => rows).sort((one, other) => other[1] - one[1]);
-  return sorted.map(([type, rows]) => bar(type, described(type ?? "no type"), rows / sorted[0][1], number(rows)));
+  byId("counts").replaceChildren(...sorted.map(([type, rows]) => bar(type, rows / sorted[0][1], number(rows))));
 }
 
-function downloadButton(request, format, corrected) {
-  const title = `Download typed ${format === "xlsx" ? format : format.toUpperCase()}`;
-  const stem = chosenFile.name.replace(/\.[^.]*$/, "");
-  const button = element("button", { className: format === request.format ? "primary" : "" }, title);
-  button.onclick = async () => {
-    if (button.ariaDisabled) return;
-    [button.ariaDisabled, button.textContent, panel.alert.textContent] = ["true", "Preparing…", ""];
-    const types = Object.fromEntries(corrected().map(({ name }) => [name, corrections.get(name)]));
-    try {
-      const response = await post("table/typed", { ...request, corrections: types, as_xlsx: format === "xlsx" });
-      saveFile(await response.blob(), `${stem}-${response.headers.get("content-disposition").match(/typed\.\w+/)[0]}`);
-    } catch (error) {
-      panel.alert.textContent = error.message;
-    }
-    [button.ariaDisabled, button.textContent] = [null, title];
-  };
-  return button;
+// Any other name is somewhere in the file, or nowhere: only the server can tell.
+onCorrected((keys) => {
+  if (choices.hidden) return;
+  isStale ||= keys.some((key) => !summary?.least_sure.some((listed) => listed.key === key));
+  if (summary) drawCounts();
+  whenShown("table", () => isStale && !choices.hidden && summarise(true));
+});
+
+function save(asXlsx) {
+  saving.show("Preparing the file…", async (signal) => {
+    const response = await send("table/typed", { ...request(), as_xlsx: asXlsx }, signal);
+    const name = `${stem(chosenFile)}-${response.headers.get("content-disposition").match(/typed\.\w+/)[0]}`;
+    saveFile(await response.blob(), name);
+  });
 }
 
-picker.onchange = () => {
-  if (picker.files.length) openFile(picker.files[0]);
-  picker.value = ""; // so that the same file can be chosen again after an edit
+byId("types").append(...inOrder(about.types).map((type) => typeBox(type)));
+onFileChosen("file", openTable);
+layout.onsubmit = choices.onsubmit = (event) => event.preventDefault();
+layout.onchange = ({ target }) => {
+  if (target === sheet) [byId("header-row").value, byId("no-header").checked] = ["", false];
+  if (layout.reportValidity()) read();
 };
-encoding.onchange = separator.onchange = header.onchange = listColumns;
-sheet.onchange = () => {
-  header.value = "";
-  listColumns();
-};
-panel.offer({ "A list of payments": PAYMENTS }, (text) => openFile(new File([text], "payments.csv")));
+choices.onchange = () => summarise();
+byId("table-save").onclick = () => save(false);
+byId("table-save-xlsx").onclick = () => save(true);
+offer("table-examples", { "A list of payments": PAYMENTS }, (text) => openTable(new File([text], "payments.csv")));

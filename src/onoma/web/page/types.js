@@ -3,21 +3,30 @@
 import { about } from "./api.js";
 import { element } from "./dom.js";
 
-const MEANINGS = new Map(Object.entries({
-  "PER": "person",
-  "ORG-PP": "public body", "ORG-CO": "company", "ORG-SP": "sports team", "ORG-ER": "education", "ORG-MU": "band",
-  "LOC-FA": "facility", "LOC-OT": "land or water", "LOC-GP": "country or town",
-  "PRO-EL": "electronics", "PRO-WE": "weapon", "PRO-VE": "vehicle", "PRO-AR": "work of art",
-  "EVT-IN": "incident", "EVT-NA": "natural event", "EVT-OC": "occasion",
-  "OTHER": "none of these",
-}));
+const usual = Object.keys(about.words);
 
-export const described = (type) => (MEANINGS.has(type) ? `${type} · ${MEANINGS.get(type)}` : type);
+export const inOrder = (types) => types.toSorted((one, other) => usual.indexOf(one) - usual.indexOf(other));
 export const colourClass = (type) => (type === "OTHER" ? "" : `c${about.colours[type]}`);
 
-export function bar(type, label, share, figure) {
+// In words, with the code second.
+export function described(type) {
+  const words = type === null ? "no type" : about.words[type];
+  return type === null || words === type ? words : `${words} · ${type}`;
+}
+
+export const typeOption = (type) => new Option(described(type), type ?? "");
+
+export function typeBox(type, checked = false) {
+  const box = element("input", { type: "checkbox", value: type, defaultChecked: checked });
+  return element("label", { className: "check" }, box, described(type));
+}
+
+export const tickedTypes = (parent) => [...parent.querySelectorAll(":checked")].map((box) => box.value);
+
+export function bar(type, share, figure) {
   const track = element("span", { className: "track" });
   track.style.setProperty("--share", `${100 * share}%`);
   const className = `bar ${colourClass(type)}`;
-  return element("div", { className }, element("span", {}, label), track, element("span", {}, figure));
+  const label = element("span", {}, ...described(type).split(/(?<= )(?=· )/).map((part) => element("span", {}, part)));
+  return element("div", { className }, label, track, element("span", {}, figure));
 }
