@@ -2,11 +2,12 @@
 
 python benchmarks/names.py SHARED [--work FOLDER]
 
-SHARED holds data/names and cases. The run takes about ten minutes and needs the `benchmarks` extra.
+SHARED holds data and cases. The run takes about ten minutes and needs the `benchmarks` extra.
 """
 
 import argparse
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,7 +21,7 @@ from sklearn.metrics import f1_score, label_ranking_average_precision_score
 from onoma import NameClassifier
 from onoma.evaluation.names.cases import Cases
 from onoma.formats.model_file import SHIPPED
-from onoma.labels import TYPES
+from onoma.labels import TYPES, coarse
 
 PAPER_TYPES = sorted(set(TYPES) - {"ORG-MU", "LOC-GP", "OTHER"})
 PAPER_LANGUAGES = """
@@ -28,6 +29,7 @@ PAPER_LANGUAGES = """
     hr eu sq cy ga bn is nn lb mt bs fo rm lad
 """.split()
 FILES = ("train", "dev", "test", "registry-test", "extra")
+RECIPE = Path(__file__).parents[1] / "recipes/names.py"
 
 
 def accuracy(model, rows, recase=str):
@@ -64,6 +66,30 @@ def quality(model, test, registries):
     }
 
 
+def judged(model, rows):
+    """With each name's `answer` and `confidence`, and whether it is `right`. A type may be coarse."""
+    probabilities = model.predict_proba(rows["name"].to_list())
+    answers = model.classes_[probabilities.argmax(axis=1)].tolist()
+    right = [label in (answer, coarse(answer)) for label, answer in zip(rows["type"], answers, strict=True)]
+    return rows.with_columns(
+        answer=pl.Series(answers), confidence=probabilities.max(axis=1), right=pl.Series(right)
+    )
+
+
+def by_list(model, lists):
+    means = pl.col("right", "confidence").mean(), (pl.col("answer") == "PRO-AR").mean()
+    return judged(model, lists).group_by("source").agg(*means).sort("source")
+
+
+def list_quality(model, lists):
+    right, confidence, works = 100 * by_list(model, lists).drop("source").to_numpy().mean(axis=0)
+    return {
+        "Dev lists, accuracy": f"{right:.1f}",
+        "Dev lists, confidence less accuracy": f"{confidence - right:.1f}",
+        "Dev lists, taken for works of art": f"{works:.1f}",
+    }
+
+
 def print_breakdown(model, test):
     cases = Cases.of(test, model.classes_.tolist())
     answers = model.predict_proba(cases.names).argmax(axis=1)
@@ -96,11 +122,12 @@ def shipped_quality(everything, shared):
     figures = {"Shipped: names attested in five or more languages": accuracy(model, famous)}
     lists = {
         "Shipped: cases/names.tsv": shared / "cases/names.tsv",
+        "Shipped: cases/everyday-names.tsv": shared / "cases/everyday-names.tsv",
         "Shipped: messy-names.tsv, a development set": Path(__file__).with_name("messy-names.tsv"),
     }
     for title, path in lists.items():
         rows = pl.read_csv(path, separator="\t", quote_char=None, infer_schema=False)
-        figures[title] = accuracy(model, rows.with_columns(lang=None))
+        figures[title] = judged(model, rows)["right"].mean()
     return {title: f"{100 * share:.1f}" for title, share in figures.items()}
 
 
@@ -124,17 +151,17 @@ def main(shared, work):
     test, registries, everything = tables["test"], tables["registry-test"], pl.concat(tables.values())
 
     path = work / "names.model"
-    training = run_measured(
-        ONOMA, "train", "names", data / "train.parquet", "--dev", data / "dev.parquet", "-o", path
-    )
+    training = run_measured(sys.executable, RECIPE, shared, "--held-out", path)
     model = NameClassifier.load(path)
     started = time.perf_counter()
     rival = FastText.train(tables["train"], threads=2)
     rival_seconds = time.perf_counter() - started
     rival.save(work / "fasttext.bin")
 
-    ours = quality(model, test, registries) | shipped_quality(everything, shared)
-    theirs = quality(rival, test, registries)
+    lists = pl.read_parquet(shared / "data/lists/dev.parquet")
+    ours, theirs = (quality(own, test, registries) | list_quality(own, lists) for own in (model, rival))
+    ours |= {f"Shipped: {row}": own for row, own in list_quality(NameClassifier.load(), lists).items()}
+    ours |= shipped_quality(everything, shared)
     distinct = test["name"].unique(maintain_order=True).shuffle(0).to_list()
     speed, rival_speed = speeds([NameClassifier.load(), rival], distinct)
     ours["Names per CPU second"] = f"{speed:,.0f} ({speed / rival_speed:.1f}x)"
@@ -145,6 +172,13 @@ def main(shared, work):
     theirs["Model"] = f"{(work / 'fasttext.bin').stat().st_size / 1e6:.0f} MB"
 
     print_table(["Measure", "fastText", "onoma"], [(row, theirs.get(row, ""), ours[row]) for row in ours])
+    print_table(
+        ["List", "Accuracy", "Confidence"],
+        [
+            (source, f"{100 * right:.1f}", f"{100 * sure:.1f}")
+            for source, right, sure, _ in by_list(model, lists).rows()
+        ],
+    )
     print_breakdown(model, test)
     print_learning_curve(tables["train"], test)
 

@@ -2,7 +2,7 @@
 
 python benchmarks/teaching.py SHARED MODEL [--split dev]
 
-MODEL is trained on train.parquet and calibrated on dev.parquet, as `names.py --work` leaves it. Lessons are
+MODEL has seen no dev or test name: `recipes/names.py --held-out` or `names.py --work` makes it. Lessons are
 drawn from the split on which they are measured, and left out of its figures. Tune with `--split dev` only.
 """
 

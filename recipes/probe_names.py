@@ -6,7 +6,9 @@ They are committed, so that a change to the lexicon does not change any model's 
 """
 
 from onoma.names.adapting import PROBE_NAMES
-from onoma.names.babble import babble
+from onoma.names.pseudo_names import pseudo_names
 
 if __name__ == "__main__":
-    PROBE_NAMES.write_text("".join(f"{name}\n" for name in babble(2000, seed=0)[:1200]), encoding="utf-8")
+    PROBE_NAMES.write_text(
+        "".join(f"{name}\n" for name in pseudo_names(2000, seed=0)[:1200]), encoding="utf-8"
+    )

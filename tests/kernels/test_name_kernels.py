@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from kernels import name_reference as reference
 from onoma._kernels.name_learning import Batch
-from onoma._kernels.name_scoring import name_keys
+from onoma._kernels.name_scoring import known_keys, name_keys
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents
 from onoma.names.fast.known_names import EMPTY_TABLE
@@ -25,13 +25,13 @@ def random_network(classes):
     return table, [random.normal(0, 0.3, shape).astype(np.float32) for shape in shapes]
 
 
-def random_model(classes):
+def random_model(classes, **settings):
     table, dense = random_network(classes)
-    fields = {"classes": [f"T{number}" for number in range(classes)], "letterless": None}
+    fields = {"classes": [f"T{number}" for number in range(classes)], "letterless": None, **settings}
     return FastModel(Contents(fields, quantise(table, *dense) | {"known": EMPTY_TABLE}))
 
 
-MODELS = [random_model(classes) for classes in (2, 17, 50)]
+MODELS = [*(random_model(classes, feature_set=2) for classes in (2, 17, 50)), random_model(17)]
 TABLE = random_network(2)[0]
 
 
@@ -42,25 +42,28 @@ def batch_of(texts, table=TABLE, *options):
 @quick
 @given(names)
 def test_features_equal_the_reference(name):
-    assert batch_of([name]).features() == reference.features(name, ROWS)
+    assert [*map(sorted, batch_of([name]).features())] == [*map(sorted, reference.features(name, ROWS))]
 
 
 @quick
 @given(names.filter(lambda name: fold([name])[0]), st.sampled_from(MODELS))
 def test_probabilities_equal_the_reference(name, model):
-    expected = reference.probabilities(model.contents.arrays, name)
+    expected = reference.probabilities(model.contents, name)
     np.testing.assert_allclose(model.probabilities([name])[0], expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["a " * 400, "ж " * 400, "東" * 400, "щ" * 400, "\ufdfa" * 50])
-def test_names_with_the_most_features_equal_the_reference(name):
-    expected = reference.probabilities(MODELS[1].contents.arrays, name)
-    np.testing.assert_allclose(MODELS[1].probabilities([name])[0], expected, atol=1e-4)
+@pytest.mark.parametrize("model", MODELS[1::2])
+@pytest.mark.parametrize(
+    "name", ["a " * 400, "ж," * 400, "東" * 400, "щ" * 400, "щ" * 9 + " щ" * 400, "\ufdfa" * 50]
+)
+def test_names_with_the_most_features_equal_the_reference(name, model):
+    expected = reference.probabilities(model.contents, name)
+    np.testing.assert_allclose(model.probabilities([name])[0], expected, atol=1e-4)
 
 
 def test_portable_code_gives_the_same_bits():
     texts = ["Siemens AG", "மதுரை", "Bank of New York Mellon"]
-    portable = random_model(17)
+    portable = random_model(17, feature_set=2)
     portable._scorer.portable = True
     assert np.array_equal(portable.probabilities(texts), MODELS[1].probabilities(texts))
 
@@ -101,8 +104,9 @@ def test_dropout_keeps_about_the_share_asked_for():
     assert dropped / whole == pytest.approx(0.75, abs=0.02)
 
 
-def test_keys_ignore_the_kind_of_gap_but_not_a_comma_or_the_order():
+@pytest.mark.parametrize("keys_of", [name_keys, known_keys])
+def test_keys_ignore_the_kind_of_gap_but_not_a_comma_or_the_order(keys_of):
     texts = ["Rolls-Royce", "ROLLS ROYCE.", "(rolls . royce)", "Rolls, Royce", "Royce Rolls", "RollsRoyce"]
-    keys = name_keys(folding(), Strings(texts)).tolist()
+    keys = keys_of(folding(), Strings(texts)).tolist()
     assert keys[0] == keys[1] == keys[2]
     assert len(set(keys[2:])) == 4

@@ -21,6 +21,7 @@ from openpyxl import load_workbook
 
 from onoma import NameClassifier, Tagger
 from onoma.formats.model_file import save_model
+from onoma.labels import TYPES
 
 ARTICLE = "Angela Merkel besuchte Gent."
 PAYEES = ["Siemens AG", "OKONKWO, ADA N", None, "மதுரை"]
@@ -127,9 +128,9 @@ def shared():
     shutil.copytree(ROOT / "recipes", "recipes")
     for folder in ("src/onoma/models", "SHARED/data/names"):
         Path(folder).mkdir(parents=True)
-    rows = made_up_names().with_columns(source=pl.lit("made-up"))
+    rows = made_up_names(50).with_columns(source=pl.lit("made-up"))
     for split in ("train", "dev", "test", "registry-test", "extra"):
-        rows.write_parquet(f"SHARED/data/names/{split}.parquet")
+        (rows[80:] if split == "dev" else rows[:80]).write_parquet(f"SHARED/data/names/{split}.parquet")
 
     with patch.object(sys, "path", [str(ROOT / "recipes"), *sys.path]):
         text = import_module("tagger_text")
@@ -142,7 +143,10 @@ def shared():
     spans = [[{"start": 0, "end": 4, "type": "LOC", "doubt": 0}]]
     labelled = pl.DataFrame(sentences)[:1].with_columns(spans=pl.Series(spans), doubt=0)
     tables = {
-        "SHARED/data/lists/train": pl.DataFrame({"name": ["Reed Cutter"], "source": "onet_job_titles"}),
+        "SHARED/data/lists/train": pl.DataFrame(
+            {"name": [f"Reed {label}" for label in TYPES], "type": TYPES, "source": "onet_job_titles"}
+        ),
+        "SHARED/data/lists/dev": pl.DataFrame({"name": ["Reed Cutter"]}),
         "SHARED/data/silver/raw": pl.DataFrame(sentences),
         "SHARED/data/silver/labelled": labelled,
         "labels/part": labelled,

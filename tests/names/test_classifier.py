@@ -100,8 +100,8 @@ def test_types_limit_the_answer():
         "LOC-OT"
     }
     np.testing.assert_allclose(ranking.confidences.sum(axis=1), 1, atol=0.02)
-    with pytest.raises(InputError, match=r"unknown type 'PERSON'.*ORG-CO"):
-        MODEL.rank([], types=["PERSON"])
+    with pytest.raises(InputError, match=r"unknown type 'PLANET'.*ORG-CO"):
+        MODEL.rank([], types=["PLANET"])
 
 
 @pytest.mark.parametrize("types", [["PER", "ORG"], ["PER"], ["ORG-CO"], ["EVT"]])

@@ -1,11 +1,12 @@
 # The features of a name, as rows of a hashed table. Every line of this is part of the model format.
+# This is feature set 2, with which all models are trained; name_features_1.pxd is for those saved earlier.
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from onoma._kernels.text cimport (
     BLANK, CODE, DENSE, DIGIT, FOREIGN, KIND, LETTER, MAX_UNITS, Folding, View, consonant, mix, reduce,
 )
-from onoma._kernels.vectors cimport Queue, request
+from onoma._kernels.vectors cimport prefetch
 
 
 # Features are summed apart by the place of their word, which is how the network knows word order.
@@ -13,149 +14,208 @@ cdef enum:
     FIRST, MIDDLE, LAST, ONLY, PLACES
 
 cdef enum:
-    # Two copies of a name, each with at most 5 features for a unit and 4 for a word.
+    # A unit and its romanised copy give at most 6 features, and a word, which may be one unit, 9 more.
     MAX_FEATURES = 16 * MAX_UNITS
+    PAGE_ROWS = 256  # the table is a whole number of pages
 
-# Touching a page of memory costs as much as fetching a row. So short Latin n-grams, which are few, keep to the
-# start of the table, and a feature that extends another shares its page. The table is a whole number of pages.
+# A Latin n-gram is a number with five bits a letter. Trigrams are so few that each has a row of its own at
+# the start of the table, where they stay in the processor's cache.
 cdef enum:
-    PAIR_ROWS = 1 << 14
-    TRIPLE_ROWS = 1 << 17
-    PAGE_ROWS = 256
+    LETTER_BITS = 5
+    ANY_DIGIT = 27  # after a blank, which is 0, and a to z
+    TRIGRAMS = 1 << 3 * LETTER_BITS
+    BIGRAMS = 1 << 2 * LETTER_BITS  # they have the last rows of the trigrams, whose first letter is none
+    FOUR_GRAMS = 1 << 4 * LETTER_BITS
+    FIVE_GRAMS = 1 << 5 * LETTER_BITS
+    CODE_BITS = 21
+    WORDS_IN_SHAPE = 5
 
 cdef enum:
     SEED_WORD = 1
     SEED_PAIR, SEED_SKELETON, SEED_CHARACTER, SEED_GRAM, SEED_WORD_COUNT, SEED_LENGTH, SEED_KEY, SEED_PLACE
+    SEED_GAP = SEED_PLACE + PLACES
+    SEED_SHAPE, SEED_LONE
+
+
+ctypedef struct Table:
+    uint32_t size
+    const uint8_t* start  # rows are asked of memory as soon as they are known, to be there when they are summed
+    size_t row_bytes
 
 
 ctypedef struct Features:
-    uint32_t rows[PLACES][MAX_FEATURES]
-    int counts[PLACES]
+    uint32_t rows[PLACES * MAX_FEATURES]
+    int bounds[PLACES + 1]  # of each place's rows
     uint64_t key  # for the table of known names
     bint is_empty
     bint has_letters
 
 
-cdef inline uint32_t beside(uint32_t row, uint64_t state) noexcept nogil:
-    return row ^ <uint32_t>(state >> 56)
+cdef inline uint32_t fetched(Table table, uint32_t row) noexcept nogil:
+    prefetch(table.start + row * table.row_bytes)
+    return row
 
 
-cdef inline uint64_t name_key(const uint32_t* units, int length) noexcept nogil:
-    """Ignores the kind of gap between words, except that a comma may mean that they are turned round."""
-    cdef uint64_t key = 0
-    cdef uint32_t gap = 0
+cdef inline uint32_t* add(uint32_t* rows, Table table, uint64_t state) noexcept nogil:
+    rows[0] = fetched(table, reduce(state, table.size))
+    return rows + 1
+
+
+cdef inline uint64_t hashed(uint64_t state, const uint32_t* units, int length) noexcept nogil:
     cdef int i
     for i in range(length):
-        if units[i] & KIND > DIGIT:
-            gap = max(gap, 2 if units[i] & CODE == ord(",") else 1)
-        else:
-            key = mix(key, <uint64_t>gap << 32 | units[i] & CODE) if key else mix(SEED_KEY, units[i] & CODE)
-            gap = 0
-    return mix(key, SEED_KEY)
+        state = mix(state, units[i] & CODE)
+    return state
 
 
-cdef inline uint64_t skeleton(const uint32_t* units, int length) noexcept nogil:
-    """A word's consonants. They are gathered first, without branches, which would be hard to foresee."""
-    cdef uint32_t[MAX_UNITS + 2] sounds
-    cdef uint64_t state = SEED_SKELETON
-    cdef uint32_t sound, last = 0
-    cdef int count = 0, i
-    for i in range(length):
-        sound = sounds[count] = consonant(units[i])
-        count += (sound != 0) & (sound != last)
-        last = sound if sound else last
-    for i in range(count):
-        state = mix(state, sounds[i])
-    return mix(state, SEED_SKELETON)
+cdef inline uint32_t slide(uint32_t window, uint32_t unit) noexcept nogil:
+    return window << LETTER_BITS | (ANY_DIGIT if unit & KIND == DIGIT else unit & 31)
 
 
-cdef inline void add_words(
-    Features* features, uint32_t* units, int length, uint32_t size, int shortest, bint is_latin,
-    uint64_t veiled, Queue* queue,
+cdef inline uint32_t trigram_row(Table table, uint32_t trigram) noexcept nogil:
+    return fetched(table, trigram * min(table.size, <uint32_t>TRIGRAMS) // TRIGRAMS)
+
+
+cdef inline uint32_t* add_grams(
+    uint32_t* rows, Table table, uint32_t window, bint has_three, bint has_five,
 ) noexcept nogil:
-    """Add words and n-grams. Needs a spare unit at each end. A set bit of `veiled` makes a word look unseen."""
-    cdef uint32_t[MAX_UNITS + 5] padded
-    cdef uint32_t* codes = &padded[1]
-    cdef uint32_t* rows
-    cdef int start = 0, end, place, i, longest, most
-    cdef uint32_t row
-    cdef uint32_t pair_rows = min(size, <uint32_t>PAIR_ROWS) if is_latin else size
-    cdef uint32_t triple_rows = min(size, <uint32_t>TRIPLE_ROWS) if is_latin else size
-    cdef uint64_t state, word, previous = 0
-    (units - 1)[0] = units[length] = BLANK
-    for i in range(-1, length + 1):
-        codes[i] = ord("0") if units[i] & KIND == DIGIT else units[i] & CODE
-    codes[length + 1] = codes[length + 2] = codes[length + 3] = 0
-    while start < length:
-        word, end = SEED_WORD, start
-        while units[end] != BLANK:
-            if units[end] & KIND <= DIGIT:
-                word = mix(word, units[end] & CODE)
-            end += 1
-        place = (ONLY if end == length else FIRST) if start == 0 else (LAST if end == length else MIDDLE)
-        rows = &features.rows[place][features.counts[place]]
-        longest = 5 if is_latin and not veiled & 1 else 3
-        if not veiled & 1:
-            rows[0] = row = reduce(mix(word, SEED_WORD), size)
-            rows += 1
-            if start:
-                rows[0] = reduce(mix(mix(previous, SEED_PAIR), word), size)
-                rows += 1
-            if place != MIDDLE:
-                rows[0] = beside(row, mix(word, SEED_PLACE + place))
-                rows += 1
-        if is_latin:
-            rows[0] = reduce(skeleton(&units[start], end - start), size)
-            rows += 1
-        for i in range(start - 1, end):
-            request(queue, 3)
-            state = mix(SEED_GRAM, codes[i])
-            most = min(longest, length + 1 - i)
-            if not is_latin and units[i] & DENSE:
-                rows[0] = reduce(mix(state, SEED_CHARACTER), size)
-                rows += 1
-            # Every length is hashed and some are kept, which is faster than a branch that is hard to foresee.
-            state = mix(state, codes[i + 1])
-            rows[0] = reduce(state, pair_rows)
-            rows += shortest <= 2
-            state = mix(state, codes[i + 2])
-            rows[0] = reduce(state, triple_rows)
-            rows += most >= 3
-            if is_latin:
-                state = mix(state, codes[i + 3])
-                rows[0] = row = reduce(state, size)
-                rows[1] = beside(row, mix(state, codes[i + 4]))
-                rows += (most >= 4) + (most >= 5)
-        features.counts[place] = <int>(rows - &features.rows[place][0])
-        previous, start, veiled = word, end + 1, veiled >> 1
+    """Both are hashed, whichever are kept, which is faster than a branch that is hard to foresee."""
+    rows[0] = trigram_row(table, window % TRIGRAMS)
+    rows += has_three
+    rows[0] = fetched(table, reduce(mix(SEED_GRAM, window % FIVE_GRAMS), table.size) * has_five)
+    return rows + has_five
+
+
+cdef inline uint32_t* add_latin(
+    uint32_t* rows, Table table, const uint32_t* units, int length, bint is_dropped, uint64_t* word,
+) noexcept nogil:
+    """A word's trigrams, 5-grams and consonants, in one pass that also hashes the word."""
+    cdef uint64_t state = SEED_WORD, skeleton = 0, sound
+    cdef uint32_t window = 0, unit
+    cdef int first_five = MAX_UNITS + 1 if is_dropped else 3, i
+    for i in range(length):
+        unit = units[i]
+        window = slide(window, unit)
+        rows = add_grams(rows, table, window, i > 0, i >= first_five)
+        state = mix(state, unit & CODE)
+        sound = consonant(unit) & 31
+        sound &= -<uint64_t>(sound != skeleton & 31)
+        skeleton = skeleton << LETTER_BITS * (sound != 0) | sound
+    rows = add_grams(rows, table, slide(window, BLANK), length > 0, length >= first_five)
+    word[0] = state
+    return add(rows, table, mix(mix(SEED_SKELETON, skeleton), SEED_SKELETON))
+
+
+cdef inline uint32_t* add_lone(
+    uint32_t* rows, Table table, const uint32_t* units, int length, bint has_two, bint has_four,
+) noexcept nogil:
+    """Bigrams and 4-grams. They are worth their time only where one word's spelling is all there is to go by."""
+    cdef uint32_t window = 0
+    cdef int i
+    for i in range(length + 1):
+        window = slide(window, units[i] if i < length else BLANK)
+        rows[0] = trigram_row(table, TRIGRAMS - BIGRAMS + window % BIGRAMS)
+        rows += has_two
+        add(rows, table, mix(SEED_LONE, window % FOUR_GRAMS))
+        rows += has_four & (i > 1)
+    return rows
+
+
+cdef inline uint32_t* add_foreign(
+    uint32_t* rows, Table table, const uint32_t* units, int length, int n,
+) noexcept nogil:
+    """A word's n-grams in its own script, for n up to 3."""
+    cdef uint64_t window = ord(" ")
+    cdef int i
+    for i in range(length + 1):
+        window = window << CODE_BITS | (units[i] if i < length else BLANK) & CODE
+        add(rows, table, mix(SEED_CHARACTER, window << 64 - n * CODE_BITS >> 64 - n * CODE_BITS))
+        rows += i + 2 >= n
+    return rows
 
 
 cdef inline void extract(
-    Folding folding, const View* name, uint32_t size, uint64_t veiled, Features* features, Queue* queue,
+    Folding folding, const View* name, Table table, uint64_t dropped, Features* features,
 ) noexcept nogil:
-    cdef uint32_t[MAX_UNITS + 2] folded, roman
-    cdef uint32_t* units = &folded[1]
-    cdef uint32_t flags = 0, foreign = 0, script
-    cdef int length = folding.fold(name, units), words = 1, place, i
-    cdef bint has_letters = False
-    for place in range(PLACES):
-        features.counts[place] = 0
+    """A set bit of `dropped` makes a word look unseen. A word is a Han character or a run of other letters."""
+    cdef uint32_t[MAX_UNITS + 1] units, roman
+    cdef int[MAX_UNITS + 2] starts, ends
+    cdef uint32_t* rows = features.rows
+    cdef const uint32_t* letters
+    cdef int length = folding.fold(name, units), roman_left = MAX_UNITS, count = 0, size, place, at, i
+    cdef uint32_t unit, flags, foreign = 0, script
+    cdef bint is_open = False, in_word, has_comma = False, has_letters = False
+    cdef uint64_t word, romanised, gap, pair, last_word = 0, last_pair = 0, shape, key = SEED_KEY
     for i in range(length):
-        flags |= units[i]
-        words += units[i] == BLANK
-        has_letters |= units[i] & KIND == LETTER
-    for i in range(length if flags & FOREIGN else 0):
-        foreign = units[i] if units[i] & FOREIGN else foreign
-    features.is_empty, features.has_letters, features.key = length == 0, has_letters, name_key(units, length)
+        unit = units[i]
+        in_word = unit & KIND <= DIGIT
+        starts[count] = i
+        count += in_word & ((not is_open) | (unit & DENSE != 0))
+        ends[count * in_word] = i + 1  # of the word before `count`; the first place is spare
+        is_open = in_word & (unit & DENSE == 0)
+        has_letters |= unit & KIND == LETTER
+        foreign = unit if unit & FOREIGN else foreign
+    starts[count] = length
+    features.is_empty, features.has_letters, features.key = length == 0, has_letters, 0
+    for place in range(PLACES + 1):
+        features.bounds[place] = 0
     if length == 0:
         return
-    add_words(features, units, length, size, 2, not flags & FOREIGN, veiled, queue)
-    if flags & FOREIGN and not flags & DENSE:
-        add_words(features, &roman[1], folding.romanise(units, length, &roman[1]), size, 3, True, veiled, queue)
+
+    shape = hashed(SEED_SHAPE, units, starts[0])
+    for at in range(count):
+        letters, size = &units[starts[at]], ends[at + 1] - starts[at]
+        place = ONLY if count == 1 else FIRST if at == 0 else LAST if at == count - 1 else MIDDLE
+        flags = 0
+        for i in range(size if foreign else 0):
+            flags |= letters[i]
+        if not flags & FOREIGN:
+            rows = add_latin(rows, table, letters, size, dropped & 1, &word)
+            if place == ONLY:
+                rows = add_lone(rows, table, letters, size, True, not dropped & 1)
+        else:
+            word = hashed(SEED_WORD, letters, size)
+            if not flags & DENSE:
+                rows = add_foreign(rows, table, letters, size, 3)
+                i = min(folding.romanise(letters, size, roman), roman_left)
+                roman_left -= i
+                rows = add_latin(rows, table, roman, i, dropped & 1, &romanised)
+                add(rows, table, mix(romanised, SEED_WORD))
+                rows += not dropped & 1
+                if place == ONLY:
+                    rows = add_foreign(rows, table, letters, size, 2)
+                    rows = add_lone(rows, table, roman, i, False, not dropped & 1)
+        pair = mix(mix(last_word, SEED_PAIR), word)
+        if flags & DENSE or not dropped & 1:
+            rows = add(rows, table, mix(word, SEED_WORD))
+            if at:
+                rows = add(rows, table, pair)
+            if place == FIRST or place == LAST:
+                rows = add(rows, table, mix(word, SEED_PLACE + place))
+        if flags & DENSE and at:
+            rows = add(rows, table, mix(last_pair, word))
+            if place == LAST:
+                rows = add(rows, table, mix(pair, SEED_PLACE + place))
+        key = mix(key + has_comma, word)  # it ignores punctuation, but a comma may turn a name round
+        gap, has_comma = SEED_GAP, False
+        for i in range(ends[at + 1], starts[at + 1]):
+            gap = mix(gap, units[i] & CODE)
+            has_comma |= units[i] & CODE == ord(",")
+        if gap != SEED_GAP and gap != mix(SEED_GAP, ord(" ")):
+            rows = add(rows, table, gap)
+            if not dropped & 1:
+                rows = add(rows, table, mix(gap, word))
+        if at < WORDS_IN_SHAPE:
+            shape = mix(mix(shape, gap), 0 if letters[size - 1] & KIND == DIGIT else 1 + (size > 1) + (size > 3))
+        features.bounds[place + 1] = <int>(rows - &features.rows[0])
+        last_word, last_pair, dropped = word, pair, dropped >> 1
+
     # Unicode gives most scripts a block of 128; Han and Hangul have many.
     script = 1 if foreign & DENSE else min(foreign & CODE, <uint32_t>0xAC00) >> 7
-    place = ONLY if words == 1 else FIRST
-    i = features.counts[place]
-    features.rows[place][i] = reduce(mix(mix(SEED_WORD_COUNT, script), min(words, 8)), min(size, <uint32_t>PAIR_ROWS))
-    features.rows[place][i + 1] = reduce(mix(mix(SEED_LENGTH, script), min(length, 30)), min(size, <uint32_t>PAIR_ROWS))
-    features.counts[place] += 2
+    rows = add(rows, table, mix(mix(SEED_WORD_COUNT, script), min(count, 8)))
+    rows = add(rows, table, mix(mix(SEED_LENGTH, script), min(length, 30)))
+    rows = add(rows, table, mix(shape, SEED_SHAPE))
+    features.bounds[(LAST if count > 1 else ONLY) + 1] = <int>(rows - &features.rows[0])
+    features.key = mix(key, SEED_KEY)
+    for place in range(PLACES):
+        features.bounds[place + 1] = max(features.bounds[place + 1], features.bounds[place])

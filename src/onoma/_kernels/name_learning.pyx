@@ -1,12 +1,12 @@
 """The sparse half of training the fast name model: drawing features, summing their rows, updating them."""
 
 from libc.math cimport sqrtf
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc, realloc
 
-from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, extract
+from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, Table, extract
 from onoma._kernels.text cimport Folding, Strings
-from onoma._kernels.vectors cimport LANES, Queue, prefetch, sum_rows, update_rows
+from onoma._kernels.vectors cimport LANES, prefetch, sum_rows, update_rows
 
 import numpy as np
 
@@ -37,29 +37,29 @@ cdef class Batch:
         cdef uint32_t feature_chance = <uint32_t>(feature_dropout * 65536)
         cdef uint32_t word_chance = <uint32_t>(word_dropout * 65536)
         cdef uint32_t* rows = NULL
-        cdef uint64_t veiled
-        cdef Queue idle = Queue(NULL, NULL, NULL)
+        cdef uint64_t dropped
+        cdef Table unfetched = Table(<uint32_t>table.shape[0], <const uint8_t*>&table[0, 0], 0)
         cdef int total = 0, place, j
         cdef Features* features = <Features*>malloc(sizeof(Features))
         if not features:
             raise MemoryError()
         with nogil:
             for i in range(count):
-                if total + PLACES * MAX_FEATURES > capacity:
-                    capacity = 2 * capacity + 80 * count + PLACES * MAX_FEATURES
+                if total + MAX_FEATURES > capacity:
+                    capacity = 2 * capacity + 80 * count + MAX_FEATURES
                     rows = <uint32_t*>realloc(self.rows, capacity * sizeof(uint32_t))
                     if not rows:
                         break
                     self.rows = rows
                 prefetch(&names.views[chosen[min(i + 8, count - 1)]])
                 prefetch(names.views[chosen[min(i + 4, count - 1)]].data)
-                veiled = 0
+                dropped = 0
                 for j in range(8):
-                    veiled = veiled << 1 | happens(&seed, word_chance)
-                extract(folding, &names.views[chosen[i]], <uint32_t>table.shape[0], veiled, features, &idle)
+                    dropped = dropped << 1 | happens(&seed, word_chance)
+                extract(folding, &names.views[chosen[i]], unfetched, dropped, features)
                 for place in range(PLACES):
-                    for j in range(features.counts[place]):
-                        rows[total] = features.rows[place][j]
+                    for j in range(features.bounds[place], features.bounds[place + 1]):
+                        rows[total] = features.rows[j]
                         total += not happens(&seed, feature_chance)
                     self.bounds[i * PLACES + place + 1] = total
         free(features)

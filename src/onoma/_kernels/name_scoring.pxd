@@ -1,15 +1,11 @@
+cimport cython
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
-from onoma._kernels.name_features cimport MAX_FEATURES, Features
+from onoma._kernels.name_features cimport Features
 from onoma._kernels.text cimport Folding, View
-from onoma._kernels.vectors cimport MOST_REQUESTS, Queue
 
 
-ctypedef struct Scratch:
-    Features features[3]
-    uint32_t queued[MAX_FEATURES + MOST_REQUESTS]
-
-
+@cython.final
 cdef class Scorer:
     cdef Folding folding
     cdef const uint8_t[:, ::1] rows
@@ -18,10 +14,10 @@ cdef class Scorer:
     cdef const float[:, ::1] output_weights
     cdef const float[::1] output_bias
     cdef const uint32_t[::1] known
-    cdef int classes, class_bits, letterless
+    cdef int feature_set, classes, class_bits, letterless
     cdef public bint portable  # leave out the code for one instruction set, to check that it agrees
 
     cdef int score_views(self, const View* names, Py_ssize_t count, float* out) except -1 nogil
-    cdef void enqueue(self, const Features* features, uint32_t* rows, Queue* queue) noexcept nogil
-    cdef void answer(self, const Features* features, Queue* queue, float* out) noexcept nogil
+    cdef void answer(self, const Features* features, float* out) noexcept nogil
+    cdef Py_ssize_t first_slot(self, uint64_t key) noexcept nogil
     cdef void recall(self, uint64_t key, float* out) noexcept nogil

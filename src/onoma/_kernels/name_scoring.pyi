@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 from onoma._kernels.text import Folding, Strings
 
 def name_keys(folding: Folding, names: Strings) -> NDArray[np.uint64]: ...
+def known_keys(folding: Folding, names: Strings) -> NDArray[np.uint64]: ...
 
 class Scorer:
     portable: bool
@@ -17,5 +18,6 @@ class Scorer:
         output_bias: NDArray[np.float32],
         known: NDArray[np.uint32],
         letterless: int,
+        feature_set: int,
     ) -> None: ...
     def score(self, names: Strings) -> NDArray[np.float32]: ...

@@ -33,6 +33,39 @@ def longer_than(list cells not None, Py_ssize_t limit):
     return [i for i in range(len(cells)) if isinstance(cells[i], str) and PyUnicode_GET_LENGTH(cells[i]) > limit]
 
 
+ctypedef fused Code:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef inline int fold_codes(Folding folding, const Code* codes, Py_ssize_t count, uint32_t* units) noexcept nogil:
+    """Capitals and blanks take no branch, since they are hard to foresee."""
+    cdef const uint32_t* pages = &folding.fold_pages[0]
+    cdef const uint32_t* entries = &folding.entries[0]
+    cdef Py_ssize_t position
+    cdef uint32_t code, entry, last = BLANK, i
+    cdef int length = 0
+    for position in range(count):
+        if length == MAX_UNITS:
+            break
+        code = codes[position]
+        entry = entries[pages[code >> 8] + (code & 255)]
+        if entry >> 31:
+            for i in range(entry & 255):
+                length = folding.append(folding.sequences[(entry >> 8 & CODE) + i], units, length)
+            last = units[length - 1] if length else BLANK
+            continue
+        entry |= code * (entry & CODE == 0)
+        if entry & COMPOSES:
+            length = folding.append(entry, units, length)
+        else:
+            units[length] = entry
+            length += (entry != BLANK) | (last != BLANK)
+        last = entry
+    return length - (length > 0 and units[length - 1] == BLANK)
+
+
 cdef class Folding:
     def __cinit__(self, fold_pages, roman_pages, case_pages, entries, sequences, pairs, composed):
         self.fold_pages, self.roman_pages, self.case_pages = fold_pages, roman_pages, case_pages
@@ -61,29 +94,11 @@ cdef class Folding:
 
     cdef int fold(self, const View* text, uint32_t* units) noexcept nogil:
         """Write up to MAX_UNITS units, with one blank between words and none at the ends."""
-        cdef const uint32_t* pages = &self.fold_pages[0]
-        cdef const uint32_t* entries = &self.entries[0]
-        cdef View view = text[0]
-        cdef Py_ssize_t position
-        cdef uint32_t code, entry, i
-        cdef int length = 0
-        for position in range(view.length):
-            if length == MAX_UNITS:
-                break
-            code = read(&view, position)
-            entry = entries[pages[code >> 8] + (code & 255)]
-            if entry >> 31:
-                for i in range(entry & 255):
-                    length = self.append(self.sequences[(entry >> 8 & CODE) + i], units, length)
-                continue
-            if not entry & CODE:
-                entry |= code
-            if entry & COMPOSES:
-                length = self.append(entry, units, length)
-            else:
-                units[length] = entry
-                length += entry != BLANK or (length > 0 and units[length - 1] != BLANK)
-        return length - (length > 0 and units[length - 1] == BLANK)
+        if text.width == 1:
+            return fold_codes(self, <const uint8_t*>text.data, text.length, units)
+        if text.width == 2:
+            return fold_codes(self, <const uint16_t*>text.data, text.length, units)
+        return fold_codes(self, <const uint32_t*>text.data, text.length, units)
 
     cdef int romanise(self, const uint32_t* units, int length, uint32_t* roman) noexcept nogil:
         """Write folded units again with the letters a-z, up to MAX_UNITS of them."""

@@ -27,22 +27,16 @@ cdef extern from "name_vectors.h" nogil:
         ROW_BYTES
         HIDDEN
         CLASS_BLOCK
-        MOST_REQUESTS
-    ctypedef struct Queue:
-        const uint8_t* table
-        const uint32_t* next
-        const uint32_t* end
-    void request(Queue* queue, int count)
     void sum_rows(const float* table, const uint32_t* rows, int count, int readable, float* out)
     void update_rows(
         float* table, const uint32_t* rows, int count, int readable, const float* gradient,
         float norm, float rate, float damping,
     )
-    void sum_packed_rows(const uint8_t* table, const uint32_t* rows, int count, int16_t* out, Queue* queue)
-    void add_product(const int16_t* input, const int16_t* weights, int32_t* hidden, bint portable)
-    void softmax_layer(
-        const int32_t* hidden, const float* weights, const float* bias, int classes, float* out, Queue* queue,
+    void hidden_layer(
+        const uint8_t* table, const uint32_t* rows, const int* bounds, int places, const int16_t* weights,
+        int32_t* hidden, bint portable,
     )
+    void softmax_layer(const int32_t* hidden, const float* weights, const float* bias, int classes, float* out)
 
 
 cdef extern from "chain_vectors.h" nogil:

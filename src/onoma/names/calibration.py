@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 # How many held-out names it takes to move each part of the way from where training left it.
 _SCALE_PRIOR = 2.0
 _BIAS_PRIOR = 50.0
-_SHARPENING_PRIOR = 20.0
 
 
 class Calibration(NamedTuple):
@@ -19,36 +18,9 @@ class Calibration(NamedTuple):
 
 
 def calibrate(
-    scores: NDArray[np.float64],
-    labels: NDArray[np.int64],
-    names: NDArray[np.uint64],
-    weights: NDArray[np.float64],
-) -> Calibration:
-    """From held-out rows. `names` tells which rows are one name, and `weights` how much each row counts."""
-    scale, bias = _likeliest(scores, labels, weights)
-    sharpening = _sharpening(scores * scale + bias, labels, names)
-    return Calibration(scale * sharpening, bias * sharpening)
-
-
-def _sharpening(scores: NDArray[np.float64], labels: NDArray[np.int64], names: NDArray[np.uint64]) -> float:
-    """The factor that best makes a first answer's confidence the chance that it is among the name's types.
-
-    Likelihood alone leaves it too low, since it pays dearly for wrong labels and for names of several types.
-    """
-    is_right = np.isin(names, names[scores.argmax(axis=1) == labels])
-    gaps = scores - scores.max(axis=1, keepdims=True)
-
-    def loss(factor: float) -> float:
-        confidences = 1 / np.exp(gaps * factor).sum(axis=1)
-        return float(((confidences - is_right) ** 2).sum() + _SHARPENING_PRIOR * (factor - 1) ** 2)
-
-    return float(min(np.linspace(0.8, 1.3, 26), key=loss))
-
-
-def _likeliest(
     scores: NDArray[np.float64], labels: NDArray[np.int64], weights: NDArray[np.float64]
 ) -> Calibration:
-    """Maximise the weighted likelihood by Newton's method."""
+    """Maximise the weighted likelihood of held-out rows, by Newton's method."""
     count, classes = scores.shape
     start = np.array([1.0, *np.zeros(classes)])
     priors = np.array([_SCALE_PRIOR, *np.full(classes, _BIAS_PRIOR)])

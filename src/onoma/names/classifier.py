@@ -115,12 +115,14 @@ class NameClassifier(Estimator):
         langs: Iterable[Any] | None = None,
         entities: Iterable[Any] | None = None,
         dev: tuple[Iterable[Any], Iterable[Any]] | None = None,
+        known: tuple[Iterable[Any], Iterable[Any]] | None = None,
         report: Report = no_report,
     ) -> Self:
         """Learn from names and their types. A name with several types is repeated, or given a list of them.
 
         `dev` is a pair of other names and types on which to calibrate; without it, some are held out.
-        The papers' methods are not calibrated, and take none.
+        `known` is a pair of names and types to remember without learning from their spelling.
+        The papers' methods take neither.
         """
         from onoma.names.labelled import labelled_names
 
@@ -128,19 +130,31 @@ class NameClassifier(Estimator):
         if has_forked_polars():
             check_method(self.method)
             columns = [None if own is None else as_list(own) for own in (names, langs, entities)]
-            held_out = None if dev is None else tuple(map(as_list, dev))
+            pairs = [None if own is None else tuple(map(as_list, own)) for own in (dev, known)]
             fitted = in_new_process(
-                self.fit, columns[0], labels, langs=columns[1], entities=columns[2], dev=held_out
+                self.fit,
+                columns[0],
+                labels,
+                langs=columns[1],
+                entities=columns[2],
+                dev=pairs[0],
+                known=pairs[1],
             )
             vars(self).update(vars(fitted))
             return self
         rows = labelled_names(names, labels, langs, entities)
-        self.fit_table(rows, dev=None if dev is None else labelled_names(*dev), report=report)
+        dev_rows, known_rows = (None if own is None else labelled_names(*own) for own in (dev, known))
+        self.fit_table(rows, dev=dev_rows, known=known_rows, report=report)
         self._numeric = NumericLabels.of(labels, self.model_.classes)
         return self
 
     def fit_table(
-        self, rows: "pl.DataFrame", *, dev: "pl.DataFrame | None" = None, report: Report = no_report
+        self,
+        rows: "pl.DataFrame",
+        *,
+        dev: "pl.DataFrame | None" = None,
+        known: "pl.DataFrame | None" = None,
+        report: Report = no_report,
     ) -> Self:
         """Learn from a table that `onoma.names.labelled` has made."""
         check_method(self.method)
@@ -151,10 +165,12 @@ class NameClassifier(Estimator):
         if self.method == "fast":
             from onoma.names.fast.training import train
 
-            dev = None if dev is None else prepared(dev, **steps)
-            self.model_ = train(rows, dev, seed=self.seed, threads=self.threads, report=report)
+            dev, known = (None if own is None else prepared(own, **steps) for own in (dev, known))
+            self.model_ = train(rows, dev, known=known, seed=self.seed, threads=self.threads, report=report)
         elif dev is not None:
             raise InputError(f"{self.method} is not calibrated and has no use for dev names: leave them out")
+        elif known is not None:
+            raise InputError(f"{self.method} has no table of known names: add them to the training names")
         else:
             from onoma.names.papers import model
 

@@ -18,7 +18,7 @@ from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import score_cases, score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.evaluation.names.splits import PROTOCOLS, Split, sample_entities, split, with_groups
-from onoma.labels import select
+from onoma.labels import select, trainable_types
 from onoma.names.classifier import NameClassifier, check_method
 from onoma.names.papers import NoTermsError
 from onoma.running import Report, no_report
@@ -66,9 +66,7 @@ def compare_names(
     rows = with_groups(selection.rows)
     if experiment.sample is not None:
         rows = sample_entities(rows, experiment.sample, experiment.seed)
-    classes = rows["type"].unique().sort().to_list()
-    if len(classes) < 2:
-        raise InputError(f"a comparison needs names of at least two types, and there are {len(classes)}")
+    classes = trainable_types(rows["type"].unique())
     if "entity" in experiment.protocols and rows["group"].n_unique() < 2:
         raise InputError("all the names have one entity: give each thing its own, or remove that column")
     # In a single language the two kinds of training are the same.

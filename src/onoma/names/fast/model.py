@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onoma._kernels.memory import page_aligned
 from onoma._kernels.name_scoring import Scorer
 from onoma._kernels.text import Strings
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.labels import MAX_TYPES
 from onoma.text.folding import folding
 
@@ -19,6 +19,7 @@ LANES = 32
 PLACES = 4
 HIDDEN = 64
 PAGE_ROWS = 256
+FEATURE_SET = 2
 
 _LAYERS = ("hidden_weights", "hidden_bias", "output_weights", "output_bias")
 _NAMES_WORTH_A_COPY = 100_000
@@ -26,10 +27,13 @@ _NAMES_WORTH_A_COPY = 100_000
 
 class FastModel:
     def __init__(self, contents: Contents) -> None:
-        contents.refuse_unknown("classes", "letterless", "rows", "known", *_LAYERS)
+        contents.refuse_unknown("classes", "letterless", "feature_set", "rows", "known", *_LAYERS)
         self.contents = contents
         self.classes = contents.labels("classes")
         self.letterless: str | None = contents.settings["letterless"]  # the type of a value with no letters
+        self._feature_set = contents.settings.get("feature_set", 1)
+        if self._feature_set not in (1, FEATURE_SET):
+            raise UnknownPartError(f"the feature set {self._feature_set!r}")
         if not 1 < len(self.classes) <= MAX_TYPES:
             raise ValueError(f"it has {len(self.classes)} types")
         self._scorer = self._scorer_of(contents.array("rows", np.uint8, None, LANES // 2))
@@ -58,6 +62,7 @@ class FastModel:
             contents.array("output_bias", np.float32, len(self.classes)),
             contents.array("known", np.uint32, None),
             -1 if letterless is None else self.classes.index(letterless),
+            self._feature_set,
         )
 
     def with_arrays(self, **arrays: NDArray[Any]) -> "FastModel":

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,9 @@ from threadpoolctl import threadpool_limits
 from onoma._kernels.memory import page_aligned
 from onoma._kernels.name_learning import Batch
 from onoma._kernels.text import Strings
-from onoma.names.fast.model import HIDDEN, LANES, PAGE_ROWS, PLACES
+from onoma.formats.model_file import Contents
+from onoma.names.fast.known_names import EMPTY_TABLE
+from onoma.names.fast.model import FEATURE_SET, HIDDEN, LANES, PAGE_ROWS, PLACES, FastModel
 from onoma.names.fast.quantising import quantise
 from onoma.running import workers
 from onoma.text.folding import folding
@@ -21,13 +22,13 @@ from onoma.text.folding import folding
 Floats = NDArray[np.float32]
 
 # Without dropout the rows learn the training names by heart, which is the table of known names' job.
-FEATURE_DROPOUT = 0.45
-WORD_DROPOUT = 0.5
-LANE_DROPOUT = 0.1
+FEATURE_DROPOUT = 0.42
+WORD_DROPOUT = 0.45
+LANE_DROPOUT = 0.15
 SPARSE_RATE = 0.3
 DENSE_RATE = 6e-3
 DAMPING = 3.0
-EPOCHS = 12
+EPOCHS = 15
 FEWEST_DRAWS = 40_000
 
 # A step is always cut in two, whatever the number of threads, so that the result never depends on it.
@@ -42,6 +43,8 @@ class Examples:
     names: Strings
     labels: NDArray[np.int64]
     weights: NDArray[np.float64]  # how often each is drawn in an epoch
+    members: Floats
+    """A row for each label, which marks the types that it stands for: one, or those of a coarse type."""
     priors: Floats | None = None
     """Probabilities for the network to shift. A label of -1 then says that they are right already."""
 
@@ -93,9 +96,12 @@ class Network:
                 if step % 50 == 0:
                     report(step, steps)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
+    def model(self, classes: list[str], letterless: str | None) -> FastModel:
+        """With no known names."""
         # Sums grow with the root of the number of features, and in use none is dropped.
-        return quantise(self.table, self.dense[0] * (1 - FEATURE_DROPOUT) ** 0.5, *self.dense[1:])
+        arrays = quantise(self.table, self.dense[0] * (1 - FEATURE_DROPOUT) ** 0.5, *self.dense[1:])
+        settings = {"classes": classes, "letterless": letterless, "feature_set": FEATURE_SET}
+        return FastModel(Contents(settings, arrays | {"known": EMPTY_TABLE}))
 
     def _draw(self, weights: NDArray[np.float64], size: int) -> Iterator[NDArray[np.int64]]:
         queue = np.empty(0, np.int64)
@@ -124,13 +130,16 @@ class Network:
         error = output_weights.T @ hidden.T + output_bias[:, None]
         error = np.exp(np.maximum(error - error.max(axis=0), -30))
         labels = examples.labels[chosen]
+        # The target is the network's own answer among the types that the label allows.
+        target = examples.members.T.take(labels, axis=1)
         if examples.priors is None:
-            error /= error.sum(axis=0)
+            target *= error
         else:
             priors = examples.priors[chosen].T
             error *= priors
-            error = error / error.sum(axis=0) - priors / priors.sum(axis=0) * (labels < 0)
-        error[labels, np.arange(len(chosen))] -= labels >= 0
+            target = np.where(labels < 0, priors, target * error)
+        error /= error.sum(axis=0)
+        error -= target / target.sum(axis=0)
         hidden_error = error.T @ output_weights.T
         hidden_error *= hidden > 0
         pooled_error = hidden_error @ hidden_weights.T

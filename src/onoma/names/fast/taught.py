@@ -1,4 +1,4 @@
-"""A fast model with a lesson on top: a small second model that shifts its scores, and the corrected names."""
+"""A fast model with the corrected names and an adapter: a small second model that shifts its scores."""
 
 import zlib
 from collections.abc import Sequence
@@ -16,18 +16,18 @@ _CERTAINTY = np.float32(0.99)  # of a corrected name
 
 
 class TaughtModel:
-    """`spread` takes the base's probabilities to the lesson's types, which may be more.
+    """`spread` takes the base's probabilities to the adapter's types, which may be more.
 
     Each corrected name has a key, a spelling and a row of answers, in the order of the keys. Of two alike,
     the first counts. `is_coarse` marks those whose answer is a coarse type. Format 1 has neither that nor
-    the spellings.
+    the spellings. In the file, the adapter is the part `lesson`.
     """
 
     def __init__(self, contents: Contents) -> None:
         contents.refuse_unknown("base", "lesson", "spread", "keys", "spellings", "answers", "is_coarse")
         self.contents = contents
-        self._base, self._lesson = restore(contents.part("base")), FastModel(contents.part("lesson"))
-        self.classes, self.letterless = self._lesson.classes, self._lesson.letterless
+        self._base, self._adapter = restore(contents.part("base")), FastModel(contents.part("lesson"))
+        self.classes, self.letterless = self._adapter.classes, self._adapter.letterless
         self._spread = contents.array("spread", np.float32, len(self._base.classes), len(self.classes))
         self.keys = contents.array("keys", np.uint64, None)
         self.answers = contents.array("answers", np.float32, len(self.keys), len(self.classes))
@@ -46,7 +46,7 @@ class TaughtModel:
         return np.where(places >= 0, self.is_coarse[places], 0).astype(np.float32)
 
     def probabilities(self, names: Sequence[str | None]) -> NDArray[np.float32]:
-        result = spread_over(self._base.probabilities(names), self._spread) * self._lesson.probabilities(
+        result = spread_over(self._base.probabilities(names), self._spread) * self._adapter.probabilities(
             names
         )
         totals = result.sum(axis=1, keepdims=True)

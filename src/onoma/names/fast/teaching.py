@@ -1,8 +1,8 @@
 """Teaching a fast model corrections and new types, without its training data.
 
-The base stays as it is, and a table holds the corrected names. A small second model learns to shift the
-base's scores on what several corrections have in common, and to leave them alone on babble. It is then made
-as strong as it can be while it changes few answers on other babble.
+The base stays as it is, and a table holds the corrected names. A small second model, the adapter, learns to
+shift the base's scores on what several corrections have in common, and to leave them alone on pseudo-names.
+It is then made as strong as it can be while it changes few answers on other pseudo-names.
 """
 
 from collections import Counter
@@ -14,26 +14,26 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from onoma._kernels.name_scoring import name_keys
 from onoma._kernels.text import Strings
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
 from onoma.labels import coarse, select, spelt_as, trainable_types
-from onoma.names.babble import babble, namesakes, numbers
-from onoma.names.fast.known_names import EMPTY_TABLE
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.names.fast.taught import TaughtModel, spelling, spread_over
 from onoma.names.fast.training import folded
+from onoma.names.pseudo_names import namesakes, numbers, pseudo_names
 from onoma.running import Report
-from onoma.text.folding import fold
+from onoma.text.folding import fold, folding
 
 Floats = NDArray[np.float32]
 Priors = Callable[[list[str]], Floats]
 
 _ROWS = 1 << 18
-_BABBLE = 60_000
+_PSEUDO_NAMES = 60_000
 _NUMBERS = 1_000
-_BABBLE_DRAWS = 6
+_REHEARSAL_DRAWS = 6
 _CORRECTION_DRAWS = 200
 _MOST_DRAWS = 600_000
 
@@ -50,10 +50,10 @@ _FINE_TYPE_FLOOR = 0.003
 _SURE_FINE_TYPE = 0.8  # from this probability on, the base's fine type is the answer to a coarse correction
 _NEW_TYPE_PRIOR = 0.05
 _NAMES_FOR_FULL_PRIOR = 20
-# The accuracy on babble, by the base's own probabilities, that a lesson may cost. A larger one may cost more.
+# The accuracy on pseudo-names, by the base's probabilities, that the usual corrections may cost.
 _MOST_HARM = 0.0012
-_USUAL_LESSON = 200
-_STRONGEST = 1.15  # dropout leaves a lesson timid
+_USUAL_CORRECTIONS = 200
+_STRONGEST = 1.15  # dropout leaves an adapter timid
 
 
 def teach(
@@ -73,23 +73,22 @@ def teach(
         return spread_over(base.probabilities(names), spread)
 
     evidence, letterless = _evidence(rows, base.letterless)
-    settings = {"classes": classes, "letterless": letterless}
     network = Network(_ROWS, len(classes), np.random.default_rng(seed))
     if evidence.is_empty():
-        lesson = _scaled(FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE})), 0)
+        adapter = _scaled(network.model(classes, letterless), 0)
     else:
-        others = _unlike(evidence["name"].to_list(), fold(babble(_BABBLE, seed)))
+        others = _unlike(evidence["name"].to_list(), fold(pseudo_names(_PSEUDO_NAMES, seed)))
         trained_on, held_out = [name for at, name in enumerate(others) if at % 4], others[::4]
         examples = _examples(evidence, classes, new_types, trained_on, priors, seed)
         network.damp(_damping(network, evidence))
         network.train(examples, threads, partial(report, "Teaching"))
-        lesson = FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
-        most_harm = _MOST_HARM * max(1, len(evidence) / _USUAL_LESSON) ** 0.5
-        lesson = _dosed(lesson, held_out, priors(held_out), most_harm)
+        adapter = network.model(classes, letterless)
+        most_harm = _MOST_HARM * max(1, len(evidence) / _USUAL_CORRECTIONS) ** 0.5
+        adapter = _restrained(adapter, held_out, priors(held_out), most_harm)
 
     contents = Contents({}, {"spread": spread, **_corrections(base, rows, classes, priors)})
     contents.add("base", base.contents)
-    contents.add("lesson", lesson.contents)
+    contents.add("lesson", adapter.contents)
     return TaughtModel(contents)
 
 
@@ -124,9 +123,10 @@ def _shares(rows: pl.DataFrame, classes: list[str], priors: Priors) -> Floats:
 def _corrections(
     base: FastModel | TaughtModel, rows: pl.DataFrame, classes: list[str], priors: Priors
 ) -> dict[str, NDArray[Any]]:
-    """The table of corrected names. Those of earlier lessons are in it too, or this one could shift them."""
+    """The table of corrected names. Those taught earlier are in it too, or this adapter could shift them."""
     named = rows.unique("name", keep="first").sort("name")
-    keys, spellings = named["key"].to_numpy(), np.array([*map(spelling, named["name"])], np.uint32)
+    keys = name_keys(folding(), Strings(named["name"]))
+    spellings = np.array([*map(spelling, named["name"])], np.uint32)
     answers = np.zeros((len(named), len(classes)), np.float32)
     owners, shares = rows["name"].rank("dense").to_numpy() - 1, _shares(rows, classes, priors)
     np.add.at(answers, owners, shares)
@@ -156,7 +156,7 @@ def _evidence(rows: pl.DataFrame, letterless: str | None) -> tuple[pl.DataFrame,
 
 
 def _unlike(corrections: list[str], others: list[str]) -> list[str]:
-    """Babble that has a telling word of the corrections would argue against them."""
+    """A pseudo-name that has a telling word of the corrections would argue against them."""
     taught, usual = (
         Counter(word for name in names for word in set(name.split())) for names in (corrections, others)
     )
@@ -180,11 +180,12 @@ def _examples(
     before = priors(names)
     sureness = before[len(owners) :][: len(alike)].max(axis=1) ** _SURENESS_POWER
     votes = np.concatenate([shares[owners, labels], _NAMESAKE_WEIGHT * sureness], dtype=float)
-    draws = votes * np.clip(_MOST_DRAWS / votes.sum(), _BABBLE_DRAWS, _CORRECTION_DRAWS)
+    draws = votes * np.clip(_MOST_DRAWS / votes.sum(), _REHEARSAL_DRAWS, _CORRECTION_DRAWS)
     return Examples(
         Strings(names),
         np.concatenate([labels, np.full(len(alike) + len(others), -1)]),
-        np.concatenate([draws, np.full(len(others), _BABBLE_DRAWS)]) / EPOCHS,
+        np.concatenate([draws, np.full(len(others), _REHEARSAL_DRAWS)]) / EPOCHS,
+        np.eye(len(classes), dtype=np.float32),
         before,
     )
 
@@ -197,17 +198,20 @@ def _damping(network: Network, rows: pl.DataFrame) -> NDArray[np.float64]:
     return np.where(surplus > 0, _DAMPING / surplus.clip(1) ** 2, _FROZEN)
 
 
-def _dosed(lesson: FastModel, names: list[str], before: Floats, most_harm: float) -> FastModel:
-    shifts, rows = lesson.probabilities(names), np.arange(len(names))
+def _restrained(adapter: FastModel, names: list[str], before: Floats, most_harm: float) -> FastModel:
+    """The adapter at the greatest strength that does no more harm than this."""
+    shifts, rows = adapter.probabilities(names), np.arange(len(names))
 
     def harm(strength: float) -> float:
         return float((before.max(axis=1) - before[rows, (before * shifts**strength).argmax(axis=1)]).mean())
 
     return _scaled(
-        lesson, next(float(own) for own in np.linspace(_STRONGEST, 0, 24) if harm(own) <= most_harm)
+        adapter, next(float(own) for own in np.linspace(_STRONGEST, 0, 24) if harm(own) <= most_harm)
     )
 
 
-def _scaled(lesson: FastModel, strength: float) -> FastModel:
-    arrays = lesson.contents.arrays
-    return lesson.with_arrays(**{name: arrays[name] * strength for name in ("output_weights", "output_bias")})
+def _scaled(adapter: FastModel, strength: float) -> FastModel:
+    arrays = adapter.contents.arrays
+    return adapter.with_arrays(
+        **{name: arrays[name] * strength for name in ("output_weights", "output_bias")}
+    )

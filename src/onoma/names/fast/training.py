@@ -10,26 +10,30 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from onoma._kernels.name_scoring import name_keys
+from onoma._kernels.name_scoring import known_keys
 from onoma._kernels.text import Strings
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.labels import OTHER, is_standard, spelt_as, trainable_types
+from onoma.labels import OTHER, coarse, is_standard, spelt_as, trainable_types
 from onoma.names.augmentation import Synthesiser, lexicon, plain_phrases
 from onoma.names.calibration import calibrate
-from onoma.names.fast.known_names import EMPTY_TABLE, known_names
+from onoma.names.fast.known_names import known_names
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.network import EPOCHS, Examples, Network
 from onoma.running import Report
 from onoma.text.folding import fold, folding
 
 # Together these keep a model under 40 MB.
-MOST_ROWS = 2_200_000
-MOST_KNOWN = 800_000
+MOST_ROWS = 2_050_000
+MOST_KNOWN = 1_500_000
 ROWS_PER_NAME = 500
 
 TYPE_BALANCE = 0.15  # 0 keeps the data's shares of the types, and 1 makes them equal
-SYNTHETIC_SHARE = 0.08
+# Any phrase may be the title of a work or the name of a band, so these would be the answer for all that is
+# unfamiliar. The table of known names makes up for it.
+OPEN_TYPES, OPEN_TYPE_WEIGHT = ("PRO-AR", "ORG-MU"), 0.7
+SYNTHETIC_SHARE = 0.09
+SYNTHETIC_DRAWS = 4
 UNPUNCTUATED_SHARE = 0.15
 PHRASE_VOTES = 8
 
@@ -38,10 +42,39 @@ _ENOUGH_HELD_OUT = 2_000
 _FOLDS = 5
 
 
+class Labels(NamedTuple):
+    """The model's types, and the coarse labels that stand for any of their fine types."""
+
+    classes: list[str]
+    coarse: list[str]
+
+    @classmethod
+    def of(cls, types: pl.Series) -> "Labels":
+        """A coarse label is a type of its own where its fine types are too few to speak for its rows."""
+        counts: dict[str, int] = dict(types.value_counts().iter_rows())
+
+        def is_divided(label: str) -> bool:
+            fine = [count for own, count in counts.items() if coarse(own) == label != own]
+            return len(fine) > 1 and sum(fine) >= counts[label]
+
+        prefixes = set(map(coarse, counts))
+        classes = trainable_types(counts.keys() - filter(is_divided, counts.keys() & prefixes))
+        return cls(classes, sorted(prefixes.difference(classes)))
+
+    @property
+    def all(self) -> list[str]:
+        return self.classes + self.coarse
+
+    def members(self) -> NDArray[np.float32]:
+        within = [[coarse(own) == label for own in self.classes] for label in self.coarse]
+        return np.vstack([np.eye(len(self.classes)), *within]).astype(np.float32)
+
+
 def train(
     rows: pl.DataFrame,
     dev: pl.DataFrame | None,
     *,
+    known: pl.DataFrame | None = None,
     seed: int,
     threads: int | None,
     report: Report,
@@ -50,9 +83,13 @@ def train(
 ) -> FastModel:
     report("Preparing", 0, 0)
     rows = folded(rows)
-    classes = trainable_types(rows["type"].unique())
-    rows = numbered(rows, classes)
-    fitter = _Fitter(classes, _letterless_type(rows, classes), most_rows, seed, threads, report)
+    labels = Labels.of(rows["type"])
+    classes, rows = labels.classes, numbered(rows, labels.all)
+    if known is not None:
+        if strangers := set(known["type"].unique()) - spelt_as(labels.all, known["type"].unique()).keys():
+            raise InputError(f"no training name has the known names' type {min(strangers)!r}")
+        known = numbered(folded(known), labels.all)
+    fitter = _Fitter(labels, _letterless_type(rows, classes), most_rows, seed, threads, report)
     if dev is None:
         model, trials = _fit_with_held_out(rows, fitter)
     else:
@@ -63,9 +100,11 @@ def train(
         trials = [_trial(model, dev)]
     report("Calibrating", 0, 0)
     if trials:
-        model = _calibrated(model, trials, _type_weights(rows))
+        model = _calibrated(model, trials, _label_weights(rows, labels))
     report("Listing known names", 0, 0)
-    return model.with_arrays(known=known_names(model, _attested(rows, classes), most_known))
+    return model.with_arrays(
+        known=known_names(model, _attested(rows, known, labels), labels.members(), most_known)
+    )
 
 
 def folded(rows: pl.DataFrame) -> pl.DataFrame:
@@ -74,7 +113,7 @@ def folded(rows: pl.DataFrame) -> pl.DataFrame:
     for block in rows.iter_slices(100_000):
         texts = fold(block["name"].to_list())
         names.append(pl.Series(texts, dtype=pl.String))
-        keys.append(name_keys(folding(), Strings(texts)))
+        keys.append(known_keys(folding(), Strings(texts)))
     return rows.with_columns(name=pl.concat(names), key=np.concatenate(keys)).filter(pl.col("name") != "")
 
 
@@ -91,16 +130,19 @@ def _letterless_type(rows: pl.DataFrame, classes: Sequence[str]) -> str | None:
     return OTHER if OTHER in classes and all(map(is_standard, found)) else None
 
 
-def _type_weights(rows: pl.DataFrame) -> NDArray[np.float64]:
-    """By label. Users' lists are often of a type that is rare in the data, so rare types count for more."""
-    counts = np.maximum(np.bincount(rows["label"].to_numpy()), 1)
-    weights = counts**-TYPE_BALANCE
-    return np.asarray(weights * counts.sum() / (weights @ counts))
+def _label_weights(rows: pl.DataFrame, labels: Labels) -> NDArray[np.float64]:
+    """Users' lists are often of a type that is rare in the data, so rare types count for more."""
+    counts = np.maximum(np.bincount(rows["label"].to_numpy(), minlength=len(labels.all)), 1)
+    counts = counts[: len(labels.classes)]
+    weights = counts**-TYPE_BALANCE * [
+        OPEN_TYPE_WEIGHT if label in OPEN_TYPES else 1 for label in labels.classes
+    ]
+    return np.concatenate([weights * counts.sum() / (weights @ counts), np.ones(len(labels.coarse))])
 
 
 @dataclass
 class _Fitter:
-    classes: list[str]
+    labels: Labels
     letterless: str | None
     most_rows: int
     seed: int
@@ -110,15 +152,14 @@ class _Fitter:
     def fit(self, rows: pl.DataFrame, stage: str) -> FastModel:
         examples = self._examples(rows)
         row_count = min(self.most_rows, ROWS_PER_NAME * max(len(rows), 100))
-        network = Network(row_count, len(self.classes), np.random.default_rng(self.seed))
+        network = Network(row_count, len(self.labels.classes), np.random.default_rng(self.seed))
         network.train(examples, self.threads, partial(self.report, stage))
-        settings = {"classes": self.classes, "letterless": self.letterless}
-        return FastModel(Contents(settings, network.arrays() | {"known": EMPTY_TABLE}))
+        return network.model(self.labels.classes, self.letterless)
 
     def _examples(self, rows: pl.DataFrame) -> Examples:
         # A name that many languages share matters more, but teaches no more spelling.
         real = rows.group_by("name", "label", maintain_order=True).agg(weight=pl.len().sqrt())
-        balance = _type_weights(rows)[real["label"].to_numpy()]
+        balance = _label_weights(rows, self.labels)[real["label"].to_numpy()]
         real = real.with_columns(pl.col("weight") * balance)
         real = real.with_columns(pl.col("weight") / pl.col("weight").mean())
         unpunctuated = real.filter(pl.col("name").str.contains(r"\p{P}")).with_columns(
@@ -126,18 +167,17 @@ class _Fitter:
             pl.col("weight") * UNPUNCTUATED_SHARE,
         )
         examples = pl.concat([real, unpunctuated, self._synthetic(rows, real)])
-        return Examples(
-            Strings(examples["name"].to_list()), examples["label"].to_numpy(), examples["weight"].to_numpy()
-        )
+        labels, weights = examples["label"].to_numpy(), examples["weight"].to_numpy()
+        return Examples(Strings(examples["name"].to_list()), labels, weights, self.labels.members())
 
     def _synthetic(self, rows: pl.DataFrame, real: pl.DataFrame) -> pl.DataFrame:
-        """Each is drawn about twice in all. Their number goes with the root of a type's share."""
-        masses = np.bincount(real["label"].to_numpy(), real["weight"].to_numpy(), len(self.classes))
-        counts = (SYNTHETIC_SHARE * np.sqrt(masses * masses.sum()) * EPOCHS / 2).astype(int).tolist()
-        made = Synthesiser(rows, self.seed).names(
-            lexicon(self.classes), dict(zip(self.classes, counts, strict=True))
-        )
-        return numbered(made, self.classes).select("name", "label", weight=pl.lit(2 / EPOCHS, pl.Float64))
+        """Their number goes with the root of a type's share."""
+        classes = self.labels.classes
+        masses = np.bincount(real["label"].to_numpy(), real["weight"].to_numpy(), len(classes))
+        draws = EPOCHS * SYNTHETIC_SHARE * np.sqrt(masses * masses.sum())
+        counts = dict(zip(classes, (draws / SYNTHETIC_DRAWS).astype(int).tolist(), strict=False))
+        made = numbered(Synthesiser(rows, lexicon(classes), self.seed).names(counts), classes)
+        return made.select("name", "label", weight=pl.lit(SYNTHETIC_DRAWS / EPOCHS, pl.Float64))
 
 
 class Trial(NamedTuple):
@@ -145,7 +185,6 @@ class Trial(NamedTuple):
 
     scores: NDArray[np.float64]
     labels: NDArray[np.int64]
-    keys: NDArray[np.uint64]
 
 
 def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, list[Trial]]:
@@ -155,14 +194,16 @@ def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, 
     part = np.fromiter((zlib.crc32(group.encode()) % parts for group in groups), int, len(rows))
     del groups
     trials: list[Trial] = []
+    is_fine = pl.col("label") < len(fitter.labels.classes)
     for number in range(_FOLDS):
         rest = rows.filter(part != number)
-        held_out = rows.filter(part == number).join(rest, on="key", how="anti", maintain_order="left")
+        held_out = rows.filter(part == number, is_fine)
+        held_out = held_out.join(rest, on="key", how="anti", maintain_order="left")
         held_out = held_out.join(rest.select("label").unique(), on="label", how="semi", maintain_order="left")
         if held_out.is_empty():
             continue
         # With so much data, the table of known names can make up for the few that are left out.
-        is_final = parts >= 25 and rest["label"].n_unique() == len(fitter.classes)
+        is_final = parts >= 25 and rest.filter(is_fine)["label"].n_unique() == len(fitter.labels.classes)
         model = fitter.fit(rest, "Training" if is_final else f"Trial run {number + 1}")
         trials.append(_trial(model, held_out))
         if is_final:
@@ -175,12 +216,12 @@ def _fit_with_held_out(rows: pl.DataFrame, fitter: _Fitter) -> tuple[FastModel, 
 def _trial(model: FastModel, rows: pl.DataFrame) -> Trial:
     network_only = FastModel(Contents(model.contents.settings | {"letterless": None}, model.contents.arrays))
     scores = np.log(network_only.probabilities(rows["name"].to_list()), dtype=np.float64)
-    return Trial(scores, rows["label"].to_numpy(), rows["key"].to_numpy())
+    return Trial(scores, rows["label"].to_numpy())
 
 
-def _calibrated(model: FastModel, trials: list[Trial], type_weights: NDArray[np.float64]) -> FastModel:
-    scores, labels, keys = map(np.concatenate, zip(*trials, strict=True))
-    scale, bias = calibrate(scores, labels, keys, type_weights[labels])
+def _calibrated(model: FastModel, trials: list[Trial], label_weights: NDArray[np.float64]) -> FastModel:
+    scores, labels = map(np.concatenate, zip(*trials, strict=True))
+    scale, bias = calibrate(scores, labels, label_weights[labels])
     arrays = model.contents.arrays
     return model.with_arrays(
         output_weights=arrays["output_weights"] * np.float32(scale),
@@ -188,12 +229,11 @@ def _calibrated(model: FastModel, trials: list[Trial], type_weights: NDArray[np.
     )
 
 
-def _attested(rows: pl.DataFrame, classes: Sequence[str]) -> pl.DataFrame:
-    attested = rows.select("key", "name", "label", votes=pl.lit(1.0))
-    if phrases := plain_phrases(lexicon(classes)):
-        listed = folded(pl.DataFrame({"name": phrases})).unique("key", keep="first", maintain_order=True)
-        label = pl.lit(classes.index(OTHER), pl.Int64)
-        attested = pl.concat(
-            [attested, listed.select("key", "name", label=label, votes=pl.lit(1.0) * PHRASE_VOTES)]
-        )
-    return attested
+def _attested(rows: pl.DataFrame, known: pl.DataFrame | None, labels: Labels) -> pl.DataFrame:
+    votes = [(rows, 1.0)] if known is None else [(rows, 1.0), (known, 1.0)]
+    if phrases := plain_phrases(lexicon(labels.classes)):
+        listed = folded(pl.DataFrame({"name": phrases, "type": OTHER}))
+        votes.append((numbered(listed.unique("key", maintain_order=True), labels.classes), PHRASE_VOTES))
+    return pl.concat(
+        own.select("key", "name", "label", votes=pl.lit(each, pl.Float64)) for own, each in votes
+    )

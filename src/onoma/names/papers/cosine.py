@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from onoma.formats.model_file import Contents
-from onoma.names.papers.lesson import Lesson
+from onoma.names.papers.training_set import TrainingSet
 from onoma.names.papers.vectors import SPARSE_ARRAYS, inverse_frequencies, sparse_arrays, sparse_matrix, weigh
 
 
@@ -24,10 +24,10 @@ class Cosine:
         return np.asarray(cosines / cosines.sum(axis=1, keepdims=True).clip(np.finfo(np.float32).tiny))
 
     @staticmethod
-    def learn(lesson: Lesson) -> Contents:
+    def learn(data: TrainingSet) -> Contents:
         """All the names of a type are one document, so a term's rarity is counted in types."""
-        count = len(lesson.labels)
-        members = (np.ones(count, np.float32), (lesson.labels, np.arange(count)))
-        documents = csr_array(members, shape=(lesson.class_count, count)) @ lesson.counts
+        count = len(data.labels)
+        members = (np.ones(count, np.float32), (data.labels, np.arange(count)))
+        documents = csr_array(members, shape=(data.class_count, count)) @ data.counts
         idf = inverse_frequencies(documents)
         return Contents({}, {"idf": idf, **sparse_arrays(weigh(documents, idf).T.tocsr())})

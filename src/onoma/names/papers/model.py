@@ -11,10 +11,10 @@ from onoma.formats.model_file import Contents
 from onoma.labels import MAX_TYPES, trainable_types
 from onoma.names.papers import NoTermsError
 from onoma.names.papers.cosine import Cosine
-from onoma.names.papers.lesson import Lesson
 from onoma.names.papers.perceptron import MOST_TERMS, Perceptron
 from onoma.names.papers.svm import PairwiseSvms
 from onoma.names.papers.terms import character_ngrams, tokens
+from onoma.names.papers.training_set import TrainingSet
 from onoma.names.papers.vectors import Splitter, Vectoriser, count_terms, document_frequencies
 from onoma.running import Report
 from onoma.text.folding import fold
@@ -75,5 +75,5 @@ def train(
         vocabulary, counts = vocabulary[commonest], counts[:, commonest]
     numbers = {label: number for number, label in enumerate(classes)}
     labels = np.array([numbers[label] for label in types], np.int64)
-    learnt = scorer.learn(Lesson(counts, labels, len(classes), weighted, seed, report))
+    learnt = scorer.learn(TrainingSet(counts, labels, len(classes), weighted, seed, report))
     return PaperModel(method, Contents({"classes": classes}, learnt.arrays | {"vocabulary": vocabulary}))

@@ -14,7 +14,7 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from onoma.formats.model_file import Contents
-from onoma.names.papers.lesson import Lesson
+from onoma.names.papers.training_set import TrainingSet
 from onoma.names.papers.vectors import inverse_frequencies, weigh
 
 HIDDEN = (256, 64)
@@ -52,10 +52,10 @@ class Perceptron:
     scores = probabilities
 
     @staticmethod
-    def learn(lesson: Lesson) -> Contents:
-        idf = inverse_frequencies(lesson.counts)
+    def learn(data: TrainingSet) -> Contents:
+        idf = inverse_frequencies(data.counts)
         with threadpool_limits(1):  # the products are small, and their result must not depend on the cores
-            layers = _trained(weigh(lesson.counts, idf), lesson)
+            layers = _trained(weigh(data.counts, idf), data)
         arrays = {"idf": idf}
         for depth, (weights, bias) in enumerate(layers):
             arrays |= {f"weights_{depth}": weights, f"bias_{depth}": bias}
@@ -104,10 +104,10 @@ class _Adam:
             self._values[at] -= rate * mean / (np.sqrt(square) + EPSILON)
 
 
-def _trained(vectors: csr_array, lesson: Lesson) -> Layers:
+def _trained(vectors: csr_array, data: TrainingSet) -> Layers:
     """The layers of the best epoch, judged on a tenth of the names, or on all where they are very few."""
-    random, labels = np.random.default_rng(lesson.seed), lesson.labels
-    layers = [_glorot(*shape, random) for shape in pairwise((vectors.shape[1], *HIDDEN, lesson.class_count))]
+    random, labels = np.random.default_rng(data.seed), data.labels
+    layers = [_glorot(*shape, random) for shape in pairwise((vectors.shape[1], *HIDDEN, data.class_count))]
     optimisers = [(_Adam(weights), _Adam(bias)) for weights, bias in layers]
     taught, judged = np.split(random.permutation(len(labels)), [-min(len(labels) // 10, _MOST_HELD_OUT)])
     if len(labels) < 10 * _FEWEST_HELD_OUT:
@@ -116,7 +116,7 @@ def _trained(vectors: csr_array, lesson: Lesson) -> Layers:
     for epoch in range(1, MOST_EPOCHS + 1):
         order = random.permutation(taught)
         for start in range(0, len(order), _BATCH):
-            lesson.report(f"Epoch {epoch}", start, len(order))
+            data.report(f"Epoch {epoch}", start, len(order))
             batch = order[start : start + _BATCH]
             terms, slopes = gradients(layers, vectors[batch], labels[batch])
             for depth, (of_weights, of_bias) in enumerate(optimisers):

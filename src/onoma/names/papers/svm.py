@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.names.papers.lesson import Lesson
+from onoma.names.papers.training_set import TrainingSet
 from onoma.names.papers.vectors import (
     SPARSE_ARRAYS,
     inverse_frequencies,
@@ -61,21 +61,21 @@ class PairwiseSvms:
         return margins
 
     @staticmethod
-    def learn(lesson: Lesson) -> Contents:
-        if lesson.class_count > MOST_TYPES:
+    def learn(data: TrainingSet) -> Contents:
+        if data.class_count > MOST_TYPES:
             raise InputError(
-                f"there are {lesson.class_count} types, and one SVM for each pair allows {MOST_TYPES}: "
+                f"there are {data.class_count} types, and one SVM for each pair allows {MOST_TYPES}: "
                 "merge some, or use another method"
             )
-        arrays = {"idf": inverse_frequencies(lesson.counts)} if lesson.weighted else {}
-        vectors = weigh(lesson.counts, arrays["idf"]) if lesson.weighted else lesson.counts
-        sizes = np.bincount(lesson.labels).tolist()
+        arrays = {"idf": inverse_frequencies(data.counts)} if data.weighted else {}
+        vectors = weigh(data.counts, arrays["idf"]) if data.weighted else data.counts
+        sizes = np.bincount(data.labels).tolist()
         weights, intercepts, done = [], [], 0
         # One after another: LIBLINEAR has a single random generator, so threads would change the result.
-        for first, second in combinations(range(lesson.class_count), 2):
-            lesson.report("Training", done, (lesson.class_count - 1) * len(lesson.labels))
-            rows = np.flatnonzero((lesson.labels == first) | (lesson.labels == second))
-            row, intercept = _separate(vectors[rows], lesson.labels[rows] == second, lesson.seed)
+        for first, second in combinations(range(data.class_count), 2):
+            data.report("Training", done, (data.class_count - 1) * len(data.labels))
+            rows = np.flatnonzero((data.labels == first) | (data.labels == second))
+            row, intercept = _separate(vectors[rows], data.labels[rows] == second, data.seed)
             weights.append(row)
             intercepts.append(intercept)
             done += sizes[first] + sizes[second]

@@ -1,4 +1,4 @@
-"""Made-up names in many scripts. They stand for "all other names" where the training data is not at hand."""
+"""Made-up names in many scripts, for pseudo-rehearsal: they stand in for training data not at hand."""
 
 from collections import defaultdict
 from random import Random
@@ -27,7 +27,7 @@ _NUMBER_FORMS = (
 )
 
 
-def babble(count: int, seed: int) -> list[str]:
+def pseudo_names(count: int, seed: int) -> list[str]:
     """About `count`: runs of words that look like the lexicon's, and its templates filled with them."""
     random, groups = Random(seed), lexicon(TYPES)
     entries = " ".join(entry for group in groups for entries in group.lists.values() for entry in entries)
@@ -56,7 +56,7 @@ def babble(count: int, seed: int) -> list[str]:
     rows = pl.DataFrame({"name": runs, "type": random.choices(TYPES, k=len(runs))}).with_columns(
         lang=pl.lit(None, pl.String)
     )
-    filled = Synthesiser(rows, seed).names(groups, dict.fromkeys(TYPES, count // 3 // len(TYPES)))
+    filled = Synthesiser(rows, groups, seed).names(dict.fromkeys(TYPES, count // 3 // len(TYPES)))
     return runs + filled["name"].to_list()
 
 

@@ -10,7 +10,7 @@ from onoma.running import Report
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     counts: csr_array
     """A row for each name and a column for each term. Learning may overwrite it."""
     labels: NDArray[np.int64]
