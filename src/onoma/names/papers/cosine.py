@@ -24,7 +24,7 @@ class Cosine:
         return np.asarray(cosines / cosines.sum(axis=1, keepdims=True).clip(np.finfo(np.float32).tiny))
 
     @staticmethod
-    def learn(data: TrainingSet) -> Contents:
+    def fit(data: TrainingSet) -> Contents:
         """All the names of a type are one document, so a term's rarity is counted in types."""
         count = len(data.labels)
         members = (np.ones(count, np.float32), (data.labels, np.arange(count)))

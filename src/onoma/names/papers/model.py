@@ -75,5 +75,5 @@ def train(
         vocabulary, counts = vocabulary[commonest], counts[:, commonest]
     numbers = {label: number for number, label in enumerate(classes)}
     labels = np.array([numbers[label] for label in types], np.int64)
-    learnt = scorer.learn(TrainingSet(counts, labels, len(classes), weighted, seed, report))
-    return PaperModel(method, Contents({"classes": classes}, learnt.arrays | {"vocabulary": vocabulary}))
+    fitted = scorer.fit(TrainingSet(counts, labels, len(classes), weighted, seed, report))
+    return PaperModel(method, Contents({"classes": classes}, fitted.arrays | {"vocabulary": vocabulary}))

@@ -52,7 +52,7 @@ class Perceptron:
     scores = probabilities
 
     @staticmethod
-    def learn(data: TrainingSet) -> Contents:
+    def fit(data: TrainingSet) -> Contents:
         idf = inverse_frequencies(data.counts)
         with threadpool_limits(1):  # the products are small, and their result must not depend on the cores
             layers = _trained(weigh(data.counts, idf), data)
@@ -98,31 +98,31 @@ class _Adam:
         rate = LEARNING_RATE * math.sqrt(1 - DECAYS[1] ** self._steps) / (1 - DECAYS[0] ** self._steps)
         for start in range(0, len(gradient), _ROWS_IN_CACHE):
             block = slice(start, start + _ROWS_IN_CACHE)
-            at, slope = block if rows is None else rows[block], gradient[block]
-            mean = self._mean[at] = DECAYS[0] * self._mean[at] + (1 - DECAYS[0]) * slope
-            square = self._square[at] = DECAYS[1] * self._square[at] + (1 - DECAYS[1]) * slope * slope
+            at, grad = block if rows is None else rows[block], gradient[block]
+            mean = self._mean[at] = DECAYS[0] * self._mean[at] + (1 - DECAYS[0]) * grad
+            square = self._square[at] = DECAYS[1] * self._square[at] + (1 - DECAYS[1]) * grad * grad
             self._values[at] -= rate * mean / (np.sqrt(square) + EPSILON)
 
 
 def _trained(vectors: csr_array, data: TrainingSet) -> Layers:
-    """The layers of the best epoch, judged on a tenth of the names, or on all where they are very few."""
+    """The layers of the best epoch, measured on a tenth of the names, or on all where they are very few."""
     random, labels = np.random.default_rng(data.seed), data.labels
     layers = [_glorot(*shape, random) for shape in pairwise((vectors.shape[1], *HIDDEN, data.class_count))]
     optimisers = [(_Adam(weights), _Adam(bias)) for weights, bias in layers]
-    taught, judged = np.split(random.permutation(len(labels)), [-min(len(labels) // 10, _MOST_HELD_OUT)])
+    train, dev = np.split(random.permutation(len(labels)), [-min(len(labels) // 10, _MOST_HELD_OUT)])
     if len(labels) < 10 * _FEWEST_HELD_OUT:
-        taught = judged = np.arange(len(labels))
+        train = dev = np.arange(len(labels))
     best, least_loss, best_epoch = layers, math.inf, 0
     for epoch in range(1, MOST_EPOCHS + 1):
-        order = random.permutation(taught)
+        order = random.permutation(train)
         for start in range(0, len(order), _BATCH):
             data.report(f"Epoch {epoch}", start, len(order))
             batch = order[start : start + _BATCH]
-            terms, slopes = gradients(layers, vectors[batch], labels[batch])
+            terms, grads = gradients(layers, vectors[batch], labels[batch])
             for depth, (of_weights, of_bias) in enumerate(optimisers):
-                of_weights.step(slopes[depth][0], None if depth else terms)
-                of_bias.step(slopes[depth][1])
-        likelihoods = activations(layers, vectors[judged])[-1][np.arange(len(judged)), labels[judged]]
+                of_weights.step(grads[depth][0], None if depth else terms)
+                of_bias.step(grads[depth][1])
+        likelihoods = activations(layers, vectors[dev])[-1][np.arange(len(dev)), labels[dev]]
         loss = -np.log(likelihoods.clip(1e-12)).mean()
         if loss < least_loss - _LEAST_GAIN:
             best, least_loss, best_epoch = (

@@ -61,7 +61,7 @@ class PairwiseSvms:
         return margins
 
     @staticmethod
-    def learn(data: TrainingSet) -> Contents:
+    def fit(data: TrainingSet) -> Contents:
         if data.class_count > MOST_TYPES:
             raise InputError(
                 f"there are {data.class_count} types, and one SVM for each pair allows {MOST_TYPES}: "

@@ -14,32 +14,30 @@ Terms = tuple[NDArray[np.int32], NDArray[np.uint64]]
 
 def tokens(names: Sequence[str]) -> Terms:
     """Split at spaces alone: a pattern of word characters would cut Indic words at each vowel sign."""
-    codes, owners = _code_points([f"{name} " for name in names])
+    codes, rows = _code_points([f"{name} " for name in names])
     is_inside = codes != ord(" ")
     opens = (is_inside & ~np.roll(is_inside, 1))[is_inside]
     starts = np.flatnonzero(opens)
     offsets = (np.arange(len(opens)) - starts[opens.cumsum() - 1]).astype(np.uint64)
     hashes = np.add.reduceat(_mixed(codes[is_inside] | offsets << np.uint64(32)), starts)
-    return owners[is_inside][starts], hashes
+    return rows[is_inside][starts], hashes
 
 
 def character_ngrams(names: Sequence[str]) -> Terms:
     """Of 3 to 5 characters, or 1 to 3 in a name with Han or kana. They span spaces and have no padding."""
-    codes, owners = _code_points(names)
+    codes, rows = _code_points(names)
     is_dense = np.zeros(len(names), bool)
     for low, high in HAN_AND_KANA:
-        is_dense[owners[(low <= codes) & (codes <= high)]] = True
-    shortest = np.where(is_dense, 1, 3)[owners]
+        is_dense[rows[(low <= codes) & (codes <= high)]] = True
+    shortest = np.where(is_dense, 1, 3)[rows]
     hashes = np.zeros(len(codes), np.uint64)
     found = []
     for size in range(1, 6):
         ends = slice(size - 1, None)
         starts = slice(len(codes[ends]))
         hashes = _mixed(hashes[starts] ^ codes[ends])
-        wanted = (
-            (owners[starts] == owners[ends]) & (shortest[starts] <= size) & (size <= shortest[starts] + 2)
-        )
-        found.append((owners[starts][wanted], hashes[wanted]))
+        wanted = (rows[starts] == rows[ends]) & (shortest[starts] <= size) & (size <= shortest[starts] + 2)
+        found.append((rows[starts][wanted], hashes[wanted]))
     return np.concatenate([part for part, _ in found]), np.concatenate([part for _, part in found])
 
 

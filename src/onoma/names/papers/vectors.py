@@ -39,12 +39,12 @@ class Vectoriser:
         )
 
     def __call__(self, names: Sequence[str]) -> csr_array:
-        owners, hashes = self.split(names)
+        rows, hashes = self.split(names)
         # Looking up in rising order spares most cache misses.
         distinct, occurrences = np.unique(hashes, return_inverse=True)
         columns = np.searchsorted(self.vocabulary, distinct).clip(max=len(self.vocabulary) - 1)
         known = (self.vocabulary[columns] == distinct)[occurrences]
-        counts = _counts(owners[known], columns[occurrences[known]], (len(names), len(self.vocabulary)))
+        counts = _counts(rows[known], columns[occurrences[known]], (len(names), len(self.vocabulary)))
         return counts if self.idf is None else weigh(counts, self.idf)
 
 
@@ -56,9 +56,9 @@ def count_terms(
     for start in range(0, len(names), _BLOCK):
         report("Counting terms", start, len(names))
         block = names[start : start + _BLOCK]
-        owners, hashes = split(block)
+        rows, hashes = split(block)
         distinct, columns = np.unique(hashes, return_inverse=True)
-        blocks.append((distinct, _counts(owners, columns, (len(block), len(distinct)))))
+        blocks.append((distinct, _counts(rows, columns, (len(block), len(distinct)))))
     hashes = np.sort(np.concatenate([distinct for distinct, _ in blocks]))
     vocabulary = np.delete(hashes, np.flatnonzero(hashes[1:] == hashes[:-1]))
     widened = [
