@@ -27,5 +27,5 @@ def own_classifier():
 
 @pytest.fixture(scope="session")
 def recipe():
-    """The example in docs/integrations.md that has the given words."""
-    return partial(example, "docs/integrations.md")
+    """The example in the manual's page on data frames that has the given words."""
+    return partial(example, "docs/how-to/use-data-frames.md")

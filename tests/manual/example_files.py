@@ -107,7 +107,7 @@ def dump():
 
 
 def filled_sheets():
-    """A draw repeats, so these belong to the one that docs/audit.md makes."""
+    """A draw repeats, so these belong to the one that docs/how-to/audit-names.md makes."""
     assert onoma("audit", "draw", "names.parquet", "-o", "drawn", "--languages", "en,de").exit_code == 0
     for language, copy in (("en", 1), ("en", 2), ("de", 1)):
         book = load_workbook(f"drawn/sheets/{language}.xlsx")

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).parents[2]
 PAGES = [
     path.relative_to(ROOT).as_posix()
-    for pattern in ("README.md", "docs/**/*.md", "src/onoma/models/*.md")
+    for pattern in ("README.md", "CONTRIBUTING.md", "docs/**/*.md", "src/onoma/models/*.md")
     for path in sorted(ROOT.glob(pattern))
 ]
 

@@ -47,7 +47,8 @@ class Terminal(ExitStack):
         assert exchanges and not before, "a console block starts with `$ `"
         for exchange in exchanges:
             command, _, shown = exchange.partition("\n")
-            printed = self.run(command)
+            is_refused = shown.startswith("Error: ")
+            printed = self.run(f"! {command} 2>&1" if is_refused else command)
             assert agrees(shown, printed), f"{command}\nis shown to print\n{shown}but prints\n{printed}"
 
     def handler_of(self, line):

@@ -3,6 +3,7 @@
 A new `sh`, `console` or `python` block needs nothing here. A block of data needs an entry in DATA.
 """
 
+import ast
 import json
 import os
 import shutil
@@ -55,10 +56,16 @@ def read_this_corpus(terminal, line):
     assert dict(zip(sentence.tags[0], sentence.tokens, strict=True))["B-DRUG"] == "aspirin"
 
 
+def parse_this_signature(terminal, signature):
+    ast.parse(f"def {signature.strip()}: ...")
+
+
 DATA = {
     ("docs/how-to/teach-the-tagger.md", "json"): read_this_corpus,
-    ("docs/harvest.md", "toml"): harvest_with_these_types,
-    ("docs/harvest.md", "json"): harvest_these_records,
+    ("docs/how-to/harvest-names.md", "toml"): harvest_with_these_types,
+    ("docs/how-to/harvest-names.md", "json"): harvest_these_records,
+    ("docs/reference/corpora.md", "json"): read_this_corpus,
+    ("docs/reference/python.md", "pyi"): parse_this_signature,
 }
 
 
@@ -112,7 +119,7 @@ def test_the_examples_run(after, page):
 
 
 def test_a_dump_becomes_a_good_model(after):
-    folder = after("docs/harvest.md")
+    folder = after("docs/how-to/harvest-names.md")
     train, test = (pl.read_parquet(folder / f"{side}.parquet") for side in ("train", "test"))
     assert len(train) + len(test) == 600 and 20 < len(test) < 120
     assert not set(train["entity"]) & set(test["entity"])
@@ -128,7 +135,7 @@ def test_the_recipes_make_models_that_work(after):
 
 @pytest.mark.skipif(NO_JAVA, reason="Spark needs Java, which is not installed")
 def test_spark_writes_types_and_names(after):
-    folder = after("docs/integrations.md")
+    folder = after("docs/how-to/use-spark.md")
     typed, names = (pl.read_parquet(folder / name / "*.parquet") for name in ("typed", "names"))
     assert typed["payee_type"].to_list() == [answer.type for answer in onoma.classify(PAYEES)]
     assert names["id", "text"].rows() == [(1, "Angela Merkel"), (1, "Gent")]
@@ -140,7 +147,7 @@ def test_data_frames_keep_their_types_among_nulls(library, names, tmp_path):
     pd.DataFrame({"payee": names}, index=[7] * len(names)).to_parquet(tmp_path / "payments.parquet")
     scope = {}
     with chdir(tmp_path):
-        exec(example("docs/integrations.md", f"import {library}"), scope)
+        exec(example("docs/how-to/use-data-frames.md", f"import {library}"), scope)
     added = scope["frame"][["guess", "type", "confidence"]]
     dtypes = {"pandas": ["string", "string", "Float64"], "polars": [pl.String, pl.String, pl.Float64]}
     assert list(added.dtypes) == dtypes[library]

@@ -29,7 +29,7 @@ def resolves(link, page):
 def test_links_resolve():
     links = [
         (urlsplit(token.attrs.get("href") or token.attrs["src"]), page)
-        for page in PAGES
+        for page in [*PAGES, "CHANGELOG.md", "sample/README.md"]
         for token in inline(page, "link_open", "image")
     ]
     relative = [(link, page) for link, page in links if not link.scheme]
@@ -75,7 +75,7 @@ def test_an_extra_exists(span):
 
 
 def test_files_of_the_repository_exist():
-    pattern = r"(?:python )?((?:\.ci|benchmarks|docs|fuzz|recipes|src|tests)/[\w./-]*)"
+    pattern = r"(?:python )?((?:\.ci|benchmarks|docs|fuzz|recipes|sample|src|tests)/[\w./-]*)"
     paths = [match[1] for span in SPANS if (match := re.match(pattern, span))]
     assert paths
     assert [path for path in paths if not (ROOT / path).exists()] == []

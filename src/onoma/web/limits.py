@@ -1,4 +1,4 @@
-"""What one request may ask for. docs/serve.md lists these."""
+"""What one request may ask for. docs/reference/http-api.md lists these."""
 
 BODY_BYTES = 10_000_000
 BODY_SECONDS = 120

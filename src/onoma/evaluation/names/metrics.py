@@ -1,4 +1,4 @@
-"""The papers' metrics, and calibration, from a table of outcomes. docs/evaluation.md gives each reading."""
+"""The papers' metrics, and calibration, from a table of outcomes. See docs/reference/metrics.md."""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""Whether clustering picks out the same contexts as frequency does. docs/patterns.md gives the reasoning."""
+"""Whether clustering picks out the same contexts as frequency does.
+
+docs/how-to/list-context-patterns.md gives the reasoning.
+"""
 
 from typing import NamedTuple
 
