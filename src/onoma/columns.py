@@ -1,5 +1,6 @@
 """Turning the columns that users hold, of whichever library, into lists of strings."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -49,7 +50,13 @@ def output_heading(column: str, field: str) -> str:
 def each_text(texts: Iterable[Any]) -> Iterator[str]:
     """Lazily, if they come from an iterator. A null is an empty text."""
     cells = texts if isinstance(texts, Iterator) else as_list(texts)
-    return (cell if type(cell) is str else _as_text(cell) or "" for cell in cells)
+    return (cell if type(cell) is str else _not_a_path(cell) for cell in cells)
+
+
+def _not_a_path(cell: object) -> str:
+    if isinstance(cell, os.PathLike):
+        raise TypeError("expected a text, not a path: read the file, or give it to the command")
+    return _as_text(cell) or ""
 
 
 def overlong_rows(cells: list[Any]) -> list[int]:

@@ -20,6 +20,10 @@ class EncodingError(InputError):
         return "; ".join(self.args)
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column that it must have."""
+
+
 class InputWarning(UserWarning):
     """Part of the input was left out, and the rest was used."""
 

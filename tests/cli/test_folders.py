@@ -179,6 +179,36 @@ def test_a_cell_that_is_a_name_goes_whole_and_a_common_word_of_the_table_stays()
     assert result[1:4] == ["[PER]", "We met [PER] there.", "it is made of zedco steel"]
 
 
+@pytest.mark.parametrize("options", [(), ("--column", "first_name", "--column", "surname")])
+def test_a_column_of_given_names_or_surnames_goes_whole(options):
+    table = "first_name,surname,tot\n{},{},1\n{},{},2\n{},#N/A,3\n"
+    names = table.format("Grace", "Church", "Mark", "Price", "Ada")
+    assert masked("a.csv", names, *options).decode() == table.format(*["[PER]"] * 5)
+
+
+def test_the_encoding_is_for_the_files_that_are_not_utf8():
+    texts = {"txt": "Ask {} in the café.", "csv": "note\nAsk {} in the café.\n"}
+    files = {
+        f"{codec}.{kind}": (text, codec) for kind, text in texts.items() for codec in ("utf-8", "cp1252")
+    }
+    write_files(
+        Path("mixed"),
+        {name: text.format("Jürgen Müller").encode(codec) for name, (text, codec) in files.items()},
+    )
+    onoma("mask", "-i", "mixed", "-o", "out", "--encoding", "cp1252")
+    assert files_in("out") == {
+        name: text.format("[PER]").encode(codec) for name, (text, codec) in files.items()
+    }
+
+
+def test_newcomers_slips_are_explained():
+    Path("names.txt").write_text("Rose Hill\nOmar Lind\n")
+    assert "needs the headings name and type" in onoma("mask", "x", "--names", "names.txt").stderr
+    assert "put -i before it" in onoma("mask", "in", "-o", "out").stderr
+    assert not Path("out").exists()
+    assert "<h1>Names in 7 of 9 files" in onoma("mentions", "in", "--format", "html").stdout
+
+
 def test_a_table_comes_through_a_pipe():
     assert (
         onoma("mask", "-i", "-", "--column", "b", stdin=f"a,b\n1,{LEFT}").stdout

@@ -62,6 +62,15 @@ def test_a_short_form_joins_only_within_its_document():
     assert (unknown.name, unknown.mentions) == ("Neumann", 1)
 
 
+def test_a_path_is_read(tmp_path):
+    (tmp_path / "a.md").write_text("Ask **Lena Ortiz** today.")
+    assert onoma.mentions(tmp_path)[0].passages == [
+        (str(tmp_path / "a.md"), None, "Ask ", "Lena Ortiz", " today.")
+    ]
+    with pytest.raises(TypeError, match="not a path"):
+        onoma.mask(tmp_path)
+
+
 def test_endings_and_legal_forms_join_across_documents():
     texts = [
         "Это письмо Владимиру Путину.",

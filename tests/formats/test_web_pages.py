@@ -14,6 +14,7 @@ from onoma.formats.documents.web_pages import page_text
         ("<script>if (a<b) write('<p>Jo')</script><template><p>Al</p></template>x", "x"),
         ("<ruby>東京<rp>(<rt>とうきょう<rp>)</ruby>に", "東京に"),
         ("<![if !IE]>a<![endif]><![ odd ]> b < c", "a b < c"),
+        ("<b>Jo Lind</b><time>2 h</time> <a>Al Berg</a><i>Staff</i>", "Jo Lind 2 h Al Berg Staff"),
         ("<script src='x'/>", ""),
     ],
 )

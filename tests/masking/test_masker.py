@@ -21,6 +21,8 @@ import onoma
         ("Orbán Viktor szerint ez nem igaz. Az orbánnak sem.", "[PER] szerint ez nem igaz. Az [PER] sem."),
         ("> I spoke with Lena\r\n> Ortiz about it.", "> I spoke with [PER]\r\n> [PER] about it."),
         ("Lena Ortiz wrote in the log.\n\n- lo\n", "[PER] wrote in the log.\n\n- [PER]\n"),
+        ("Ask Ann Lee at alee@example.org", "Ask [PER] at [PER]@example.org"),
+        ("Jürgen Müller kam. Die müllersche Villa steht.", "[PER] kam. Die [PER] Villa steht."),
         ("", ""),
         (None, None),
     ],
@@ -55,6 +57,23 @@ def test_listed_names_go_unless_they_are_other():
     text = "Lena Ortiz told Omar Lind of project heron."
     assert onoma.mask(text, name_list=names) == "Lena Ortiz told [PER] of [CODE]."
     assert onoma.mask(text, name_list=names, types=["PER"]) == "Lena Ortiz told [PER] of project heron."
+
+
+@pytest.mark.parametrize("label", ["PERSON", "per"])
+@pytest.mark.parametrize("types", [["PER"], ["PERSON"], None])
+def test_a_listed_person_is_a_person_however_that_is_spelt(label, types):
+    names = onoma.NameList({"Mei Holm": label})
+    assert onoma.mask("Mei Holm met Lena Ortiz.", name_list=names, types=types) == "[PER] met [PER]."
+
+
+def test_short_forms_follow_a_listed_name():
+    names = onoma.NameList({"Margaret Whitcombe": "SOURCE", "Tom Baker": "PER", "Lena Ortiz": "PER"})
+    masks = {
+        "Margaret Whitcombe spoke. Whitcombe left.": "[SOURCE_1] spoke. [SOURCE_1] left.",
+        "Margaret Whitcombe met Daniel Whitcombe. Whitcombe left.": "[SOURCE_1] met [PER_1]. [PER_2] left.",
+        "I gave Tom Baker Lena Ortiz's number.": "I gave [PER_1] [PER_2]'s number.",
+    }
+    assert {text: onoma.mask(text, name_list=names, style="numbered") for text in masks} == masks
 
 
 def test_a_name_is_known_throughout_a_long_text():

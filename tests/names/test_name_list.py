@@ -26,6 +26,7 @@ def found(name, text):
         ("Анна Петрова", "Письмо Анне Петровой.", "Анне Петровой"),
         ("Ayşe", "Ayşe'nin evi", "Ayşe"),
         ("முருகன்", "அவர் முருகனுக்கு எழுதினார்", "முருகனுக்கு"),
+        ("மார்க்", "மார்க்கினால் வந்தது", "மார்க்கினால்"),
         ("சென்னை", "சென்னையில் மழை", "சென்னையில்"),
         ("രാമൻ", "രാമന്റെ വീട്", "രാമന്റെ"),
         ("రమేష్", "రమేష్‌కు చెప్పాను", "రమేష్‌కు"),
@@ -70,7 +71,7 @@ def test_cells_are_typed_whole():
         "Daniela Novak",
     ]
     assert names.types_of([*cells, "-", None, 3]) == [
-        *("ORG-CO", "Fruit", None, None, "PER", "PER", None),
+        *("ORG-CO", "Fruit", None, "PER", "PER", "PER", None),
         *("OTHER", None, None),
     ]
     assert names.types == ["Fruit", "ORG-CO", "OTHER", "PER"]

@@ -11,6 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -20,7 +21,7 @@ import click
 from onoma.cli import checks, options
 from onoma.cli.errors import explained
 from onoma.cli.terminal import counted, note, printable
-from onoma.errors import InputError, InputWarning, OnomaError
+from onoma.errors import EncodingError, InputError, InputWarning, OnomaError
 from onoma.formats.documents import KINDS, Content, DocumentFile, kind_of, list_documents, read_document
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT, shown_name
@@ -104,9 +105,15 @@ class Files:
         is_alone = len(paths) == 1 and not Path(paths[0]).is_dir()
         return cls(files, is_alone, kind if kind in KINDS else None, layout.encoding)
 
+    @property
+    def encodings(self) -> list[str]:
+        """Of several files, some may be UTF-8 and others old. Read as cp1252, the first would be nonsense."""
+        return [self.encoding] if self.is_alone else list(dict.fromkeys(["utf-8", self.encoding]))
+
     def title(self) -> str:
         if len(self.files) != 1:
-            return f"Names in {len(self.files):,} files" if self.files else "Names in the text"
+            read = f"{len(self.files) - len(self.failures):,} of " * bool(self.failures)
+            return f"Names in {read}{len(self.files):,} files" if self.files else "Names in the text"
         return f"Names in {Path(shown_name(self.files[0].path)).name}"
 
     def place_columns(self) -> list[str]:
@@ -115,7 +122,7 @@ class Files:
         return ["file"] * any(file.path != STANDARD_INPUT for file in self.files) + ["page"] * has_pages
 
     def results(self, work: Work[Result], report: Report) -> Iterator[tuple[DocumentFile, Result]]:
-        job, groups, done = _Job(work, self.kind, self.encoding), list(_groups(self.files)), 0
+        job, groups, done = _Job(work, self.kind, self.encodings), list(_groups(self.files)), 0
         processes = min(core_count(), len(groups) // _GROUPS_WORTH_A_PROCESS * 2)
         outcomes = _in_processes(job, groups, processes) if processes > 1 else map(job, groups)
         for group in groups:
@@ -142,14 +149,21 @@ class Files:
 class _Job(Generic[Result]):
     work: Work[Result]
     kind: str | None
-    encoding: str
+    encodings: Sequence[str]
 
     def __call__(self, files: Sequence[DocumentFile]) -> _Outcome[Result]:
         read, failures = [], []
         with warnings.catch_warnings(record=True, action="always", category=InputWarning) as notices:
             for file in files:
                 try:
-                    read.append((file, read_document(file.path, kind=self.kind, encoding=self.encoding)))
+                    read.append(
+                        (
+                            file,
+                            in_its_encoding(
+                                partial(read_document, file.path, kind=self.kind), self.encodings
+                            ),
+                        )
+                    )
                 except (OnomaError, OSError) as error:
                     message = explained(error)
                     failures.append(
@@ -159,6 +173,13 @@ class _Job(Generic[Result]):
         return _Outcome(
             results, failures, [str(own.message) for own in notices if own.category is InputWarning]
         )
+
+
+def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Result:
+    for encoding in encodings[:-1]:
+        with suppress(EncodingError):
+            return read(encoding=encoding)
+    return read(encoding=encodings[-1])
 
 
 def _groups(files: Iterable[DocumentFile]) -> Iterator[list[DocumentFile]]:

@@ -1,5 +1,6 @@
 """`onoma mask`: copies of texts, documents and tables with their names hidden."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -70,7 +71,8 @@ def mask(
     is_table = documents.is_one_table(paths, input_format, columns, layout)
     files = documents.Files.of(paths, input_format, layout, None)
     checks.not_an_input(output, *paths, model_path, names_path)
-    checks.hint_at_files(() if paths else arguments, "Masking", "mask")
+    if not paths and all(map(os.path.exists, arguments)):  # the user would think it masked
+        raise click.UsageError(f"{arguments[0]} is a file or a folder: put -i before it")
     into_folder = bool(paths) and (not files.is_alone or _names_folder(output))
     if into_folder:
         folder = _checked_folder(output, files.files)
@@ -86,7 +88,7 @@ def mask(
             with copies_in(folder, masker) as copies:
                 _mask_files(masker, files, mask_table, is_table, copies, report)
         elif is_table:
-            mask_table(paths[0], open_output(output))
+            mask_table(paths[0], partial(open_output, output), layout.encoding)
         else:
             texts = (f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments)))
             marked = files.results(partial(_mark_files, masker), report)
@@ -107,12 +109,14 @@ def _mask_table(
     layout: Layout,
     report: Report,
     path: str,
-    output: AbstractContextManager[BinaryIO],
+    output: Callable[[], AbstractContextManager[BinaryIO]],
+    encoding: str,
 ) -> KnownNames:
     from onoma.formats.tables.editing import open_editor
-    from onoma.masking.tables import mask_table
+    from onoma.masking.rows import mask_table
 
-    with open_editor(path, columns, input_format=input_format, layout=layout) as table, output as stream:
+    layout = replace(layout, encoding=encoding)
+    with open_editor(path, columns, input_format=input_format, layout=layout) as table, output() as stream:
         return mask_table(masker, table, stream, report)
 
 
@@ -132,7 +136,8 @@ def _mask_files(
         copies.hide_in_path(file, marked.path_hits)
     for file in sorted(as_tables):
         try:
-            known = mask_table(file.path, copies.open(file, ".xlsx" * (extension(file.path) == ".xlsm")))
+            copy = partial(copies.open, file, ".xlsx" * (extension(file.path) == ".xlsm"))
+            known = documents.in_its_encoding(partial(mask_table, file.path, copy), files.encodings)
             copies.hide_in_path(file, path_hits(known, file.within))
         except (OnomaError, OSError) as error:
             files.fail(explained(error))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli.checks import bad_usage
-from onoma.errors import EncodingError
+from onoma.errors import EncodingError, InputError, MissingColumnError
 from onoma.formats.layout import Layout
 
 if TYPE_CHECKING:
@@ -124,6 +124,8 @@ def read_names(path: str | None, model: "NameClassifier | None" = None) -> "Name
         return NameList.read(path, model=model)
     except EncodingError as error:
         raise EncodingError(error.problem, "save the names as CSV in UTF-8, or as xlsx") from None
+    except MissingColumnError:
+        raise InputError(f"{path} needs the headings name and type, and a type for each name") from None
 
 
 def _separator(value: str) -> str:

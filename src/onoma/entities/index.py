@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product, tee
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from onoma.columns import each_text
+from onoma.columns import as_list, each_text
 from onoma.entities.linking import Name, best_spelling, link, spelling
 from onoma.entities.name_words import LEGAL_FORMS, is_person
 from onoma.entities.parts import Parts, Telling
+from onoma.formats.documents import list_documents, read_document
 from onoma.names.name_list import NameList
 from onoma.tagging.display.documents import Document
 from onoma.tagging.selection import Selection
@@ -158,22 +160,31 @@ class MentionFinder:
 
 
 def mentions(
-    texts: Iterable[Any],
+    texts: Iterable[Any] | Path,
     *,
     tagger: Tagger | None = None,
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
     name_list: NameList | None = None,
 ) -> list[Entity]:
-    """Who and what is named in a text, or in several. The options are those of `Tagger.tag`."""
-    finder, index = (
-        MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=name_list),
-        Index(),
-    )
-    numbered = enumerate(each_text([texts] if isinstance(texts, str) else texts), start=1)
-    for tallies in finder.tallies(Document.of(text, f"Text {number}") for number, text in numbered):
+    """Who and what is named in a text, or in several. A `Path` stands for a document or a folder of them.
+
+    The options are those of `Tagger.tag`.
+    """
+    finder = MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=name_list)
+    index = Index()
+    for tallies in finder.tallies(_documents([texts] if isinstance(texts, str | Path) else texts)):
         index.add(tallies)
     return index.entities()
+
+
+def _documents(sources: Iterable[Any]) -> Iterator[Document]:
+    for number, source in enumerate(sources if isinstance(sources, Iterator) else as_list(sources), start=1):
+        if isinstance(source, Path):
+            files = list_documents([str(source)])
+            yield from (Document(read_document(file.path), file=file.path) for file in files)
+        else:
+            yield Document.of(next(each_text([source])), f"Text {number}")
 
 
 def _without_repeats(spans: Sequence[Span]) -> list[Span]:

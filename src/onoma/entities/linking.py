@@ -12,6 +12,7 @@ from onoma.entities.name_words import (
     is_dictionary_word,
     is_initial,
     is_person,
+    names_person,
 )
 from onoma.tagging.spans import Span
 from onoma.text.endings import Endings
@@ -37,6 +38,10 @@ class Name:
     @property
     def key(self) -> str:
         return " ".join(self.words)
+
+    @property
+    def is_personal(self) -> bool:
+        return names_person(self.spans[0].text, self.type)
 
     @property
     def fullness(self) -> tuple[int, int]:
@@ -105,9 +110,9 @@ def _only_fitting(name: Name, by_word: dict[str, list[list[Name]]]) -> list[Name
 def _fits(short: Name, full: Name) -> bool:
     if short.type != full.type:
         is_unsure = all(span.confidence < _SURE for span in short.spans)
-        if not (is_unsure and is_person(full.type) and len(short.words) < len(full.words)):
+        if not ((is_unsure or short.is_personal) and full.is_personal and len(short.words) < len(full.words)):
             return False
-    if is_person(full.type):
+    if full.is_personal:
         are_father_and_son = len(short.words) > 1 and GENERATIONS.intersection(full.words).difference(
             short.words
         )
@@ -144,7 +149,7 @@ def _is_generic(word: str) -> bool:
 def _acronyms(name: Name) -> set[str]:
     """Of all its words, and of those with a capital."""
     words = _AROUND.sub("", name.spans[0].text).replace("-", " ").split()
-    if len(words) < 2 or is_person(name.type):
+    if len(words) < 2 or name.is_personal:
         return set()
     initials = "".join(word[0] for word in words)
     return set(name_keys([initials, "".join(filter(str.isupper, initials))]))

@@ -4,7 +4,8 @@ import functools
 
 import regex
 
-from onoma.labels import usual_name
+from onoma.labels import broader, is_standard, usual_name
+from onoma.names.classifier import shipped_classifier
 from onoma.tagging.tagger import shipped_gazetteer
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.folding import fold
@@ -48,6 +49,14 @@ _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]{3,5}")
 
 def is_person(label: str) -> bool:
     return usual_name(label) == "PER"
+
+
+@functools.lru_cache(1 << 14)
+def names_person(name: str, label: str) -> bool:
+    """Under a user's own label, such as SOURCE, it takes the classifier to tell."""
+    if is_standard(broader(label)) or " " not in name:
+        return is_person(label)
+    return shipped_classifier().classify([name])[0].type == "PER"
 
 
 def parts_of(name: str) -> list[str]:

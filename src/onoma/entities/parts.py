@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from onoma.entities.name_words import ORDINARY, is_dictionary_word, is_person, parts_of
+from onoma.entities.name_words import ORDINARY, is_dictionary_word, names_person, parts_of
 from onoma.tagging.spans import Span
 from onoma.text.endings import Endings
 from onoma.text.matching import NameTable, Words, name_keys
@@ -46,7 +46,7 @@ class Parts:
         if whole not in keys and " " in whole:
             is_telling = is_sure or any(key not in ORDINARY for key in keys)
             self._put(whole, Part(Telling.ALWAYS if is_telling else Telling.IF_LIKELY, name))
-        if is_sure and is_person(name.type) and len(keys) > 1:
+        if is_sure and names_person(name.text, name.type) and len(keys) > 1:
             self.by_key.setdefault("".join(key[0] for key in keys), Part(Telling.IF_LIKELY, name))  # initials
         for word, key in zip(words, keys, strict=True):
             telling = _telling(word, key, name, is_sure)
@@ -78,9 +78,9 @@ def _telling(word: str, key: str, name: Span, is_sure: bool) -> Telling:
     is_particle = word.islower() and not name.text.islower()
     if is_particle or (word.islower() and not is_sure):
         return Telling.IF_LIKELY
-    stands_alone = is_sure and (is_person(name.type) or word == name.text)
+    stands_alone = is_sure and (names_person(name.text, name.type) or word == name.text)
     if key in ORDINARY or len(key) < 3:
         return Telling.WITH_CAPITAL if stands_alone else Telling.IF_LIKELY
     if stands_alone or not is_dictionary_word(word):
         return Telling.ALWAYS
-    return Telling.WITH_CAPITAL if is_person(name.type) else Telling.IF_LIKELY
+    return Telling.WITH_CAPITAL if names_person(name.text, name.type) else Telling.IF_LIKELY

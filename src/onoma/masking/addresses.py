@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import regex
 
-from onoma.entities.name_words import is_dictionary_word
+from onoma.entities.name_words import is_dictionary_word, names_person
 from onoma.entities.parts import Part, Parts, Telling
 from onoma.names.classifier import shipped_classifier
 from onoma.tagging.spans import Span
@@ -44,19 +44,22 @@ class AddressParts:
             if len(words) > 1:
                 first, last = words[0], words[-1]
                 for joined in (first + last, last + first, first[0] + last, first + last[0], last + first[0]):
-                    if len(joined) > 3 and not is_dictionary_word(joined):
-                        parts.update(dict.fromkeys(_spellings(joined), Part(Telling.WITH_CAPITAL, owner)))
+                    is_rare = len(joined) > 3 and not is_dictionary_word(joined)
+                    telling = Telling.WITH_CAPITAL if is_rare else Telling.IF_LIKELY
+                    parts.update(dict.fromkeys(_spellings(joined), Part(telling, owner)))
             for word, key in zip(words, fold(words), strict=True):  # the keys have lost their accents
                 parts.update(
                     dict.fromkeys(_spellings(word), self._by_key[key]) if key in self._by_key else {}
                 )
         parts.update((_spellings(key)[0], part) for key, part in self._by_key.items())
-        return {word: part for word, part in parts.items() if part.telling > Telling.IF_LIKELY}
+        return parts
 
     def _in_run(self, run: re.Match[str]) -> Iterator[tuple[int, int, Part]]:
         for word in _WORD.finditer(run[0]):
             if word[1] and (part := self._part_in(_spellings(unquote(word[1]))[0])):
-                yield run.start() + word.start(), run.start() + word.end(), part
+                is_mailbox = word.end() <= run[0].find("@") and names_person(part.owner.text, part.owner.type)
+                if is_mailbox or part.telling > Telling.IF_LIKELY:
+                    yield run.start() + word.start(), run.start() + word.end(), part
 
     def _part_in(self, word: str) -> Part | None:
         if (part := self._parts.get(word)) or len(word) > _LONGEST_WORD:

@@ -21,6 +21,7 @@ from onoma.text.matching import Words, name_keys
 LEAST_PROBABILITY = 0.19
 LEAST_FOR_A_KNOWN_WORD = 0.04
 _SURE = 0.5
+_TELLING_START, _LONGEST_START = 6, 30  # characters
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|%20|\. ")
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:]\s|[\n\f\t])[^\w\n]{0,8}\Z")
 _OPENS_LINE = re.compile(r"\n[ >~–—-]*\Z")
@@ -61,15 +62,16 @@ class Findings:
             if not (found.at(*token[:2]) or self._spared.at(*token[:2])) and _may_be_name(token)
         ]
 
-    def add_whole(self, name: Span) -> None:
+    def add_whole(self, name: Span, *, is_certain: bool = False) -> None:
         """Take all the text for one name. Of "Thanks Lena" and the like, the plain words stay."""
-        if self._spared.at(name.start, name.end):
+        is_listed = any(known.confidence == 1 and known.text == name.text for known in self._names)
+        if is_listed or self._spared.at(name.start, name.end):
             return
         found = _Places(_outermost([*self._names, *self._doubtful]))
         places = zip(self.words.starts, self.words.ends, self.words.spellings, strict=True)
         others = [Span(*own, *name[3:]) for own in places if not found.at(*own[:2]) and _LETTER.match(own[2])]
         plain = [word for word in others if _is_plain_word(word.text) and word.text.lower() not in PARTICLES]
-        if any(len(word.text) > 1 for word in plain) and (self._names or self._doubtful):
+        if any(len(word.text) > 1 for word in plain) and (self._names or self._doubtful) and not is_certain:
             self._doubtful += (word for word in others if word not in plain)
         else:
             self._names = [name]
@@ -130,7 +132,9 @@ class KnownNames:
         """Those of any language, since a short or mixed text does not show its own."""
         by_key, forms, inflected = self.parts.by_key, any_endings().forms, {}
         for key in set(words.keys) if by_key else ():
-            for base in forms(key)[1:]:
+            # The tables of endings are not complete, and "Müllersche" is as telling as Müllers.
+            starts = (key[:end] for end in range(_TELLING_START, min(len(key), _LONGEST_START)))
+            for base in (*starts, *forms(key)[1:]):
                 part = by_key.get(base)
                 if part and part.telling == Telling.ALWAYS and len(base) > 3 and not _is_plain_word(key):
                     inflected[key] = part

@@ -95,16 +95,10 @@ class Masker:
     def _findings(self, text: str, spans: list[Span], tokens: list[Span]) -> Findings:
         words = Words(text)
         listed = self.selection.listed(words)
-        hidden = [span for span in listed if self._hides_all_listed and span.type != OTHER]
-        # Leaving out what a listed name merely overlaps could bare the rest of it.
-        spared = [span for span in listed if span not in hidden and not self.selection.keeps(span)]
-        found = [*with_listed(spans, spared), *listed, *mailbox_owners(text, spans)]
-        replaced = {span[:2] for span in listed}
-        kept = (
-            own
-            for own in found
-            if self.selection.keeps(own) and (own.confidence == 1 or own[:2] not in replaced)
-        )
+        hidden = {span for span in listed if self._hides_all_listed and span.type != OTHER}
+        spared = [span for span in listed if not (span in hidden or self.selection.keeps(span))]
+        found = [*with_listed(spans, listed), *mailbox_owners(text, spans)]
+        kept = filter(self.selection.keeps, found)
         return Findings(words, sorted({*hidden, *kept}), tokens, spared)
 
 
@@ -126,20 +120,31 @@ def hits_in(texts: Sequence[Findings], *others: KnownNames) -> list[list[Hit]]:
 
 @overload
 def mask(
-    text: str, *, types: Iterable[str] | None = ..., style: str = ..., name_list: NameList | None = ...
+    text: str,
+    *,
+    tagger: Tagger | None = ...,
+    types: Iterable[str] | None = ...,
+    style: str = ...,
+    name_list: NameList | None = ...,
 ) -> str: ...
 @overload
 def mask(
-    text: None, *, types: Iterable[str] | None = ..., style: str = ..., name_list: NameList | None = ...
+    text: None,
+    *,
+    tagger: Tagger | None = ...,
+    types: Iterable[str] | None = ...,
+    style: str = ...,
+    name_list: NameList | None = ...,
 ) -> None: ...
 def mask(
     text: str | None,
     *,
+    tagger: Tagger | None = None,
     types: Iterable[str] | None = None,
     style: str = "label",
     name_list: NameList | None = None,
 ) -> str | None:
-    """The text with its names hidden, by the shipped tagger. The options are those of `Masker`."""
+    """The text with its names hidden. The options are those of `Masker`."""
     if not isinstance(text, str) and isinstance(text, Iterable):
         raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Masker.mask_many")
-    return None if text is None else Masker(types=types, style=style, name_list=name_list).mask(text)
+    return None if text is None else Masker(tagger, types=types, style=style, name_list=name_list).mask(text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from onoma.columns import as_list, as_texts
 from onoma.errors import InputError
 from onoma.formats.layout import DETECTED, Layout
-from onoma.labels import respelt
+from onoma.labels import is_standard, respelt
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.matching import NameTable, Words, name_keys
 
@@ -63,7 +63,10 @@ class NameList:
         """The type of each cell that is a listed name, and None for the others."""
         cells = as_texts(as_list(names))
         distinct = [cell for cell in set(cells) if cell]
-        keys = map(self._table.whole_match, name_keys(distinct))
+        match = self._table.whole_match
+        keys = (
+            match(key) or (match(_inverted(key)) if " , " in key else None) for key in name_keys(distinct)
+        )
         types = {cell: self._type(cell.strip(), key) for cell, key in zip(distinct, keys, strict=True)}
         return [types.get(cell or "") for cell in cells]
 
@@ -84,6 +87,10 @@ def _variants(key: str, label: str) -> Iterator[str]:
     """A list has "Acme, Inc." and "OKONKWO, Ada" where a text has Acme Inc and Ada Okonkwo."""
     if _PUNCTUATION.search(key):
         yield _PUNCTUATION.sub("", key)
-        surname, comma, given = key.partition(" , ")
-        if comma and label == "PER":
-            yield f"{given} {surname}"
+        if " , " in key and (label == "PER" or not is_standard(label)):
+            yield _inverted(key)
+
+
+def _inverted(key: str) -> str:
+    surname, _, given = key.partition(" , ")
+    return f"{given} {surname}"

@@ -166,12 +166,18 @@ def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.Da
     return pl.concat(parts).with_columns(pl.col("type").fill_null(OTHER)), holds
 
 
-def _part_by_heading(heading: str, words: pl.Series) -> str | None:
+def name_part_of(heading: str) -> str | None:
+    """Which part of people's names a heading announces."""
     letters = re.sub(r"[\W\d_]", "", fold([heading])[0])
-    for part, patterns in _PART_HEADINGS.items():
-        if re.search("|".join(patterns.split()), letters) and _is_mostly(_fits(words, _NAME_PART)):
-            return part
-    return None
+    fitting = (
+        part for part, patterns in _PART_HEADINGS.items() if re.search("|".join(patterns.split()), letters)
+    )
+    return next(fitting, None)
+
+
+def _part_by_heading(heading: str, words: pl.Series) -> str | None:
+    part = name_part_of(heading)
+    return part if part and _is_mostly(_fits(words, _NAME_PART)) else None
 
 
 def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 from onoma.errors import InputError
-from onoma.labels import coarse, select, spelt_as
+from onoma.labels import coarse, select, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.names.ranking import check_name_list
@@ -32,15 +32,15 @@ class Selection:
         self.name_list = name_list
         self._min_confidence = min_confidence
         listed = self.name_list.types if self.name_list else []
-        own = spelt_as(tagger_types, [*listed, *map(coarse, listed)])
-        self._type_of = {label: own.get(label) or own.get(coarse(label), coarse(label)) for label in listed}
+        self._type_of = {label: _tagger_type(label, tagger_types) for label in listed}
         self._fine_types = shipped_classifier().types_
         self.types = list(dict.fromkeys([*tagger_types, *self._type_of.values()]))
         """Those that a span may have."""
         self._wanted = None
         if types is not None:
             fine = (label for label in self._fine_types if coarse(label) in self.types)
-            known = list(dict.fromkeys([*self.types, *fine, *listed]))
+            divisions = (label for label in listed if usual_name(label) != usual_name(self._type_of[label]))
+            known = list(dict.fromkeys([*self.types, *fine, *divisions]))
             self._wanted = {known[at] for at in select(known, types)}
             kept = self._wanted.union(coarse(label) for label in self._wanted - set(self.types))
             self.types = [label for label in self.types if label in kept]
@@ -62,10 +62,17 @@ class Selection:
 
     def _span(self, start: int, end: int, text: str, label: str) -> Span:
         kind = self._type_of[label]
-        fine_type = kind if kind.upper() == label.upper() else label
+        fine_type = kind if usual_name(kind) == usual_name(label) else label
         if fine_type == kind and any(own.startswith(f"{kind}-") for own in self._fine_types):
             fine_type = shipped_classifier().classify([text], types=[kind])[0].type or kind
         return Span(start, end, text, kind, fine_type, 1.0)
+
+
+def _tagger_type(label: str, tagger_types: Sequence[str]) -> str:
+    """A listed PERSON or per is the tagger's PER, and ORG-CO its ORG."""
+    by_name = {usual_name(kind): kind for kind in tagger_types} | {kind: kind for kind in tagger_types}
+    names = (label, usual_name(label), coarse(label), usual_name(coarse(label)))
+    return next((by_name[name] for name in names if name in by_name), coarse(label))
 
 
 def with_listed(spans: list[Span], listed: list[Span]) -> list[Span]:

@@ -101,7 +101,7 @@ def _replacements(language: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         choices = [part.split() for part in ([parts] if isinstance(parts, str) else parts)]
         yield from product(_folded(list(map("".join, product(*choices)))), _folded(replaced.split()))
     consonants, endings = language.get("doubles", ("", ""))
-    yield from ((letter * 2 + ending, letter) for letter in consonants for ending in endings.split())
+    yield from ((last + last[0] + ending, last) for last in consonants.split() for ending in endings.split())
 
 
 def _folded(endings: list[str]) -> list[str]:

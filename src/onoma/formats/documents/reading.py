@@ -121,6 +121,6 @@ def _table_text(path: str | Path, encoding: str) -> Content:
     lines, size = [], 0
     with open_editor(path, layout=Layout(encoding)) as table:
         for cells in table.rows():
-            lines.append("\t".join(cells) + "\n")
+            lines.append("\t".join(cell.text for cell in cells) + "\n")
             refuse_if_too_long(size := size + len(lines[-1]), table.name)
     return Content("".join(lines), "table")

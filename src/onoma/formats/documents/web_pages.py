@@ -85,6 +85,9 @@ class _TextParser(HTMLParser):
             data = _SPACES.sub(" ", data)
             data = data.lstrip(" ") if pieces and pieces[-1].endswith((" ", "\n")) else data
         if data and not self._unseen:
+            # A style sheet parts "Baker" from "2 hours ago", though no space stands between them.
+            if pieces and pieces[-1][-1:].islower() and (data[0].isupper() or data[0].isdigit()):
+                pieces.append(" ")
             pieces.append(data.replace("\xad", ""))  # a soft hyphen is not shown
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:

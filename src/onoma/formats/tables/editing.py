@@ -17,16 +17,25 @@ from onoma.formats.tables.header import heading_key
 from onoma.formats.tables.reading import open_source, read_table
 from onoma.formats.tables.table import Source, Table
 
-Rows = list[list[str]]
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[{}\[\]]')
 _ROWS_AT_ONCE = 10_000
+
+
+class Cell(NamedTuple):
+    column: str | int
+    """Its heading, or its place where the header is not known."""
+    text: str
+
+
+Rows = list[list[Cell]]
+Texts = list[list[str]]
 
 
 class _Part(NamedTuple):
     """The texts of some rows, and how to make that part of the file with others in their place."""
 
     rows: Rows
-    rebuild: Callable[[Rows], Any]
+    rebuild: Callable[[Texts], Any]
 
 
 class TableEditor:
@@ -57,10 +66,10 @@ class TableEditor:
     def share_read(self) -> float | None:
         return self._source.share_read()
 
-    def rows(self) -> Iterator[list[str]]:
+    def rows(self) -> Iterator[list[Cell]]:
         return chain.from_iterable(part.rows for part in self._parts())
 
-    def write(self, stream: BinaryIO, edit: Callable[[Rows], Rows]) -> None:
+    def write(self, stream: BinaryIO, edit: Callable[[Rows], Texts]) -> None:
         """`edit` gets some rows at a time, and gives as many texts back."""
         pieces = (part.rebuild(edit(part.rows)) for part in self._parts())
         if self._format == "parquet":
@@ -107,11 +116,16 @@ class TableEditor:
             line = record.text.rstrip("\r\n")
             places = [match.span(1) for match in islice(cell.finditer(line), len(record.cells))]
             if table and len(table.header) == 1 and len(places) > 1:  # one column has no separators
-                yield _TextRow(record.text, [line], [(0, len(line))], lambda new, old: new)
+                yield _TextRow(
+                    record.text, [Cell(table.header[0], line)], [(0, len(line))], lambda new, old: new
+                )
                 continue
             chosen = [at for at in self._positions or range(len(places)) if at < len(places)]
             yield _TextRow(
-                record.text, [record.cells[at] for at in chosen], [places[at] for at in chosen], quote
+                record.text,
+                [Cell(table.header[at] if table else at, record.cells[at]) for at in chosen],
+                [places[at] for at in chosen],
+                quote,
             )
 
     def _json_rows(self, blocks: Iterator[str]) -> Iterator["_TextRow"]:
@@ -119,20 +133,22 @@ class TableEditor:
         header = self._table.header if self._table else ()
         wanted = self._positions and {heading_key(header[at]) for at in self._positions}
         for line in chain.from_iterable(map(split_lines, blocks)):
-            places, depth, is_chosen = [], 0, False
+            cells, places, depth, key, is_chosen = [], [], 0, "", False
             for token in _JSON_TOKEN.finditer(line):
                 if token[1] is None:
                     depth += 1 if token[0] in "{[" else -1
                 elif token[2] and depth == 1:
-                    is_chosen = not wanted or heading_key(json.loads(token[1])) in wanted
+                    key = json.loads(token[1])
+                    is_chosen = not wanted or heading_key(key) in wanted
                 elif is_chosen and not (token[2] and token[1].islower()):
+                    cells.append(Cell(key, json.loads(token[1])))
                     places.append(token.span(1))
-            yield _TextRow(line, [json.loads(line[start:end]) for start, end in places], places, _json_string)
+            yield _TextRow(line, cells, places, _json_string)
 
     def _parquet_parts(self, source: Source) -> Iterator[_Part]:
         from onoma.formats.tables import parquet
 
-        def rebuild(batch: Any, columns: dict[int, list[Any]], rows: Rows) -> Any:
+        def rebuild(batch: Any, columns: dict[int, list[Any]], rows: Texts) -> Any:
             texts = [iter(row) for row in rows]
             for at, values in columns.items():
                 batch = parquet.with_values(batch, at, list(map(_with_texts, values, texts)))
@@ -140,20 +156,31 @@ class TableEditor:
 
         for batch in (part.original for part in parquet.read(source).batches):
             columns = parquet.text_values(batch, self._positions, self.name)
-            rows = [list(_texts_in(row)) for row in zip(*columns.values(), strict=True)]
+            headings = [batch.schema.names[at] for at in columns]
+            rows = [
+                [
+                    Cell(heading, text)
+                    for heading, value in zip(headings, row, strict=True)
+                    for text in _texts_in(value)
+                ]
+                for row in zip(*columns.values(), strict=True)
+            ]
             yield _Part(rows, partial(rebuild, batch, columns))
 
     def _workbook_parts(self, source: Source) -> Iterator[_Part]:
+        from onoma.formats.tables.workbook import MAX_COLUMNS
         from onoma.formats.tables.xlsx_reader import sheet_values
 
-        def rebuild(rows: dict[int, dict[int, Any]], places: list[list[tuple[int, int]]], new: Rows) -> Any:
+        def rebuild(rows: dict[int, dict[int, Any]], places: list[list[tuple[int, int]]], new: Texts) -> Any:
             (title,), *texts = new
             for (row, column), text in zip(chain(*places), chain(*texts), strict=True):
                 rows[row][column] = text
             return title, rows
 
         place = self._table.original if self._table else None
-        chosen = {place.columns[at] for at in self._positions or ()} if place else set()
+        header = self._table.header if self._table else ()
+        chosen = {place.columns[at]: header[at] for at in self._positions or ()} if place else {}
+        first = 0
         for title, rows in sheet_values(source, place.sheet.title if place else self.layout.sheet):
             places = [
                 [
@@ -164,8 +191,11 @@ class TableEditor:
                 for row, cells in rows.items()
                 if not place or row > (place.header_row or 0)
             ]
-            texts = [[rows[row][column] for row, column in cells] for cells in places]
-            yield _Part([[title], *texts], partial(rebuild, rows, places))
+            first += MAX_COLUMNS + 1  # so that no two sheets share a column
+            texts = [
+                [Cell(chosen.get(at, first + at), rows[row][at]) for row, at in cells] for cells in places
+            ]
+            yield _Part([[Cell(first, title)], *texts], partial(rebuild, rows, places))
 
 
 @contextmanager
@@ -182,18 +212,18 @@ def open_editor(
 
 class _TextRow(NamedTuple):
     text: str
-    cells: list[str]
+    cells: list[Cell]
     places: list[tuple[int, int]]
     spell: Callable[..., str]
     """Takes a cell's new text, and how the old was written."""
 
 
-def _joined(rows: Sequence[_TextRow], encoding: str, edited: Rows) -> bytes:
+def _joined(rows: Sequence[_TextRow], encoding: str, edited: Texts) -> bytes:
     pieces = []
     for row, cells in zip(rows, edited, strict=True):
         copied = 0
         for old, new, (start, end) in zip(row.cells, cells, row.places, strict=True):
-            if new != old:
+            if new != old.text:
                 pieces += [row.text[copied:start], row.spell(new, row.text[start:end])]
                 copied = end
         pieces.append(row.text[copied:])
@@ -208,7 +238,7 @@ def _joined(rows: Sequence[_TextRow], encoding: str, edited: Rows) -> bytes:
 def _line_rows(blocks: Iterator[str]) -> Iterator[_TextRow]:
     for line in chain.from_iterable(map(split_lines, blocks)):
         text = line.rstrip("\r\n")
-        yield _TextRow(line, [text], [(0, len(text))], lambda new, old: new)
+        yield _TextRow(line, [Cell(0, text)], [(0, len(text))], lambda new, old: new)
 
 
 def _delimited_cell(separator: str, new: str, old: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, MissingColumnError
 from onoma.formats.files import byte_blocks, decode_blocks, exact_encoding, refuse_nul
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
@@ -162,7 +162,7 @@ class Table:
     def require_column(self, heading: str) -> int:
         position = self.find_column(heading)
         if position is None:
-            raise InputError(f"{self.name} has no column {heading!r}; {self._listing()}")
+            raise MissingColumnError(f"{self.name} has no column {heading!r}; {self._listing()}")
         return position
 
     def choose_columns(self, headings: Sequence[str], default: str = "name") -> dict[int, str]:
