@@ -11,6 +11,7 @@ validation:
 hooks: [docs/site_hooks.py]
 watch: [README.md, CHANGELOG.md, CONTRIBUTING.md, src/onoma/models]
 extra_css: [docs/site.css]
+extra_javascript: [docs/site.js]
 
 theme:
   name: material

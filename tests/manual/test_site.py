@@ -32,7 +32,10 @@ def site(tmp_path_factory):
         server.shutdown()
 
 
-def test_a_search_leads_to_a_model_card_with_no_request_to_another_host(site, browser):
+@pytest.mark.parametrize(
+    ("query", "target"), [("KazNERD", "models/tagger.html"), ("--review-size", "reference/commands.html")]
+)
+def test_a_search_finds_its_page_with_no_request_to_another_host(site, browser, query, target):
     page, elsewhere = browser.new_page(), []
 
     def keep_local(route):
@@ -44,8 +47,8 @@ def test_a_search_leads_to_a_model_card_with_no_request_to_another_host(site, br
 
     page.route("**/*", keep_local)
     page.goto(site)
-    page.get_by_role("textbox", name="Search").press_sequentially("KazNERD")
-    page.locator(".md-search-result").locator("a[href*='models/tagger.html']").first.click()
-    page.get_by_role("heading", name="Model card: tagger.model").last.wait_for()
-    page.wait_for_url("**/models/tagger.html*")
+    page.get_by_role("textbox", name="Search").press_sequentially(query)
+    page.locator(f".md-search-result a[href*='{target}']").first.click()
+    page.wait_for_url(f"**/{target}*")
+    assert query in page.locator("article.md-content__inner").inner_text()
     assert elsewhere == []
