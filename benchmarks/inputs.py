@@ -163,3 +163,14 @@ def run_parts(description, *parts, shared_only=()):
     with tempfile.TemporaryDirectory() as scratch:
         for part in chosen_parts(parser, arguments, parts, shared_only):
             part(arguments.data, Path(scratch))
+
+
+def model_arguments(description):
+    """The data, MODEL and --split, for a benchmark of a name model that is already trained."""
+    parser = parser_with_data(description, "labelled names")
+    parser.add_argument("model", type=Path, nargs="?", help="for your own names, by default the shipped one")
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
+    arguments = parser.parse_args()
+    if not (arguments.model or arguments.data.is_own):
+        parser.error("give a MODEL: the shipped one has learnt the test names of SHARED")
+    return arguments.data, arguments.model, arguments.split

@@ -1,6 +1,5 @@
 """Timing and printing, for all the benchmarks."""
 
-import argparse
 import subprocess
 import sys
 import time
@@ -46,13 +45,3 @@ def print_table(header, rows):
     for cells in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(map(str, [*cells, *[""] * (len(header) - len(cells))])) + " |")
     print(flush=True)
-
-
-def model_arguments(description):
-    """SHARED, MODEL and --split, for a benchmark of a name model that is already trained."""
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--split", default="test", choices=["dev", "test"])
-    arguments = parser.parse_args()
-    return arguments.shared, arguments.model, arguments.split

@@ -1,19 +1,17 @@
 """What teaching the shipped tagger gains, and what it costs elsewhere.
 
 python benchmarks/tagger_teaching.py SHARED [--split dev]
-python benchmarks/tagger_teaching.py --train FILE --test FILE
 
-The second form runs the first table on a corpus of your own. Tune with `--split dev` only.
+A corpus of your own may stand for SHARED, and gives the first table. Tune with `--split dev` only.
 """
 
-import argparse
 import time
 from dataclasses import replace
 from itertools import cycle, islice
-from pathlib import Path
 from random import Random
 from statistics import fmean
 
+from inputs import parser_with_data
 from measuring import cpu_seconds, print_table
 
 from onoma import Tagger, read_corpus
@@ -129,23 +127,17 @@ def speed(train):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path, nargs="?")
+    parser = parser_with_data(__doc__, "labelled text")
     parser.add_argument("--split", default="test", choices=["dev", "test"])
-    parser.add_argument("--train", type=Path)
-    parser.add_argument("--test", type=Path)
     arguments = parser.parse_args()
-    if arguments.train and arguments.test:
-        return sizes({arguments.train.name: (read_corpus(arguments.train), read_corpus(arguments.test))})
-    if arguments.shared is None:
-        parser.error("give SHARED, or --train and --test")
+    data = arguments.data
 
     def read(folder, split):
-        return Corpus(
-            read_corpus(next((arguments.shared / "data/corpora" / folder).glob(f"{split}.*"))).sentences
-        )
+        return Corpus(read_corpus(data.corpus(folder, split)).sentences)
 
-    corpora = {folder: (read(folder, "train"), read(folder, arguments.split)) for folder in UNSEEN}
+    corpora = {name: (read(name, "train"), read(name, arguments.split)) for name in data.corpora(*UNSEEN)}
+    if data.is_own:
+        return sizes(corpora)
     news = read(OTHERS[0], arguments.split)
     sizes(corpora, news)
     new_label(read, arguments.split)

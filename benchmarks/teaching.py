@@ -4,13 +4,16 @@ python benchmarks/teaching.py SHARED MODEL [--split dev]
 
 MODEL has seen no dev or test name: `recipes/names.py --held-out` or `names.py --work` makes it. Lessons are
 drawn from the split on which they are measured, and left out of its figures. Tune with `--split dev` only.
+
+Names of your own may stand for SHARED, and give the first table.
 """
 
 import time
 
 import numpy as np
 import polars as pl
-from measuring import model_arguments, print_table
+from inputs import model_arguments
+from measuring import print_table
 
 from onoma import NameClassifier
 from onoma.evaluation.names.cases import Cases
@@ -75,7 +78,7 @@ def corrections(cases, sure_words):
         ("People's names as ORG", firms, (1, 3, 100)),
         ("Mistakes", mistakes, (20, 200, 2000)),
     ]:
-        for size in sizes:
+        for size in (size for size in sizes if size <= len(rows)):
             yield f"{title}, {size:,}", list(rows.head(max(size, FEWEST_CORRECTIONS)).iter_slices(size))
 
 
@@ -109,15 +112,12 @@ def calibration_error(cases):
     return gaps["gap"].sum() / len(cases)
 
 
-def main(shared, path, split):
-    data, model = shared / "data/names", NameClassifier.load(path)
-    files = ["dev"] if split == "dev" else ["test", "registry-test"]
-    rows = pl.concat(pl.read_parquet(data / f"{file}.parquet") for file in files)
+def main(data, path, split):
+    model = NameClassifier.load(path)
+    files = [split] if split == "dev" or data.is_own else ["test", "registry-test"]
+    rows = pl.concat(pl.read_parquet(data.test_names(file)) for file in files)
     # The registries have banks and parties under their old types.
-    everything = rows.filter(pl.col("source").str.contains("wiki"))
-    phones = pl.read_parquet(data / "extra.parquet").filter(source="android_devices")
-    phones = shuffled(phones.unique("entity", keep="first", maintain_order=True))
-    phones = phones.gather_every(2, offset=int(split == "test"))
+    everything = rows if data.is_own else rows.filter(pl.col("source").str.contains("wiki"))
     cases, before = answered(model, rows), answered(model, everything)
     sure_words = with_words(cases.filter("right", pl.col("confidence") >= SURE))
 
@@ -134,11 +134,18 @@ def main(shared, path, split):
             pupil = model.teach(taught["name"], taught["type"])
             held.append(share_typed_as_given(pupil, taught))
             shares.extend(kept(pupil, taught, sure_words))
-        table.append((title, f"{np.mean(held):.0f}", f"{100 * np.mean(shares):.1f}", *change(pupil, taught)))
+        keeping = f"{100 * np.mean(shares):.1f}" if shares else ""
+        table.append((title, f"{np.mean(held):.0f}", keeping, *change(pupil, taught)))
     print_table(
         ["Corrections", "Taught names", "Share a word, and keep their type", "All names", "ECE"], table
     )
 
+    if data.is_own:
+        return
+
+    phones = pl.read_parquet(data.names("extra")).filter(source="android_devices")
+    phones = shuffled(phones.unique("entity", keep="first", maintain_order=True))
+    phones = phones.gather_every(2, offset=int(split == "test"))
     table = []
     for title, taught, similar in patterns(model, rows, phones):
         started = time.perf_counter()

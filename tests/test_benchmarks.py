@@ -39,6 +39,9 @@ def run(command):
         ("growth.py own.conll --scale 0.001 --only tag-text", ["`tag`, one text", "500 tokens"]),
         ("growth.py own.csv --scale 0.001 --only classify", ["`classify`, CSV", "1,000 rows"]),
         ("columns.py own.csv", ["From the lists: main type is right", "32"]),
+        ("limited_types.py own.csv", ["People and organisations"]),
+        ("teaching.py own.csv", ["Mistakes, 20"]),
+        ("tagger_teaching.py own.conll", ["own.conll", "25"]),
         ("papers_names.py own.csv protocols", ["entity", "svm-char"]),
     ],
 )
