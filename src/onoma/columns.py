@@ -21,7 +21,7 @@ def as_list(column: Iterable[Any]) -> list[Any]:
         if shape[1:] != (1,):
             raise TypeError(f"expected one column, not a table of shape {shape}")
         column = _only_column(column)
-    for conversion in ("to_pylist", "to_list", "tolist"):  # Arrow, Polars and pandas, NumPy
+    for conversion in ("to_pylist", "tolist", "to_list"):  # Arrow, NumPy and pandas, Polars
         if hasattr(column, conversion):
             return list(getattr(column, conversion)())
     return column if isinstance(column, list) else list(column)

@@ -41,11 +41,13 @@ def adapted():
     return [(label, round(sure, 4)) for label, sure in onoma.classify(COLUMN, adapt=True)]
 
 
-def edit(path, changes, column="payee_type", **dialect):
+def edit(path, changes, column="payee_type", *, decimal_comma=False):
     frame = pl.read_csv(path)
     for row, label in changes.items():
         frame[row, column] = label
-    frame.write_csv(path, **dialect)
+    if decimal_comma:
+        frame = frame.with_columns(pl.col(pl.Float64).round(2).cast(pl.String).str.replace(r"\.", ","))
+    frame.write_csv(path, separator=";" if decimal_comma else ",")
 
 
 @pytest.mark.parametrize("source", ["payments.csv", "p.csv.gz", "p.jsonl", "p.parquet", "p.xlsx"])
@@ -110,7 +112,7 @@ def test_an_edited_review_goes_into_names(path):
 @pytest.mark.parametrize("row", [0, COLUMN.index("Jordan", 1)])
 def test_a_name_corrected_in_one_row_of_the_output_is_corrected_in_all(options, row):
     classify("-o", "typed.csv", *options)
-    edit("typed.csv", {row: "org-sp", 1: None}, separator=";", decimal_comma=True, float_precision=2)
+    edit("typed.csv", {row: "org-sp", 1: None}, decimal_comma=True)
     assert onoma.NameList.read("typed.csv").types_of(["Jordan", "Virginia", "Anna Berg"]) == [
         "ORG-SP",
         None,

@@ -28,7 +28,7 @@ TYPED = pl.DataFrame(
         "name": pl.Series(["a", None, "c"], dtype=pl.Categorical),
         "small": pl.Series([1, None, 3], dtype=pl.UInt8),
         "id": [2**62 + 1, 2, 3],
-        "price": [Decimal("1.10"), None, Decimal("2.00")],
+        "price": pl.Series([Decimal("1.10"), None, Decimal("2.00")], dtype=pl.Decimal(38, 2)),
         "when": [datetime(2024, 1, 2, tzinfo=UTC)] * 3,
         "day": [date(1850, 1, 2), date(2024, 1, 2), None],
         "took": [timedelta(hours=1)] * 3,
@@ -100,7 +100,7 @@ def test_parquet_types_survive(tmp_path, monkeypatch, rows):
     monkeypatch.setattr(parquet, "_BATCH_ROWS", 2)
     TYPED.head(rows).write_parquet(tmp_path / "in.parquet")
     written = pl.read_parquet(convert(tmp_path / "in.parquet", tmp_path / "out.parquet"))
-    assert_frame_equal(written.drop("at"), TYPED.head(rows))
+    assert_frame_equal(written.drop("at"), TYPED.head(rows), categorical_as_str=True)
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv.gz", "jsonl", "xlsx"])
@@ -299,7 +299,8 @@ def test_pandas_reads_back_its_own_frame(tmp_path, monkeypatch, index):
         "when": pd.date_range("2024-01-01", periods=3, tz="+05:30", unit="ns"),
         "month": pd.period_range("2024-01", periods=3, freq="M"),
     }
-    (frame := pd.DataFrame(columns, index)).to_parquet(tmp_path / "in.parquet")
+    pd.DataFrame(columns, index).to_parquet(tmp_path / "in.parquet")
+    frame = pd.read_parquet(tmp_path / "in.parquet")
     written = pd.read_parquet(convert(tmp_path / "in.parquet", tmp_path / "out.parquet"))
     pd.testing.assert_frame_equal(written, frame.assign(at=[1, 2, 3]))
     with pytest.raises(InputError, match="column 'month', has periods"):
@@ -340,7 +341,7 @@ ODD_TYPES = {
     ),
     "no such zone": (pa.array([0], pa.timestamp("ms", "Moon/Base")), "1970-01-01 00:00:00+00:00"),
     "long decimal": (pa.array([Decimal(10**50 + 1)], pa.decimal256(60)), str(10**50 + 1)),
-    "half float": (pa.array([1.5], pa.float16()), 1.5),
+    "half float": (pa.array([1.5]).cast(pa.float16()), 1.5),
     "fixed bytes": (pa.array([b"ab"], pa.binary(2)), "ab"),
     "fixed list": (pa.array([[1.5, float("nan")]], pa.list_(pa.float64(), 2)), [1.5, None]),
     "uuid": (pa.array([bytes(16)], pa.uuid()), "00000000-0000-0000-0000-000000000000"),

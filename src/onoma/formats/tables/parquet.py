@@ -124,18 +124,23 @@ def _batches(
     start, rows = 0, file.metadata.num_rows
     with _errors_explained(source.name):
         # A file without rows still has types to pass on.
-        for batch in parts if rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
+        for batch in parts if rows else [_no_rows(file.schema_arrow)]:
             columns = LazyColumns(batch.num_columns + len(index), partial(column, batch, start))
             end = start + len(batch)
             yield Batch(columns, range(start + 1, end + 1), min(end / max(rows, 1), 1), original=batch)
             start = end
 
 
+def _no_rows(schema: pa.Schema) -> pa.RecordBatch:
+    return pa.record_batch([pa.nulls(0, field.type) for field in schema], schema)
+
+
 def _cells(array: pa.Array) -> Column:
     array.validate(full=True)  # Polars would trust that its text is UTF-8
     if _suits_polars(array):
         with suppress(pl.exceptions.ComputeError):
-            return pl.Series(array)
+            # Before Polars 1.44, `pl.Series(array)` misreads a list of strings.
+            return pl.DataFrame(pa.table([array], ["cells"])).to_series().rename("")
     return list(map(_python_value, array))
 
 
