@@ -33,21 +33,12 @@ from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 )
 @options.column_option('Column of names; may be repeated.  [default: "name", or the only column]')
 @options.output_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["csv", "tsv", "jsonl"], case_sensitive=False),
-    help="Format of standard output.",
-)
+@options.format_option(["csv", "tsv", "jsonl"], "Format of standard output.")
 @options.model_option("A model file.")
 @click.option("--top", type=click.IntRange(min=1), default=1, metavar="K", help="Give the K likeliest types.")
 @options.list_option("--types", help="Choose among these types only, such as PER,ORG or ORG-CO.")
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    metavar="P",
-    help="For a name that is less sure than P, give the broader type (ORG for ORG-CO) or none.",
+@options.min_confidence_option(
+    "For a name that is less sure than P, give the broader type (ORG for ORG-CO) or none."
 )
 @click.option("--adapt", is_flag=True, help="Lean towards the types that the rest of the column has.")
 @options.names_option
@@ -66,10 +57,8 @@ from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
     metavar="N",
     help="How many names --review writes at most.",
 )
-@click.option(
-    "--input-format",
-    type=click.Choice(options.TABLE_FORMATS, case_sensitive=False),
-    help="For an input with no known extension.  [default: csv with --column, else lines]",
+@options.input_format_option(
+    options.TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
 )
 @options.layout_options
 def classify(

@@ -1,6 +1,6 @@
 """Options and argument types that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -80,6 +80,21 @@ def model_option(description: str, flag: str = "--model", name: str = "model_pat
 
 def column_option(description: str) -> Decorator:
     return click.option("--column", "columns", type=text, multiple=True, metavar="C", help=description)
+
+
+def format_option(formats: Sequence[str], description: str) -> Decorator:
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "output_format", type=choice, help=description)
+
+
+def input_format_option(formats: Sequence[str], description: str) -> Decorator:
+    return click.option("--input-format", type=click.Choice(formats, case_sensitive=False), help=description)
+
+
+def min_confidence_option(description: str) -> Decorator:
+    return click.option(
+        "--min-confidence", type=click.FloatRange(0, 1), default=0.0, metavar="P", help=description
+    )
 
 
 def _added_up(context: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> list[str] | None:

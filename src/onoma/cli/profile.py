@@ -21,18 +21,9 @@ _SHOWN_CHARACTERS = 30
 
 @click.command()
 @click.argument("file", type=options.FILE)
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["csv", "tsv", "jsonl"], case_sensitive=False),
-    help="For programs.  [default: a table for people]",
-)
+@options.format_option(["csv", "tsv", "jsonl"], "For programs.  [default: a table for people]")
 @options.model_option("A name model.")
-@click.option(
-    "--input-format",
-    type=click.Choice(options.TABLE_FORMATS, case_sensitive=False),
-    help="For an input with no known extension.",
-)
+@options.input_format_option(options.TABLE_FORMATS, "For an input with no known extension.")
 @options.layout_options
 def profile(
     file: str, output_format: str | None, model_path: str | None, input_format: str | None, layout: Layout

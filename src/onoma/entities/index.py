@@ -1,7 +1,6 @@
 """Who and what is named in some documents: an entity for each thing, over all of them."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger, shipped_tagger
 from onoma.text.matching import Words
+from onoma.text.overlaps import SpanIndex, outermost
 
 MOST_PASSAGES = 500
 _CONTEXT = 100  # characters on each side
@@ -52,13 +52,13 @@ class Entity(NamedTuple):
     """The first has the full name."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Tally:
     """What some documents say of one thing."""
 
     key: str
     bases: set[str]
-    """The keys that its own may be an inflected form of."""
+    """The keys that `key` may be an inflected form of."""
     full_spellings: Counter[str]
     spellings: Counter[str]
     types: Counter[tuple[str, str]]
@@ -67,7 +67,8 @@ class Tally:
 
     def add(self, other: "Tally", most_passages: int) -> None:
         self.bases |= other.bases
-        self.full_spellings.update(other.full_spellings if other.key == self.key else ())
+        if other.key == self.key:
+            self.full_spellings.update(other.full_spellings)
         self.spellings.update(other.spellings)
         self.types.update(other.types)
         self.passages += other.passages[: most_passages - len(self.passages)]
@@ -106,26 +107,28 @@ class Index:
 
     def _join_across_documents(self) -> None:
         """A name joins itself without its ending, with its legal form, or with its commonest type."""
-        with_form: defaultdict[tuple[str, str], list[Tally]] = defaultdict(list)
+        with_legal_form: defaultdict[tuple[str, str], list[Tally]] = defaultdict(list)
         commonest: dict[str, Tally] = {}
         by_count = sorted(self._tallies.items(), key=lambda item: item[1].spellings.total())
         for (kind, key), tally in by_count:
             bare, _, last = key.rpartition(" ")
-            with_form[kind, bare] += [tally] * (last in LEGAL_FORMS and not is_person(kind))
+            if last in LEGAL_FORMS and not is_person(kind):
+                with_legal_form[kind, bare].append(tally)
             commonest[key] = tally
-        joined: dict[int, Tally] = {}
+        joined_to: dict[Tally, Tally] = {}
         for (kind, key), tally in by_count:
-            fuller = with_form.get((kind, key), [])
-            bases = (self._tallies.get((kind, base)) for base in sorted(tally.bases, key=_longest_first))
-            # One word may well name two things, as Jordan does.
-            others = [*bases, *fuller * (len(fuller) == 1), commonest[key] if " " in key else None]
-            if target := next((own for own in others if own and own is not tally), None):
-                while id(target) in joined:
-                    target = joined[id(target)]
-                if target is not tally:
-                    target.add(tally, self._most_passages)
-                    joined[id(tally)] = target
-        self._tallies = {place: own for place, own in self._tallies.items() if id(own) not in joined}
+            candidates = [self._tallies.get((kind, base)) for base in sorted(tally.bases, key=_longest_first)]
+            if len(fuller := with_legal_form.get((kind, key), [])) == 1:
+                candidates += fuller
+            if " " in key:  # one word may well name two things, as Jordan does
+                candidates.append(commonest[key])
+            target = next((other for other in candidates if other and other is not tally), tally)
+            while target in joined_to:
+                target = joined_to[target]
+            if target is not tally:
+                target.add(tally, self._most_passages)
+                joined_to[tally] = target
+        self._tallies = {key: tally for key, tally in self._tallies.items() if tally not in joined_to}
 
 
 class MentionFinder:
@@ -145,7 +148,7 @@ class MentionFinder:
 
     def tallies(self, documents: Iterable[Document]) -> Iterator[list[Tally]]:
         """For each document."""
-        ahead, behind = tee((own.content.prose().text, own) for own in documents)
+        ahead, behind = tee((document.content.prose().text, document) for document in documents)
         found = (self._tagger or shipped_tagger()).tag_many(text for text, _ in ahead)
         for spans, (text, document) in zip(found, behind, strict=True):
             spans = _without_repeats(self._of_any_type(text, spans))
@@ -154,8 +157,8 @@ class MentionFinder:
                 continue
             words = Words(text)
             # Types are chosen last, or "Neumann" would be lost where it was taken for a firm.
-            things = link(sorted([*spans, *_missed(spans, words)]), words.endings)
-            tallies = (_tally(thing, text, document) for thing in things)
+            entities = link(sorted([*spans, *_missed(spans, words)]), words.endings)
+            tallies = (_tally(names, text, document) for names in entities)
             yield [tally for tally in tallies if self._wanted.has_type(*_commonest_types(tally))]
 
 
@@ -199,39 +202,34 @@ def _without_repeats(spans: Sequence[Span]) -> list[Span]:
 
 def _missed(spans: Sequence[Span], words: Words) -> Iterator[Span]:
     """The tagger often misses a known surname in capitals, or with a case ending."""
-    parts, text, outer = Parts(), words.text, list[Span]()
+    parts, text, found = Parts(), words.text, SpanIndex(outermost(spans))
     for span in spans:
         if is_person(span.type) and span.confidence >= _SURE:
             parts.add(span, words.endings, is_sure=False)
-        outer += [span] * (not outer or outer[-1].end <= span.start)
-    starts = [span.start for span in outer]
     for first, after, part in parts.mentions(words):
         start, end = words.starts[first], words.ends[after - 1]
-        before = bisect_left(starts, end) - 1
-        is_found = before >= 0 and outer[before].end > start
         in_address = _IN_ADDRESS.search(text, max(start - 2, 0), end + 3)
-        if part.telling == Telling.ALWAYS and not (is_found or in_address):
+        if part.telling == Telling.ALWAYS and not (found.overlapping(start, end) or in_address):
             yield part.owner._replace(start=start, end=end, text=text[start:end])
 
 
-def _tally(thing: Sequence[Name], text: str, document: Document) -> Tally:
-    # "Adam J. Neumann", seen once, must not part this Adam Neumann from that of other documents.
-    full = [name for name in thing if name.fullness[0] >= min(thing[0].fullness[0], 2)]
-    head = thing[0]
+def _tally(names: Sequence[Name], text: str, document: Document) -> Tally:
+    """Of one entity's names, the fullest first."""
+    head = names[0]
     if is_person(head.type):
+        # "Adam J. Neumann", seen once, must not part this Adam Neumann from that of other documents.
+        full = [name for name in names if name.spelt_out_words >= min(head.spelt_out_words, 2)]
         head = max(full, key=lambda name: (_is_uninflected(name, full), len(name.spans)))
-    spans = [
-        *head.spans[:1],
-        *sorted(span for name in thing for span in name.spans if span is not head.spans[0]),
-    ]
+    first = head.spans[0]
+    spans = [first, *sorted(span for name in names for span in name.spans if span is not first)]
     types = Counter((span.type, span.fine_type) for span in spans if span.type == head.type)
     return Tally(
-        head.key,
-        set(map(" ".join, islice(product(*head.forms), 1, _MOST_BASES))),
-        Counter(spelling(span.text) for span in head.spans),
-        Counter(spelling(span.text) for span in spans),
-        types or Counter([(head.type, head.type)]),
-        [passage_of(span, text, document) for span in spans[:MOST_PASSAGES]],
+        key=head.key,
+        bases=set(map(" ".join, islice(product(*head.forms), 1, _MOST_BASES))),
+        full_spellings=Counter(spelling(span.text) for span in head.spans),
+        spellings=Counter(spelling(span.text) for span in spans),
+        types=types or Counter([(head.type, head.type)]),
+        passages=[passage_of(span, text, document) for span in spans[:MOST_PASSAGES]],
     )
 
 
@@ -245,7 +243,8 @@ def passage_of(span: Span, text: str, document: Document) -> Passage:
     if len(before) == _CONTEXT:
         before = "…" + before[before.find(" ", 0, _CONTEXT // 3) + 1 :]
     if len(after) == _CONTEXT:
-        after = after[: max(after.rfind(" ", -_CONTEXT // 3), 0) or None] + "…"
+        space = after.rfind(" ", -_CONTEXT // 3)
+        after = (after[:space] if space > 0 else after) + "…"
     before, after = re.sub(r"\s+", " ", before).lstrip(), re.sub(r"\s+", " ", after).rstrip()
     place = document.file or document.title
     return Passage(place, document.content.page_at(span.start), before, spelling(span.text), after)
@@ -262,6 +261,8 @@ def _commonest_types(tally: Tally) -> tuple[str, str]:
 
 def _entity(tally: Tally) -> Entity:
     name = best_spelling(tally.full_spellings)
-    others = [own for own, _ in tally.spellings.most_common() if own != name]
-    counts = tally.spellings.total(), len(tally.documents)
-    return Entity(name, *_commonest_types(tally), *counts, others, tally.passages)
+    others = [other for other, _ in tally.spellings.most_common() if other != name]
+    kind, fine_type = _commonest_types(tally)
+    return Entity(
+        name, kind, fine_type, tally.spellings.total(), len(tally.documents), others, tally.passages
+    )

@@ -21,7 +21,7 @@ from onoma.text.matching import name_keys
 # Under this, a mention's type gives way to what the document's other mentions say.
 _SURE = 0.8
 _MOST_RIVALS = 1000  # a word of more names than this tells nothing
-_AROUND = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
+_ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
 _LINE_BREAK = re.compile(r"\s+(?:>+\s*)*")
 
 
@@ -44,8 +44,8 @@ class Name:
         return names_person(self.spans[0].text, self.type)
 
     @property
-    def fullness(self) -> tuple[int, int]:
-        return sum(not is_initial(word) for word in self.words), len(self.words)
+    def spelt_out_words(self) -> int:
+        return sum(not is_initial(word) for word in self.words)
 
 
 def spelling(text: str) -> str:
@@ -54,22 +54,26 @@ def spelling(text: str) -> str:
 
 
 def link(spans: Sequence[Span], endings: Endings) -> list[list[Name]]:
-    """The names of each thing, the fullest first."""
-    things: list[list[Name]] = []
+    """The names of each entity, the fullest first."""
+    entities: list[list[Name]] = []
     by_word: defaultdict[str, list[list[Name]]] = defaultdict(list)
-    # Of two equally full names, the shorter is the one without an ending.
-    for name in sorted(_names(spans, endings), key=lambda own: (own.fullness, -len(own.key)), reverse=True):
-        if (thing := _only_fitting(name, by_word)) is not None:
-            thing.append(name)
+    for name in sorted(_names(spans, endings), key=_fullness, reverse=True):
+        if (entity := _only_fitting(name, by_word)) is not None:
+            entity.append(name)
             continue
-        things.append([name])
+        entities.append([name])
         for word in {*(form for forms in name.forms for form in forms), *_acronyms(name)}:
-            by_word[word].append(things[-1])
-    return things
+            by_word[word].append(entities[-1])
+    return entities
+
+
+def _fullness(name: Name) -> tuple[int, int, int]:
+    """Of two names with as many words, the shorter is the one without an ending."""
+    return name.spelt_out_words, len(name.words), -len(name.key)
 
 
 def _names(spans: Sequence[Span], endings: Endings) -> Iterable[Name]:
-    keys = name_keys(_AROUND.sub("", span.text) for span in spans)
+    keys = name_keys(_ARTICLE_OR_POSSESSIVE.sub("", span.text) for span in spans)
     votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     for key, span in zip(keys, spans, strict=True):
         votes[key][span.type] += span.confidence
@@ -98,12 +102,12 @@ def _only_fitting(name: Name, by_word: dict[str, list[list[Name]]]) -> list[Name
     lists = [by_word.get(form, []) for form in (*rarest, "".join(name.words))]
     if sum(map(len, lists)) > _MOST_RIVALS:
         return None
-    rivals = {id(thing): thing for things in lists for thing in things}.values()
-    fitting = [thing for thing in rivals if _fits(name, thing[0])]
+    rivals = {id(entity): entity for entities in lists for entity in entities}.values()
+    fitting = [entity for entity in rivals if _fits(name, entity[0])]
     if len(fitting) > 1:  # Иванова is Анна Иванова, though it could be Иван Иванов with an ending
-        fitting = [thing for thing in fitting if set(name.words) <= set(thing[0].words)]
+        fitting = [entity for entity in fitting if set(name.words) <= set(entity[0].words)]
     if len(fitting) > 1:  # "Neumann-led" is no rival to Adam Neumann
-        fitting = [thing for thing in fitting if len(thing[0].spans[0].text.split()) > 1]
+        fitting = [entity for entity in fitting if len(entity[0].spans[0].text.split()) > 1]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -113,9 +117,8 @@ def _fits(short: Name, full: Name) -> bool:
         if not ((is_unsure or short.is_personal) and full.is_personal and len(short.words) < len(full.words)):
             return False
     if full.is_personal:
-        are_father_and_son = len(short.words) > 1 and GENERATIONS.intersection(full.words).difference(
-            short.words
-        )
+        left_out = set(full.words).difference(short.words)
+        are_father_and_son = len(short.words) > 1 and not GENERATIONS.isdisjoint(left_out)
         return not are_father_and_son and _is_within(short, full)
     if "".join(short.words) in _acronyms(full) and all(span.text.isupper() for span in short.spans):
         return True
@@ -132,10 +135,14 @@ def _fits(short: Name, full: Name) -> bool:
 def _is_within(short: Name, full: Name) -> bool:
     """Whether each of its words is in the other, in order, perhaps as an initial."""
     remaining = iter(full.forms)
-    return short.fullness[0] > 0 and all(
-        any(_are_alike(own, other) or (is_initial(own[0]) and other[0][0] == own[0]) for other in remaining)
-        for own in short.forms
+    return short.spelt_out_words > 0 and all(
+        any(_are_alike(forms, other) or _is_initial_of(forms[0], other[0]) for other in remaining)
+        for forms in short.forms
     )
+
+
+def _is_initial_of(word: str, other: str) -> bool:
+    return is_initial(word) and other[0] == word
 
 
 def _are_alike(forms: Sequence[str], other_forms: Sequence[str]) -> bool:
@@ -148,7 +155,7 @@ def _is_generic(word: str) -> bool:
 
 def _acronyms(name: Name) -> set[str]:
     """Of all its words, and of those with a capital."""
-    words = _AROUND.sub("", name.spans[0].text).replace("-", " ").split()
+    words = _ARTICLE_OR_POSSESSIVE.sub("", name.spans[0].text).replace("-", " ").split()
     if len(words) < 2 or name.is_personal:
         return set()
     initials = "".join(word[0] for word in words)
@@ -157,4 +164,4 @@ def _acronyms(name: Name) -> set[str]:
 
 def best_spelling(spellings: Counter[str]) -> str:
     """The commonest, unless that is in capitals or lower case, and another is not."""
-    return max(spellings, key=lambda own: (not (own.isupper() or own.islower()), spellings[own]))
+    return max(spellings, key=lambda text: (not (text.isupper() or text.islower()), spellings[text]))

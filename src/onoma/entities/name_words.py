@@ -43,6 +43,7 @@ ORDINARY = PARTICLES | _keys("""
     berg kok dijk dan wil kan maar met wel wie mag nagy kis kiss fehér fekete király vagy hans hen han hun
     min var dag bir sen ama
     """)
+_NO_PARTS = TITLES | GENERATIONS | LEGAL_FORMS
 _PIECE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]{3,5}")
 
@@ -63,11 +64,11 @@ def parts_of(name: str) -> list[str]:
     """What may stand for the name by itself: its words, less initials and titles."""
     pieces = _PIECE.findall(name)
     if len(pieces) == 1 and _SYLLABLES.fullmatch(name):  # no space parts the surname from the given name
-        return [name[-2:], *[name[:2]] * (len(name) > 3)]
+        return [name[-2:], name[:2]] if len(name) > 3 else [name[-2:]]
     return [
         piece
         for piece, key in zip(pieces, fold(pieces), strict=True)
-        if len(key) > 1 and key not in TITLES | GENERATIONS | LEGAL_FORMS and not is_initial(piece)
+        if len(key) > 1 and key not in _NO_PARTS and not is_initial(piece)
     ]
 
 

@@ -30,6 +30,8 @@ class Part(NamedTuple):
 
 
 class Parts:
+    """What may stand for some names, by its key: each name, its words, their stems and its initials."""
+
     def __init__(self) -> None:
         self.by_key: dict[str, Part] = {}
         self._seen: set[tuple[str, str, bool]] = set()
@@ -62,13 +64,15 @@ class Parts:
 
     def mentions(self, words: Words) -> Iterator[tuple[int, int, Part]]:
         """The first word and the end of each."""
+        if not self.by_key:
+            return
         self._table = self._table or NameTable(self.by_key)
-        for first, end, key in self._table.matches(words) if self.by_key else ():
+        for first, end, key in self._table.matches(words):
             yield first, end, self.by_key[key]
 
     def _put(self, key: str, part: Part) -> None:
         if known := self.by_key.get(key):
-            shorter, owner = sorted((part.owner, known.owner), key=lambda own: len(own.text))
+            shorter, owner = sorted((part.owner, known.owner), key=lambda name: len(name.text))
             is_shared = known.is_shared or shorter.text.casefold() not in owner.text.casefold()
             part = Part(max(part.telling, known.telling), owner, is_shared)
         self.by_key[key] = part

@@ -89,7 +89,10 @@ def estimate_mix(
     others = max(len(answered) - 1, 0)
     strength = min(2 * purity, 1) * others / (others + _SHORT_COLUMN)
     weights = (weights / weights[shares.argmax()] + _STRAY_WEIGHT) ** strength
-    return TypeMix(*(dict(zip(types, own.tolist(), strict=True)) for own in (shares, weights)))
+    return TypeMix(
+        shares=dict(zip(types, shares.tolist(), strict=True)),
+        weights=dict(zip(types, weights.tolist(), strict=True)),
+    )
 
 
 def reweighted(
@@ -101,12 +104,12 @@ def reweighted(
     adapted *= probabilities.sum(axis=1, keepdims=True) / totals
     best = probabilities.argmax(axis=1)[:, None]
     rows = np.flatnonzero(np.take_along_axis(adapted, best, axis=1) < _SURE[0])
-    own, moved, resistance = probabilities[rows], adapted[rows], np.zeros(len(rows), np.float32)
+    plain, moved, resistance = probabilities[rows], adapted[rows], np.zeros(len(rows), np.float32)
     for is_kept in (best[rows] == np.arange(len(family)), family[best[rows]] == family):
-        before, after = (own * is_kept).sum(axis=1), (moved * is_kept).sum(axis=1)
+        before, after = (plain * is_kept).sum(axis=1), (moved * is_kept).sum(axis=1)
         # Where its coarse type stays sure anyway, the column may still choose among the fine ones.
         np.maximum(resistance, _ramp(before, _SURE) * (after < _SURE[0]), out=resistance)
-    adapted[rows] = moved + resistance[:, None] * (own - moved)
+    adapted[rows] = moved + resistance[:, None] * (plain - moved)
     return adapted.clip(0, 1)
 
 

@@ -63,10 +63,7 @@ class NameList:
         """The type of each cell that is a listed name, and None for the others."""
         cells = as_texts(as_list(names))
         distinct = [cell for cell in set(cells) if cell]
-        match = self._table.whole_match
-        keys = (
-            match(key) or (match(_inverted(key)) if " , " in key else None) for key in name_keys(distinct)
-        )
+        keys = map(self._listed_key, name_keys(distinct))
         types = {cell: self._type(cell.strip(), key) for cell, key in zip(distinct, keys, strict=True)}
         return [types.get(cell or "") for cell in cells]
 
@@ -76,8 +73,14 @@ class NameList:
         for first, after, key in self._table.matches(words):
             start, end = words.starts[first], words.ends[after - 1]
             last_word = words.spellings[after - 1]
-            end += after - first > 1 and text.startswith(".", end) and is_abbreviation(last_word)
+            if after - first > 1 and text.startswith(".", end) and is_abbreviation(last_word):
+                end += 1
             yield start, end, self._by_spelling.get(text[start:end], self._table.values[key])
+
+    def _listed_key(self, key: str) -> str | None:
+        if listed := self._table.whole_match(key):
+            return listed
+        return self._table.whole_match(_inverted(key)) if " , " in key else None
 
     def _type(self, spelling: str, key: str | None) -> str | None:
         return self._by_spelling.get(spelling) or (self._table.values[key] if key else None)

@@ -40,7 +40,7 @@ _FORMS = {
     "codes": r"\PL+",
 }
 # A name may have one of these, so they count only where most of a column has them.
-_HABITS = {
+_COLUMN_FORMS = {
     "yes or no": r"(?i)y|n|t|f|yes|no|true|false|ja|nein|nee|oui|non|s[ií]|да|нет|on|off",
     "categories": (
         r"(?i)(mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|sra?|(fe)?male|(north|south|east|west)(ern)?|central"
@@ -122,24 +122,28 @@ def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) ->
     cells = sample.cells.str.slice(0, MAX_NAME_CHARACTERS).alias("cell")
     typed, holds = _typed(heading, cells, model)
     counts = typed["type"].value_counts().sort("count", "type", descending=[True, False])
-    (main, share), *rest = ((label, round(count / len(cells), 4)) for label, count in counts.iter_rows())
+    shares = {label: round(count / len(cells), 4) for label, count in counts.iter_rows()}
+    main, *others = shares
     of_main = typed.filter(pl.col("type") == main)["cell"]
     if holds is None:
         holds = _NAMES_OF.get(coarse(main), main)
-        if sum(own for label, own in [(main, share), *rest] if coarse(label) == coarse(main)) <= 0.5:
+        if sum(share for label, share in shares.items() if coarse(label) == coarse(main)) <= 0.5:
             holds = "mixed names"
         elif main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
             holds = _EITHER_PART
     people = typed["is_person"].sum() / len(cells)
     return ColumnProfile(
-        heading,
-        main,
-        share,
-        holds,
-        coarse(main) == _PERSON or people >= _PEOPLE_WORTH_TELLING,
-        round(sample.filled, 4),
-        {label: own for label, own in rest if own >= _LEAST_SHARE},
-        of_main.unique(maintain_order=True).head(_EXAMPLES).str.slice(0, _EXAMPLE_CHARACTERS).to_list(),
+        column=heading,
+        type=main,
+        share=shares[main],
+        holds=holds,
+        personal_names=coarse(main) == _PERSON or people >= _PEOPLE_WORTH_TELLING,
+        filled=round(sample.filled, 4),
+        mix={label: shares[label] for label in others if shares[label] >= _LEAST_SHARE},
+        examples=of_main.unique(maintain_order=True)
+        .head(_EXAMPLES)
+        .str.slice(0, _EXAMPLE_CHARACTERS)
+        .to_list(),
     )
 
 
@@ -149,9 +153,11 @@ def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.Da
     words = cells.filter(forms.is_null())
     types: Sequence[str | None] = [OTHER] * len(words)
     is_person = np.zeros(len(words), bool)
-    holds = _part_by_heading(heading, words) or _unless_whole_names(words, model) if len(words) else None
+    holds = None
+    if len(words):
+        holds = _part_by_heading(heading, words) or _unless_whole_names(words, model)
     if holds in (*_PART_HEADINGS, _EITHER_PART):
-        types, is_person = [_PERSON] * len(words), ~is_person
+        types, is_person = [_PERSON] * len(words), np.ones(len(words), bool)
     elif holds is None:
         ranking = model.rank(words, adapt=True)
         types = ranking.types[:, 0].tolist()
@@ -169,10 +175,10 @@ def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.Da
 def name_part_of(heading: str) -> str | None:
     """Which part of people's names a heading announces."""
     letters = re.sub(r"[\W\d_]", "", fold([heading])[0])
-    fitting = (
-        part for part, patterns in _PART_HEADINGS.items() if re.search("|".join(patterns.split()), letters)
-    )
-    return next(fitting, None)
+    for part, patterns in _PART_HEADINGS.items():
+        if re.search("|".join(patterns.split()), letters):
+            return part
+    return None
 
 
 def _part_by_heading(heading: str, words: pl.Series) -> str | None:
@@ -182,14 +188,14 @@ def _part_by_heading(heading: str, words: pl.Series) -> str | None:
 
 def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
     """What the cells are, if they are no names or only parts of people's."""
-    if _is_mostly((habits := _forms(words, _HABITS)).is_not_null()):
-        return _commonest(habits)
+    if _is_mostly((forms := _forms(words, _COLUMN_FORMS)).is_not_null()):
+        return _commonest(forms)
     distinct = words.unique(maintain_order=True)
     single = distinct.filter(~distinct.str.contains(r"\s"))
     are_single = 2 * len(single) > len(distinct)
-    are_few = len(distinct) <= min(_MOST_CATEGORIES, max(0.6 * len(words), are_single * _FEW_WORDS))
+    are_few = len(distinct) <= min(_MOST_CATEGORIES, max(0.6 * len(words), _FEW_WORDS if are_single else 0))
     evidence = _coarse_probabilities(distinct, model)
-    of_one_type = max(own.mean() for own in evidence.values())
+    of_one_type = max(probabilities.mean() for probabilities in evidence.values())
     # Alone, a surname may as well be a village. Two surnames make a person, and two villages do not.
     if are_single and len(single) > 2 and of_one_type < _SURE and _PERSON in evidence:
         pairs = pl.concat([single + " " + single.shift(step) for step in (1, -1, 2, -2)]).drop_nulls()
@@ -198,7 +204,9 @@ def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
     are_names = of_one_type >= _CONVINCING or np.max([*evidence.values()], axis=0).mean() >= _SURE
     if are_names or not (are_few or _is_mostly(_fits(distinct, _PHRASE))):
         return None
-    return "categories" if are_few else _NAMES_OF[OTHER] if are_single else "free text"
+    if are_few:
+        return "categories"
+    return _NAMES_OF[OTHER] if are_single else "free text"
 
 
 def _coarse_probabilities(names: pl.Series, model: NameClassifier) -> dict[str, NDArray[np.float64]]:

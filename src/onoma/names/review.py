@@ -75,7 +75,7 @@ def read_corrections(
 
 def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
-    columns = [own.with_columns(is_edited=~_is_answer(model, own)) for own in rows.partition_by("column")]
+    columns = [part.with_columns(is_edited=~_is_answer(model, part)) for part in rows.partition_by("column")]
     rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
     edits = rows.filter(is_edited)
     rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)

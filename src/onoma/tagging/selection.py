@@ -1,6 +1,5 @@
 """Adding the user's own names to those that a tagger finds, and keeping the ones that the user asked for."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 from onoma.errors import InputError
@@ -10,6 +9,7 @@ from onoma.names.name_list import NameList
 from onoma.names.ranking import check_name_list
 from onoma.tagging.spans import Span
 from onoma.text.matching import Words
+from onoma.text.overlaps import SpanIndex, in_reading_order
 
 _SURE_ENOUGH_TO_HOLD = 0.5  # a listed name, as "New York Times" holds New York
 
@@ -63,7 +63,7 @@ class Selection:
     def _span(self, start: int, end: int, text: str, label: str) -> Span:
         kind = self._type_of[label]
         fine_type = kind if usual_name(kind) == usual_name(label) else label
-        if fine_type == kind and any(own.startswith(f"{kind}-") for own in self._fine_types):
+        if fine_type == kind and any(fine.startswith(f"{kind}-") for fine in self._fine_types):
             fine_type = shipped_classifier().classify([text], types=[kind])[0].type or kind
         return Span(start, end, text, kind, fine_type, 1.0)
 
@@ -77,15 +77,15 @@ def _tagger_type(label: str, tagger_types: Sequence[str]) -> str:
 
 def with_listed(spans: list[Span], listed: list[Span]) -> list[Span]:
     """A listed name takes the place of what it overlaps, unless it lies within a longer name."""
-    starts, ends = [span.start for span in listed], [span.end for span in listed]
+    by_place = SpanIndex(listed)
 
     def stays(span: Span) -> bool:
-        met = listed[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
-        is_around = all(
-            span.start <= own.start and own.end <= span.end and own.text != span.text for own in met
-        )
+        names = by_place.overlapping(span.start, span.end)
+        if not names:
+            return True
+        is_around = all(span.start <= name.start and name.end <= span.end for name in names)
         # Two listed names that it takes for one are two.
-        is_longer = sum(len(own.text) + 1 for own in met) < len(span.text)
-        return not met or (is_around and is_longer and span.confidence >= _SURE_ENOUGH_TO_HOLD)
+        is_longer = sum(len(name.text) + 1 for name in names) < len(span.text)
+        return is_around and is_longer and span.confidence >= _SURE_ENOUGH_TO_HOLD
 
-    return sorted([*filter(stays, spans), *listed], key=lambda span: (span.start, -span.end))
+    return in_reading_order([*filter(stays, spans), *listed])

@@ -16,6 +16,7 @@ from onoma.names.classifier import shipped_classifier
 from onoma.running import map_lazily
 from onoma.tagging.model import Level, TaggerModel
 from onoma.tagging.tokens import Tokens
+from onoma.text.overlaps import in_reading_order
 from onoma.text.sentences import RULES
 
 # A longer text is tagged a section at a time, which bounds memory; names agree only within a section.
@@ -98,37 +99,40 @@ def _tag(
     """The spans of each section, its likely tokens, and whether its text continues."""
     texts, edges = Strings(sections.texts), np.array((0, *sections.token_counts))
     numbers = np.arange(len(edges))
-    owners = numbers[:-1].repeat(edges[1:] - edges[:-1])
+    token_sections = numbers[:-1].repeat(edges[1:] - edges[:-1])
     starts_document = np.zeros(len(sections.lengths) + 1, bool)
     starts_document.put((0, *sections.sentence_counts), True)
-    tokens = Tokens(*number_places(texts, owners, sections.bounds), sections.lengths, starts_document[:-1])
+    tokens = Tokens(
+        *number_places(texts, token_sections, sections.bounds), sections.lengths, starts_document[:-1]
+    )
 
     found: list[list[Span]] = []
     levels = model.levels(tokens, inner=True, with_confidence=True)[1]
     for depth, level in enumerate(levels):
-        spans, own_sections = _spans(level, texts, owners, sections.bounds)
-        own = [spans[first:end] for first, end in pairwise(own_sections.searchsorted(numbers).tolist())]
-        found = list(map(_nested, found, own)) if depth else own
+        spans, span_sections = _spans(level, texts, token_sections, sections.bounds)
+        cuts = span_sections.searchsorted(numbers).tolist()
+        by_section = [spans[first:end] for first, end in pairwise(cuts)]
+        found = list(map(_nested, found, by_section)) if depth else by_section
     likely: list[list[Span]] = [[] for _ in sections.texts]
-    for at, kind, probability in _likely_tokens(levels[0], types, least) if types else ():
+    for at, kind, probability in _likely_tokens(levels[0], types, least):
         word, (start, end) = tokens.words[tokens.ids[at]], sections.bounds[at].tolist()
-        likely[owners[at]].append(Span(start, end, word, kind, kind, probability))
+        likely[token_sections[at]].append(Span(start, end, word, kind, kind, probability))
     return list(zip(found, likely, sections.continues, strict=True))
 
 
 def _likely_tokens(level: Level, types: Sequence[str], least: float) -> Iterator[tuple[int, str, float]]:
     """Each with the likeliest of the types, and the probability of them all."""
-    own = [at for at, kind in enumerate(level.scheme.types) if kind in types]
-    if level.lattice is None or not own:
+    wanted = [at for at, kind in enumerate(level.scheme.types) if kind in types]
+    if level.lattice is None or not wanted:
         return iter(())
-    marginals = level.lattice.type_marginals()[:, own]
+    marginals = level.lattice.type_marginals()[:, wanted]
     (tokens,) = (marginals.sum(axis=1) >= least).nonzero()
-    kinds = [level.scheme.types[own[best]] for best in marginals[tokens].argmax(axis=1)]
+    kinds = [level.scheme.types[wanted[best]] for best in marginals[tokens].argmax(axis=1)]
     return zip(tokens.tolist(), kinds, marginals[tokens].sum(axis=1).tolist(), strict=True)
 
 
 def _spans(
-    level: Level, texts: Strings, owners: NDArray[np.intp], bounds: NDArray[np.int64]
+    level: Level, texts: Strings, token_sections: NDArray[np.intp], bounds: NDArray[np.int64]
 ) -> tuple[list[Span], NDArray[np.intp]]:
     """With the section of each."""
     (in_names,) = (level.labels > 0).nonzero()
@@ -136,9 +140,9 @@ def _spans(
         return [], in_names
     firsts, ends, kinds = level.scheme.spans(level.labels.take(in_names))
     firsts, lasts = in_names[firsts], in_names[ends - 1]
-    owners, places = owners[firsts], bounds.take(firsts, axis=0)
+    span_sections, places = token_sections[firsts], bounds.take(firsts, axis=0)
     places[:, 1] = bounds[:, 1][lasts]
-    names, ids = number_places(texts, owners, places)
+    names, ids = number_places(texts, span_sections, places)
     classifier = shipped_classifier().model_  # not the gazetteer's, so that `classify` agrees
     is_within, fine_types = _divisions(tuple(classifier.classes), tuple(level.scheme.types))
     chances = classifier.probabilities(names).take(ids, axis=0)
@@ -151,7 +155,7 @@ def _spans(
         level.confidences[lasts].tolist(),
         strict=True,
     )
-    return list(map(tuple.__new__, repeat(Span), fields)), owners  # twice as fast as calling Span
+    return list(map(tuple.__new__, repeat(Span), fields)), span_sections  # twice as fast as calling Span
 
 
 @functools.lru_cache(maxsize=16)
@@ -167,4 +171,4 @@ def _divisions(
 
 
 def _nested(outer: list[Span], inner: list[Span]) -> list[Span]:
-    return sorted(outer + inner, key=lambda span: (span.start, -span.end)) if inner else outer
+    return in_reading_order(outer + inner) if inner else outer

@@ -11,6 +11,8 @@ from typing import Any
 from onoma.text.folding import fold
 
 _SHORTEST_STEM = 3
+# A letter of Korean or of an Indian script is a syllable.
+_SHORTEST_SYLLABIC_STEM, _FIRST_SYLLABIC = 2, "\u0900"
 # Where the language is unknown, "Market" must not be Mark with a Hungarian ending, nor "patrol" Pat.
 _CLEAR_ENDING, _CLEAR_STEM = 3, 4
 _MOST_WORDS_FOR_A_COMMON_ONE = 150
@@ -51,8 +53,10 @@ class _Rules:
         self._shortest_latin = _CLEAR_STEM if clear_only else _SHORTEST_STEM
 
     def forms(self, word: str) -> tuple[str, ...]:
-        # A letter of Korean or of an Indian script is a syllable.
-        shortest = self._shortest_latin if word.isascii() else _SHORTEST_STEM - (word[:1] >= "\u0900")
+        if word.isascii():
+            shortest = self._shortest_latin
+        else:
+            shortest = _SHORTEST_SYLLABIC_STEM if word >= _FIRST_SYLLABIC else _SHORTEST_STEM
         bases = [word[1:]] if word[:1] in self._prefixes else []
         for cut in range(len(word), max(len(word) - self._longest - 1, 1), -1):
             bases += [word[:cut] + replaced for replaced in sorted(self._replaced.get(word[cut:], ()))]

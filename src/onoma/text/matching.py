@@ -66,24 +66,24 @@ class NameTable(Generic[Value]):
         self.values = values
 
     @cached_property
-    def _openings(self) -> set[str]:
+    def _prefixes(self) -> set[str]:
         """The first words of each name, short of all of them."""
-        openings = set()
+        prefixes = set()
         for key in self.values:
-            while (key := key.rpartition(" ")[0]) and key not in openings:
-                openings.add(key)
-        return openings
+            while (key := key.rpartition(" ")[0]) and key not in prefixes:
+                prefixes.add(key)
+        return prefixes
 
     def matches(self, words: Words) -> Iterator[tuple[int, int, str]]:
         """The first word, the end and the key of each name; of those that overlap, the leftmost longest."""
         forms, end = words.endings.forms, 0
-        may_open = {
+        may_start = {
             key
             for key in set(words.keys)
-            if any(form in self.values or form in self._openings for form in forms(key))
+            if any(form in self.values or form in self._prefixes for form in forms(key))
         }
         for first, key in enumerate(words.keys):
-            if key in may_open and first >= end and (found := self._longest(words, first)):
+            if key in may_start and first >= end and (found := self._longest(words, first)):
                 end = found[0]
                 yield first, *found
 
@@ -101,20 +101,20 @@ class NameTable(Generic[Value]):
 
     def _longest(self, words: Words, first: int) -> tuple[int, str] | None:
         inner_forms, at = words.endings.inner_forms, first
-        wholes, openings = list(words.endings.forms(words.keys[first])), list(inner_forms(words.keys[first]))
+        wholes, prefixes = list(words.endings.forms(words.keys[first])), list(inner_forms(words.keys[first]))
         found = None
         while True:
             at += 1
             if key := next(filter(self.values.__contains__, wholes), None):
                 found = at, key
-            if at == len(words.keys) or self._openings.isdisjoint(openings):
+            if at == len(words.keys) or self._prefixes.isdisjoint(prefixes):
                 return found
             # After a name's other words, an ending of any language is no accident.
-            wholes = self._continued(openings, any_endings().forms(words.keys[at]))
-            openings = self._continued(openings, inner_forms(words.keys[at]))
+            wholes = self._continued(prefixes, any_endings().forms(words.keys[at]))
+            prefixes = self._continued(prefixes, inner_forms(words.keys[at]))
 
     def _continued(self, keys: Iterable[str], forms: tuple[str, ...]) -> list[str]:
-        return [f"{key} {form}" for key in keys if key in self._openings for form in forms]
+        return [f"{key} {form}" for key in keys if key in self._prefixes for form in forms]
 
 
 def _ends_alike(key: str, other: str) -> bool:

@@ -14,7 +14,9 @@ from onoma.text.tokens import Token
 def conll(documents: Iterable[Document], tagger: DocumentTagger) -> Iterator[str]:
     """A file in pieces. Every line has a column of IOB2 tags for each level, the outer one first."""
     model = tagger.tagger.model_
-    depth = len(model.crfs) + (tagger.selection.name_list is not None)
+    depth = len(model.crfs)
+    if tagger.selection.name_list is not None:  # a listed name may lie within another
+        depth += 1
     for document in documents:
         yield "\t".join(["-DOCSTART-", *[OUTSIDE] * depth]) + "\n\n"
         waiting = deque(document.spans)

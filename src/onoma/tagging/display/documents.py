@@ -58,7 +58,8 @@ class DocumentTagger:
     def tag(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Lazily, so that only a batch of them is in memory."""
         ahead, behind = tee(
-            (own, own.content.prose() if own.content.has_markup else None) for own in documents
+            (document, document.content.prose() if document.content.has_markup else None)
+            for document in documents
         )
         found = self.tagger.tag_many((prose or document).text for document, prose in ahead)
         for spans, (document, prose) in zip(found, behind, strict=True):
