@@ -119,6 +119,53 @@ def test_the_names_of_files_and_folders_are_masked_too():
     assert set(files_in("out")) == {"[PER]/a.txt", "[PER]/[PER].txt", "[PER]/[PER] 2.txt"}
 
 
+def test_a_folders_name_loses_the_people_of_all_its_documents_and_folders_stay_apart():
+    lena, omar = "Ask Lena Ortiz.", "Ask Omar Lind."
+    files = {"Ortiz and Lind/a.txt": lena, "Ortiz and Lind/b.txt": omar}
+    write_files(Path("cases"), files | {"Lena": lena, "Lind/c.txt": omar, "Ortiz/d.txt": lena})
+    assert onoma("mask", "-i", "cases", "-o", "out").exit_code == 0
+    assert set(files_in("out")) == {
+        "[PER]",
+        "[PER] 2/c.txt",
+        "[PER] 3/d.txt",
+        "[PER] and [PER]/a.txt",
+        "[PER] and [PER]/b.txt",
+    }
+
+
+def test_copies_of_one_name_are_numbered_without_trying_each_number_again(monkeypatch):
+    names = [f"{given}{gap}Ortiz.txt" for given in ("Lena", "lena", "LENA") for gap in " _-+."]
+    write_files(Path("cases"), dict.fromkeys(names, LEFT))
+    tried, with_name = [], Path.with_name
+    monkeypatch.setattr(Path, "with_name", lambda path, name: tried.append(name) or with_name(path, name))
+    onoma("mask", "-i", "cases", "-o", "out")
+    assert len(files_in("out")) == len(files_in("cases"))
+    assert tried.count("[PER] 2.txt") == 1
+
+
+def test_one_odd_file_does_not_stop_the_rest():
+    long_name = "x" * 249 + ".html"
+    write_files(Path("odd"), {"a.txt": "Heron é".encode("cp1252"), long_name: LEFT, "z.txt": LEFT})
+    Path("odd/loop.txt").symlink_to("loop.txt")
+    Path("odd/far.txt").symlink_to("x" * 300)
+    Path("names.csv").write_text("name,type\nHeron,ПРОЕКТ\n", "utf-8")
+    result = onoma("mask", "-i", "odd", "-o", "out", "--encoding", "cp1252", "--names", "names.csv")
+    assert (result.exit_code, set(files_in("out"))) == (1, {"z.txt"})
+    for name in ("a.txt", long_name, "loop.txt", "far.txt"):
+        assert f"Error: odd/{name}" in result.stderr
+
+
+def test_impossible_characters_are_replaced():
+    files = {
+        "a.eml": "Content-Type: text/plain; charset=utf-7\n\nAsk Lena Ortiz +2D0- now.",
+        "b.html": f"<p>Ask Omar Lind &#{'1' * 5000}; now.",
+        "c.jsonl": '{"text": "Ask Tom Baker \\ud83d now."}',
+    }
+    write_files(Path("odd"), files)
+    samples = {row["sample"] for row in rows(onoma("mentions", "odd", "--format", "csv"))}
+    assert samples == {f"Ask {name} \ufffd now." for name in ("Lena Ortiz", "Omar Lind", "Tom Baker")}
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -156,6 +203,47 @@ def test_markdown_keeps_its_markup_and_hides_names_anywhere():
     )
     names = ("Mei Holm", "Jörg", "Lind&eacute;n", "linden", "Ivan Dahl")
     assert masked("a.md", text.format(*names)).decode() == text.format(*["[PER]"] * 5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Write](mailto:{mailbox}@example.org)",
+        "[it](x.html 'Interview with {name}')",
+        '[it][1]\n\n[1]: x.html "Interview with {name}"\n',
+        "[//]: # (Ask {name} first)\n\nText.",
+        '<img src="x.png" alt="Photo of {name}">',
+        'See <a class="big red" href="mailto:{mailbox}@example.org">this</a>.',
+        "<script>// Ask {name} first</script>",
+        "| a |\n|---|\n| b | Ask {name}. |\n| c |\n",
+    ],
+)
+def test_a_name_that_is_only_in_markup_goes(text):
+    result = masked("a.md", text.format(name="Lena Ortiz", mailbox="priya.nair"))
+    assert result.decode() == text.format(name="[PER]", mailbox="[PER]")
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ("Nachname: {},x\nVorname {},y\n", ["Müller", "Lena"]),
+        ("{}@example.org,customer\n", ["priya.nair"]),
+        ("Applicant Surname,Nombre de pila\n{},{}\n", ["Church", "Rosa"]),
+    ],
+)
+def test_a_heading_stays_but_not_a_name_that_looks_like_one(table, names):
+    result = masked("a.csv", table.format(*names)).decode()
+    assert result.replace("Vorname ", "") == table.format(*["[PER]"] * len(names)).replace("Vorname ", "")
+
+
+def test_names_among_keys_go_and_the_keys_stay_distinct():
+    line = '{{"Price": 1, "First Name": 2, "{}" : 3, "{}": 4, "by": {{"{}@example.org": 5}}}}\n'
+    result = masked("a.jsonl", line.format("Lena Ortiz", "Omar Lind", "priya.nair"))
+    assert result.decode() == line.format("[PER]", "[PER] 2", "[PER]")
+    table = pa.table({"Price": [1], "Lena Ortiz": [2], "Omar Lind": [3]}, metadata={"pandas": "Lena Ortiz"})
+    pq.write_table(table, stream := io.BytesIO())
+    copy = pq.read_table(io.BytesIO(masked("a.parquet", stream.getvalue())))
+    assert (copy.to_pylist(), copy.schema.metadata) == ([{"Price": 1, "[PER]": 2, "[PER]_2": 3}], None)
 
 
 def test_a_csv_changes_only_in_the_names_of_its_column():

@@ -59,6 +59,11 @@ def test_listed_names_go_unless_they_are_other():
     assert onoma.mask(text, name_list=names, types=["PER"]) == "Lena Ortiz told [PER] of project heron."
 
 
+def test_a_listed_word_does_not_spare_a_longer_name_around_it():
+    text, names = "Omar Lind left. The omar lind file is here.", onoma.NameList({"Lind": "OTHER"})
+    assert onoma.mask(text, name_list=names) == "[PER] left. The [PER] file is here."
+
+
 @pytest.mark.parametrize("label", ["PERSON", "per"])
 @pytest.mark.parametrize("types", [["PER"], ["PERSON"], None])
 def test_a_listed_person_is_a_person_however_that_is_spelt(label, types):

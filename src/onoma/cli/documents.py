@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, fields
+from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -26,7 +26,9 @@ from onoma.formats.documents import KINDS, Content, DocumentFile, kind_of, list_
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT, shown_name
 from onoma.formats.layout import Layout
+from onoma.names.name_list import NameList
 from onoma.running import Report, core_count
+from onoma.tagging.tagger import Tagger
 
 Result = TypeVar("Result")
 Work = Callable[[Iterable[tuple[DocumentFile, Content]]], Iterator[Result]]
@@ -36,48 +38,99 @@ _BYTES_AT_ONCE = 300_000
 _COST_OF_A_FILE = 5_000  # in bytes of text
 _GROUPS_WORTH_A_PROCESS = 4
 
-input_option = click.option(
-    "-i",
-    "--input",
-    "sources",
-    type=options.FILE,
-    multiple=True,
-    metavar="PATH...",
-    help="Documents and folders of them, or one table; - is standard input.",
-)
-input_format_option = click.option(
-    "--input-format",
-    type=click.Choice([*KINDS, *options.TABLE_FORMATS], case_sensitive=False),
-    help="With lines, each line is a document.  [default: by extension, else csv with --column, else text]",
-)
-min_confidence_option = click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    metavar="P",
-    help="Leave out the names whose confidence is under P.",
-)
+min_confidence_option = options.min_confidence_option("Leave out the names whose confidence is under P.")
 
 
-def given_paths(arguments: Sequence[str], sources: Sequence[str]) -> list[str]:
-    """The shell turns `-i *.txt` into one option and further arguments."""
-    if not (sources or arguments) or (sources and not all(map(os.path.exists, arguments))):
-        raise click.UsageError("give either a text, or files with -i")
-    return [*sources, *arguments] if sources else []
+@dataclass(frozen=True)
+class SharedOptions:
+    """What `shared_options` gives a command."""
+
+    sources: Sequence[str]
+    columns: Sequence[str]
+    output: str | None
+    types: list[str] | None
+    names_path: str | None
+    model_path: str | None
+    input_format: str | None
+    layout: Layout
+
+    def paths(self, arguments: Sequence[str]) -> list[str]:
+        """Empty if the arguments are texts. The shell turns `-i *.txt` into one option and more arguments."""
+        if arguments and not self.sources:
+            return []
+        if not (self.sources and all(map(os.path.exists, arguments))):
+            raise click.UsageError("give either a text, or files with -i")
+        return [*self.sources, *arguments]
+
+    def is_one_table(self, paths: Sequence[str]) -> bool:
+        """A table among several files, or in a folder, is one document with all its text."""
+        input_format, columns, layout = self.input_format, self.columns, self.layout
+        checks.table_options(has_file=bool(paths), input_format=input_format, columns=columns, layout=layout)
+        is_described = bool(columns) or layout.describes_table or layout.no_header
+        if input_format in options.TABLE_FORMATS or (is_described and not input_format):
+            if not _is_one_file(paths):
+                raise click.UsageError("--column and the like describe one table: give one file")
+            return True
+        return _is_one_file(paths) and not input_format and is_named_as_table(paths[0])
+
+    def files(self, paths: Sequence[str]) -> "Files":
+        """An output that is also an input is refused, as within an input folder it is on the second run."""
+        files = list_documents(paths)
+        checks.not_an_input(self.output, *(file.path for file in files), self.model_path, self.names_path)
+        kind = self.input_format if self.input_format in KINDS else None
+        return Files(files, _is_one_file(paths), kind, self.layout.encoding)
+
+    def tagger(self) -> Tagger | None:
+        """None is the shipped one, which each process loads for itself."""
+        return Tagger.load(self.model_path) if self.model_path else None
+
+    def name_list(self) -> NameList | None:
+        return options.read_names(self.names_path)
 
 
-def is_one_table(
-    paths: Sequence[str], input_format: str | None, columns: Sequence[str], layout: Layout
-) -> bool:
-    """A table among several files, or in a folder, is one document with all its text."""
-    checks.table_options(has_file=bool(paths), input_format=input_format, columns=columns, layout=layout)
-    is_described = bool(columns) or layout.describes_table or layout.no_header
-    is_alone = len(paths) == 1 and not Path(paths[0]).is_dir()
-    if input_format in options.TABLE_FORMATS or (is_described and not input_format):
-        if not is_alone:
-            raise click.UsageError("--column and the like describe one table: give one file")
-        return True
-    return is_alone and not input_format and is_named_as_table(paths[0])
+def shared_options(*others: options.Decorator, column_help: str, types_help: str) -> options.Decorator:
+    """The command gets them as `given`. `others` must include -o, and stand among them in the help."""
+    declared = [
+        click.option(
+            "-i",
+            "--input",
+            "sources",
+            type=options.FILE,
+            multiple=True,
+            metavar="PATH...",
+            help="Documents and folders of them, or one table; - is standard input.",
+        ),
+        options.column_option(column_help),
+        *others,
+        options.list_option("--types", help=types_help),
+        options.names_option,
+        options.model_option("A tagger's file."),
+        options.input_format_option(
+            [*KINDS, *options.TABLE_FORMATS],
+            "With lines, each line is a document.  "
+            "[default: by extension, else csv with --column, else text]",
+        ),
+        options.layout_options,
+    ]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_shared(**arguments: Any) -> None:
+            given = SharedOptions(
+                **{option.name: arguments.pop(option.name) for option in fields(SharedOptions)}
+            )
+            command(given=given, **arguments)
+
+        decorated: Callable[..., None] = with_shared
+        for option in reversed(declared):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _is_one_file(paths: Sequence[str]) -> bool:
+    return len(paths) == 1 and not Path(paths[0]).is_dir()
 
 
 @dataclass
@@ -97,29 +150,29 @@ class Files:
     encoding: str
     failures: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, paths: Sequence[str], kind: str | None, layout: Layout, output: str | None) -> "Files":
-        """An output within an input folder would be read as a document on the next run, and is refused."""
-        files = list_documents(paths)
-        checks.not_an_input(output, *(file.path for file in files))
-        is_alone = len(paths) == 1 and not Path(paths[0]).is_dir()
-        return cls(files, is_alone, kind if kind in KINDS else None, layout.encoding)
-
     @property
     def encodings(self) -> list[str]:
         """Of several files, some may be UTF-8 and others old. Read as cp1252, the first would be nonsense."""
         return [self.encoding] if self.is_alone else list(dict.fromkeys(["utf-8", self.encoding]))
 
     def title(self) -> str:
-        if len(self.files) != 1:
-            read = f"{len(self.files) - len(self.failures):,} of " * bool(self.failures)
-            return f"Names in {read}{len(self.files):,} files" if self.files else "Names in the text"
-        return f"Names in {Path(shown_name(self.files[0].path)).name}"
+        count = len(self.files)
+        if count == 0:
+            return "Names in the text"
+        if count == 1:
+            return f"Names in {Path(shown_name(self.files[0].path)).name}"
+        if self.failures:
+            return f"Names in {count - len(self.failures):,} of {count:,} files"
+        return f"Names in {count:,} files"
 
     def place_columns(self) -> list[str]:
         """What tells where a span is, in a table of them."""
-        has_pages = any((self.kind or kind_of(file.path)) == "pdf" for file in self.files)
-        return ["file"] * any(file.path != STANDARD_INPUT for file in self.files) + ["page"] * has_pages
+        columns = []
+        if any(file.path != STANDARD_INPUT for file in self.files):
+            columns.append("file")
+        if any((self.kind or kind_of(file.path)) == "pdf" for file in self.files):
+            columns.append("page")
+        return columns
 
     def results(self, work: Work[Result], report: Report) -> Iterator[tuple[DocumentFile, Result]]:
         job, groups, done = _Job(work, self.kind, self.encodings), list(_groups(self.files)), 0
@@ -153,26 +206,21 @@ class _Job(Generic[Result]):
 
     def __call__(self, files: Sequence[DocumentFile]) -> _Outcome[Result]:
         read, failures = [], []
-        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as notices:
+        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as warned:
             for file in files:
+                reader = partial(read_document, file.path, kind=self.kind)
                 try:
-                    read.append(
-                        (
-                            file,
-                            in_its_encoding(
-                                partial(read_document, file.path, kind=self.kind), self.encodings
-                            ),
-                        )
-                    )
+                    read.append((file, in_its_encoding(reader, self.encodings)))
                 except (OnomaError, OSError) as error:
-                    message = explained(error)
-                    failures.append(
-                        message if isinstance(error, InputError | OSError) else f"{file.path}: {message}"
-                    )
+                    failures.append(failure_message(file, error))
         results = list(zip((file for file, _ in read), self.work(read), strict=True))
-        return _Outcome(
-            results, failures, [str(own.message) for own in notices if own.category is InputWarning]
-        )
+        notices = [str(warning.message) for warning in warned if warning.category is InputWarning]
+        return _Outcome(results, failures, notices)
+
+
+def failure_message(file: DocumentFile, error: OnomaError | OSError) -> str:
+    names_file = isinstance(error, InputError | OSError)
+    return explained(error) if names_file else f"{file.path}: {error}"
 
 
 def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Result:
@@ -207,13 +255,15 @@ def _in_processes(
     try:
         for group in groups:
             place = group[0].path
-            started += (pool.submit(_run_job, own) for own in islice(waiting, 2 * count - len(started)))
+            for later in islice(waiting, 2 * count - len(started)):
+                started.append(pool.submit(_run_job, later))
             yield started.popleft().result()
     except BrokenProcessPool:
         raise InputError(f"a process died at or just after {place}, perhaps for lack of memory") from None
     finally:
-        for process in set(multiprocessing.active_children()) - others if started else ():
-            process.kill()
+        if started:  # nobody waits for their results any more
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
         pool.shutdown(cancel_futures=True)
 
 

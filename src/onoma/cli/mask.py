@@ -11,52 +11,35 @@ from typing import BinaryIO
 import click
 
 from onoma.cli import checks, documents, options
-from onoma.cli.errors import explained
 from onoma.cli.progress import progress, shows_results
 from onoma.cli.terminal import counted, note
-from onoma.errors import OnomaError
+from onoma.errors import InputError, OnomaError
 from onoma.formats.documents import Content, DocumentFile, kind_of
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension
-from onoma.formats.files import STANDARD_INPUT
-from onoma.formats.layout import Layout
+from onoma.formats.files import STANDARD_INPUT, source_name
 from onoma.formats.output import open_output
 from onoma.masking.documents import KEPT_KINDS, Marked, mark, masked_bytes, path_hits
 from onoma.masking.folders import Copies, copies_in
 from onoma.masking.hits import KnownNames
 from onoma.masking.masker import STYLES, Masker
 from onoma.running import Report
-from onoma.tagging.tagger import Tagger
 
 
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="[TEXT]...")
-@documents.input_option
-@options.column_option("Column to mask; may be repeated.  [default: all the text of a table]")
-@options.output_path_option("PATH", "File to write, or the folder for several copies.")
-@options.list_option("--types", help="Mask names of these types.  [default: PER, and all of --names]")
-@click.option(
-    "--style",
-    type=click.Choice(STYLES, case_sensitive=False),
-    default="label",
-    show_default=True,
-    help="[PER]; [PER_1] for each mention of one person; or a block for each letter.",
+@documents.shared_options(
+    options.output_path_option("PATH", "File to write, or the folder for several copies."),
+    click.option(
+        "--style",
+        type=click.Choice(STYLES, case_sensitive=False),
+        default="label",
+        show_default=True,
+        help="[PER]; [PER_1] for each mention of one person; or a block for each letter.",
+    ),
+    column_help="Column to mask; may be repeated.  [default: all the text of a table]",
+    types_help="Mask names of these types.  [default: PER, and all of --names]",
 )
-@options.names_option
-@options.model_option("A tagger's file.")
-@documents.input_format_option
-@options.layout_options
-def mask(
-    arguments: tuple[str, ...],
-    sources: tuple[str, ...],
-    columns: tuple[str, ...],
-    output: str | None,
-    types: list[str] | None,
-    style: str,
-    names_path: str | None,
-    model_path: str | None,
-    input_format: str | None,
-    layout: Layout,
-) -> None:
+def mask(arguments: tuple[str, ...], given: documents.SharedOptions, style: str) -> None:
     """Hide the names in a text, a table or a folder.
 
     \b
@@ -67,80 +50,90 @@ def mask(
     Text, Markdown and tables keep all but the names. Other documents come out as plain text. Some names are
     missed, and other facts can tell who is meant: this does not make a text anonymous.
     """
-    paths = documents.given_paths(arguments, sources)
-    is_table = documents.is_one_table(paths, input_format, columns, layout)
-    files = documents.Files.of(paths, input_format, layout, None)
-    checks.not_an_input(output, *paths, model_path, names_path)
+    paths, output = given.paths(arguments), given.output
+    is_table, files = given.is_one_table(paths), given.files(paths)
     if not paths and all(map(os.path.exists, arguments)):  # the user would think it masked
         raise click.UsageError(f"{arguments[0]} is a file or a folder: put -i before it")
     into_folder = bool(paths) and (not files.is_alone or _names_folder(output))
     if into_folder:
         folder = _checked_folder(output, files.files)
     elif paths:
-        _check_file(paths[0], output, input_format, is_table)
+        _check_file(paths[0], output, given.input_format, is_table)
 
-    tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
+    tagger, names = given.tagger(), given.name_list()
     with checks.bad_usage():
-        masker = Masker(tagger, types=types, style=style, name_list=names)
+        masker = Masker(tagger, types=given.types, style=style, name_list=names)
     with progress(bar=bool(paths) and not shows_results(output), plain_lines=False) as report:
-        mask_table = partial(_mask_table, masker, columns, input_format, layout, report)
         if into_folder:
             with copies_in(folder, masker) as copies:
-                _mask_files(masker, files, mask_table, is_table, copies, report)
+                tables = {
+                    file for file in files.files if is_table or (files.kind or kind_of(file.path)) == "table"
+                }
+                others = [file for file in files.files if file not in tables]
+                _copy_documents(masker, replace(files, files=others), copies, report)
+                _copy_tables(masker, replace(files, files=sorted(tables)), given, copies, report)
         elif is_table:
-            mask_table(paths[0], partial(open_output, output), layout.encoding)
+            _mask_table(masker, given, report, paths[0], partial(open_output, output), given.layout.encoding)
+        elif paths:
+            results = files.results(partial(_mark_files, masker), report)
+            _write([masked_bytes(masker, marked, source_name(file.path)) for file, marked in results], output)
         else:
-            texts = (f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments)))
-            marked = files.results(partial(_mark_files, masker), report)
-            pieces = [masked_bytes(masker, own) for _, own in marked] if paths else list(texts)
-            with open_output(output) as stream:
-                stream.writelines(pieces)
+            _write([f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments))], output)
     if into_folder:
         for path, target in copies.renamed:
             note(f"{path} is copied as {target}")
+        for failure in copies.failures:
+            files.fail(failure)
         note(f"Masked {counted(len(copies), 'file')} into {output}")
     files.raise_if_any_failed("and got no copy")
 
 
+def _write(pieces: Sequence[bytes], output: str | None) -> None:
+    with open_output(output) as stream:
+        stream.writelines(pieces)
+
+
 def _mask_table(
     masker: Masker,
-    columns: Sequence[str],
-    input_format: str | None,
-    layout: Layout,
+    given: documents.SharedOptions,
     report: Report,
     path: str,
-    output: Callable[[], AbstractContextManager[BinaryIO]],
+    open_copy: Callable[[], AbstractContextManager[BinaryIO]],
     encoding: str,
 ) -> KnownNames:
     from onoma.formats.tables.editing import open_editor
     from onoma.masking.rows import mask_table
 
-    layout = replace(layout, encoding=encoding)
-    with open_editor(path, columns, input_format=input_format, layout=layout) as table, output() as stream:
+    layout = replace(given.layout, encoding=encoding)
+    editor = open_editor(path, given.columns, input_format=given.input_format, layout=layout)
+    with editor as table, open_copy() as stream:
         return mask_table(masker, table, stream, report)
 
 
-def _mask_files(
-    masker: Masker,
-    files: documents.Files,
-    mask_table: Callable[..., KnownNames],
-    is_table: bool,
-    copies: Copies,
-    report: Report,
-) -> None:
-    as_tables = {file for file in files.files if is_table or (files.kind or kind_of(file.path)) == "table"}
-    others = replace(files, files=[file for file in files.files if file not in as_tables])
-    for file, marked in others.results(partial(_mark_files, masker), report):
-        with copies.open(file, "" if marked.content.kind in KEPT_KINDS else ".txt") as stream:
-            stream.write(masked_bytes(masker, marked))
-        copies.hide_in_path(file, marked.path_hits)
-    for file in sorted(as_tables):
+def _copy_documents(masker: Masker, files: documents.Files, copies: Copies, report: Report) -> None:
+    for file, marked in files.results(partial(_mark_files, masker), report):
         try:
-            copy = partial(copies.open, file, ".xlsx" * (extension(file.path) == ".xlsm"))
-            known = documents.in_its_encoding(partial(mask_table, file.path, copy), files.encodings)
-            copies.hide_in_path(file, path_hits(known, file.within))
+            data = masked_bytes(masker, marked, file.path)
+        except InputError as error:
+            files.fail(str(error))
+            continue
+        with copies.open(file, "" if marked.content.kind in KEPT_KINDS else ".txt") as stream:
+            stream.write(data)
+        copies.hide_in_path(file, marked.path_hits)
+
+
+def _copy_tables(
+    masker: Masker, files: documents.Files, given: documents.SharedOptions, copies: Copies, report: Report
+) -> None:
+    for file in files.files:
+        open_copy = partial(copies.open, file, ".xlsx" if extension(file.path) == ".xlsm" else "")
+        mask_table = partial(_mask_table, masker, given, report, file.path, open_copy)
+        try:
+            known = documents.in_its_encoding(mask_table, files.encodings)
         except (OnomaError, OSError) as error:
-            files.fail(explained(error))
+            files.fail(documents.failure_message(file, error))
+            continue
+        copies.hide_in_path(file, path_hits(known, file.within))
 
 
 def _mark_files(masker: Masker, read: Iterable[tuple[DocumentFile, Content]]) -> Iterator[Marked]:
@@ -156,12 +149,11 @@ def _checked_folder(output: str | None, files: Sequence[DocumentFile]) -> Path:
         raise click.UsageError(
             "several files need a folder for their copies, and standard input a file: give -o"
         )
-    folder = Path(output).resolve()
+    folder = Path(os.path.realpath(output))  # unlike `resolve`, it does not raise at a loop of links
     for file in files:
-        if any(
-            folder in own.parents
-            for own in (Path(file.path).resolve(), Path(file.path).parent.resolve() / "_")
-        ):
+        # If the input is a link, neither it nor what it leads to may lie there.
+        places = (os.path.realpath(file.path), os.path.realpath(Path(file.path).parent))
+        if any(Path(place).is_relative_to(folder) for place in places):
             raise click.UsageError(f"{output} holds the input {file.path}: give -o a folder of its own")
     return Path(output)
 
@@ -170,10 +162,10 @@ def _check_file(path: str, output: str | None, input_format: str | None, is_tabl
     """The copy's name must not promise a format that it does not have."""
     named = FORMAT_OF_INPUT.get(extension(output or "")) or kind_of(output or "")
     if is_table:
-        own = input_format or FORMAT_OF_INPUT.get(extension(path))
-        if own in ("xlsx", "parquet") and output is None:
-            raise click.UsageError(f"the copy is {own}: give -o a file for it")
-        if named not in (None, "text", own) and (own or named not in ("csv", "tsv")):
+        kept = input_format or FORMAT_OF_INPUT.get(extension(path))
+        if kept in ("xlsx", "parquet") and output is None:
+            raise click.UsageError(f"the copy is {kept}: give -o a file for it")
+        if named not in (None, "text", kept) and (kept or named not in ("csv", "tsv")):
             raise click.UsageError(f"the copy keeps the table's format, but {output} is named as {named}")
         if extension(output or "") == ".xlsm":
             raise click.UsageError("the copy has no macros: end its name in .xlsx")

@@ -12,44 +12,29 @@ from onoma.entities.index import MOST_PASSAGES, Entity, Index, MentionFinder, Ta
 from onoma.entities.page import index_page
 from onoma.formats.documents import Content, DocumentFile
 from onoma.formats.files import shown_name
-from onoma.formats.layout import Layout
 from onoma.formats.output import open_output
 from onoma.tagging.display.documents import Document
-from onoma.tagging.tagger import Tagger
 
-_FEW = 3
+_SPELLINGS_ON_SCREEN = 3
 _SPELLINGS_IN_A_CELL = 100
 
 
 @click.command()
 @click.argument("arguments", nargs=-1, type=options.FILE, metavar="PATH...")
-@documents.input_option
-@options.column_option('Column of texts in a table; may be repeated.  [default: "text"]')
-@options.output_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "csv", "tsv", "jsonl", "html"], case_sensitive=False),
-    help="Format of standard output.  [default: text]",
+@documents.shared_options(
+    options.output_option,
+    options.format_option(
+        ["text", "csv", "tsv", "jsonl", "html"], "Format of standard output.  [default: text]"
+    ),
+    documents.min_confidence_option,
+    column_help='Column of texts in a table; may be repeated.  [default: "text"]',
+    types_help="List only names of these types, such as PER,ORG.",
 )
-@options.model_option("A tagger's file.")
-@options.list_option("--types", help="List only names of these types, such as PER,ORG.")
-@documents.min_confidence_option
-@options.names_option
-@documents.input_format_option
-@options.layout_options
 def mentions(
     arguments: tuple[str, ...],
-    sources: tuple[str, ...],
-    columns: tuple[str, ...],
-    output: str | None,
+    given: documents.SharedOptions,
     output_format: str | None,
-    model_path: str | None,
-    types: list[str] | None,
     min_confidence: float,
-    names_path: str | None,
-    input_format: str | None,
-    layout: Layout,
 ) -> None:
     """List who and what is named in documents.
 
@@ -60,26 +45,25 @@ def mentions(
 
     Each PATH is a file or a folder: plain text, Markdown, HTML, e-mail, docx or PDF.
     """
-    if not (paths := [*sources, *arguments]):
+    paths, output = [*given.sources, *arguments], given.output
+    if not paths:
         raise click.UsageError("give files or folders")
-    is_table = documents.is_one_table(paths, input_format, columns, layout)
-    files = documents.Files.of(paths, input_format, layout, output)
+    is_table, files = given.is_one_table(paths), given.files(paths)
     if (chosen := tag_output.choose_format(output, output_format)) == "conll":
         raise click.UsageError("a list of names has no tokens to write as CoNLL: use onoma tag")
     if output is not None:
         checks.writable(output)
-    checks.not_an_input(output, *paths, model_path, names_path)
 
-    tagger, names = Tagger.load(model_path) if model_path else None, options.read_names(names_path)
+    tagger, names = given.tagger(), given.name_list()
     with checks.bad_usage():
-        finder = MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=names)
+        finder = MentionFinder(tagger, types=given.types, min_confidence=min_confidence, name_list=names)
     index = Index(MOST_PASSAGES if chosen == "html" else 1)
     with progress(plain_lines=False) as report:
         if is_table:
             from onoma.cli.tag_table import open_texts, row_documents
 
-            with open_texts(paths[0], columns, input_format, layout) as table:
-                for tallies in finder.tallies(row_documents(table, columns, report)):
+            with open_texts(paths[0], given) as table:
+                for tallies in finder.tallies(row_documents(table, given.columns, report)):
                     index.add(tallies)
         else:
             for _, tallies in files.results(partial(_tally_files, finder), report):
@@ -106,11 +90,12 @@ def _write(entities: Sequence[Entity], output: str | None, output_format: str, t
 
 
 def _for_people(entities: Sequence[Entity]) -> str:
-    rows = [
-        [*own[:3], f"{own.mentions:>8,}", f"{own.documents:>9,}", "; ".join(own.other_spellings[:_FEW])]
-        for own in entities
-    ]
-    return aligned([Entity._fields[:-1], *rows]) + "\n"
+    rows = [("name", "type", "fine_type", "mentions", "documents", "other_spellings")]
+    for entity in entities:
+        counts = f"{entity.mentions:>8,}", f"{entity.documents:>9,}"
+        spellings = "; ".join(entity.other_spellings[:_SPELLINGS_ON_SCREEN])
+        rows.append((entity.name, entity.type, entity.fine_type, *counts, spellings))
+    return aligned(rows) + "\n"
 
 
 def _write_table(entities: Sequence[Entity], output: str | None, output_format: str) -> None:
@@ -119,12 +104,27 @@ def _write_table(entities: Sequence[Entity], output: str | None, output_format: 
     from onoma.formats.tables import write_frame
 
     schema: dict[str, pl.DataType | type[pl.DataType]] = {
-        **dict.fromkeys(("name", "type", "fine_type"), pl.String),
-        **dict.fromkeys(("mentions", "documents"), pl.Int64),
-        **{"other_spellings": pl.List(pl.String), "sample": pl.String, "file": pl.String, "page": pl.Int64},
+        "name": pl.String,
+        "type": pl.String,
+        "fine_type": pl.String,
+        "mentions": pl.Int64,
+        "documents": pl.Int64,
+        "other_spellings": pl.List(pl.String),
+        "sample": pl.String,
+        "file": pl.String,
+        "page": pl.Int64,
     }
-    rows = [(*own[:-1], "".join(own.passages[0][2:]), *own.passages[0][:2]) for own in entities]
-    frame = pl.DataFrame(rows, schema, orient="row")
+    frame = pl.DataFrame(list(map(_record, entities)), schema)
     if output_format not in ("jsonl", "parquet"):
         frame = frame.with_columns(pl.col("other_spellings").list.head(_SPELLINGS_IN_A_CELL).list.join("; "))
     write_frame(frame, output, output_format)
+
+
+def _record(entity: Entity) -> dict[str, object]:
+    record = entity._asdict()
+    first = record.pop("passages")[0]
+    return record | {
+        "sample": first.before + first.text + first.after,
+        "file": first.document,
+        "page": first.page,
+    }

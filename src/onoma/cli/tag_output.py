@@ -77,5 +77,7 @@ def _json_line(document: Document) -> Iterator[str]:
     yield _to_json(named | {"text": document.text, "spans": []}).removesuffix("]}")
     for start in range(0, len(document.spans), _SPANS_AT_ONCE):
         records = list(map(document.record, document.spans[start : start + _SPANS_AT_ONCE]))
-        yield "," * (start > 0) + _to_json(records)[1:-1]
+        if start:
+            yield ","
+        yield _to_json(records)[1:-1]
     yield "]}\n"

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 
 import polars as pl
 
+from onoma.cli.documents import SharedOptions
 from onoma.cli.tag_output import TABLE_FORMATS, Writer
 from onoma.columns import output_heading
-from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table, open_table, write_table
 from onoma.running import Report
 from onoma.tagging.display.documents import Document, DocumentTagger
@@ -17,10 +17,10 @@ _STEPS = 1000
 _CELLS_BETWEEN_REPORTS = 100
 
 
-def open_texts(
-    path: str, columns: Sequence[str], input_format: str | None, layout: Layout
-) -> AbstractContextManager[Table]:
-    return open_table(path, columns, default_column="text", input_format=input_format, layout=layout)
+def open_texts(path: str, given: SharedOptions) -> AbstractContextManager[Table]:
+    return open_table(
+        path, given.columns, default_column="text", input_format=given.input_format, layout=given.layout
+    )
 
 
 def row_documents(table: Table, columns: Sequence[str], report: Report) -> Iterator[Document]:
@@ -28,7 +28,8 @@ def row_documents(table: Table, columns: Sequence[str], report: Report) -> Itera
     chosen, rows = table.choose_columns(columns, "text"), 0
     for batch in table.batches:
         for cells in zip(*(cell_texts(batch, at) for at in chosen), strict=True):
-            yield Document.of("\n\n".join(cells), f"Row {(rows := rows + 1)}")
+            rows += 1
+            yield Document.of("\n\n".join(cells), f"Row {rows}")
         report(f"{rows:,} rows", round(_STEPS * (batch.share_read or 0)), _STEPS if batch.share_read else 0)
 
 
@@ -46,8 +47,8 @@ def tag_table(
         texts = enumerate(zip(*(cell_texts(batch, at) for at in chosen), strict=True), start=rows + 1)
         cells = (
             Document.of(text, f"Row {row}{place}")
-            for row, own in texts
-            for text, place in zip(own, places, strict=True)
+            for row, row_texts in texts
+            for text, place in zip(row_texts, places, strict=True)
         )
         for at, document in enumerate(tagger.tag(cells)):
             if at % _CELLS_BETWEEN_REPORTS == 0:

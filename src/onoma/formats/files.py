@@ -21,6 +21,7 @@ _MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"
 _MISPLACED_NUL = re.compile(r"\A[^\n]*\0|\n\0")
 _NUL_REACH = 1000
 _LINE_END = re.compile("[\r\n]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _BLOCK_BYTES = 1 << 20
 
 
@@ -57,6 +58,20 @@ def read_text(source: str | Path, encoding: str = "utf-8") -> str:
 
 def decode(data: bytes, name: str, encoding: str) -> str:
     return "".join(decode_blocks([data, b""], name, encoding))
+
+
+def encode(text: str, name: str, encoding: str) -> bytes:
+    """For writing a file back as it was saved."""
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise InputError(f"{name}: {encoding} cannot hold {character!r}; save the file as UTF-8") from None
+
+
+def without_surrogates(text: str) -> str:
+    """JSON and UTF-7 can spell half of a surrogate pair. One character takes its place, so offsets hold."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:

@@ -31,7 +31,9 @@ class AddressParts:
 
     def find(self, text: str, *, is_address: bool = False) -> Iterator[tuple[int, int, Part]]:
         """The start and end of each word that holds a part. `is_address` says that all the text is one."""
-        for run in _RUN.finditer(text) if self._by_key else ():
+        if not self._by_key:
+            return
+        for run in _RUN.finditer(text):
             is_plain = run[0].isalpha() and (run[0].islower() or run[0].istitle())
             if is_address or (not is_plain and _IS_ADDRESS.search(run[0])):
                 yield from self._in_run(run)
@@ -48,9 +50,8 @@ class AddressParts:
                     telling = Telling.WITH_CAPITAL if is_rare else Telling.IF_LIKELY
                     parts.update(dict.fromkeys(_spellings(joined), Part(telling, owner)))
             for word, key in zip(words, fold(words), strict=True):  # the keys have lost their accents
-                parts.update(
-                    dict.fromkeys(_spellings(word), self._by_key[key]) if key in self._by_key else {}
-                )
+                if key in self._by_key:
+                    parts.update(dict.fromkeys(_spellings(word), self._by_key[key]))
         parts.update((_spellings(key)[0], part) for key, part in self._by_key.items())
         return parts
 
@@ -66,7 +67,8 @@ class AddressParts:
             return part
         for length in range(len(word) - 1, _WITHIN_ANY_WORD - 2, -1):
             last = len(word) - length
-            for start in range(last + 1) if length >= _WITHIN_ANY_WORD else (0, last):
+            starts = range(last + 1) if length >= _WITHIN_ANY_WORD else (0, last)
+            for start in starts:
                 part = self._parts.get(word[start : start + length])
                 if part and part.telling == Telling.ALWAYS:
                     return part
@@ -78,16 +80,15 @@ def mailbox_owners(text: str, found: Iterable[Span]) -> list[Span]:
     if "@" not in text:
         return []
     people = {span.text for span in found if span.type == "PER" and "@" not in span.text}
-    known = {own for name in people for word in _LETTERS.findall(name) for own in _spellings(word)}
+    known = {spelling for name in people for word in _LETTERS.findall(name) for spelling in _spellings(word)}
     matches = [
-        own for own in _MAILBOX.finditer(text) if not known.issuperset(_LETTERS.findall(own[1].lower()))
+        match for match in _MAILBOX.finditer(text) if not known.issuperset(_LETTERS.findall(match[1].lower()))
     ]
     names = [re.sub("[._]", " ", match[1]) for match in matches]
+    answers = shipped_classifier().classify(names)
     return [
         Span(*match.span(1), name, kind, kind, confidence)
-        for match, name, (kind, confidence) in zip(
-            matches, names, shipped_classifier().classify(names), strict=True
-        )
+        for match, name, (kind, confidence) in zip(matches, names, answers, strict=True)
         if kind == "PER" and confidence and confidence >= _SURELY_A_PERSON
     ]
 
@@ -95,4 +96,4 @@ def mailbox_owners(text: str, found: Iterable[Span]) -> list[Span]:
 def _spellings(word: str) -> list[str]:
     """In the letters a to z: müller is muller, or else mueller."""
     spellings = fold([word, word.lower().translate(_SPELT_OUT)], romanised=True)
-    return [own.replace(" ", "").replace("'", "") for own in spellings]
+    return [spelling.replace(" ", "").replace("'", "") for spelling in spellings]

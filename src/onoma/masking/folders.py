@@ -1,12 +1,13 @@
 """A folder of masked copies. The name of a file or a folder can give a person away as its text can."""
 
+import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from onoma.errors import InputError
 from onoma.formats.documents import DocumentFile
@@ -15,43 +16,70 @@ from onoma.masking.hits import Hit
 from onoma.masking.masker import Masker
 
 
+class _Copy(NamedTuple):
+    file: DocumentFile
+    temporary: Path
+    added_extension: str
+
+
 class Copies:
     """They wait under numbers until all are made, since a later one may show a folder's name to be a name."""
 
     def __init__(self, masker: Masker, folder: Path, waiting: Path) -> None:
         self._masker, self._folder, self._waiting = masker, folder, waiting
-        self._made: list[tuple[DocumentFile, Path, str]] = []
-        self._names: dict[Path, str] = {}
+        self._made: list[_Copy] = []
+        self._hits: defaultdict[Path, set[Hit]] = defaultdict(set)  # in the last part of each path
+        self._subfolders = {Path(): folder}
+        self._last_numbers: dict[str, int] = {}  # has every path that is taken
         self.renamed: list[tuple[str, Path]] = []
+        self.failures: list[str] = []
 
     def __len__(self) -> int:
-        return len(self._made)
+        return len(self._made) - len(self.failures)
 
     @contextmanager
     def open(self, file: DocumentFile, added_extension: str = "") -> Iterator[BinaryIO]:
-        path = self._waiting / f"{len(self._made)}{added_extension or file.within.suffix}"
-        with open_output(path) as stream:
+        temporary = self._waiting / f"{len(self._made)}{added_extension or file.within.suffix}"
+        with open_output(temporary) as stream:
             yield stream
-        self._made.append((file, path, added_extension))
+        self._made.append(_Copy(file, temporary, added_extension))
 
-    def hide_in_path(self, file: DocumentFile, hits: Sequence[Sequence[Hit]]) -> None:
-        for depth, own in enumerate(hits):
-            if own:
-                place = Path(*file.within.parts[: depth + 1])
-                self._names.setdefault(place, self._masker.replace(place.name, own, block="_"))
+    def hide_in_path(self, file: DocumentFile, hits_by_part: Sequence[Sequence[Hit]]) -> None:
+        for depth, hits in enumerate(hits_by_part, start=1):
+            self._hits[Path(*file.within.parts[:depth])].update(hits)
 
     def finish(self) -> None:
-        inputs, taken = {Path(file.path).resolve() for file, _, _ in self._made}, set[str]()
-        for file, path, added_extension in self._made:
-            places = (Path(*file.within.parts[: depth + 1]) for depth in range(len(file.within.parts)))
-            wanted = self._folder.joinpath(*(self._names.get(place, place.name) for place in places))
-            target = _free(wanted.with_name(wanted.name + added_extension), taken)
-            if target.resolve() in inputs:
+        inputs = {os.path.realpath(copy.file.path) for copy in self._made}
+        targets = [self._target(copy.file.within, copy.added_extension) for copy in self._made]
+        for target in targets:
+            if os.path.realpath(target) in inputs:
                 raise InputError(f"{target} leads to an input: give -o another folder")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+        for (file, temporary, added_extension), target in zip(self._made, targets, strict=True):
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                temporary.replace(target)
+            except OSError as error:
+                self.failures.append(f"{file.path} cannot be copied as {target}: {error.strerror}")
+                continue
             if target != self._folder / f"{file.within}{added_extension}":
                 self.renamed.append((file.path, target))
+
+    def _target(self, within: Path, added_extension: str = "") -> Path:
+        """A new path for a file or a folder. Two people's folders stay two."""
+        if within.parent not in self._subfolders:
+            self._subfolders[within.parent] = self._target(within.parent)
+        name = self._masker.replace(within.name, _without_overlaps(self._hits[within]), block="_")
+        return self._take(self._subfolders[within.parent] / f"{name}{added_extension}")
+
+    def _take(self, wanted: Path) -> Path:
+        """With a number if it is taken, also where the file system ignores letter case."""
+        stem, dot, extensions = wanted.name.partition(".")
+        key, path = str(wanted).casefold(), wanted
+        while str(path).casefold() in self._last_numbers:
+            self._last_numbers[key] += 1
+            path = wanted.with_name(f"{stem} {self._last_numbers[key]}{dot}{extensions}")
+        self._last_numbers[str(path).casefold()] = 1
+        return path
 
 
 @contextmanager
@@ -66,10 +94,12 @@ def copies_in(folder: Path, masker: Masker) -> Iterator[Copies]:
         shutil.rmtree(waiting)
 
 
-def _free(path: Path, taken: set[str]) -> Path:
-    """Also where the file system ignores letter case."""
-    stem, dot, extensions = path.name.partition(".")
-    numbered = (path.with_name(f"{stem} {number}{dot}{extensions}") for number in count(2))
-    free = next(own for own in chain([path], numbered) if str(own).casefold() not in taken)
-    taken.add(str(free).casefold())
-    return free
+def _without_overlaps(hits: Iterable[Hit]) -> list[Hit]:
+    """The documents in a folder may each know a different part of its name."""
+    merged: list[Hit] = []
+    for hit in sorted(hits):
+        if merged and hit.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, hit.end))
+        else:
+            merged.append(hit)
+    return merged

@@ -11,7 +11,7 @@ from onoma.entities.parts import Parts
 from onoma.errors import InputError
 from onoma.labels import OTHER
 from onoma.masking.addresses import mailbox_owners
-from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames, identified
+from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames, link_matches
 from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection, with_listed
 from onoma.tagging.spans import Span
@@ -43,15 +43,15 @@ class Masker:
         if style not in STYLES:
             raise InputError(f"style is {style!r}: use {', '.join(STYLES)}")
         self._tagger, self.style = tagger, style
-        own_types = self.tagger.types_
+        tagger_types = self.tagger.types_
         self._hides_all_listed = types is None
-        people = [kind for kind in own_types if is_person(kind) or kind in self.tagger.model_.people]
-        if types is None and not (types := people):
-            raise InputError(
-                f"this tagger finds no people: say which types to mask, of {', '.join(own_types)}"
-            )
-        self.selection = Selection(own_types, types, 0, name_list)
-        self._weighed = [kind for kind in own_types if self.selection.has_type(kind, kind)]
+        if types is None:
+            types = [kind for kind in tagger_types if is_person(kind) or kind in self.tagger.model_.people]
+            if not types:
+                known = ", ".join(tagger_types)
+                raise InputError(f"this tagger finds no people: say which types to mask, of {known}")
+        self.selection = Selection(tagger_types, types, 0, name_list)
+        self._masked_types = [kind for kind in tagger_types if self.selection.has_type(kind, kind)]
         self._numbers: dict[str, dict[str, int]] = {}
 
     @property
@@ -72,25 +72,28 @@ class Masker:
     def findings(self, documents: Iterable[Sequence[str]]) -> Iterator[list[Findings]]:
         """For each document, which may have several texts, as a table's row has."""
         ahead, behind = tee(documents)
-        weighed = self.tagger.weigh_tokens(chain.from_iterable(ahead), self._weighed, LEAST_FOR_A_KNOWN_WORD)
+        all_texts = chain.from_iterable(ahead)
+        weighed = self.tagger.weigh_tokens(all_texts, self._masked_types, LEAST_FOR_A_KNOWN_WORD)
         for texts in behind:
-            own = zip(texts, islice(weighed, len(texts)), strict=True)
-            yield [self._findings(text, spans, tokens) for text, (spans, tokens) in own]
+            pairs = zip(texts, islice(weighed, len(texts)), strict=True)
+            yield [self._findings(text, spans, tokens) for text, (spans, tokens) in pairs]
 
     def replace(self, text: str, hits: Iterable[Hit], *, block: str = BLOCK) -> str:
         """The hits are in order, and do not overlap."""
         pieces, copied = [], 0
         for hit in hits:
             for piece in _PIECE.finditer(text, hit.start, hit.end):
-                pieces += [text[copied : piece.start()], self._label(hit) or block * len(piece[0])]
+                pieces += [text[copied : piece.start()], self._replacement(hit, piece[0], block)]
                 copied = piece.end()
         return "".join([*pieces, text[copied:]])
 
-    def _label(self, hit: Hit) -> str:
-        if self.style == "numbered":
-            numbers = self._numbers.setdefault(hit.type, {})
-            return f"[{hit.type}_{numbers.setdefault(hit.who, len(numbers) + 1)}]"
-        return f"[{hit.type}]" if self.style == "label" else ""
+    def _replacement(self, hit: Hit, hidden: str, block: str) -> str:
+        if self.style == "block":
+            return block * len(hidden)
+        if self.style == "label":
+            return f"[{hit.type}]"
+        numbers = self._numbers.setdefault(hit.type, {})
+        return f"[{hit.type}_{numbers.setdefault(hit.entity, len(numbers) + 1)}]"
 
     def _findings(self, text: str, spans: list[Span], tokens: list[Span]) -> Findings:
         words = Words(text)
@@ -112,10 +115,10 @@ def known_names(texts: Iterable[Findings]) -> KnownNames:
 def hits_in(texts: Sequence[Findings], *others: KnownNames) -> list[list[Hit]]:
     """For each text of one document. `others` are names that are known from elsewhere."""
     known = (known_names(texts), *others)
-    stretches = [findings.stretches(known) for findings in texts]
-    if not any(stretches):
+    matches = [findings.matches(known) for findings in texts]
+    if not any(matches):
         return [[] for _ in texts]
-    return identified(stretches, max(texts, key=lambda own: len(own.text)).words.endings)
+    return link_matches(matches, max(texts, key=lambda findings: len(findings.text)).words.endings)
 
 
 @overload

@@ -1,5 +1,6 @@
 """Masking a table. It is read twice, so that what any row shows of a name or a column holds for all."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -7,6 +8,7 @@ from typing import BinaryIO
 
 import polars as pl
 
+from onoma.entities.name_words import is_dictionary_word
 from onoma.entities.parts import Parts
 from onoma.formats.tables.editing import Cell, Rows, TableEditor, Texts
 from onoma.formats.tables.header import is_usual_heading
@@ -27,6 +29,8 @@ _LONGEST_HEADING = 30
 _LIKELY, _SURE = 0.5, 0.9
 _OFTEN, _SELDOM = 20, 0.25
 _SAMPLED_CELLS, _SAMPLED_COLUMNS, _TITLE_ROWS = 2000, 1000, 5
+_LABEL_WITH_VALUE = re.compile(r"[:=]\s*\S")
+_HEADING_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def mask_table(
@@ -42,24 +46,24 @@ def mask_table(
 class _TableMasker:
     def __init__(self, masker: Masker, table: TableEditor, report: Report) -> None:
         self._masker, self._table, self._report = masker, table, report
-        self._people: set[str | int] = set()  # the columns that hold nothing else
+        self._columns_of_people: set[str | int] = set()
         self._headings: set[Cell] = set()  # those that stay, where the header is masked too
 
     def survey(self) -> KnownNames:
         parts, rows = Parts(), self._table.rows()
         seen, named = Counter[str](), Counter[str]()
         samples = defaultdict[str | int, list[str]](list)
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
             self._show("Finding names")
             if not samples:
-                self._headings = _header_of_keys(some[:_TITLE_ROWS])
-            for cell in chain.from_iterable(some):
+                self._headings = _header_of_keys(batch[:_TITLE_ROWS])
+            for cell in chain.from_iterable(batch):
                 sample = samples[cell.column]
                 if isinstance(cell.column, int) and len(sample) < _TITLE_ROWS and _is_heading(cell.text):
                     self._headings.add(cell)
                 if len(sample) < _SAMPLED_CELLS and len(samples) <= _SAMPLED_COLUMNS and cell.text.strip():
                     sample.append(cell.text.strip())
-            for found in chain.from_iterable(row.values() for row in self._findings(some)):
+            for found in chain.from_iterable(row.values() for row in self._findings(batch)):
                 seen.update(filter(str.isalpha, found.words.keys))
                 named.update(found.named_keys())
                 for name in found.sure_names():
@@ -68,7 +72,9 @@ class _TableMasker:
         # In a long table, each of its commonest words is taken for a name somewhere.
         parts.remove(key for key, count in seen.items() if count >= _OFTEN and named[key] < _SELDOM * count)
         if self._masker.selection.has_type("PER", "PER"):
-            self._people = {column for column, texts in samples.items() if _holds_people(column, texts)}
+            self._columns_of_people = {
+                column for column, texts in samples.items() if _holds_people(column, texts)
+            }
         return KnownNames(parts)
 
     def masked(self, rows: Rows, known: KnownNames) -> Texts:
@@ -76,7 +82,7 @@ class _TableMasker:
         masked, block = [[cell.text for cell in row] for row in rows], block_in(self._table.layout.encoding)
         for texts, found in zip(masked, self._findings(rows), strict=True):
             for at, hits in zip(found, hits_in(list(found.values()), known), strict=True):
-                hits = [hit._replace(who=known.owner_of(hit.who)) for hit in hits]
+                hits = [hit._replace(entity=known.owner_of(hit.entity)) for hit in hits]
                 texts[at] = self._masker.replace(texts[at], hits, block=block)
         return masked
 
@@ -101,7 +107,7 @@ class _TableMasker:
         name = Span(0, len(cell.text), cell.text, coarse(kind), kind, confidence)
         is_word = cell.text.strip().isalpha()
         is_plainly_other = kind != "PER" and confidence >= _SURE and not is_word  # a bank, or n/a
-        if column in self._people and not is_plainly_other:
+        if column in self._columns_of_people and not is_plainly_other:
             cell.add_whole(name._replace(type="PER", fine_type="PER", confidence=1.0), is_certain=True)
         elif self._masker.selection.keeps(name) and confidence >= _LIKELY:
             cell.add_whole(name)
@@ -116,15 +122,24 @@ class _TableMasker:
 
 
 def _is_heading(text: str) -> bool:
-    return len(text) < _LONGEST_HEADING and (is_usual_heading(text) or _names_part(text))
+    """Unlike "Surname: Baker" or "Vorname Lena", which also hold a name."""
+    if len(text) >= _LONGEST_HEADING or _LABEL_WITH_VALUE.search(text):
+        return False
+    if is_usual_heading(text):
+        return True
+    return _names_part(text) and all(
+        is_usual_heading(word) or _names_part(word) or is_dictionary_word(word)
+        for word in _HEADING_WORD.findall(text)
+    )
 
 
 def _header_of_keys(rows: Rows) -> set[Cell]:
-    """Such as name,tot."""
-    header = next(
-        (row for row in rows if any(isinstance(at, int) and _is_heading(text) for at, text in row)), []
-    )
-    return set(header) if all(text.islower() and " " not in text for _, text in header if text) else set()
+    """The cells of a header that a program wrote, such as name,tot."""
+    for row in rows:
+        if any(isinstance(cell.column, int) and _is_heading(cell.text) for cell in row):
+            are_keys = all(cell.text.islower() and " " not in cell.text for cell in row if cell.text)
+            return {cell for cell in row if "@" not in cell.text} if are_keys else set()
+    return set()
 
 
 def _names_part(text: str) -> bool:
@@ -138,9 +153,8 @@ def _holds_people(column: str | int, texts: Sequence[str]) -> bool:
     if not cells or 2 * sum(map(_may_be_name, cells)) < len(cells):
         return False
     profile = profile_column(heading, ColumnSample(pl.Series(cells), 1.0), shipped_classifier())
-    return profile.type == "PER" and (
-        _names_part(heading) or ((profile.share or 0) >= _SURE and len(cells) > 2)
-    )
+    is_sure = (profile.share or 0) >= _SURE and len(cells) > 2
+    return profile.type == "PER" and (_names_part(heading) or is_sure)
 
 
 def _may_be_name(text: str) -> bool:

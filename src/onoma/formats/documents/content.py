@@ -24,7 +24,7 @@ class Content(NamedTuple):
         return self.kind == "markdown"
 
     def prose(self, *, with_code: bool = False) -> Prose:
-        """`with_code` adds Markdown's code, comments and front matter."""
+        """`with_code` adds all else in Markdown that may hold a name: code, comments, titles and so on."""
         if not self.has_markup:
             return Prose([(self.text, 0, len(self.text))])
         from onoma.formats.documents.markdown import prose_of

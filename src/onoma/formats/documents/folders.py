@@ -1,6 +1,7 @@
 """Finding the documents in folders."""
 
 import os
+import stat
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -37,7 +38,7 @@ def list_documents(paths: Iterable[str]) -> list[DocumentFile]:
         files += (DocumentFile(str(file), file.relative_to(path)) for file in documents)
     if passed_over:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common(_MOST_KINDS_LISTED))
-        more = " and others" * (len(passed_over) > _MOST_KINDS_LISTED)
+        more = " and others" if len(passed_over) > _MOST_KINDS_LISTED else ""
         warnings.warn(f"Passed over files that are not documents: {kinds}{more}", InputWarning, stacklevel=2)
     distinct: dict[str, DocumentFile] = {}
     for file in files:
@@ -56,7 +57,12 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
     for entry in entries:
         if entry.name.startswith((".", "~$")):
             continue
-        if entry.is_dir():
-            yield from () if entry.resolve() in above else _walk(entry, above)
-        elif entry.is_file() or entry.is_symlink():  # a pipe would wait for ever
+        try:
+            mode = entry.stat().st_mode
+        except OSError:  # reading it will say what is wrong
+            yield entry
+            continue
+        if stat.S_ISDIR(mode) and entry.resolve() not in above:
+            yield from _walk(entry, above)
+        elif stat.S_ISREG(mode):  # a pipe would wait for ever
             yield entry

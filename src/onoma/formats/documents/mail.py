@@ -11,7 +11,7 @@ from typing import cast
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.content import Content
 from onoma.formats.documents.web_pages import declared_codec, page_text
-from onoma.formats.files import decode, refuse_nul
+from onoma.formats.files import decode, refuse_nul, without_surrogates
 
 AttachmentReader = Callable[[io.BufferedReader, str, str], Content | None]
 """Takes the bytes, the file name and what messages call it. None is for what is no document."""
@@ -25,19 +25,16 @@ def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReade
     """Of one message, or of a mailbox. `encoding` is for text that declares none."""
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     reader, blocks = _Reader(name, encoding, read_attachment), list[str]()
-    for raw in _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]:
+    messages = _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]
+    for raw in messages:
         try:
             blocks += reader.message(email.message_from_bytes(raw, policy=email.policy.default))
         except InputError:
             raise
-        except (
-            ValueError,
-            LookupError,
-            AttributeError,
-            RecursionError,
-        ):  # its parsers stumble on odd headers
+        except (ValueError, LookupError, AttributeError, RecursionError):  # odd headers raise all of these
             raise InputError(f"{name} is not an e-mail, or is damaged") from None
-    return Content("\n\n".join(filter(None, map(str.strip, blocks))).replace("\r\n", "\n"), "email")
+    text = "\n\n".join(filter(None, map(str.strip, blocks))).replace("\r\n", "\n")
+    return Content(without_surrogates(text), "email")
 
 
 class _Reader:
@@ -61,10 +58,10 @@ class _Reader:
             raise InputError(f"{self._name} is encrypted or sealed: save a copy that is not")
         if kind == "multipart/alternative":
             # The plain one may say no more than "see the HTML".
-            yield max(("\n\n".join(self._part(own)) for own in inner), key=_size, default="")
+            yield max(("\n\n".join(self._part(version)) for version in inner), key=_size, default="")
         elif inner:
-            for own in inner:
-                yield from self.message(own) if kind == "message/rfc822" else self._part(own)
+            for child in inner:
+                yield from self.message(child) if kind == "message/rfc822" else self._part(child)
         elif kind in ("text/plain", "text/html") and not file_name:
             text = self._text(part)
             yield page_text(text) if kind == "text/html" else text
@@ -84,12 +81,11 @@ class _Reader:
     def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[str]:
         has_charset = part.get_content_maintype() == "text" and part.get_content_charset()
         try:
-            data = (
-                self._text(part).encode(self._encoding, "replace")
-                if has_charset
-                else part.get_payload(decode=True)
-            )
-            stream: io.BufferedReader = io.BufferedReader(io.BytesIO(cast(bytes, data)))
+            if has_charset:
+                data = self._text(part).encode(self._encoding, "replace")
+            else:
+                data = cast(bytes, part.get_payload(decode=True))
+            stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
             content = self._read_attachment(stream, file_name, f"{self._name}: its attachment {file_name}")
         except InputError as error:
             warnings.warn(f"{error}. The rest of the e-mail was read.", InputWarning, stacklevel=1)

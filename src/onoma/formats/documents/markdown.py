@@ -22,13 +22,16 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?=[\w#])(?:.*\n){1,200}?(?:
 _FIELD = re.compile(r"""^[ \t]*(?:(\w[\w-]*)[ \t]*[:=]|-)[ \t"'\[]*(.*?)["'\]]?\r?$""", re.M)
 _PROSE_FIELDS = ("title", "subtitle", "author", "authors", "description", "summary")
 _LINK_END = re.compile(
-    r"""(?x) \] (?: \( \s*+ (?: <[^<>\n]*+> | (?: \\. | [^\s()\\] | \( [^\s()]*+ \) )*+ )
-    \s*+ (?: "(?P<title> [^"]*+ )" | '[^']*+' )? \s*+ \) | \[ [^\[\]]*+ \] )?"""
+    r"""(?x) \] (?: \( \s*+ (?P<target> <[^<>\n]*+> | (?: \\. | [^\s()\\] | \( [^\s()]*+ \) )*+ )
+    \s*+ (?P<title> "(?: \\. | [^"\\] )*+" | '[^']*+' | \( [^()]*+ \) )? \s*+ \) | \[ [^\[\]]*+ \] )?"""
 )
 _FOOTNOTE = re.compile(r"\[\^[^\[\]\s]++\]:?")
 _UNSEEN_HTML = re.compile(
-    r"<!--(?P<comment>.*?)(?:-->|\Z)|<(script|style)\b.*?(?:</\2\s*>|\Z)|<(?P<tag>/?\w*)[^<>]*+>", re.S | re.I
+    r"<!--(?P<comment>.*?)(?:-->|\Z)|<(script|style)\b(?P<code>.*?)(?:</\2\s*>|\Z)"
+    r"|<(?P<tag>/?\w*)[^<>]*+>",
+    re.S | re.I,
 )
+_ATTRIBUTE = re.compile(r"""\s(?P<name>[\w-]++)\s*+=\s*+(?P<value>"[^"]*+"|'[^']*+')""")
 _WITHIN_LINE = re.compile(r"/?(?:a|b|i|u|em|strong|span|small|mark|abbr|font)", re.I)
 _BLANKED = "\uffff"
 _ALTERED = re.compile(rf"(\|)|{_BLANKED}+")  # the parser unescapes a table's bars
@@ -43,38 +46,56 @@ def _pieces(source: str, with_code: bool) -> Iterator[Piece]:
     if (front := _FRONT_MATTER.match(source)) and (
         fields := list(_FIELD.finditer(source, 4, front.end() - 3))
     ):
-        start, key = front.end(), ""
+        start = front.end()
         if with_code:
             yield front[0], 0, start
-        for field in () if with_code else fields:
-            key = (field[1] or key).lower()
-            if key in _PROSE_FIELDS:
-                yield from ((field[2], *field.span(2)), _PARAGRAPH_BREAK)
+        else:
+            yield from _prose_fields(fields)
     # A footnote's text could pass for the target of a link. The parser would replace NUL.
     source = _FOOTNOTE.sub(lambda mark: _BLANKED * len(mark[0]), source).replace("\0", _BLANKED)
     body = source[start:]
     line_starts = list(accumulate(map(len, split_lines(body)), initial=start))
-    reader = _BlockReader(source, with_code)
+    reader = _BlockReader(source, start, with_code)
     for token in _PARSER.parse(body):
         if token.map and token.type in ("inline", "html_block", "fence", "code_block"):
             first, end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
             yield from reader.block(token, first, end)
             yield _PARAGRAPH_BREAK
+    yield from reader.skip_to(len(source))
+
+
+def _prose_fields(fields: Sequence[re.Match[str]]) -> Iterator[Piece]:
+    key = ""
+    for field in fields:
+        key = (field[1] or key).lower()  # an item of a list has the key above it
+        if key in _PROSE_FIELDS:
+            yield field[2], *field.span(2)
+            yield _PARAGRAPH_BREAK
 
 
 class _BlockReader:
-    def __init__(self, source: str, with_code: bool) -> None:
+    def __init__(self, source: str, start: int, with_code: bool) -> None:
         self._source, self._with_code = source, with_code
-        self._at = self._end = 0
+        self._at = self._end = start
 
     def block(self, token: Token, start: int, end: int) -> Iterator[Piece]:
-        self._at, self._end = max(start, self._at), end  # the cells of a table's row share a line
+        yield from self.skip_to(start)
+        self._end = end
         if token.type == "inline":
             yield from self._inline(token.children or ())
-        elif token.type == "html_block":
+            return
+        self._at = end
+        if token.type == "html_block":
             yield from self._html(start, end)
         elif self._with_code:
             yield self._source[start:end], start, end
+
+    def skip_to(self, place: int) -> Iterator[Piece]:
+        """The parser passes over the definitions of links, and the cells that a table has no column for."""
+        if self._with_code and any(map(str.isalpha, self._source[self._at : place])):
+            yield from with_entities(self._source, self._at, place)
+            yield _PARAGRAPH_BREAK
+        self._at = max(place, self._at)  # the cells of a table's row share a line
 
     def _inline(self, tokens: Sequence[Token]) -> Iterator[Piece]:
         is_address = False
@@ -109,18 +130,39 @@ class _BlockReader:
     def _link_end(self) -> Iterator[Piece]:
         if tail := _LINK_END.match(self._source, self._pass("]")[0], self._end):
             self._at = tail.end()
+            if self._with_code and "@" in (tail["target"] or ""):
+                yield from self._aside(*tail.span("target"))
             if self._with_code and tail["title"]:
-                yield from ((" (", 0, 0), (tail["title"], *tail.span("title")), (")", 0, 0))
+                yield from self._aside(tail.start("title") + 1, tail.end("title") - 1)
 
     def _html(self, start: int, end: int) -> Iterator[Piece]:
         for unseen in _UNSEEN_HTML.finditer(self._source, start, end):
             yield from with_entities(self._source, start, unseen.start())
-            if unseen["comment"] and self._with_code:
-                yield from (_PARAGRAPH_BREAK, (unseen["comment"], *unseen.span("comment")), _PARAGRAPH_BREAK)
-            elif unseen["tag"] and not _WITHIN_LINE.fullmatch(unseen["tag"]):
+            if self._with_code:
+                yield from self._within_markup(unseen)
+            if unseen["tag"] and not _WITHIN_LINE.fullmatch(unseen["tag"]):
                 yield _PARAGRAPH_BREAK
             start = unseen.end()
         yield from with_entities(self._source, start, end)
+
+    def _within_markup(self, markup: re.Match[str]) -> Iterator[Piece]:
+        """A comment, a script, or the attributes of a tag that have words or an e-mail address."""
+        for group in ("comment", "code"):
+            if markup[group]:
+                yield from (_PARAGRAPH_BREAK, (markup[group], *markup.span(group)), _PARAGRAPH_BREAK)
+                return
+        for attribute in _ATTRIBUTE.finditer(self._source, *markup.span()):
+            name, value = attribute["name"].lower(), attribute["value"]
+            if name in ("alt", "title") or (
+                name not in ("class", "style") and (" " in value or "@" in value)
+            ):
+                yield from self._aside(attribute.start("value") + 1, attribute.end("value") - 1)
+
+    def _aside(self, start: int, end: int) -> Iterator[Piece]:
+        """In brackets, so that it is no part of the words around it."""
+        yield " (", 0, 0
+        yield from with_entities(self._source, start, end)
+        yield ") ", 0, 0
 
     def _pass(self, text: str) -> tuple[int, int]:
         """Move past the next such text in the block, and give its place; an empty one if there is none."""

@@ -32,7 +32,8 @@ def read(stream: BinaryIO, name: str) -> Content:
             for number in range(len(document)):
                 text, is_picture = _read_page(document, number)
                 pages.append(text)
-                unread += [number + 1] * is_picture
+                if is_picture:
+                    unread.append(number + 1)
                 refuse_if_too_long(size := size + len(text), name)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
@@ -41,9 +42,9 @@ def read(stream: BinaryIO, name: str) -> Content:
     if not any(map(_has_letters, pages)):
         raise InputError(f"{name} has no text; if it is a scan, give it a text layer with an OCR program")
     if unread:
-        listed = ", ".join(map(str, unread[:_MOST_PAGES_LISTED])) + " and more" * bool(
-            unread[_MOST_PAGES_LISTED:]
-        )
+        listed = ", ".join(map(str, unread[:_MOST_PAGES_LISTED]))
+        if len(unread) > _MOST_PAGES_LISTED:
+            listed += " and more"
         warnings.warn(f"{name}: no text on page {listed}; if that is a scan, it needs OCR", InputWarning, 2)
     starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
     return Content(_PAGE_BREAK.join(pages), "pdf", list(starts))
@@ -57,8 +58,13 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
     with closing(document[number]) as page:
         text = page.get_textpage().get_text_range()
         is_picture = not _has_letters(text) and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-    text = _BROKEN_WORD.sub(lambda rest: "-" * rest[1].isupper() + rest[1], text).replace("\r\n", "\n")
+    text = _BROKEN_WORD.sub(_rejoined, text).replace("\r\n", "\n")
     return _LIGATURE.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text), is_picture
+
+
+def _rejoined(mark: re.Match[str]) -> str:
+    """Before a capital, the hyphen belongs to the word, as in Ortiz-Berg."""
+    return f"-{mark[1]}" if mark[1].isupper() else mark[1]
 
 
 def _has_letters(text: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from onoma.errors import EncodingError, InputError
 from onoma.formats.documents import web_pages
 from onoma.formats.documents.content import Content, refuse_if_too_long
-from onoma.formats.extensions import FORMAT_OF_INPUT, extension
+from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
 from onoma.formats.files import (
     byte_blocks,
     decode,
@@ -17,6 +17,7 @@ from onoma.formats.files import (
     open_input,
     refuse_nul,
     source_name,
+    without_surrogates,
 )
 from onoma.formats.layout import Layout
 
@@ -63,12 +64,12 @@ def read_stream(
     """`name` is what messages call it."""
     if kind is None and (remedy := _UNREADABLE.get(extension(file_name))):
         raise InputError(f"{name}: this kind of file cannot be read; save it as {remedy}")
-    chosen, blocks = kind or kind_of(file_name), byte_blocks(stream, name)
+    chosen = kind or kind_of(file_name)
     if chosen in ("pdf", "docx"):
-        whole = (
-            stream if stream.seekable() and extension(file_name) == Path(file_name).suffix.lower() else None
-        )
-        return _read_binary(whole or io.BufferedReader(io.BytesIO(b"".join(blocks))), chosen, name)
+        if is_gzip(file_name) or not stream.seekable():
+            stream = io.BufferedReader(io.BytesIO(b"".join(byte_blocks(stream, name))))
+        return _read_binary(stream, chosen, name)
+    blocks = byte_blocks(stream, name)
     if chosen == "email":
         from onoma.formats.documents import mail
 
@@ -96,7 +97,7 @@ def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Content:
 
 
 def _markup(data: bytes, name: str, encoding: str) -> str:
-    """A page that was saved again as UTF-8 keeps its old declaration, so that has only the second word."""
+    """A page that was saved again as UTF-8 keeps its old declaration, so that is tried second."""
     try:
         return decode(data, name, encoding)
     except EncodingError:
@@ -123,4 +124,4 @@ def _table_text(path: str | Path, encoding: str) -> Content:
         for cells in table.rows():
             lines.append("\t".join(cell.text for cell in cells) + "\n")
             refuse_if_too_long(size := size + len(lines[-1]), table.name)
-    return Content("".join(lines), "table")
+    return Content(without_surrogates("".join(lines)), "table")

@@ -21,6 +21,7 @@ _WIDER = {
     **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "shift_jis": "cp932"},
     **{"euc_kr": "cp949", "windows-874": "cp874", "iso-8859-8-i": "iso8859-8"},
 }
+_ENDLESS_ENTITY = re.compile(r"&#\d{100,};?")  # Python refuses to convert so many digits
 _PAGE_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+)?html[\s>]", re.IGNORECASE)
 
 
@@ -47,7 +48,7 @@ def declared_codec(charset: str) -> str | None:
 def page_text(markup: str) -> str:
     """A blank line parts paragraphs, cells and the like, so that no name runs from one into the next."""
     parser = _TextParser()
-    parser.feed(markup)
+    parser.feed(_ENDLESS_ENTITY.sub("\ufffd", markup))
     parser.close()
     blocks = ("".join(pieces).strip() for pieces in parser.blocks)
     return "\n\n".join(filter(None, blocks))
@@ -67,23 +68,26 @@ class _TextParser(HTMLParser):
             self.blocks[-1].append("\n")
         elif tag in _BLOCKS and not self._unseen:
             self.blocks.append([])
-            self._keeps_spaces |= tag == "pre"
+            if tag == "pre":
+                self._keeps_spaces = True
 
     def handle_endtag(self, tag: str) -> None:
         if tag in self._unseen:
             while self._unseen.pop() != tag:
                 pass
         elif tag == "ruby" or tag in _BLOCKS:  # a reading aid need not be closed
-            self._unseen = [own for own in self._unseen if own not in ("rt", "rp")]
+            self._unseen = [name for name in self._unseen if name not in ("rt", "rp")]
         if tag in _BLOCKS and not self._unseen:
             self.blocks.append([])
-            self._keeps_spaces &= tag != "pre"
+            if tag == "pre":
+                self._keeps_spaces = False
 
     def handle_data(self, data: str) -> None:
         pieces = self.blocks[-1]
         if not self._keeps_spaces:
             data = _SPACES.sub(" ", data)
-            data = data.lstrip(" ") if pieces and pieces[-1].endswith((" ", "\n")) else data
+            if pieces and pieces[-1].endswith((" ", "\n")):
+                data = data.lstrip(" ")
         if data and not self._unseen:
             # A style sheet parts "Baker" from "2 hours ago", though no space stands between them.
             if pieces and pieces[-1][-1:].islower() and (data[0].isupper() or data[0].isdigit()):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -9,15 +10,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from onoma.errors import InputError
-from onoma.formats.files import split_lines
+from onoma.formats.files import encode, split_lines
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import delimited
-from onoma.formats.tables.header import heading_key
+from onoma.formats.tables.header import heading_key, is_usual_heading
 from onoma.formats.tables.reading import open_source, read_table
-from onoma.formats.tables.table import Source, Table
+from onoma.formats.tables.table import Source, Table, distinct_headings
 
-_JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[{}\[\]]')
+_JSON_TOKEN = re.compile(r'(?P<string>"[^"\\]*+(?:\\.[^"\\]*+)*+")(?P<colon>\s*:)?|[{}\[\]]')
 _ROWS_AT_ONCE = 10_000
 
 
@@ -38,6 +38,16 @@ class _Part(NamedTuple):
     rebuild: Callable[[Texts], Any]
 
 
+class _TextRow(NamedTuple):
+    """A row of a text file, with the start and end of each cell in it."""
+
+    text: str
+    cells: Sequence[Cell] = ()
+    places: Sequence[tuple[int, int]] = ()
+    spell: Callable[[str, str], str] = lambda new, old: new
+    """Takes a cell's new text, and how the old was written."""
+
+
 class TableEditor:
     """The texts of a table's `columns`; with none named, all its text, headings and titles too.
 
@@ -46,21 +56,18 @@ class TableEditor:
     """
 
     def __init__(self, source: Source, table_format: str | None, columns: Sequence[str]) -> None:
-        self._source, self._start, self.name, self.layout = (
-            source,
-            source.stream.tell(),
-            source.name,
-            source.layout,
-        )
+        self._source, self._start = source, source.stream.tell()
+        self.name, self.layout = source.name, source.layout
         self._format = None if table_format == "delimited" else table_format
         self._table: Table | None = None
         self._positions: list[int] | None = None
         if columns or table_format == "jsonl":
             self._table = table = read_table(source, table_format)
             self._positions = sorted(table.choose_columns(columns)) if columns else None
-            # A row with a cell too many has its text under the wrong heading, and is refused here.
-            for _ in table.batches if table.format in ("csv", "tsv") else ():
-                pass
+            if table.format in ("csv", "tsv"):
+                # A row with a cell too many has its text under the wrong heading, and is refused here.
+                for _ in table.batches:
+                    pass
 
     @property
     def share_read(self) -> float | None:
@@ -85,19 +92,26 @@ class TableEditor:
 
     def _parts(self) -> Iterator[_Part]:
         self._source.stream.seek(self._start)
-        readers = {"parquet": self._parquet_parts, "xlsx": self._workbook_parts}
-        return readers.get(self._format or "", self._text_parts)(self._source)
+        if self._format == "parquet":
+            return self._parquet_parts(self._source)
+        if self._format == "xlsx":
+            return self._workbook_parts(self._source)
+        return self._text_parts(self._source)
 
     def _text_parts(self, source: Source) -> Iterator[_Part]:
         blocks = source.blocks()
         encoding, mark = source.saved_as
         yield _Part([], lambda _: mark.encode(encoding))
-        split = {"jsonl": self._json_rows, "lines": _line_rows}.get(self._format or "")
-        rows = split(blocks) if split else self._delimited_rows(source, blocks)
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
-            yield _Part([row.cells for row in some], partial(_joined, some, encoding))
+        if self._format == "jsonl":
+            rows = self._json_rows(blocks)
+        elif self._format == "lines":
+            rows = _line_rows(blocks)
+        else:
+            rows = self._delimited_rows(source, blocks)
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            yield _Part([list(row.cells) for row in batch], partial(_joined, batch, self.name, encoding))
 
-    def _delimited_rows(self, source: Source, blocks: Iterator[str]) -> Iterator["_TextRow"]:
+    def _delimited_rows(self, source: Source, blocks: Iterator[str]) -> Iterator[_TextRow]:
         text, table = next(blocks, ""), self._table
         text += next(blocks, "")  # a last line with no end comes in a block of its own
         separator = (
@@ -106,9 +120,9 @@ class TableEditor:
         records = delimited.Records(self.name, separator, text, blocks, 1)
         if table:
             top = table.original.declaration + table.original.titles
-            yield _TextRow(records.skip_to(len(split_lines(top)) + 1), [], [], str)
+            yield _TextRow(records.skip_to(len(split_lines(top)) + 1))
             if table.has_header:
-                yield _TextRow(next(iter(records)).text, [], [], str)
+                yield _TextRow(next(iter(records)).text)
         escaped = re.escape(separator)
         cell = re.compile(rf'("(?:[^"]++|"")*+"(?={escaped}|\Z)|[^{escaped}]*+)(?:{escaped}|\Z)')
         quote = partial(_delimited_cell, separator)
@@ -116,56 +130,68 @@ class TableEditor:
             line = record.text.rstrip("\r\n")
             places = [match.span(1) for match in islice(cell.finditer(line), len(record.cells))]
             if table and len(table.header) == 1 and len(places) > 1:  # one column has no separators
-                yield _TextRow(
-                    record.text, [Cell(table.header[0], line)], [(0, len(line))], lambda new, old: new
-                )
+                yield _TextRow(record.text, [Cell(table.header[0], line)], [(0, len(line))])
                 continue
             chosen = [at for at in self._positions or range(len(places)) if at < len(places)]
-            yield _TextRow(
-                record.text,
-                [Cell(table.header[at] if table else at, record.cells[at]) for at in chosen],
-                [places[at] for at in chosen],
-                quote,
-            )
+            cells = [Cell(table.header[at] if table else at, record.cells[at]) for at in chosen]
+            yield _TextRow(record.text, cells, [places[at] for at in chosen], quote)
 
-    def _json_rows(self, blocks: Iterator[str]) -> Iterator["_TextRow"]:
-        """With the texts at any depth. Below the top, a key may be a name too."""
+    def _json_rows(self, blocks: Iterator[str]) -> Iterator[_TextRow]:
+        """With the texts at any depth, and the keys that may be names."""
         header = self._table.header if self._table else ()
-        wanted = self._positions and {heading_key(header[at]) for at in self._positions}
+        wanted = {heading_key(header[at]) for at in self._positions or ()}
         for line in chain.from_iterable(map(split_lines, blocks)):
-            cells, places, depth, key, is_chosen = [], [], 0, "", False
+            cells, places, depth, heading, is_chosen = [], [], 0, "", False
             for token in _JSON_TOKEN.finditer(line):
-                if token[1] is None:
+                if not token["string"]:
                     depth += 1 if token[0] in "{[" else -1
-                elif token[2] and depth == 1:
-                    key = json.loads(token[1])
-                    is_chosen = not wanted or heading_key(key) in wanted
-                elif is_chosen and not (token[2] and token[1].islower()):
-                    cells.append(Cell(key, json.loads(token[1])))
-                    places.append(token.span(1))
-            yield _TextRow(line, cells, places, _json_string)
+                    continue
+                text = json.loads(token["string"])
+                if token["colon"] and depth == 1:
+                    heading, is_chosen = text, not wanted or heading_key(text) in wanted
+                    if not wanted and _may_hold_name(heading):
+                        cells.append(Cell(0, heading))
+                        places.append(token.span())
+                elif is_chosen and (not token["colon"] or not text.islower() or _may_hold_name(text)):
+                    cells.append(Cell(heading, text))
+                    places.append(token.span())
+            yield _TextRow(line, cells, places, partial(_json_token, Counter()))
 
     def _parquet_parts(self, source: Source) -> Iterator[_Part]:
+        """The first part starts with a row of the headings that may be names."""
         from onoma.formats.tables import parquet
 
-        def rebuild(batch: Any, columns: dict[int, list[Any]], rows: Texts) -> Any:
+        new_headings: dict[int, str] = {}
+
+        def rebuild(batch: Any, columns: dict[int, list[Any]], header: list[int], rows: Texts) -> Any:
+            if header:
+                new_headings.update(zip(header, rows[0], strict=True))
+                rows = rows[1:]
             texts = [iter(row) for row in rows]
             for at, values in columns.items():
                 batch = parquet.with_values(batch, at, list(map(_with_texts, values, texts)))
-            return batch
+            headings = [new_headings.get(at, heading) for at, heading in enumerate(batch.schema.names)]
+            if headings == batch.schema.names:
+                return batch
+            return parquet.with_headings(batch, distinct_headings(headings))
 
-        for batch in (part.original for part in parquet.read(source).batches):
+        for number, part in enumerate(parquet.read(source).batches):
+            batch, headings = part.original, part.original.schema.names
             columns = parquet.text_values(batch, self._positions, self.name)
-            headings = [batch.schema.names[at] for at in columns]
             rows = [
                 [
-                    Cell(heading, text)
-                    for heading, value in zip(headings, row, strict=True)
+                    Cell(headings[at], text)
+                    for at, value in zip(columns, row, strict=True)
                     for text in _texts_in(value)
                 ]
                 for row in zip(*columns.values(), strict=True)
             ]
-            yield _Part(rows, partial(rebuild, batch, columns))
+            header = []
+            if number == 0 and self._positions is None:
+                header = [at for at, heading in enumerate(headings) if _may_hold_name(heading)]
+            if header:
+                rows.insert(0, [Cell(at, headings[at]) for at in header])
+            yield _Part(rows, partial(rebuild, batch, columns, header))
 
     def _workbook_parts(self, source: Source) -> Iterator[_Part]:
         from onoma.formats.tables.workbook import MAX_COLUMNS
@@ -177,25 +203,29 @@ class TableEditor:
                 rows[row][column] = text
             return title, rows
 
-        place = self._table.original if self._table else None
-        header = self._table.header if self._table else ()
-        chosen = {place.columns[at]: header[at] for at in self._positions or ()} if place else {}
-        first = 0
-        for title, rows in sheet_values(source, place.sheet.title if place else self.layout.sheet):
+        table = self._table
+        sheet = table.original.sheet.title if table else self.layout.sheet
+        header_row = (table.original.header_row or 0) if table else 0
+        chosen = (
+            {table.original.columns[at]: table.header[at] for at in self._positions or ()} if table else {}
+        )
+        first_column = 0
+        for title, rows in sheet_values(source, sheet):
             places = [
                 [
                     (row, at)
                     for at, cell in cells.items()
-                    if isinstance(cell, str) and (not place or at in chosen)
+                    if isinstance(cell, str) and (not table or at in chosen)
                 ]
                 for row, cells in rows.items()
-                if not place or row > (place.header_row or 0)
+                if not table or row > header_row
             ]
-            first += MAX_COLUMNS + 1  # so that no two sheets share a column
+            first_column += MAX_COLUMNS + 1  # so that no two sheets share a column
             texts = [
-                [Cell(chosen.get(at, first + at), rows[row][at]) for row, at in cells] for cells in places
+                [Cell(chosen.get(at, first_column + at), rows[row][at]) for row, at in cells]
+                for cells in places
             ]
-            yield _Part([[Cell(first, title)], *texts], partial(rebuild, rows, places))
+            yield _Part([[Cell(first_column, title)], *texts], partial(rebuild, rows, places))
 
 
 @contextmanager
@@ -210,15 +240,12 @@ def open_editor(
         yield TableEditor(source, table_format, columns)
 
 
-class _TextRow(NamedTuple):
-    text: str
-    cells: list[Cell]
-    places: list[tuple[int, int]]
-    spell: Callable[..., str]
-    """Takes a cell's new text, and how the old was written."""
+def _may_hold_name(key: str) -> bool:
+    """Programs depend on the keys of JSON and Parquet, so those of one word, such as "Price", always stay."""
+    return (" " in key or "@" in key) and not is_usual_heading(key)
 
 
-def _joined(rows: Sequence[_TextRow], encoding: str, edited: Texts) -> bytes:
+def _joined(rows: Sequence[_TextRow], name: str, encoding: str, edited: Texts) -> bytes:
     pieces = []
     for row, cells in zip(rows, edited, strict=True):
         copied = 0
@@ -227,18 +254,13 @@ def _joined(rows: Sequence[_TextRow], encoding: str, edited: Texts) -> bytes:
                 pieces += [row.text[copied:start], row.spell(new, row.text[start:end])]
                 copied = end
         pieces.append(row.text[copied:])
-    try:
-        return "".join(pieces).encode(encoding)
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"{encoding} cannot hold {error.object[error.start]!r}: save the file as UTF-8"
-        ) from None
+    return encode("".join(pieces), name, encoding)
 
 
 def _line_rows(blocks: Iterator[str]) -> Iterator[_TextRow]:
     for line in chain.from_iterable(map(split_lines, blocks)):
         text = line.rstrip("\r\n")
-        yield _TextRow(line, [Cell(0, text)], [(0, len(text))], lambda new, old: new)
+        yield _TextRow(line, [Cell(0, text)], [(0, len(text))])
 
 
 def _delimited_cell(separator: str, new: str, old: str) -> str:
@@ -246,10 +268,16 @@ def _delimited_cell(separator: str, new: str, old: str) -> str:
     return '"' + new.replace('"', '""') + '"' if needs_quotes else new
 
 
-def _json_string(new: str, old: str) -> str:
-    return json.dumps(
-        new, ensure_ascii=(old.isascii() and (new.isascii() or "\\u" in old)) or "\\ud" in old.lower()
-    )
+def _json_token(new_keys: Counter[str], new: str, old: str) -> str:
+    """A key that comes again in its line gets a number, or a parser would keep only one of the values."""
+    colon = old.rpartition('"')[2]
+    if colon:
+        new_keys[new] += 1
+        if new_keys[new] > 1:
+            new = f"{new} {new_keys[new]}"
+    was_escaped = old.isascii() and (new.isascii() or "\\u" in old)
+    may_have_surrogate = "\\ud" in old.lower()
+    return json.dumps(new, ensure_ascii=was_escaped or may_have_surrogate) + colon
 
 
 def _texts_in(value: Any) -> Iterator[str]:

@@ -270,6 +270,11 @@ def with_values(batch: pa.RecordBatch, position: int, values: list[Any]) -> pa.R
     return batch.set_column(position, field, pa.array(values, field.type))
 
 
+def with_headings(batch: pa.RecordBatch, headings: Sequence[str]) -> pa.RecordBatch:
+    """Without its metadata, where pandas keeps a copy of the old ones."""
+    return pa.RecordBatch.from_arrays(batch.columns, list(headings))
+
+
 def _leaf_types(kind: pa.DataType) -> Iterator[pa.DataType]:
     if pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
         yield from _leaf_types(getattr(kind, "storage_type", None) or kind.value_type)

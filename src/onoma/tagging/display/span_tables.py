@@ -1,12 +1,12 @@
 """Texts out of a table's column, and names into tables."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any
 
 import polars as pl
 
+from onoma.formats.files import without_surrogates
 from onoma.formats.formulas import guarded
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.cells import cell_text, cell_values
@@ -26,12 +26,10 @@ _SPAN = pl.Schema(
 )
 _PLACE = {"file": pl.String(), "page": pl.Int64()}
 _BATCH_SPANS = 20_000
-_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 def cell_texts(batch: Batch, position: int) -> Iterator[str]:
-    """Half of a surrogate pair, which JSON can spell, is replaced by one character so that offsets hold."""
-    return (_HALF_PAIR.sub("\ufffd", cell_text(cell)) for cell in cell_values(batch.columns[position]))
+    return (without_surrogates(cell_text(cell)) for cell in cell_values(batch.columns[position]))
 
 
 def spans_column(documents: Iterable[Document]) -> pl.Series:
