@@ -72,7 +72,7 @@ def test_no_name_becomes_a_formula():
     draw("b", "--format", "csv")
     cell = openpyxl.load_workbook("a/sheets/de.xlsx").worksheets[0]["B2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
-    assert ", =1+1," in Path("b/sheets/de.csv").read_text()
+    assert ",'=1+1," in Path("b/sheets/de.csv").read_text()
 
 
 def test_drawing_never_overwrites_sheets_nor_skips_a_language():
@@ -87,7 +87,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("stop", STOPS)
 def test_a_stopped_draw_hands_out_nothing_and_the_next_is_whole(stop):
-    run_until("onoma.harvest.audit.sheets.write_frames", stop, "audit", "draw", "names.csv", "-o", "audit")
+    run_until("onoma.harvest.audit.sheets.write_frame", stop, "audit", "draw", "names.csv", "-o", "audit")
     assert not Path("audit").exists()
     draw("audit", "--format", "csv")
     assert files_in(".") == ["audit", "names.csv"]

@@ -22,6 +22,7 @@ from harvest.made_up_dumps import (
 from onoma.harvest import grouping
 from onoma.harvest.definitions import read_definitions
 from onoma.labels import TYPES
+from onoma.names.labelled import read_labelled_names
 
 EXCERPTS = Path(__file__).parents[3] / "shared/data/wikidata"
 
@@ -133,7 +134,8 @@ def test_unclaimed_hypernyms_are_ranked_and_named(harvest):
 
 def test_no_name_becomes_a_formula(harvest):
     onoma("harvest", "-", "-o", "names.csv", stdin=dump_of([item(1, "=1+1", HUMAN), item(2, "+44", HUMAN)]))
-    assert Path("names.csv").read_text() == "name,lang,type,entity\n =1+1,en,PER,Q1\n +44,en,PER,Q2\n"
+    assert Path("names.csv").read_text() == "name,lang,type,entity\n'=1+1,en,PER,Q1\n'+44,en,PER,Q2\n"
+    assert read_labelled_names(["names.csv"])["name"].to_list() == ["=1+1", "+44"]
     assert harvest([item(1, "=1+1", HUMAN)]) == [("=1+1", "PER")]
 
 

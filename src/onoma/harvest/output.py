@@ -10,8 +10,8 @@ from onoma.formats.tables import Batch, Table, choose_output_format, write_table
 
 
 def write_frames(frames: Iterable[pl.DataFrame], header: Sequence[str], path: str | Path) -> None:
-    """In CSV and TSV, a space goes before text that a spreadsheet would run; models ignore it."""
+    """As `write_frame`, for a table that comes in batches."""
     output_format = choose_output_format(path) or "csv"
-    frames = (guarded(frame, output_format, " ") for frame in frames)
+    frames = (guarded(frame, output_format) for frame in frames)
     batches = (Batch(frame.select(header).get_columns(), range(len(frame))) for frame in frames)
     write_table(Table(str(path), output_format, header, batches), path, output_format)

@@ -12,9 +12,8 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.formats.files import source_name
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.tables import read_columns
+from onoma.formats.tables import read_columns, write_frame
 from onoma.harvest.audit.sample import KEY_FILE, Sample
-from onoma.harvest.output import write_frames
 
 NO_GUESS = "NG"
 PASSES = ("unaided", "looked_up")
@@ -95,7 +94,7 @@ def _write_sheets(sample: Sample, folder: Path, sheet_format: str) -> None:
     blanks = dict.fromkeys((*PASSES, "note"), pl.lit(""))
     for (language,), rows in cases.with_columns(**blanks).group_by("lang"):
         path = folder / f"{quote(str(language), safe='')}.{sheet_format}"
-        write_frames([rows], list(_WIDTHS), path)
+        write_frame(rows.select(list(_WIDTHS)), path)
         if sheet_format == "xlsx":
             _add_menus(path, choices)
 
