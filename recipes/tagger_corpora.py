@@ -9,7 +9,8 @@ import sys
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from onoma.formats.corpora import Corpus, Unmarked, read_corpus
+from onoma import read_corpus
+from onoma.formats.corpora import Corpus, Unmarked
 from onoma.text.tags import spans_to_tags, tags_to_spans
 from onoma.text.tokens import tokenise
 

@@ -18,7 +18,7 @@ import safetensors.torch
 import torch
 import transformers
 
-from onoma.errors import InputError, NotAModelError
+from onoma import InputError, NotAModelError
 from onoma.formats.output import atomic_output
 from onoma.text.tags import OUTSIDE
 

@@ -21,9 +21,9 @@ import polars as pl
 import torch
 from teacher import Teacher, best_device, positive
 
+from onoma import InputError
 from onoma.cli.errors import errors_explained
 from onoma.cli.progress import progress
-from onoma.errors import InputError
 from onoma.formats.output import atomic_output
 from onoma.running import no_report
 from onoma.text.tags import tags_to_spans

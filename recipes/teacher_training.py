@@ -25,9 +25,9 @@ import torch
 from tagger_corpora import GOLD, read_gold
 from teacher import BASE, Row, Teacher, best_device, has_quick_bfloat16, iob2_labels, positive
 
+from onoma import InputError
 from onoma.cli.errors import errors_explained
 from onoma.cli.progress import progress
-from onoma.errors import InputError
 from onoma.formats.output import atomic_output
 from onoma.running import no_report
 from onoma.text.tags import OUTSIDE

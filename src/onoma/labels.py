@@ -91,9 +91,9 @@ def matching_rules(rules: Mapping[str, str], labels: Iterable[str]) -> dict[str,
     A rule that merges into another of the labels takes that one's spelling.
     """
     folded, labels = {old.casefold(): new for old, new in rules.items()}, list(labels)
-    kept = {own.casefold(): own for own in labels if own.casefold() not in folded}
-    found = {own: rules.get(own, folded[own.casefold()]) for own in labels if own.casefold() in folded}
-    return {own: new if new in labels else kept.get(new.casefold(), new) for own, new in found.items()}
+    kept = {label.casefold(): label for label in labels if label.casefold() not in folded}
+    found = {old: rules.get(old, folded[old.casefold()]) for old in labels if old.casefold() in folded}
+    return {old: new if new in labels else kept.get(new.casefold(), new) for old, new in found.items()}
 
 
 def spelt_as(known: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
@@ -105,14 +105,11 @@ def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
     """The positions of the classes that are, or belong to, the wanted types, in any case or by a synonym."""
     positions: set[int] = set()
     for label in wanted:
+        upper, usual = label.strip().upper(), usual_name(label.strip())
         found = (
-            [at for at, own in enumerate(classes) if label in (own, coarse(own))]
-            or [
-                at
-                for at, own in enumerate(classes)
-                if label.strip().upper() in (own.upper(), coarse(own).upper())
-            ]
-            or [at for at, own in enumerate(classes) if usual_name(label.strip()) == usual_name(own)]
+            [at for at, kind in enumerate(classes) if label in (kind, coarse(kind))]
+            or [at for at, kind in enumerate(classes) if upper in (kind.upper(), coarse(kind).upper())]
+            or [at for at, kind in enumerate(classes) if usual == usual_name(kind)]
         )
         if not found:
             raise InputError(f"unknown type {label!r}: the types are {', '.join(classes)}")

@@ -43,7 +43,8 @@ def errors_explained() -> Iterator[None]:
 
 def explained(error: OnomaError | OSError) -> str:
     if isinstance(error, OSError):
-        return f"{error.filename}: " * bool(error.filename) + str(error.strerror or error)
+        reason = str(error.strerror or error)
+        return f"{error.filename}: {reason}" if error.filename else reason
     return str(error)
 
 

@@ -19,7 +19,9 @@ def highlighted(documents: Iterable[Document], *, colour: bool) -> Iterator[str]
     for number, document in enumerate(documents):
         if document.title:
             heading = f"== {printable(document.title)}"
-            yield "\n" * (number > 0) + (click.style(heading, dim=True) if colour else heading) + "\n"
+            if number > 0:
+                yield "\n"
+            yield (click.style(heading, dim=True) if colour else heading) + "\n"
         text = highlight(document.text, document.spans, _escape, _coloured if colour else _bracketed)
         yield text.removesuffix("\n") + "\n"
 

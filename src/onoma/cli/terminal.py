@@ -27,7 +27,7 @@ def note_lines(text: str) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -51,7 +51,7 @@ class Batch:
                     "the columns that it was trained on"
                 )
             cells.append(columns[index] if length and columns else ())
-        is_given = np.array([len(own) > 0 for own in cells], bool)[self.sentences]
+        is_given = np.array([len(column) > 0 for column in cells], bool)[self.sentences]
         hashes[is_given] = hash_exactly(Strings(chain.from_iterable(cells)))
         return hashes
 

@@ -84,15 +84,18 @@ def groups_of(features: str) -> list[str]:
 
 
 def design(groups: Collection[str], *, by_language: bool) -> Design:
-    templates = [Template(()), *dict.fromkeys(own for group in groups for own in _parse(_GROUPS[group]))]
+    chosen = [template for group in groups for template in _parse(_GROUPS[group])]
+    templates = [Template(()), *dict.fromkeys(chosen)]
     if by_language:
         used = {column for template in templates for column, _ in template.parts}
         used.update(ENCODER_COLUMNS if "encoder" in groups else ())
-        templates += [
-            Template((*own.parts, ("language", own.parts[0][1])))
-            for own in _parse(_BY_LANGUAGE) + (_parse(_SHAPES_BY_LANGUAGE) if "shapes" in groups else [])
-            if all(column in used for column, _ in own.parts)
-        ]
+        candidates = _parse(_BY_LANGUAGE)
+        if "shapes" in groups:
+            candidates += _parse(_SHAPES_BY_LANGUAGE)
+        for template in candidates:
+            if all(column in used for column, _ in template.parts):
+                _, offset = template.parts[0]
+                templates.append(Template((*template.parts, ("language", offset))))
     # The other features must manage alone with words and languages that training never saw.
     language = {("language", offset) for offset in (-1, 0, 1)}
     return Design(templates, dropped_together=[language, _SPELLING])
@@ -100,7 +103,7 @@ def design(groups: Collection[str], *, by_language: bool) -> Design:
 
 def teaching_design(templates: Iterable[Template]) -> Design:
     """What a tagger with these templates is taught with. The user's text may be in a language new to it."""
-    kept = [own for own in templates if all(column != "language" for column, _ in own.parts)]
+    kept = [template for template in templates if all(column != "language" for column, _ in template.parts)]
     return Design(list(dict.fromkeys([Template(()), *kept])), dropped_together=[_SPELLING])
 
 

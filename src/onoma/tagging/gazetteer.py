@@ -83,7 +83,7 @@ class Gazetteer:
             batch.marks, batch.strings, scorer, self._coarse, *tables, wanted
         )
         columns: Columns = {
-            name: own for name, own in zip(TOKEN_COLUMNS, of_tokens, strict=True) if name in wanted
+            name: column for name, column in zip(TOKEN_COLUMNS, of_tokens, strict=True) if name in wanted
         }
         return columns | by_word(WORD_COLUMNS, of_words, batch.ids)
 

@@ -72,6 +72,6 @@ def given_batches(
         end = bisect_left(before, before[first] + enough, first, len(tokens))
         while end < len(tokens) and not starts[end]:
             end += 1
-        own = {name: items[first:end] for name, items in given.items()}
-        yield Tokens.of(tokens[first:end], starts[first:end], **own)
+        sliced = {name: items[first:end] for name, items in given.items()}
+        yield Tokens.of(tokens[first:end], starts[first:end], **sliced)
         first = end

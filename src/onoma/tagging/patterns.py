@@ -67,8 +67,10 @@ def mine(keys: Hashes, kind: Kind, names: Names, fewest: int = FEWEST) -> Mined:
 def pattern_table(batch: Batch, pos: Hashes, names: Names) -> Hashes:
     """A pattern's code is its usual type and its band of frequency, which is how frequency weighs it."""
     mined = [mine(contexts(batch, pos, kind), kind, names) for kind in KINDS.values()]
-    codes = [1 + own.usual_types * 4 + np.searchsorted(_BANDS, own.counts, "right") for own in mined]
-    return code_table(np.concatenate([own.keys for own in mined]), np.concatenate(codes))
+    codes = [
+        1 + patterns.usual_types * 4 + np.searchsorted(_BANDS, patterns.counts, "right") for patterns in mined
+    ]
+    return code_table(np.concatenate([patterns.keys for patterns in mined]), np.concatenate(codes))
 
 
 def pattern_columns(batch: Batch, pos: Hashes, table: Hashes) -> Columns:

@@ -148,7 +148,7 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
         header, header_text = [str(number + 1) for number in range(width)], ""
     elif (record := next(iter(records), None)) and any(map(str.strip, record.cells)):
         header = record.cells + [""] * (_second_width(source, sample) - len(record.cells))
-        header_text, first_text = _own_text(record, header, separator), record.text
+        header_text, first_text = _original_text(record, header, separator), record.text
     else:
         place = f", line {start}: this line" if layout.header_row else ""
         raise InputError(f"{source.name}{place} is empty: a table needs a header row")
@@ -157,9 +157,9 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     dialect = Dialect(
         separator, line_end, decimal_comma, *source.saved_as, declaration, titles, header_text, len(header)
     )
-    own_format = table_format or ("tsv" if separator == "\t" else "csv")
+    found_format = table_format or ("tsv" if separator == "\t" else "csv")
     rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)
-    return Table(source.name, own_format, header, _batches(rows), dialect)
+    return Table(source.name, found_format, header, _batches(rows), dialect)
 
 
 def _first_filled(text: str, first_line: int) -> int:
@@ -272,7 +272,7 @@ class _IrregularRows:
                 continue
             rows.append(self._row(record))
             lines.append(record.line)
-            texts.append(self.blank_lines + _own_text(record, rows[-1], self.records.separator))
+            texts.append(self.blank_lines + _original_text(record, rows[-1], self.records.separator))
             self.blank_lines = ""
             if self.records.next_line >= end:
                 break
@@ -324,7 +324,7 @@ class _IrregularRows:
         return len(record.cells) < self.width or any(is_row)
 
 
-def _own_text(record: _Record, row: Sequence[str], separator: str) -> str:
+def _original_text(record: _Record, row: Sequence[str], separator: str) -> str:
     """The record as it was written and filled up to `row`, unless it had to be repaired or shortened."""
     if len(record.cells) <= len(row) and not record.is_repaired:
         return record.text.rstrip("\r\n") + separator * (len(row) - max(len(record.cells), 1))
@@ -357,9 +357,9 @@ def write(table: Table, stream: BinaryIO, table_format: str) -> None:
         top = b""
 
 
-def _lines(own_texts: Sequence[pl.Series], columns: Sequence[Column], dialect: Dialect) -> bytes:
+def _lines(original_texts: Sequence[pl.Series], columns: Sequence[Column], dialect: Dialect) -> bytes:
     """In UTF-8: each row's own text, if it has one, and then its cells of `columns`."""
-    texts = [*own_texts, *(_cell_texts(column, dialect) for column in columns)]
+    texts = [*original_texts, *(_cell_texts(column, dialect) for column in columns)]
     buffer = io.BytesIO()
     pl.DataFrame({str(position): column for position, column in enumerate(texts)}).write_csv(
         buffer,

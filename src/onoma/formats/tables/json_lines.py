@@ -83,9 +83,10 @@ def _parse(
             except (ValueError, RecursionError):
                 parsed, end = None, 0
             if end < len(text) or not isinstance(parsed, dict):
+                remedy = f"; {_REMEDY}" if text.startswith("[") else ""
                 raise InputError(
                     f"{source.name}, line {line}: expected one whole JSON object on each line, "
-                    f"but found {text[:60]!r}" + f"; {_REMEDY}" * text.startswith("[")
+                    f"but found {text[:60]!r}{remedy}"
                 )
             lines.append(line)
             texts.append(text)

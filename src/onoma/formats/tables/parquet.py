@@ -176,7 +176,8 @@ def _time(cell: pa.Scalar) -> Any:
         with suppress(OverflowError):
             if not nanoseconds:
                 return timedelta(microseconds=ticks * 10**6 // 10 ** _UNIT_DIGITS[kind.unit])
-        return f"{'-' * (ticks < 0)}PT{Decimal(abs(ticks)).scaleb(-_UNIT_DIGITS[kind.unit]):f}S"
+        sign = "-" if ticks < 0 else ""
+        return f"{sign}PT{Decimal(abs(ticks)).scaleb(-_UNIT_DIGITS[kind.unit]):f}S"
     if microseconds is not None:
         coarser = pa.timestamp("us", zone) if pa.types.is_timestamp(kind) else pa.time64("us")
         value = _time(pa.scalar(microseconds, coarser))

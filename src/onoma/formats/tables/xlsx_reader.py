@@ -91,10 +91,10 @@ def filled_sheets(workbook: Workbook) -> list[str]:
 
 
 def _batches(name: str, rows: dict[int, Row], lines: range, columns: Sequence[int]) -> Iterator[Batch]:
-    def cells(own_lines: range, position: int) -> list[Any]:
+    def cells(batch_lines: range, position: int) -> list[Any]:
         column = columns[position]
-        values = [rows[line].get(column) if line in rows else None for line in own_lines]
-        for line, value in zip(own_lines, values, strict=True):
+        values = [rows[line].get(column) if line in rows else None for line in batch_lines]
+        for line, value in zip(batch_lines, values, strict=True):
             _refuse_if_unsaved(value, name, line, column)
         return values
 

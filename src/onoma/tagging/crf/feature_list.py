@@ -93,9 +93,9 @@ class FeatureList:
         self.keys, self.outcomes = keys, outcomes
         is_first = _is_first(keys)
         firsts = np.flatnonzero(is_first)
-        self._owners = np.cumsum(is_first, dtype=np.int32) - 1
+        self._feature_of_pair = np.cumsum(is_first, dtype=np.int32) - 1
         # Row 0 is for absent features, and each feature's outcomes follow their count.
-        self.places = np.arange(len(keys), dtype=np.int32) + self._owners + 2
+        self.places = np.arange(len(keys), dtype=np.int32) + self._feature_of_pair + 2
         rows = self.places[firsts] - 1
         laid_out = np.zeros(1 + len(firsts) + len(keys), np.int32)
         laid_out[rows], laid_out[self.places] = np.diff(firsts, append=len(keys)), outcomes
@@ -106,9 +106,9 @@ class FeatureList:
         self, worth: NDArray[np.float32], most_features: int, most_weights: int
     ) -> NDArray[np.bool_]:
         """Which pairs to keep within these limits. `worth` is laid out as the values are."""
-        own = worth[self.places]
-        own = own * _is_among_largest(np.bincount(self._owners, own), most_features)[self._owners]
-        return _is_among_largest(own, most_weights)
+        pair_worth = worth[self.places]
+        is_kept_feature = _is_among_largest(np.bincount(self._feature_of_pair, pair_worth), most_features)
+        return _is_among_largest(pair_worth * is_kept_feature[self._feature_of_pair], most_weights)
 
     def keeping(self, kept: NDArray[np.bool_]) -> "FeatureList":
         """These pairs, with their values."""
@@ -123,7 +123,9 @@ class FeatureList:
         values[:] = np.rint(values / STEP).clip(-32767, 32767) * np.float32(STEP)
         kept = values[self.places] != 0
         # A full row is quicker to add than one with gaps.
-        kept |= (np.bincount(self._owners, kept) > self.features.weights.width / 2)[self._owners]
+        kept |= (np.bincount(self._feature_of_pair, kept) > self.features.weights.width / 2)[
+            self._feature_of_pair
+        ]
         finished = self.keeping(kept)
         finished.features.keys = np.unique(finished.keys) if with_keys else None
         return finished.features

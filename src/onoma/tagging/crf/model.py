@@ -31,7 +31,8 @@ class Sequences(NamedTuple):
 
     def chains(self, tokens: NDArray[np.int64], lengths: NDArray[np.int64]) -> "Sequences":
         """Some of the tokens, as chains of these lengths."""
-        vectors, fixed = (None if own is None else own[tokens] for own in (self.vectors, self.fixed_scores))
+        vectors = None if self.vectors is None else self.vectors[tokens]
+        fixed = None if self.fixed_scores is None else self.fixed_scores[tokens]
         return Sequences(self.state_rows[tokens], self.edge_rows[tokens], lengths, vectors, fixed)
 
 

@@ -46,7 +46,9 @@ class _Group(NamedTuple):
 def plan(templates: TemplateSet, repeating: Repeating) -> Plan:
     numbers: defaultdict[_Group | None, list[int]] = defaultdict(list)
     # Templates that open with the same part stay together: the kernel then finds its tokens only once.
-    for number, template in sorted(enumerate(templates.templates), key=lambda own: own[1].parts[:1]):
+    for number, template in sorted(
+        enumerate(templates.templates), key=lambda numbered: numbered[1].parts[:1]
+    ):
         numbers[_group(template, repeating)].append(number)
     members = [(number, _NO_GROUP) for number in numbers[None]]
     groups = sorted(group for group in numbers if group is not None)

@@ -25,8 +25,8 @@ class Scheme:
         self.closes = ((labels < self.begin) | (labels >= self.end)).astype(np.uint8)
         runs = [(label, 0, self.inside) for label in np.flatnonzero(self.closes).tolist()]
         runs += [
-            (before + own, after + own, 1)
-            for own in range(count)
+            (before + number, after + number, 1)
+            for number in range(count)
             for before in (self.begin, self.inside)
             for after in (self.inside, self.end)
         ]
@@ -41,10 +41,10 @@ class Scheme:
         labels = np.zeros(length, np.int32)
         numbers = {kind: number for number, kind in enumerate(self.types)}
         for start, end, kind in spans:
-            if (own := numbers.get(kind)) is not None:
-                labels[start:end] = self.inside + own
-                labels[end - 1] = self.end + own
-                labels[start] = (self.single if end - start == 1 else self.begin) + own
+            if (number := numbers.get(kind)) is not None:
+                labels[start:end] = self.inside + number
+                labels[end - 1] = self.end + number
+                labels[start] = (self.single if end - start == 1 else self.begin) + number
         return labels
 
     def labels_of(self, types: Collection[str]) -> NDArray[np.bool_]:
