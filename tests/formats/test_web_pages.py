@@ -20,3 +20,7 @@ from onoma.formats.documents.web_pages import page_text
 )
 def test_a_page_gives_the_text_that_a_browser_shows(markup, text):
     assert page_text(markup) == text
+
+
+def test_an_unclosed_frame_does_not_hide_what_follows_the_next_one():
+    assert page_text("<p>a</p><iframe src=x><iframe src=y></iframe><p>Lena</p>") == "a\n\nLena"

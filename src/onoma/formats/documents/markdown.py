@@ -28,7 +28,7 @@ _LINK_END = re.compile(
 _FOOTNOTE = re.compile(r"\[\^[^\[\]\s]++\]:?")
 _UNSEEN_HTML = re.compile(
     r"<!--(?P<comment>.*?)(?:-->|\Z)|<(script|style)\b(?P<code>.*?)(?:</\2\s*>|\Z)"
-    r"|<(?P<tag>/?\w*)[^<>]*+>",
+    r"|<(?P<tag>/?\w*+)[^<>]*+>",
     re.S | re.I,
 )
 _ATTRIBUTE = re.compile(r"""\s(?P<name>[\w-]++)\s*+=\s*+(?P<value>"[^"]*+"|'[^']*+')""")

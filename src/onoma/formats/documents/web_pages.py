@@ -63,7 +63,8 @@ class _TextParser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         if tag in _UNSEEN:
-            self._unseen.append(tag)
+            if tag == "template" or tag not in self._unseen:  # the others do not nest
+                self._unseen.append(tag)
         elif tag == "br":
             self.blocks[-1].append("\n")
         elif tag in _BLOCKS and not self._unseen:
@@ -72,11 +73,12 @@ class _TextParser(HTMLParser):
                 self._keeps_spaces = True
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in self._unseen:
+        if tag in _UNSEEN and tag in self._unseen:
             while self._unseen.pop() != tag:
                 pass
         elif tag == "ruby" or tag in _BLOCKS:  # a reading aid need not be closed
-            self._unseen = [name for name in self._unseen if name not in ("rt", "rp")]
+            while self._unseen and self._unseen[-1] in ("rt", "rp"):
+                self._unseen.pop()
         if tag in _BLOCKS and not self._unseen:
             self.blocks.append([])
             if tag == "pre":
