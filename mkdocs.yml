@@ -33,6 +33,7 @@ markdown_extensions:
 
 nav:
   - Overview: README.md
+  - docs/install.md
   - docs/tutorial.md
   - How to:
       - Type a column: docs/how-to/type-a-column.md
