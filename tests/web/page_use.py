@@ -16,9 +16,9 @@ FIRST_LETTER_ACROSS = """(box) => {
     letter.setStart(node, 0); letter.setEnd(node, 1);
     return (letter.getBoundingClientRect().x - box.getBoundingClientRect().x) / box.clientWidth;
 }"""
-_DROP = """(target, [bytes, name]) => {
+_DROP = """(target, files) => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    for (const [bytes, name] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
     const event = new Event("drop", { bubbles: true });
     target.dispatchEvent(Object.assign(event, { dataTransfer }));
 }"""
@@ -62,8 +62,9 @@ def enter(page, tab, text):
     settle(page)
 
 
-def drop(page, name, content, on="body"):
-    page.locator(on).evaluate(_DROP, [list(content.encode() if isinstance(content, str) else content), name])
+def drop(page, name, content, on="body", along_with=()):
+    content = list(content.encode() if isinstance(content, str) else content)
+    page.locator(on).evaluate(_DROP, [[content, own] for own in (name, *along_with)])
 
 
 def choose_table(page, name, content):

@@ -76,20 +76,22 @@ def test_type_some_names_and_correct_one(user):
 
 
 def test_correct_a_document_then_mask_it_and_take_it_for_training(user, tmp_path):
-    (trip := tmp_path / "trip.docx").write_bytes(
+    (report := tmp_path / "report.docx").write_bytes(
         word("Anna Berg visited Gent.", "Mei Holm joined Bank of Lima.")
     )
     user.click("#text-tab")
-    user.one("#document-file").send_keys(str(trip))
+    user.one("#document-file").send_keys(str(report))
     user.click("[aria-label='Remove Mei Holm']")
     user.run(SELECT_WORDS, user.one("#marked"), "joined")
     user.one("#remove:not([hidden])")
     user.click("#add")
     user.click("#mask summary")
     user.one("#masked div")
-    masked = user.download("#mask-save", "masked.txt").read_text("utf-8")
+    masked = user.download("#mask-save", "report-masked.txt").read_text("utf-8")
     assert masked == "[PER] visited Gent.\n\nMei Holm [PER] Bank of Lima."
-    spans = json.loads(user.download("#text-train", "corrected-text.jsonl").read_text("utf-8"))["spans"]
+    spans = json.loads(user.download("#text-train", "report-corrected-text.jsonl").read_text("utf-8"))[
+        "spans"
+    ]
     assert [span["text"] for span in spans] == ["Anna Berg", "Gent", "joined", "Bank of Lima", "Lima"]
 
 
@@ -100,7 +102,7 @@ def test_an_arabic_paragraph_that_opens_with_a_latin_name_runs_from_the_right(us
 
 
 def test_type_a_column_of_a_workbook(user, tmp_path):
-    costs = [["Costs, May 2024"], ["payee", "sum"], ["Qwx Limited", 2], ["Lake Anna", 3]]
+    costs = [["Costs, May 2024"], ["payee", "sum"], ["Limited Qwx", 2], ["Lake Anna", 3]]
     (book := tmp_path / "costs.xlsx").write_bytes(workbook_of(Cover=[["Our accounts"]], Costs=costs))
     user.click("#table-tab")
     user.one("#file").send_keys(str(book))

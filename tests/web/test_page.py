@@ -10,6 +10,7 @@ from web.page_use import (
     choose_table,
     copied,
     download,
+    drop,
     enter,
     go_to,
     menu,
@@ -104,6 +105,35 @@ def test_an_example_can_be_undone(page, tab):
     expect(box).to_have_value("What I pasted")
 
 
+@pytest.mark.parametrize("tab", ["Names", "Text"])
+def test_undo_goes_once_there_is_newer_text_to_lose(page, tab):
+    enter(page, tab, "What I pasted")
+    page.get_by_role("group", name="Examples").get_by_role("button").first.click()
+    expect(undo := page.get_by_role("button", name="Undo: bring")).to_be_visible()
+    enter(page, tab, "What I pasted next")
+    expect(undo).to_be_hidden()
+
+
+def test_names_are_confirmed_with_one_key_each_or_all_at_once(page, tmp_path):
+    names = [f"Anna Q{number}" for number in range(105)]
+    enter(page, "Names", "\n".join(names))
+    menu(page, names[1]).select_option("ORG-CO")
+    page.get_by_role("button", name=f"Confirm {names[0]}", exact=True).press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name=f"Confirm {names[3]}", exact=True)).to_be_focused()
+    expect(page.locator("#corrections-count")).to_have_text("3 corrections")
+    press(page, "Confirm all 100 shown")
+    saved = dict(rows_of(download(page, "Download corrections", tmp_path))[1:])
+    assert saved == dict.fromkeys(names[:100], "PER") | {names[1]: "ORG-CO"}
+
+
+def test_files_that_are_not_opened_are_named(page):
+    drop(page, "a.txt", "Gent", along_with=["b.txt", "c.csv"])
+    expect(notice := page.locator("#unopened")).to_contain_text("opened a.txt and left out b.txt, c.csv")
+    drop(page, "b.txt", "Gent")
+    expect(notice).to_be_empty()
+
+
 def test_no_example_is_called_after_its_language_alone(page):
     go_to(page, "Text")
     expect(page.locator("#text-examples button")).to_have_text([re.compile(r"^A \w+, in \w+$")] * 5)
@@ -117,19 +147,18 @@ def test_the_api_link_keeps_the_input(page):
     expect(page.locator("#names-input")).to_have_value("Lake Qwx")
 
 
-def test_a_slow_request_shows_and_its_stale_results_cannot_be_taken(page):
+def test_a_slow_request_shows_and_a_download_waits_for_it(page):
     enter(page, "Names", "Lake Qwx")
-    held, downloads = [], []
+    held = []
     page.route("**/classify", lambda route: held.append(route))
-    page.on("download", lambda started: downloads.append(started))
     page.locator("#names-input").fill("Anna Qwx")
     press(page, "Download CSV")
     expect(page.locator("#names [role=status]")).to_have_text("Typing the names…")
     while not held:
         page.wait_for_timeout(20)
-    held[0].continue_()
-    expect(page.locator("#names bdi")).to_have_text(["Anna Qwx"])
-    assert not downloads
+    with page.expect_download() as started:
+        held[0].continue_()
+    assert [row[0] for row in rows_of(started.value.path())] == ["name", "Anna Qwx"]
 
 
 def test_a_failed_request_can_be_tried_again(page):

@@ -43,8 +43,8 @@ def counts(page):
 
 
 def test_a_dropped_table_is_profiled_counted_corrected_and_downloaded(page, tmp_path):
-    drop(page, "payees.csv", f"{MARKUP},payee\n1,Lake Qwx\n2,Anna Qwx\n3,LAKE QWX\n")
-    expect(first_rows(page)).to_have_text(["1", "Lake Qwx", "2", "Anna Qwx", "3", "LAKE QWX"])
+    drop(page, "payees.csv", f"{MARKUP},payee\n1,Lake Anna\n2,Anna Qwx\n3,LAKE ANNA\n")
+    expect(first_rows(page)).to_have_text(["1", "Lake Anna", "2", "Anna Qwx", "3", "LAKE ANNA"])
     headings = [
         "Row",
         f"{MARKUP}numbers",
@@ -52,7 +52,7 @@ def test_a_dropped_table_is_profiled_counted_corrected_and_downloaded(page, tmp_
     ]
     expect(page.locator("#preview thead th")).to_have_text(headings)
     expect(counts(page)).to_have_text([re.compile("LOC-OT2"), re.compile("PER1")])
-    menu(page, "Lake Qwx").select_option("ORG-CO")
+    menu(page, "Lake Anna").select_option("ORG-CO")
     expect(counts(page).first).to_have_text("company · ORG-CO2")
     for button in ("Download typed CSV", "Download typed xlsx"):
         typed = read_columns(download(page, button, tmp_path), ["payee_type"])
@@ -62,7 +62,10 @@ def test_a_dropped_table_is_profiled_counted_corrected_and_downloaded(page, tmp_
 def test_an_encoding_and_a_separator_can_be_chosen(page):
     go_to(page, "Table")
     drop(page, "old.txt", "name|id;x\nMüller|1;2\n".encode("cp1252"), on="#table-drop")
-    expect(page.locator("#reading [role=alert]")).to_contain_text("line 2")
+    expect(page.locator("#reading [role=alert]")).to_have_text(
+        "The file, line 2: this is not utf-8 text. "
+        "Choose another in the “Encoding” menu, such as Western European."
+    )
     page.get_by_role("combobox", name="Encoding").select_option("cp1252")
     page.get_by_label("Separator").select_option(";")
     expect(first_rows(page)).to_have_text(["Müller|1", "2"])
@@ -82,8 +85,10 @@ def test_a_header_in_doubt_is_settled_with_the_rows_in_view(page, tmp_path):
     typed = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))
     assert (typed["Lakes"]["A1"].value, typed["Data"]["C3"].value) == ("Lake A", "LOC-OT")
     page.get_by_label("Sheet").select_option("More")
+    for row, fault in {"99": "99", "0": "from 1"}.items():
+        page.get_by_role("spinbutton", name="Header row").fill(row)
+        expect(page.locator("#reading [role=alert]")).to_contain_text(fault)
     page.get_by_role("spinbutton", name="Header row").fill("4")
-    page.keyboard.press("Enter")
     expect(first_rows(page)).to_have_text(["2", "Lake D"])
 
 
@@ -101,7 +106,7 @@ def test_every_control_that_a_message_names_is_on_the_page(page):
 
 
 def test_types_and_adapting_reach_the_typed_file(page, classifier, tmp_path):
-    names = [*(name for name in NAMES if "Anna" in name), "Qwx", "Lake Anna", "Festival Anna"]
+    names = [*(name for name in NAMES if "Lake" in name), "Qwx", "Lake Anna", "Festival Anna"]
     choose_table(page, "people.csv", "\n".join(["name", *names]).encode())
 
     def typed():
@@ -119,9 +124,9 @@ def test_types_and_adapting_reach_the_typed_file(page, classifier, tmp_path):
 
 def test_a_correction_from_another_sheet_or_tab_is_in_the_counts_and_both_files(page, tmp_path):
     others = [[f"Qwx{number}"] for number in range(30)]
-    book = workbook_of(One=[["name"], ["Lake Jordan"]], Two=[["name"], *others, ["LAKE JORDAN"], ["Anna Q"]])
+    book = workbook_of(One=[["name"], ["Lake Anna"]], Two=[["name"], *others, ["LAKE ANNA"], ["Anna Q"]])
     choose_table(page, "two.xlsx", book)
-    menu(page, "Lake Jordan").select_option("PER")
+    menu(page, "Lake Anna").select_option("PER")
     page.get_by_label("Sheet").select_option("Two")
     enter(page, "Text", "Anna Q visited Gent.")
     page.locator("#missed").fill("Anna Q")
@@ -132,8 +137,8 @@ def test_a_correction_from_another_sheet_or_tab_is_in_the_counts_and_both_files(
     expect(counts(page).last).to_have_text(re.compile("1$"))
     expect(counts(page).filter(has_text="band")).to_have_count(1)
     sheet = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))["Two"]
-    assert list(sheet.values)[-2:] == [("LAKE JORDAN", "PER", 1), ("Anna Q", "ORG-MU", 1)]
-    assert ["Lake Jordan", "PER"] in rows_of(download(page, "Download corrections", tmp_path))
+    assert list(sheet.values)[-2:] == [("LAKE ANNA", "PER", 1), ("Anna Q", "ORG-MU", 1)]
+    assert ["Lake Anna", "PER"] in rows_of(download(page, "Download corrections", tmp_path))
 
     page.get_by_text("2 corrections").click()
     press(page, "Remove the correction of Anna Q")
@@ -152,6 +157,9 @@ def test_review_goes_on_and_a_right_name_can_be_confirmed(page, classifier, tmp_
     [kind] = classifier.predict([last])
     assert [last, kind, "1.0"] in rows_of(download(page, "Download typed CSV", tmp_path))
     assert rows_of(download(page, "Download corrections", tmp_path))[1:] == [[last, kind]]
+    page.get_by_label("Adapt to the column").check()
+    settle(page)
+    expect(listed).to_have_count(59)
 
 
 def test_abandoned_work_stops_and_stale_results_go(browser, start_server, tmp_path):

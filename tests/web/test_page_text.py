@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 
 import pytest
 from made_up_corpus import onoma
@@ -12,6 +13,7 @@ from web.page_use import (
     download,
     drop,
     enter,
+    go_to,
     menu,
     opened_page,
     press,
@@ -25,6 +27,10 @@ from onoma.tagging.display import html
 from onoma.tagging.display.documents import Document
 
 VISIT = "Anna Berg visited Gent."
+IS_ON_TOP = """(button) => {
+    const { x, y, width, height } = button.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === button;
+}"""
 
 
 @pytest.fixture
@@ -120,7 +126,8 @@ def test_the_masked_copy_follows_added_and_removed_names(real_page, tmp_path):
         "[PER] visited Gent. Mei Holm visited Norway with the [PER], and the [PER] left."
     )
 
-    page.locator("#text-input").fill(f"Omar Lind visited Oslo. {text}")  # the corrections move with the text
+    page.locator("#text-input").press("Control+Home")
+    page.keyboard.insert_text("Omar Lind visited Oslo. ")  # the corrections move with the text
     page.get_by_label("Show as").select_option("numbered")
     page.locator("#mask-types").get_by_label("place").check()
     expect(masked).to_contain_text(re.compile(r"^\[PER_1\] visited \[LOC_1\].* Mei Holm visited \[LOC_3\]"))
@@ -148,8 +155,117 @@ def test_a_removal_holds_for_its_own_text_alone(page):
     expect(listed(page)).to_have_text(["Gent"])
     drop(page, "other.txt", "Anna Berg joined Bank of Lima.")
     expect(listed(page)).to_have_text(["Anna Berg", "Bank of Lima", "Lima"])
+    expect(page.locator("#corrections")).to_be_hidden()
     press(page, "Undo: bring my text back")
     expect(listed(page)).to_have_text(["Gent"])
+    expect(page.locator("#corrections")).to_be_visible()
+
+
+def test_what_was_decided_elsewhere_unmasks_nobody(real_page, tmp_path):
+    page = real_page
+    enter(page, "Names", "Lincoln")
+    press(page, "Confirm Lincoln")
+    enter(
+        page, "Text", "Dear Mr Lincoln, thank you. Sarah Lincoln called on Monday. Mrs Lincoln is off sick."
+    )
+    page.get_by_text("Masked copy", exact=True).click()
+    expect(masked := page.locator("#masked")).to_have_text(re.compile(r"^Dear Mr \[PER\].* Mrs \[PER\] is"))
+    assert {kind for _, kind in trained_on(page, tmp_path)} == {"PER"}
+
+    pasted, dropped = partial(enter, page, "Text"), partial(drop, page, "next.txt")
+    for bring, start, kind in (
+        (pasted, "Sydney told us.", "LOC-FA"),
+        (dropped, "Sydney told all.", "LOC-OT"),
+    ):
+        enter(page, "Text", start)
+        menu(page, "Sydney").select_option(kind)
+        bring("Sydney told her manager that she is pregnant.")
+        expect(masked).to_have_text("[PER] told her manager that she is pregnant.")
+        expect(menu(page, "Sydney")).to_have_value("PER")
+
+
+def test_a_name_that_was_added_stays_hidden_whatever_another_tab_says(page):
+    enter(page, "Text", VISIT)
+    menu(page, "Gent").select_option("PER")
+    enter(page, "Names", "Gent")
+    menu(page, "Gent").select_option("ORG-CO")
+    press(page, "Undo Gent")
+    go_to(page, "Text")
+    page.get_by_text("Masked copy", exact=True).click()
+    expect(page.locator("#masked")).to_have_text("[PER] visited [PER].")
+
+
+def test_a_confirmation_says_nothing_of_mentions_that_are_typed_later(real_page, tmp_path):
+    enter(page := real_page, "Text", "We drove from York to Lincoln.")
+    press(page, "Confirm Lincoln")
+    page.locator("#text-input").press("Control+End")
+    page.keyboard.insert_text(" Mrs Lincoln said that she is off sick.")
+    assert trained_on(page, tmp_path)[1:] == [("Lincoln", "LOC"), ("Lincoln", "PER")]
+
+
+def test_adding_a_name_marks_it_or_says_why_not(real_page):
+    enter(page := real_page, "Text", "Anna Berg said that the file went to hope, who signed it.")
+    for name in ("Berg", "ope"):
+        page.locator("#missed").fill(name)
+        press(page, "Add")
+        expect(page.locator("#adding")).to_contain_text("not in the text")
+    expect(page.locator("#corrections")).to_be_hidden()
+    page.locator("#missed").fill("Hope")
+    press(page, "Add")
+    expect(page.locator("mark")).to_have_text(["Anna Berg", "hope"])
+
+
+def test_the_bar_says_which_download_has_a_correction(page, tmp_path):
+    enter(page, "Text", VISIT)
+    press(page, "Remove Gent")
+    settle(page)
+    press(page, "Confirm Anna Berg")
+    expect(page.locator("#corrections summary")).to_have_text(
+        "2 corrections · 1 only in the download for training"
+    )
+    go_to(page, "Names")
+    record = json.loads(download(page, "Download text for training", tmp_path).read_text("utf-8"))
+    assert [span["text"] for span in record["spans"]] == ["Anna Berg"]
+
+
+def test_a_fine_type_is_kept_by_the_list_that_the_page_points_to(real_page, tmp_path):
+    enter(page := real_page, "Text", VISIT)
+    menu(page, "Gent").select_option("LOC-FA")
+    expect(page.get_by_text("To keep those finer types")).to_be_visible()
+    tagged = onoma("tag", VISIT, "--names", download(page, "Download corrections", tmp_path))
+    assert "[Gent|LOC-FA]" in tagged.output
+
+
+def test_the_masked_download_follows_the_last_edit_and_the_last_document(page):
+    drop(page, "Anna Berg letter.txt", VISIT)
+    page.get_by_text("Masked copy", exact=True).click()
+    expect(page.locator("#masked")).to_be_visible()
+    page.locator("#text-input").press("Control+End")
+    with page.expect_download() as started:
+        page.keyboard.insert_text(" Mei Holm visited Lima.")
+        page.locator("#mask-save").dispatch_event("click")
+    assert started.value.suggested_filename == "letter-masked.txt"
+    assert started.value.path().read_text("utf-8") == "[PER] visited Gent. [PER] visited Lima."
+
+    page.locator("#mask-types").get_by_label("person").uncheck()
+    expect(page.locator("#masking [role=alert]")).to_contain_text("Tick at least one type")
+    drop(page, "broken.docx", word(VISIT)[:-99])
+    expect(page.locator("#document [role=alert]")).to_contain_text("damaged")
+    expect(page.locator("#text-input")).to_have_value("")
+    expect(page.locator("#text-output > .results")).to_be_hidden()
+    press(page, "Undo: bring my text back")
+    expect(listed(page)).to_have_count(4)
+
+
+def test_on_a_phone_a_tapped_mention_brings_its_buttons_into_view(browser, api):
+    with opened_page(browser, api, viewport={"width": 360, "height": 740}, has_touch=True) as page:
+        enter(page, "Text", f"{VISIT} " * 20)
+        press(page, "Confirm Gent")
+        settle(page)
+        page.locator("mark").first.evaluate("(mark) => scrollBy(0, mark.getBoundingClientRect().y - 400)")
+        page.locator("mark").first.tap()
+        for name in ("Change", "Not a name"):
+            assert page.get_by_role("button", name=name).evaluate(IS_ON_TOP)
 
 
 def test_one_mention_can_be_removed_by_keyboard(page, tmp_path):
@@ -162,7 +278,7 @@ def test_one_mention_can_be_removed_by_keyboard(page, tmp_path):
     assert trained_on(page, tmp_path) == [("Gent", "LOC"), ("Anna Berg", "PER"), ("Gent", "LOC")]
     page.locator("#missed").fill("Nobody")
     page.keyboard.press("Enter")
-    expect(page.locator("#adding")).to_have_text("This name is not in the text.")
+    expect(page.locator("#adding")).to_contain_text("This name is not in the text.")
 
 
 def test_dropped_documents_land_in_text(page):

@@ -37,10 +37,8 @@ def at(words, label):
         ),
         ([{"name": "GENT", "type": "PER"}], [ANNA, BANK, OSLO, MEI, ("Gent", "PER")]),
         ([{"name": "Gent", "type": "PER"}, at("Gent", "OTHER")], [ANNA, BANK, OSLO, MEI]),
-        (
-            [{"name": "Berg", "type": "ORG"}, {"name": "Visited", "type": "ORG"}],
-            [ANNA, BANK, OSLO, MEI, GENT],
-        ),
+        ([{"name": "Berg", "type": "ORG"}], [ANNA, BANK, OSLO, MEI, GENT]),
+        ([{"name": "Visited", "type": "ORG"}], [ANNA, BANK, OSLO, MEI, ("visited", "ORG"), GENT]),
     ],
 )
 def test_corrections_settle_the_names(api, corrections, names):
@@ -69,7 +67,54 @@ def test_corrections_settle_the_names(api, corrections, names):
 )
 def test_what_is_marked_is_masked_and_what_was_removed_is_not(api, corrections, types, masked):
     question = {"text": TEXT, "corrections": corrections, "types": types}
-    assert api.post("/v1/text/masked", json=question).json() == {"text": masked}
+    assert api.post("/v1/text/masked", json=question).json()["text"] == masked
+
+
+def test_a_name_with_a_capital_says_nothing_of_the_plain_word_beside_it(api):
+    question = {"text": "Anna Berg visited Visited.", "corrections": [{"name": "Visited", "type": "ORG"}]}
+    spans = api.post("/v1/text/marked", json=question).json()["spans"]
+    assert [span["text"] for span in spans if span["is_corrected"]] == ["Visited"]
+
+
+@pytest.mark.parametrize("label", ["LOC-GP", "ORG-CO", "PER", "OTHER"])
+def test_a_type_from_elsewhere_reveals_nothing_and_overrules_no_context(shipped_api, label):
+    text = "Dear Mr Lincoln, thank you. Sarah Lincoln called. Sydney told her manager that she is in Oslo."
+    elsewhere = dict.fromkeys(["Lincoln", "Sarah", "Sydney", "Oslo"], label)
+    plain, told = (
+        shipped_api.post("/v1/text/marked", json={"text": text, "elsewhere": own}).json()["spans"]
+        for own in ({}, elsewhere)
+    )
+    assert told == plain
+    masked = shipped_api.post("/v1/text/masked", json={"text": text, "elsewhere": elsewhere}).json()["text"]
+    assert masked == "Dear Mr [PER], thank you. [PER] called. [PER] told her manager that she is in Oslo."
+
+
+def test_a_type_from_elsewhere_hides_a_missed_name_and_gives_a_fine_type(shipped_api):
+    question = {
+        "text": "In Oslo we asked the helpdesk, and we will ask again.",
+        "elsewhere": {"helpdesk": "PER", "Will": "PER", "OSLO": "LOC-FA"},
+    }
+    masked = shipped_api.post("/v1/text/masked", json=question).json()["text"]
+    assert masked == "In Oslo we asked the [PER], and we will ask again."
+    [span] = shipped_api.post("/v1/text/marked", json=question).json()["spans"]
+    assert (span["text"], span["fine_type"], span["is_corrected"]) == ("Oslo", "LOC-FA", False)
+
+
+@pytest.mark.parametrize(
+    ("original", "copy"),
+    [
+        ("", "masked.txt"),
+        ("letter.pdf", "letter-masked.txt"),
+        ("Report 2026 Rose_Baker.docx", "Report-2026-masked.txt"),
+        ("okonkwo-ada_contract.txt", "contract-masked.txt"),
+        ("John Smith notes.txt", "notes-masked.txt"),
+        ("sick leave of will smith.txt", "sick-masked.txt"),
+        ("LenaOrtiz Иванова.txt", "masked.txt"),
+    ],
+)
+def test_a_copy_is_called_after_its_file_less_any_name(shipped_api, original, copy):
+    question = {"text": "Mrs Rose Baker will be off sick.", "file_name": original}
+    assert shipped_api.post("/v1/text/masked", json=question).json()["file_name"] == copy
 
 
 def test_a_name_that_is_also_something_else_has_no_key(api):
@@ -83,6 +128,7 @@ def test_a_name_that_is_also_something_else_has_no_key(api):
     ("question", "cause"),
     [
         ({"corrections": [{"type": "=1"}]}, "unknown type"),
+        ({"elsewhere": {"Gent": "=1"}}, "unknown type"),
         ({"corrections": [{"type": "PER", "places": [[3, 3]]}]}, "the place 3-3"),
         ({"corrections": [{"type": "PER", "places": [[0, 99]]}]}, "the place 0-99"),
         ({"corrections": [{"type": "PER", "places": [[-1, 2]]}]}, ">= 0"),

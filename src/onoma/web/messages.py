@@ -17,6 +17,7 @@ Texts = Annotated[
 TypesByName = Annotated[dict[str, str], Meta(max_length=limits.NAMES)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Style = Literal["label", "numbered", "block"]
+FileName = Annotated[str, Meta(max_length=1000)]
 Offset = Annotated[int, Meta(ge=0)]
 Place = tuple[Offset, Offset]
 
@@ -149,10 +150,15 @@ class Correction(Question):
 
 
 class CorrectedText(Question):
-    """One document. Where corrections disagree, the later holds."""
+    """One document, with the `corrections` that were made in it. Where they disagree, the later holds.
+
+    `elsewhere` has the types that names were given outside it. They may hide more in the masked copy, and
+    give the fine type where the tagger finds the same coarse type. They change nothing else.
+    """
 
     text: Annotated[str, Meta(examples=["Angela Merkel besuchte Gent."])]
     corrections: Annotated[list[Correction], Meta(max_length=limits.NAMES)] = []
+    elsewhere: TypesByName = {}
 
 
 class MarkedName(FoundName):
@@ -186,10 +192,14 @@ class MarkedText(Struct):
 class TextToMask(CorrectedText):
     types: Annotated[list[str], Meta(min_length=1)] = field(default_factory=lambda: ["PER"])
     style: Style = "label"
+    file_name: FileName = ""
 
 
 class MaskedText(Struct):
+    """`file_name` is for the copy. It has only those words of the original's that give nobody away."""
+
     text: str
+    file_name: str
 
 
 class Upload(Question, kw_only=True):
@@ -203,7 +213,7 @@ class Upload(Question, kw_only=True):
 class DocumentUpload(Upload, kw_only=True):
     """A document's own bytes. Only the extension of `file_name` counts, and tells its kind."""
 
-    file_name: Annotated[str, Meta(max_length=1000)]
+    file_name: FileName
 
 
 class DocumentText(Struct):

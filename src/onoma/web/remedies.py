@@ -2,6 +2,8 @@
 
 import re
 
+from onoma.errors import EncodingError, InputError
+
 CONTROLS = {
     "column": "Column",
     "encoding": "Encoding",
@@ -10,12 +12,20 @@ CONTROLS = {
     "separator": "Separator",
     "sheet": "Sheet",
 }
+_ENCODINGS = {"cp1252": "Western European", "utf-16-le": "UTF-16 with no mark"}
 _QUOTED = r"""(?<![^\s(])(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""  # the user's own text, which stays
 _CLAUSE = re.compile(rf"(?:{_QUOTED}|(?!; ).)+", re.DOTALL)
 _OPTION = re.compile(
     rf"{_QUOTED}|(?P<verb>(?:give|leave out) )?(?<![\w-])--(?P<option>[a-z][a-z-]*)"
     r"(?: (?P<value>\d+|'.'|tab\b|(?:utf-?|cp)\d+))?"
 )
+
+
+def cause_of(error: InputError) -> str:
+    if not isinstance(error, EncodingError):
+        return without_options(str(error))
+    examples = (f", such as {words}" for code, words in _ENCODINGS.items() if code in error.args[1])
+    return f"{error.problem}. Choose another in the “Encoding” menu{next(examples, '')}."
 
 
 def without_options(message: str) -> str:

@@ -2,13 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from statistics import fmean
 
 from onoma.entities.index import passage_of
 from onoma.entities.linking import Name, best_spelling, link, spelling
+from onoma.entities.name_words import ORDINARY
 from onoma.errors import InputError
-from onoma.labels import OTHER
-from onoma.masking.masker import Masker
+from onoma.labels import OTHER, coarse
+from onoma.masking.hits import Findings, Hit
+from onoma.masking.masker import Masker, hits_in, known_names
 from onoma.names.name_list import NameList
 from onoma.tagging.display.documents import Document
 from onoma.tagging.selection import Selection
@@ -28,6 +31,13 @@ from onoma.web.messages import (
     check_types,
 )
 from onoma.web.uploads import check_length
+
+# No word list or model tells "report" from "ada" surely enough, with no context.
+_KINDS_OF_FILE = """
+    agenda agreement appendix application article chapter complaint contract copy cv document draft email
+    final form interview invoice letter mail meeting memo message minutes note notes proposal reply report
+    request resume review statement summary text transcript
+""".split()
 
 
 def marked(tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> MarkedText:
@@ -53,7 +63,33 @@ def masked(tagger: Tagger, known_types: Sequence[str], request: TextToMask) -> M
     near = {span[:2]: span.fine_type for span in text.spans if corrected.over(span[:2])}
     removed = {place: label for place, label in text.types.items() if label == OTHER}
     masker = Masker(tagger, types=request.types, style=request.style, name_list=_AtPlaces(removed | near))
-    return MaskedText(masker.mask(request.text))
+    [findings] = next(masker.findings([[request.text]]))
+    # Names that are only known add to what is hidden. Listed ones could spare or cut short what is found.
+    elsewhere = Findings(text.words, _named_elsewhere(tagger, request, text), [], [])
+    [hits] = hits_in([findings], known_names([elsewhere]))
+    return MaskedText(masker.replace(request.text, hits), _name_of_copy(request.file_name, text.words, hits))
+
+
+def _named_elsewhere(tagger: Tagger, request: TextToMask, text: "_Corrected") -> list[Span]:
+    """Those to hide, unless this text shows them to be something else."""
+    selection = Selection(tagger.types_, request.types, name_list=NameList(request.elsewhere))
+    names = _Layers(text.spans)
+    return [
+        span
+        for span in filter(selection.keeps, selection.listed(text.words))
+        if (span.text in request.elsewhere or not span.text.islower())
+        and all(own.type == span.type for own in names.over(span[:2]))
+    ]
+
+
+def _name_of_copy(file_name: str, words: Words, hits: Iterable[Hit]) -> str:
+    """A file may be called after someone whom its text never names, so only words that tell nothing stay."""
+    hidden = Words(" ".join(words.text[hit.start : hit.end] for hit in hits)).keys
+    harmless = {*_KINDS_OF_FILE, *words.keys}.difference(hidden, ORDINARY)
+    stem = Words(PurePath(file_name).stem)
+    pairs = zip(stem.spellings, stem.keys, strict=True)
+    kept = [word for word, key in pairs if word.isdigit() or (word.isalpha() and key in harmless)]
+    return "-".join([*kept, "masked.txt"])
 
 
 class _AtPlaces(NameList):
@@ -88,8 +124,8 @@ class _Corrected:
 
     def __init__(self, tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> None:
         check_length(request.text, "The text")
-        check_types((own.type for own in request.corrections), known_types)
-        self.words, found = Words(request.text), tagger.tag(request.text)
+        check_types([*(own.type for own in request.corrections), *request.elsewhere.values()], known_types)
+        self.words, found = Words(request.text), _refined(tagger.tag(request.text), request.elsewhere)
         order = _last_corrections(request, self.words, found)
         self.types = {place: request.corrections[at].type for place, at in order.items()}
         self.settled = Selection(tagger.types_, name_list=_AtPlaces(self.types)).listed(self.words)
@@ -111,6 +147,15 @@ class _Corrected:
         self.spans = sorted([*own, *filter(stays, found)], key=lambda span: (span.start, -span.end))
 
 
+def _refined(spans: Sequence[Span], types_by_name: Mapping[str, str]) -> list[Span]:
+    """A fine type owes nothing to the context, so the user's is better than the name model's."""
+    types = dict(zip(fold(types_by_name), types_by_name.values(), strict=True))
+    return [
+        span._replace(fine_type=types[key]) if key in types and coarse(types[key]) == span.type else span
+        for span, key in zip(spans, _keys(spans), strict=True)
+    ]
+
+
 def _last_corrections(request: CorrectedText, words: Words, found: Sequence[Span]) -> dict[Place, int]:
     """For each corrected place, the number of the last correction that holds there."""
     text, corrections = request.text, request.corrections
@@ -126,13 +171,15 @@ def _last_corrections(request: CorrectedText, words: Words, found: Sequence[Span
     removed = {place for place, at in order.items() if corrections[at].type == OTHER}
     names = _Layers(span for span in found if span[:2] not in removed)
     numbered = NameList({own.name: str(at) for at, own in enumerate(corrections) if own.name})
-    for start, end, number in numbered.find(words):
+    matches = list(numbered.find(words))
+    with_capital = {number for start, end, number in matches if not text[start:end].islower()}
+    for start, end, number in matches:
         place, at, written = (start, end), int(number), spelling(text[start:end])
         if met := names.over(place):  # Jordan says nothing of Michael Jordan
             is_within = any(_holds(own[:2], place) for own in met) and place not in {own[:2] for own in met}
             applies = not is_within and len(set(fold([written, corrections[at].name]))) == 1
-        else:  # nor Will of will
-            applies = written == corrections[at].name or not written.islower()
+        else:  # nor Will of will, if the text has both
+            applies = written == corrections[at].name or not written.islower() or number not in with_capital
         if applies:
             order[place] = max(at, order.get(place, at))
     return order

@@ -1,46 +1,74 @@
 // The user's corrections, the latest last. They live in this page alone, until they are downloaded.
 //
-// Each has a `key`, a `name` and a `type`. One from the Text tab also has `places` in a `text`, and if it
-// `isLocal`, it holds nowhere else. The others hold for all the spellings that the server gives their key.
+// Each has an `id`, a `name` and a `type`. With a `key`, it holds in Names and Table for the spellings that have that key.
+// One from the Text tab has `places` in the `text` of a `draft`. No others say what a mention is.
 
 import { byId, counted, element, fill } from "./dom.js";
 import { csv, saveFile } from "./files.js";
 import { described } from "./types.js";
 
-const listeners = [];
+const [corrections, byKey, listeners] = [new Map(), new Map(), []];
+let shownDraft;
 
-export const corrections = new Map();
-export const ofNames = () => [...corrections.values()].filter(({ isLocal }) => !isLocal);
+export const ofNames = () => [...byKey.values()];
+export const typesByName = () => Object.fromEntries(ofNames().map(({ name, type }) => [name, type]));
+export const ofTexts = () => [...corrections.values()].filter(({ draft }) => draft);
+export const correctionOf = ({ id, key, draft }) => (draft ? corrections.get(id) : byKey.get(key));
 export const markSaved = (saved) => saved.forEach((correction) => (correction.isSaved = true));
-const areSaved = () => [...corrections.values()].every(({ isSaved }) => isSaved);
 
-// The listener takes the keys that changed, less the local ones.
+// The others are of an earlier text, and wait unseen in case it comes back.
+const inForce = () => [...corrections.values()].filter((own) => byKey.get(own.key) === own || own.draft === shownDraft);
+const areSaved = () => inForce().every(({ isSaved }) => isSaved);
+
+// The listener takes the keys that changed.
 export const onCorrected = (listener) => listeners.push(listener);
 
-export function correct(correction) {
-  corrections.delete(correction.key);
-  corrections.set(correction.key, correction);
-  announce([correction]);
+export function correct(...made) {
+  const replaced = made.map(({ id, key }) => corrections.get(id ?? key) ?? {});
+  for (const correction of made) {
+    corrections.delete((correction.id ??= correction.key));
+    corrections.set(correction.id, correction);
+  }
+  announce([...replaced, ...made]);
 }
 
-export function uncorrect(...keys) {
-  const removed = keys.map((key) => corrections.get(key));
-  for (const key of keys) corrections.delete(key);
+export function uncorrect(...removed) {
+  for (const { id } of removed) corrections.delete(id);
   announce(removed);
 }
 
-function announce(changed) {
-  byId("corrections").hidden = !corrections.size;
-  byId("corrections-count").textContent = counted(corrections.size, "correction");
-  byId("save").hidden = !ofNames().length;
-  fill(byId("corrections-list"), [...corrections.values()].map(listed).reverse());
-  for (const listener of listeners) listener(changed.filter(({ isLocal }) => !isLocal).map(({ key }) => key));
+// From Names or Table, what was decided in a text is left standing there.
+export function undo(subject) {
+  if (subject.draft) return uncorrect(subject);
+  for (const own of ofTexts()) if (own.key === subject.key) own.key = null;
+  uncorrect({ id: subject.key, key: subject.key });
 }
 
-function listed({ key, name, type, isLocal }) {
-  const meaning = isLocal ? `${type === "OTHER" ? "not a name" : described(type)}, in the text` : described(type);
+function announce(changed) {
+  byKey.clear();
+  for (const own of corrections.values()) if (own.key) byKey.set(own.key, own);
+  drawCorrections(shownDraft);
+  for (const listener of listeners) listener(changed.map(({ key }) => key).filter(Boolean));
+}
+
+export function drawCorrections(draft) {
+  shownDraft = draft;
+  const all = inForce();
+  const local = all.length - byKey.size;
+  byId("corrections").hidden = !all.length;
+  byId("corrections-count").textContent = counted(all.length, "correction");
+  byId("corrections-local").textContent = local ? `· ${local} only in the download for training` : "";
+  byId("save").hidden = !byKey.size;
+  byId("save-text").hidden = !all.some((own) => own.draft === draft);
+  fill(byId("corrections-list"), all.map(listed).reverse());
+}
+
+function listed(correction) {
+  const { key, name, type } = correction;
+  const words = type === "OTHER" && !key ? "not a name" : described(type);
+  const meaning = byKey.get(key) === correction ? words : `${words}, in this text only`;
   const onclick = () => {
-    uncorrect(key);
+    uncorrect(correction);
     byId("corrections-count").parentElement.focus();
   };
   const button = element("button", { ariaLabel: `Remove the correction of ${name}`, onclick }, "Remove");
@@ -53,7 +81,7 @@ byId("save").onclick = () => {
 };
 
 byId("discard").onclick = () => {
-  if (areSaved() || confirm(`Discard ${counted(corrections.size, "correction")}?`)) uncorrect(...corrections.keys());
+  if (areSaved() || confirm(`Discard ${counted(inForce().length, "correction")}?`)) uncorrect(...corrections.values());
 };
 
 addEventListener("beforeunload", (event) => {

@@ -8,7 +8,7 @@ const FORMULA_START = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
 const COPIED_MS = 2000;
 
 export const extension = (file) => file.name.split(".").pop().toLowerCase();
-export const stem = (file) => file.name.replace(/\.[^.]*$/, "");
+export const stem = (name) => name.replace(/\.[^.]*$/, "");
 
 export function onFileChosen(id, open) {
   byId(id).onchange = ({ target }) => {
@@ -48,16 +48,15 @@ function delimited(rows, separator) {
 export const tsv = (rows) => delimited(rows, "\t");
 export const csv = (rows) => `\ufeff${delimited(rows, ",")}`; // without the mark, Excel misreads UTF-8
 
-// Nothing is taken from results that are about to be replaced.
-export function onTake(id, take) {
-  byId(id).onclick = ({ target }) => target.closest(".busy") || take();
+export function onTake(id, panel, take) {
+  byId(id).onclick = () => panel.whenDone(take);
 }
 
-export function onCopy(id, text) {
+export function onCopy(id, panel, text) {
   const button = byId(id);
   const title = button.textContent;
   button.hidden = !navigator.clipboard; // which plain HTTP has on this machine only
-  onTake(id, async () => {
+  onTake(id, panel, async () => {
     button.textContent = await navigator.clipboard.writeText(text()).then(() => "Copied", () => "Could not copy");
     setTimeout(() => (button.textContent = title), COPIED_MS);
   });

@@ -1,7 +1,7 @@
 // The tabs, and files dropped anywhere on the page.
 
 import { about } from "./api.js";
-import { byId, showTab } from "./dom.js";
+import { byId, counted, showTab } from "./dom.js";
 import { extension } from "./files.js";
 import "./names.js";
 import { openTable } from "./table.js";
@@ -30,7 +30,10 @@ for (const [at, tab] of tabs.entries()) {
 }
 
 // Excel saves tables as .txt too, so the Table tab's own field takes one.
-function open(file, target) {
+function open([file, ...others], target) {
+  const left = others.length > 3 ? counted(others.length, "other") : others.map(({ name }) => name).join(", ");
+  byId("unopened").textContent = left && `The page takes one file at a time, so it opened ${file.name} and left out ${left}.`;
+  if (left) byId("unopened").scrollIntoView({ block: "nearest" });
   const isTable = TABLES.includes(extension(file)) || (extension(file) === "txt" && byId("table-drop").contains(target));
   (isTable ? openTable : openDocument)(file);
   select(byId(isTable ? "table-tab" : "text-tab"));
@@ -41,9 +44,14 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", kind === "dragover");
-    if (kind === "drop") open(event.dataTransfer.files[0], event.target);
+    if (kind === "drop") open(event.dataTransfer.files, event.target);
   });
 }
 
+addEventListener("input", () => byId("unopened").replaceChildren());
+byId("save-text").onclick = () => {
+  select(byId("text-tab"));
+  byId("text-train").click();
+};
 select(tabs[0]);
 byId("version").textContent = `· onoma ${about.version}`;

@@ -90,7 +90,7 @@ export function moved(places, oldText, newText) {
   let [head, tail] = [0, 0];
   while (head < shorter && old[head] === now[head]) head++;
   while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  // Another document may happen to start or end with the same name.
+  // What is mostly new is another text, though it may start or end with the same name.
   if (2 * (head + tail) < shorter) return [];
   const shift = now.length - old.length;
   return places.flatMap(([start, end]) => {

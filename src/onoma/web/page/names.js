@@ -1,7 +1,7 @@
 // The Names tab.
 
 import { about, ask } from "./api.js";
-import { corrections } from "./corrections.js";
+import { correctionOf } from "./corrections.js";
 import { counted, number } from "./dom.js";
 import { Editor } from "./editor.js";
 import { csv, onCopy, onTake, saveFile, tsv } from "./files.js";
@@ -44,12 +44,12 @@ function update(pause) {
 
 function table() {
   const answers = entries.map(({ subject, ranks }) => {
-    const { type, confidence = 1 } = corrections.get(subject.key) ?? ranks[0];
+    const { type, confidence = 1 } = correctionOf(subject) ?? ranks[0];
     return [subject.name, type, confidence && Number(confidence.toFixed(4))];
   });
   return [["name", "type", "confidence"], ...answers];
 }
 
-onCopy("names-copy", () => tsv(table()));
-onTake("names-save", () => saveFile(csv(table()), "names.csv"));
+onCopy("names-copy", panel, () => tsv(table()));
+onTake("names-save", panel, () => saveFile(csv(table()), "names.csv"));
 update();

@@ -9,6 +9,7 @@ export class Refusal extends Error {}
 
 export class Panel {
   #job = new AbortController();
+  #takers = new Set();
   #status = element("p", { role: "status" });
   #alert = element("p", { role: "alert" });
 
@@ -32,6 +33,12 @@ export class Panel {
     this.#alert.append(" ", element("button", { onclick: () => this.show(doing, work) }, "Try again"));
   }
 
+  // Results that are about to be replaced are never taken: `take` waits for the new ones, and is dropped if none come.
+  whenDone(take) {
+    if (this.root.classList.contains("busy")) this.#takers.add(take);
+    else if (this.root.classList.contains("done")) take();
+  }
+
   clear() {
     this.#abandon();
     this.#finish();
@@ -47,5 +54,8 @@ export class Panel {
     this.#status.textContent = heading ?? "";
     this.root.classList.toggle("done", Boolean(heading));
     this.root.classList.remove("busy");
+    const takers = heading ? [...this.#takers] : [];
+    this.#takers.clear();
+    for (const take of takers) take();
   }
 }

@@ -3,7 +3,7 @@
 // An entry has a `type`, its `ranks`, and `subject`: what a correction of it has besides its type.
 // It may have a `note`, an element with a `sample` of its context, and a function to `remove` it.
 
-import { correct, corrections, onCorrected, uncorrect } from "./corrections.js";
+import { correct, correctionOf, onCorrected, undo } from "./corrections.js";
 import { byId, element, number, percent } from "./dom.js";
 import { bar, colourClass, inOrder, typeOption } from "./types.js";
 
@@ -12,11 +12,16 @@ export class Rows {
   #redraws = [];
   #list = element("ul", { className: "rows" });
   #more = element("button", { className: "more" });
+  #confirmAll = element("button");
 
   // `step` is how many are shown at first, and how many more each time.
   constructor(id, types, step) {
     Object.assign(this, { id, types, step });
-    byId(id).append(this.#list, this.#more);
+    byId(id).append(this.#list, element("div", { className: "actions" }, this.#confirmAll, this.#more));
+    this.#confirmAll.onclick = () => {
+      const open = this.#entries.slice(0, this.#redraws.length).filter(({ subject, type }) => type && !correctionOf(subject));
+      correct(...open.map(({ subject, type }) => ({ ...subject, type })));
+    };
     this.#more.onclick = () => {
       const shown = this.#redraws.length;
       this.#extend(shown + step);
@@ -25,9 +30,9 @@ export class Rows {
     onCorrected(() => this.#redraws.forEach((redraw) => redraw()));
   }
 
-  // With `stay`, the user keeps their place in the list.
-  show(entries, stay = false) {
-    const count = Math.max(this.step, stay ? this.#redraws.length : 0);
+  // The user keeps their place in the list.
+  show(entries) {
+    const count = Math.max(this.step, this.#redraws.length);
     const controls = () => [...this.#list.querySelectorAll("select, button")];
     const focused = controls().indexOf(document.activeElement);
     [this.#entries, this.#redraws] = [entries, []];
@@ -39,21 +44,33 @@ export class Rows {
   #extend(count) {
     for (const entry of this.#entries.slice(this.#redraws.length, count)) this.#list.append(this.#row(entry));
     const left = this.#entries.length - this.#redraws.length;
+    this.#confirmAll.hidden = this.#redraws.length < 2;
+    this.#confirmAll.textContent = `Confirm all ${number(this.#redraws.length)} shown`;
     this.#more.hidden = !left;
     this.#more.textContent = left > this.step ? `Show ${this.step} more of ${number(left)}` : `Show ${left} more`;
   }
 
+  // So that Enter, Enter, Enter goes down the list.
+  #focusAfter(toggle) {
+    const toggles = [...this.#list.querySelectorAll(".toggle")];
+    toggles.slice(toggles.indexOf(toggle)).find((own) => own.textContent === "Confirm" && !own.hidden)?.focus();
+  }
+
   #row({ subject, type, ranks, note = "", sample = "", remove }) {
-    const { key, name } = subject;
+    const { name } = subject;
     const menu = element("select", { ariaLabel: `Type of ${name}` });
     // Changing a menu back takes back what it did itself, but never a correction from elsewhere.
     menu.onchange = () => {
-      const { undoneBy } = corrections.get(key) ?? { undoneBy: `${this.id} ${type ?? ""}` };
-      if (undoneBy === `${this.id} ${menu.value}`) uncorrect(key);
+      const { undoneBy } = correctionOf(subject) ?? { undoneBy: `${this.id} ${type ?? ""}` };
+      if (undoneBy === `${this.id} ${menu.value}`) undo(subject);
       else correct({ ...subject, type: menu.value, undoneBy });
     };
-    const toggle = element("button");
-    toggle.onclick = () => (corrections.has(key) ? uncorrect(key) : correct({ ...subject, type }));
+    const toggle = element("button", { className: "toggle" });
+    toggle.onclick = ({ detail: clicks }) => {
+      if (correctionOf(subject)) return undo(subject);
+      correct({ ...subject, type });
+      if (!clicks) this.#focusAfter(toggle);
+    };
     const controls = element("div", { className: "controls" }, toggle);
     if (remove) controls.append(element("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "Remove"));
     const state = element("small", { className: "state" });
@@ -62,7 +79,7 @@ export class Rows {
     const bars = shown.map((rank) => bar(rank.type, rank.confidence, percent(rank.confidence)));
 
     const redraw = () => {
-      const chosen = corrections.get(key)?.type;
+      const chosen = correctionOf(subject)?.type;
       const types = inOrder([...new Set([...this.types, type, chosen ?? type])]);
       if (menu.length !== types.length) menu.replaceChildren(...types.map(typeOption));
       if (type === null) menu.options[0].disabled = true;

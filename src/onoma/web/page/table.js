@@ -1,9 +1,9 @@
 // The Table tab. The file stays in the browser, and goes along with each request.
 
 import { about, ask, send } from "./api.js";
-import { corrections, ofNames, onCorrected } from "./corrections.js";
+import { correctionOf, onCorrected, typesByName } from "./corrections.js";
 import { byId, counted, element, number, paragraphs, percent, whenShown } from "./dom.js";
-import { offer } from "./editor.js";
+import { offer, typingPause } from "./editor.js";
 import { extension, inBase64, onFileChosen, saveFile, stem } from "./files.js";
 import { Panel, Refusal } from "./panel.js";
 import { Rows } from "./rows.js";
@@ -43,12 +43,14 @@ export function openTable(file) {
   read();
 }
 
-function read() {
+function read(pause) {
   for (const panel of [reading, typing, saving]) panel.clear();
   choices.reset();
   choices.hidden = preview.hidden = true;
   byId("header-row").disabled = byId("no-header").checked;
   reading.show("Reading the file…", async (signal) => {
+    await pause;
+    signal.throwIfAborted();
     const own = await uploadOf(chosenFile);
     const table = await profileOf(own, signal).catch(async (fault) => {
       if (fault instanceof Refusal) await showAnyRows(own, signal);
@@ -68,6 +70,7 @@ function read() {
 async function uploadOf(file) {
   const format = FORMATS[extension(file)];
   if (!format) throw new Refusal("This kind of file cannot be read. Save it as CSV or xlsx.");
+  if (!byId("header-row").checkValidity()) throw new Refusal("“Header row” must be a row's number, from 1, or empty.");
   const noHeader = byId("no-header").checked;
   return {
     format,
@@ -120,12 +123,11 @@ function request() {
     column: Number(column.value),
     types: types.length ? types : null,
     adapt: byId("adapt").checked,
-    corrections: Object.fromEntries(ofNames().map(({ name, type }) => [name, type])),
+    corrections: typesByName(),
   };
 }
 
-function summarise(stay = false) {
-  if (!stay) for (const panel of [typing, saving]) panel.clear();
+function summarise() {
   [summary, isStale] = [null, false];
   byId("types-chosen").textContent = tickedTypes(byId("types")).length || "all";
   for (const { cells } of preview.firstChild.rows) {
@@ -135,7 +137,7 @@ function summarise(stay = false) {
   if (!column.value) return;
   typing.show("Typing the names…", async (signal) => {
     summary = await ask("table/summary", { ...request(), review: MOST_TO_REVIEW }, signal);
-    rows.show(summary.least_sure.map(entryOf), stay);
+    rows.show(summary.least_sure.map(entryOf));
     byId("table-save").textContent = `Download typed ${upload.format === "xlsx" ? "xlsx" : upload.format.toUpperCase()}`;
     byId("table-save-xlsx").hidden = upload.format === "xlsx";
     byId("review").hidden = !summary.least_sure.length;
@@ -155,7 +157,7 @@ function drawCounts() {
   const count = (type, rows) => totals.set(type, (totals.get(type) ?? 0) + rows);
   for (const { key, type, rows } of summary.least_sure) {
     count(type, -rows);
-    count(corrections.get(key)?.type ?? type, rows);
+    count(correctionOf({ key })?.type ?? type, rows);
   }
   const sorted = [...totals].filter(([, rows]) => rows).sort((one, other) => other[1] - one[1]);
   byId("counts").replaceChildren(...sorted.map(([type, rows]) => bar(type, rows / sorted[0][1], number(rows))));
@@ -166,13 +168,13 @@ onCorrected((keys) => {
   if (choices.hidden) return;
   isStale ||= keys.some((key) => !summary?.least_sure.some((listed) => listed.key === key));
   if (summary) drawCounts();
-  whenShown("table", () => isStale && !choices.hidden && summarise(true));
+  whenShown("table", () => isStale && !choices.hidden && summarise());
 });
 
 function save(asXlsx) {
   saving.show("Preparing the file…", async (signal) => {
     const response = await send("table/typed", { ...request(), as_xlsx: asXlsx }, signal);
-    const name = `${stem(chosenFile)}-${response.headers.get("content-disposition").match(/typed\.\w+/)[0]}`;
+    const name = `${stem(chosenFile.name)}-${response.headers.get("content-disposition").match(/typed\.\w+/)[0]}`;
     saveFile(await response.blob(), name);
   });
 }
@@ -180,11 +182,14 @@ function save(asXlsx) {
 byId("types").append(...inOrder(about.types).map((type) => typeBox(type)));
 onFileChosen("file", openTable);
 layout.onsubmit = choices.onsubmit = (event) => event.preventDefault();
-layout.onchange = ({ target }) => {
+layout.oninput = ({ target }) => {
   if (target === sheet) [byId("header-row").value, byId("no-header").checked] = ["", false];
-  if (layout.reportValidity()) read();
+  read(target.type === "number" && typingPause());
 };
-choices.onchange = () => summarise();
+choices.onchange = () => {
+  for (const panel of [typing, saving]) panel.clear();
+  summarise();
+};
 byId("table-save").onclick = () => save(false);
 byId("table-save-xlsx").onclick = () => save(true);
 offer("table-examples", { "A list of payments": PAYMENTS }, (text) => openTable(new File([text], "payments.csv")));

@@ -1,10 +1,10 @@
 // The Text tab.
 
 import { about, ask } from "./api.js";
-import { correct, corrections, markSaved, onCorrected, uncorrect } from "./corrections.js";
+import { correct, drawCorrections, markSaved, ofTexts, onCorrected, typesByName, uncorrect } from "./corrections.js";
 import { byId, counted, paragraphs, whenShown } from "./dom.js";
 import { Editor } from "./editor.js";
-import { csv, extension, inBase64, onCopy, onFileChosen, onTake, saveFile, tsv } from "./files.js";
+import { csv, extension, inBase64, onCopy, onFileChosen, onTake, saveFile, stem, tsv } from "./files.js";
 import { direction, drawText, moved, placeOf, sampleOf, selectedIn } from "./marks.js";
 import { Panel, Refusal } from "./panel.js";
 import { Rows } from "./rows.js";
@@ -23,17 +23,18 @@ const rows = new Rows("text-rows", about.span_fine_types, 100);
 const editor = new Editor("text", EXAMPLES, edited);
 const [marked, nameInput, typeMenu, encoding] = ["marked", "missed", "missed-type", "document-encoding"].map(byId);
 let shown = { text: "", spans: [], things: [] };
-let [maskedText, chosenFile, picked] = ["", null, null];
+let [maskedCopy, chosenFile, picked] = [null, null, null];
 
 // Reading a document
 
 export function openDocument(file, chosenEncoding = "utf-8") {
   [chosenFile, encoding.value] = [file, chosenEncoding];
   encoding.parentElement.hidden = ["pdf", "docx"].includes(extension(file));
+  editor.replace("", {}, update);
   reading.show(`Reading ${file.name}…`, async (signal) => {
     const upload = { file: await inBase64(file), file_name: file.name, encoding: encoding.value };
     const { text, notes } = await ask("document", upload, signal);
-    editor.replace(text, update);
+    editor.replace(text, { fileName: file.name }, update);
     byId("document-notes").replaceChildren(...paragraphs(notes));
     return `Read ${file.name}`;
   });
@@ -47,63 +48,74 @@ function edited(pause) {
 
 // Marking and masking
 
+const ownCorrections = () => ofTexts().filter(({ draft }) => draft === editor.draft);
+
 function correctedText() {
   const { text } = editor;
-  const listed = [...corrections.values()].map((correction) => {
-    const places = correction.places ? moved(correction.places, correction.text, text) : [];
-    // One that has lost a place stays with its old text, which Undo may bring back.
-    if (places.length === correction.places?.length) Object.assign(correction, { text, places });
-    return { type: correction.type, name: correction.isLocal ? null : correction.name, places };
+  const corrections = ownCorrections().map((correction) => {
+    const places = moved(correction.places, correction.text, text);
+    // One that has lost a place stays with its old text, which may be typed again.
+    if (places.length === correction.places.length) Object.assign(correction, { text, places });
+    return { type: correction.type, places };
   });
-  return { text, corrections: listed };
+  return { text, corrections, elsewhere: typesByName() };
 }
 
 function update(pause) {
+  const { text, draft } = editor;
+  if (text !== shown.text) adding.clear();
+  for (const correction of ofTexts()) if (correction.text === text) correction.draft = draft; // it has come back
+  drawCorrections(draft);
   updateMasked(pause);
-  editor.input.dir = direction(editor.text.slice(0, 5000)) ?? "ltr";
-  if (!editor.text.trim()) return panel.clear();
+  editor.input.dir = direction(text.slice(0, 5000)) ?? "ltr";
+  if (!text.trim()) return panel.clear();
   panel.show("Finding the names…", async (signal) => {
     await pause;
     signal.throwIfAborted();
-    const request = correctedText();
-    const { spans, things } = await ask("text/marked", request, signal);
-    const isSameText = request.text === shown.text;
-    shown = { text: request.text, spans, things };
-    if (!isSameText) pick(null);
-    drawText(marked, shown.text, spans, pick);
-    rows.show(things.map(entryOf), isSameText);
+    const { spans, things } = await ask("text/marked", correctedText(), signal);
+    if (text !== shown.text) pick(null);
+    const current = ownCorrections().filter((own) => own.text === text);
+    shown = { text, draft, spans, things, ids: new Map(current.map(({ places, id }) => [`${places}`, id])) };
+    drawText(marked, text, spans, pick);
+    rows.show(things.map(entryOf));
     return things.length ? `${counted(things.length, "name")}, in ${counted(spans.length, "mention")}` : "No names found";
   });
 }
 
 function updateMasked(pause) {
-  const types = tickedTypes(byId("mask-types"));
-  if (!byId("mask").open || !editor.text.trim() || !types.length) return masking.clear();
+  if (!byId("mask").open || !editor.text.trim()) return masking.clear();
   masking.show("Masking…", async (signal) => {
+    const options = { types: tickedTypes(byId("mask-types")), style: byId("mask-style").value, file_name: editor.draft.fileName };
+    if (!options.types.length) throw new Refusal("Nothing would be hidden. Tick at least one type.");
     await pause;
     signal.throwIfAborted();
-    maskedText = (await ask("text/masked", { ...correctedText(), types, style: byId("mask-style").value }, signal)).text;
-    drawText(byId("masked"), maskedText);
+    maskedCopy = await ask("text/masked", { ...correctedText(), ...options }, signal);
+    drawText(byId("masked"), maskedCopy.text);
+    byId("mask-name").textContent = `as ${maskedCopy.file_name}`;
     return "Read it before you share it: masking can miss a name, and does not make a text anonymous.";
   });
 }
 
 // Correcting
 
-const localTo = (name, places) => ({ key: `\n${places}`, name, places, text: shown.text, isLocal: true });
+const placeIn = ({ start, end }) => [start, end];
+
+// It takes the place of an earlier correction of the same mentions.
+function subjectAt(places, name, key) {
+  return { id: shown.ids.get(`${places}`) ?? Symbol(), key, name, places, text: shown.text, draft: shown.draft };
+}
 
 function entryOf({ name, key, type, fine_type: fineType, confidence, other_spellings: others, sample, places }) {
-  const local = localTo(name, places);
-  const subject = key ? { ...local, key, isLocal: false } : local;
+  const subject = subjectAt(places, name, key);
   const also = others.length ? `, also as ${others.slice(0, 5).join("; ")}` : "";
   const remove = () => {
-    if (corrections.get(key)?.places) uncorrect(key); // it was added or typed here
-    correct({ ...local, type: "OTHER" });
+    uncorrect(...ownCorrections().filter((own) => key && own.key === key));
+    correct({ ...subject, key: null, type: "OTHER" });
   };
   return {
     subject,
     type: fineType,
-    ranks: corrections.has(subject.key) ? [] : [{ type, confidence }],
+    ranks: shown.ids.has(`${places}`) ? [] : [{ type, confidence }],
     note: places.length > 1 ? counted(places.length, "mention") + also : "",
     sample: sampleOf(...sample),
     remove,
@@ -126,23 +138,33 @@ function showPicked() {
   adding.clear();
 }
 
-const plain = (text) => text.normalize().replace(/\s+/g, " ").toLowerCase();
+// Where a name stands, less the mentions that are marked already, unless it has no others.
+async function placesOf(name, type, signal) {
+  const removals = correctedText().corrections.filter((own) => own.type === "OTHER");
+  const { spans } = await ask("text/marked", { text: shown.text, corrections: [...removals, { name, type }] }, signal);
+  const all = spans.filter((span) => span.is_corrected).map(placeIn);
+  const taken = new Set(shown.spans.map((span) => `${placeIn(span)}`));
+  const free = all.filter((place) => !taken.has(`${place}`));
+  return free.length || picked ? free : all;
+}
 
-function add(event) {
-  event.preventDefault();
-  const [name, type] = [nameInput.value.trim(), typeMenu.value];
-  const local = localTo(name, picked ? [[picked.start, picked.end]] : []);
-  // A name that is new to the text is added wherever it stands. Otherwise only this mention is meant.
-  const isLocal = Boolean(picked) && shown.spans.some(({ text }) => text === picked.text);
+// A name that is new to the text is added wherever it stands. Otherwise only the picked mention is meant.
+function add() {
+  const [name, type, chosen] = [nameInput.value.trim(), typeMenu.value, picked && placeIn(picked)];
+  const isLocal = picked && shown.spans.some(({ text }) => text === picked.text);
   adding.show("Adding…", async (signal) => {
-    if (!plain(editor.text).includes(plain(name))) throw new Refusal("This name is not in the text.");
-    const [key] = isLocal ? [local.key] : (await ask("keys", { names: [name] }, signal)).keys;
-    if (key) correct({ ...local, key, type, isLocal });
+    const places = isLocal ? [] : await placesOf(name, type, signal);
+    if (chosen && !places.some((place) => `${place}` === `${chosen}`)) places.push(chosen);
+    if (!places.length) throw new Refusal("This name is not in the text. To mark a part of a word or of a longer name, select it.");
+    const [key] = isLocal ? [] : (await ask("keys", { names: [name] }, signal)).keys;
+    correct({ ...subjectAt(places, name, key), type });
     pick(null);
   });
 }
 
 // Taking the names away
+
+const named = (ending) => (shown.draft.fileName ? `${stem(shown.draft.fileName)}-${ending}` : ending);
 
 function table() {
   const rows = shown.things.map(({ name, type, fine_type, places, other_spellings, sample }) => {
@@ -153,8 +175,8 @@ function table() {
 
 function saveForTraining() {
   const spans = shown.spans.map(({ is_corrected, ...span }) => span);
-  saveFile(`${JSON.stringify({ text: shown.text, spans })}\n`, "corrected-text.jsonl");
-  markSaved([...corrections.values()].filter(({ text }) => text === shown.text));
+  saveFile(`${JSON.stringify({ text: shown.text, spans })}\n`, named("corrected-text.jsonl"));
+  markSaved(ownCorrections());
 }
 
 typeMenu.append(...about.span_fine_types.map(typeOption));
@@ -165,9 +187,13 @@ nameInput.maxLength = about.max_corrected_characters;
 onFileChosen("document-file", openDocument);
 encoding.onchange = () => openDocument(chosenFile, encoding.value);
 byId("mask").ontoggle = byId("mask").onchange = () => updateMasked();
-byId("add-form").onsubmit = add;
+byId("add-form").onsubmit = (event) => {
+  event.preventDefault();
+  panel.whenDone(add);
+};
+marked.onclick = () => picked && getSelection().isCollapsed && pick(null);
 byId("remove").onclick = () => {
-  correct({ ...localTo(nameInput.value, [[picked.start, picked.end]]), type: "OTHER" });
+  correct({ ...subjectAt([placeIn(picked)], nameInput.value), type: "OTHER" });
   pick(null);
   nameInput.focus({ preventScroll: true });
 };
@@ -182,10 +208,10 @@ document.addEventListener("selectionchange", () => {
 editor.input.onselect = ({ target: { value, selectionStart: start, selectionEnd: end } }) => {
   if (value === shown.text) pick(placeOf(value.slice(0, start), value.slice(start, end)));
 };
-onCopy("text-copy", () => tsv(table()));
-onTake("text-save", () => saveFile(csv(table()), "mentions.csv"));
-onTake("text-train", saveForTraining);
-onCopy("mask-copy", () => maskedText);
-onTake("mask-save", () => saveFile(maskedText, "masked.txt"));
+onCopy("text-copy", panel, () => tsv(table()));
+onTake("text-save", panel, () => saveFile(csv(table()), named("mentions.csv")));
+onTake("text-train", panel, saveForTraining);
+onCopy("mask-copy", masking, () => maskedCopy.text);
+onTake("mask-save", masking, () => saveFile(maskedCopy.text, maskedCopy.file_name));
 onCorrected(() => whenShown("text", update));
 update();
