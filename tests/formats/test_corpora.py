@@ -323,7 +323,7 @@ def test_prodigy_tokens_are_kept_and_rejected_texts_skipped(read):
     assert corpus.mended.total() == 1
 
 
-def test_spans_that_miss_token_edges_are_mended_and_counted(read):
+def test_spans_that_miss_token_edges_are_mended_and_counted(read, tmp_path):
     spans = [[0, 15, "ORG"], [7, 11, "LOC"], [7, 19, "X"], [14, 15, "X"], [20, 21, "PER"]]
     corpus = read(json.dumps({"text": "Yahoo! Gentois says कि", "label": spans}))
     (sentence,) = corpus.sentences
@@ -334,11 +334,46 @@ def test_spans_that_miss_token_edges_are_mended_and_counted(read):
     ]
     assert corpus.mended == {
         "spans trimmed of spaces": 1,
-        "spans for which a token was split": 1,
+        f"span that cuts a word: 'Gent' in 'Gentois' ({tmp_path / 'file0'}, line 1)": 1,
         "spans widened to whole letters": 1,
         "spans dropped because they cross an earlier span": 1,
         "spans dropped because they hold no token": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("span", "name", "message"),
+    [
+        ([7, 14], "Rose Hill", "'ose Hil' in 'Rose Hill', read as 'Rose Hill'"),
+        ([4, 14], "Rose Hill", "'t Rose Hil' in 'met Rose Hill', read as 'Rose Hill'"),
+        ([6, 14], "Rose Hil", "'Rose Hil' in 'Rose Hill'"),
+    ],
+)
+def test_a_span_that_cuts_a_word_is_named(read, tmp_path, span, name, message):
+    lines = [{"text": "Hello.", "label": []}, {"text": "I met Rose Hill today.", "label": [[*span, "PER"]]}]
+    corpus = read("\n".join(map(json.dumps, lines)))
+    assert names_of(corpus) == [name]
+    assert corpus.mended == {f"span that cuts a word: {message} ({tmp_path / 'file0'}, line 2)": 1}
+    with pytest.warns(InputWarning, match="cuts a word"):
+        corpus.warn_of_losses()
+
+
+@pytest.mark.parametrize(
+    "cut",
+    "|Merkel|s |Budapest|en |NGO|s |Rolls|-Royce O'|Brien| #Go|Leeds| |Euro|2024".split()
+    + "|ಮೈಸೂರು|ನಲ್ಲಿ و|مصر| |서울|에서 กรุง|เทพ|".split(),
+)
+def test_endings_joiners_and_scripts_without_spaces_explain_a_cut(read, cut):
+    before, name, after = cut.split("|")
+    span = [len(before), len(before + name), "X"]
+    corpus = read(json.dumps({"text": before + name + after, "label": [span]}))
+    assert names_of(corpus) == [name]
+    assert corpus.mended == {"spans for which a token was split": 1}
+
+
+def test_only_the_first_spans_that_cut_a_word_are_named(read):
+    corpus = read("\n".join([json.dumps({"text": "Rose", "label": [[1, 4, "PER"]]})] * 25))
+    assert sorted(corpus.mended.values()) == [1] * 10 + [15]
 
 
 @pytest.mark.parametrize("given_as", [Path, read_corpus])

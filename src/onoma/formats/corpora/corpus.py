@@ -11,6 +11,8 @@ from onoma.formats.corpora.levels import pad_levels, spans_to_levels
 from onoma.labels import matching_rules
 from onoma.text.tags import OUTSIDE, tags_to_spans
 
+CUT_WORD = "that cuts a word"
+
 
 class Unmarked(NamedTuple):
     """Tokens among which an O may be part of a name of these types, since nobody marked such names."""
@@ -64,9 +66,9 @@ class Corpus:
         return sorted({tag[2:] for tag in tags - {OUTSIDE}})
 
     def warn_of_losses(self, name: str = "the corpus") -> None:
-        """Of the labels that the file had and the sentences lack. Other repairs lose nothing."""
+        """Of labels that were dropped, or that are likely to be wrong. Other repairs lose nothing."""
         for repair, count in self.mended.most_common():
-            if "dropped because" in repair:
+            if "dropped because" in repair or CUT_WORD in repair:
                 warnings.warn(f"Mended in {name}: {count:,} {repair}.", InputWarning, stacklevel=4)
 
     def reads_pos(self, asked: bool | None) -> bool:

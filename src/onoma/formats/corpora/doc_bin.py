@@ -27,14 +27,14 @@ def read_doc_bin(source: str | Path) -> Corpus:
     docs = _docs(source)
     has_entities = any(doc.ents for doc in docs)
     group = None if has_entities else _span_group(docs, name)
-    for doc in docs:
+    for number, doc in enumerate(docs, start=1):
         if not (doc.has_annotation("ENT_IOB") if group is None else group in doc.spans):
             corpus.mended["texts dropped because they are not annotated"] += 1
             continue
         named = doc.ents if group is None else doc.spans[group]
         spans = [(span.start_char, span.end_char, span.label_) for span in named if span.label_]
         spans += _missing(doc) if group is None else []
-        corpus.sentences += align(doc.text, spans, None, corpus.mended)
+        corpus.sentences += align(doc.text, spans, None, corpus.mended, f"{name}, text {number}")
     if corpus.mended and not corpus.sentences:
         raise InputError(f"{name}: none of its texts has entities or spans set")
     types = frozenset(corpus.types()) - {_MISSING}

@@ -49,7 +49,8 @@ def read_label_studio(file: CorpusFile) -> Corpus:
             if key not in task.texts:
                 raise InputError(f"{task.name} has no text under {json.dumps(key)}")
             text = task.texts[key]
-            corpus.sentences += align(text, _spans(task, text, corpus.mended), None, corpus.mended)
+            spans = _spans(task, text, corpus.mended)
+            corpus.sentences += align(text, spans, None, corpus.mended, f"{file.name}, {task.name}")
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from None
     return corpus

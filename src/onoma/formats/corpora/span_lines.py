@@ -49,7 +49,7 @@ def read_span_lines(file: CorpusFile) -> Corpus:
                     f"the span {start}-{end} is {text[start:end][:60]!r}, but its text is {quote[:60]!r}"
                 )
                 raise file.error(line, problem)
-        for sentence in align(text, spans, tokens, corpus.mended):
+        for sentence in align(text, spans, tokens, corpus.mended, f"{file.name}, line {line + 1}"):
             sentence.is_corrected = answers is not None
             corpus.sentences.append(sentence)
     return corpus
