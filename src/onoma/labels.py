@@ -27,18 +27,25 @@ _FINE_WORDS = {
 _COARSE_WORDS = {"ORG": "organisation", "LOC": "place", "PRO": "product or work", "EVT": "event"}
 TYPES = tuple(_FINE_WORDS)
 MAX_TYPES = 1000
-# What other schemes, such as spaCy's, call the coarse types and the kinds of name within them.
+# What other schemes, such as spaCy's, call the coarse types.
 _SYNONYMS = {
-    **dict.fromkeys(["PERSON", "PERSONS", "PERS", "PEOPLE"], "PER"),
-    **dict.fromkeys(["ORGANIZATION", "ORGANISATION"], "ORG"),
-    **dict.fromkeys(["LOCATION", "PLACE"], "LOC"),
+    **dict.fromkeys(["PERSON", "PERSONS", "PERS", "PERSNAME", "PEOPLE"], "PER"),
+    **dict.fromkeys(["ORGANIZATION", "ORGANISATION", "ORGNAME"], "ORG"),
+    **dict.fromkeys(["LOCATION", "PLACE", "PLACENAME", "GEOGNAME"], "LOC"),
     **dict.fromkeys(["PRODUCT", "PROD"], "PRO"),
     "EVENT": "EVT",
 }
-_KINDS = {
-    **dict.fromkeys(["COMPANY", "CORPORATION"], "ORG"),
-    **dict.fromkeys(["GPE", "FAC", "FACILITY", "CITY", "COUNTRY"], "LOC"),
-    "WORK_OF_ART": "PRO",
+# The types that their other labels lie within. Short codes may mean other things, and so are no synonyms.
+_KINDS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["PRS", "PS"], ("PER",)),
+    "OG": ("ORG",),
+    "LC": ("LOC",),
+    "EVN": ("EVT",),
+    **dict.fromkeys(["COMPANY", "CORPORATION"], ("ORG-CO",)),
+    **dict.fromkeys(["GPE", "GPE_LOC", "GPE_ORG", "CITY", "COUNTRY"], ("LOC-GP",)),
+    **dict.fromkeys(["FAC", "FACILITY"], ("LOC-FA",)),
+    "PRODUCT": ("PRO-EL", "PRO-VE", "PRO-WE"),
+    **dict.fromkeys(["WORK_OF_ART", "WRK"], ("PRO-AR",)),
 }
 
 
@@ -56,9 +63,19 @@ def usual_name(label: str) -> str:
     return _SYNONYMS.get(label.upper(), label.upper())
 
 
+def usual_types(label: str) -> tuple[str, ...]:
+    """Those that another scheme's label stands for. LOC stays whole: without GPE it covers towns too."""
+    return _KINDS.get(label.upper(), (usual_name(label),))
+
+
+def divisions(label: str) -> list[str]:
+    """The fine types within a coarse type or its synonym. PER has none."""
+    return [fine for fine in TYPES if fine.startswith(f"{usual_name(label)}-")]
+
+
 def broader(label: str) -> str:
     """The usual name of the coarse type that a label is within: LOC for GPE, and ORG for ORG-CO."""
-    return _KINDS.get(label.upper()) or usual_name(coarse(label))
+    return usual_name(coarse(usual_types(label)[0]))
 
 
 def is_standard(label: str) -> bool:

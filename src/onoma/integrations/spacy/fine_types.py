@@ -8,22 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from onoma.integrations.spacy.component import Component
-from onoma.labels import coarse
+from onoma.labels import coarse, usual_types
 from onoma.names.classifier import NameClassifier, Prediction, shipped_classifier
-
-# LOC stays whole: in schemes that have no GPE it covers towns and buildings too.
-_LABELS_BY_TYPES = {
-    ("PER",): "PERSON PERSNAME PRS PS",
-    ("ORG",): "ORGANIZATION ORGANISATION ORGNAME OG",
-    ("LOC",): "LOCATION PLACENAME GEOGNAME LC",
-    ("LOC-GP",): "GPE GPE_LOC GPE_ORG",
-    ("LOC-FA",): "FAC FACILITY",
-    ("PRO-EL", "PRO-VE", "PRO-WE"): "PRODUCT",
-    ("PRO",): "PROD",
-    ("PRO-AR",): "WORK_OF_ART WRK",
-    ("EVT",): "EVENT EVN",
-}
-_COMMON_LABELS = {label: types for types, labels in _LABELS_BY_TYPES.items() for label in labels.split()}
 
 _Typed = tuple[Span, str, Prediction]
 
@@ -74,4 +60,4 @@ class FineTyper(Component[NameClassifier, list[_Typed]]):
         known = {kind.upper() for fine in self._model().types_ for kind in (fine, coarse(fine))}
         if label.upper() in known:
             return [label]
-        return [kind for kind in _COMMON_LABELS.get(label.upper(), ()) if kind in known]
+        return [kind for kind in usual_types(label) if kind in known]
