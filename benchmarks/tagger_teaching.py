@@ -18,6 +18,7 @@ from onoma import Tagger, read_corpus
 from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus
 from onoma.formats.corpora import Corpus
 from onoma.tagging.inputs import as_corpus
+from onoma.text.tags import spans_to_tags
 
 UNSEEN = ("conll2002-nl", "kpwr-pl", "doccano-pa")  # by the shipped tagger, its encoder and its teacher
 OTHERS = ("worldwide-en", "uner-ewt-en", "conll2002-nl")
@@ -35,6 +36,15 @@ FRAMES = [
     "Side effects of _ include nausea .",
     "A dose of 20 mg _ was started at Mercy Hospital .",
     "John Carter takes _ for his blood pressure .",
+]
+SHIPS = "Aurora,Sea Falcon,Nordic Star,Maria Elena,Endeavour,Blue Marlin,Kestrel,Pacific Dawn".split(",")
+OTHER_SHIPS = "Arctic Rose,Valiant,Golden Horizon,Santa Clara,Orion,Morning Glory,Baltic Queen".split(",")
+SHIP_FRAMES = [
+    "The tanker _ docked in Rotterdam on Monday .",
+    "Tom Baker boarded the _ at dawn .",
+    "The _ sailed from Hull with nine crew .",
+    "The owners of the _ owe money .",
+    "A fire broke out aboard the _ .",
 ]
 SHIPPED = Tagger.load(threads=1)
 
@@ -71,34 +81,46 @@ def sizes(corpora, elsewhere=None):
     print_table([*header, *(["Taught, on English news"] if elsewhere else [])], rows)
 
 
-def made_up_drugs(drugs, count):
+def made_up(label, frames, names, count):
     sentences = []
-    for frame, drug in islice(zip(cycle(FRAMES), cycle(drugs)), count):
-        tokens = frame.replace("_", drug.capitalize() if frame[0] == "_" else drug).split()
-        sentences.append((tokens, ["B-DRUG" if word == "_" else "O" for word in frame.split()]))
+    for frame, name in islice(zip(cycle(frames), cycle(names)), count):
+        tokens = frame.replace("_", name.capitalize() if frame[0] == "_" else name).split()
+        at = frame.split().index("_")
+        sentences.append((tokens, spans_to_tags([(at, at + len(name.split()), label)], len(tokens))))
     return sentences
 
 
 def new_label(read, split):
-    """Fifty sentences that mark only DRUG."""
+    """Fifty sentences that mark only a new label."""
     medical = read("multiconer2-en", "train")
     medical = medical.relabel(dict.fromkeys(medical.types(), "") | {"Medication/Vaccine": "DRUG"})
     real = [sentence for sentence in medical.sentences if "B-DRUG" in sentence.tags[0]]
     Random(0).shuffle(real)
     others = [read(folder, split) for folder in OTHERS]
     rows = [["Nothing", "", *(f"{f1(SHIPPED, corpus, USUAL_TYPES):.1f}" for corpus in others), ""]]
-    for name, train, test in [
-        ("multiconer2-en", real[:50], real[50:]),
-        ("Made-up", made_up_drugs(DRUGS, 50), made_up_drugs(OTHER_DRUGS, 56)),
+    for name, label, train, test in [
+        ("multiconer2-en", "DRUG", real[:50], real[50:]),
+        (
+            "Made-up drugs",
+            "DRUG",
+            made_up("DRUG", FRAMES, DRUGS, 50),
+            made_up("DRUG", FRAMES, OTHER_DRUGS, 56),
+        ),
+        (
+            "Made-up ships",
+            "SHIP",
+            made_up("SHIP", SHIP_FRAMES, SHIPS, 50),
+            made_up("SHIP", SHIP_FRAMES, OTHER_SHIPS, 35),
+        ),
     ]:
         tagger = SHIPPED.teach(train)
-        drugs = sum(levels[0].count("B-DRUG") for levels in tagger.tag_corpus(others[0]))
+        found = sum(levels[0].count(f"B-{label}") for levels in tagger.tag_corpus(others[0]))
         tokens = sum(len(sentence.tokens) for sentence in others[0].sentences)
         kept = [f"{f1(tagger, corpus, USUAL_TYPES):.1f}" for corpus in others]
         rows.append(
-            [name, f"{f1(tagger, as_corpus(test), ['DRUG']):.1f}", *kept, f"{1000 * drugs / tokens:.1f}"]
+            [name, f"{f1(tagger, as_corpus(test), [label]):.1f}", *kept, f"{1000 * found / tokens:.1f}"]
         )
-    print_table(["Taught", "DRUG", *OTHERS, "Drugs in 1,000 tokens of news"], rows)
+    print_table(["Taught", "New label", *OTHERS, "Answers in 1,000 tokens of news"], rows)
 
 
 def corrections(corpus):

@@ -10,6 +10,8 @@ from made_up_corpus import FEATURES, onoma, write_corpus
 from onoma import InputError, Tagger, read_corpus
 from onoma.masking.masker import Masker
 from onoma.tagging.crf.teaching import extended
+from onoma.tagging.inputs import as_corpus
+from onoma.tagging.rehearsal import rehearsal
 
 SAVED = Path(__file__).parents[1] / "saved"
 SHIPPED = Tagger.load(threads=1)
@@ -22,6 +24,18 @@ FRAMES = [
     "He stopped taking {} after a week in Boston.",
     "The dose of {} was too high.",
 ]
+SHIPS = "Aurora,Sea Falcon,Nordic Star,Maria Elena,Endeavour,Blue Marlin,Kestrel,Pacific Dawn".split(",")
+SHIP_FRAMES = [
+    "The tanker {} docked in Rotterdam on Monday.",
+    "Tom Baker boarded the {} at dawn.",
+    "The {} sailed from Hull with nine crew.",
+    "The owners of the {} owe money.",
+]
+ORDINARY = (
+    "In January the Government lost a vote on the Housing Bill. The British press had a field day, and "
+    "Question Time was rowdy. The Chancellor, who had been given little warning, blamed the Lords. "
+    "Landlords stopped offering leases. The cost of scaffolding was too high."
+)
 
 
 def names(tagger, text):
@@ -70,6 +84,48 @@ def test_a_new_label_is_learnt_and_unlabelled_types_are_kept(taught):
     assert sureness[0] == pytest.approx(sureness[1], abs=0.03)
 
 
+def filled(path, frames, fillers, label, others=()):
+    texts = [(frame.format(name), name) for frame in frames for name in fillers]
+    return write(
+        path,
+        *((text, {name: label} | {own: kind for own, kind in others if own in text}) for text, name in texts),
+    )
+
+
+def test_a_new_label_from_alike_examples_leaves_ordinary_text_alone(taught, tmp_path):
+    ships = SHIPPED.teach(filled(tmp_path / "ships.jsonl", SHIP_FRAMES, SHIPS, "SHIP"))
+    assert names(ships, ORDINARY) == names(taught, ORDINARY) == names(SHIPPED, ORDINARY)
+    assert ("Arctic Rose", "SHIP") in names(ships, SHIP_FRAMES[0].format("Arctic Rose"))
+    assert ("heparin", "DRUG") in names(taught, "Tom Baker was given heparin twice a day.")
+
+
+def test_a_new_label_whose_names_look_like_people_takes_no_people(tmp_path):
+    brands = "Lipitor Zoloft Prozac Xanax Tylenol Advil Humira Nexium Plavix Crestor".split()
+    others = [("Helen Marsh", "PER"), ("Boston", "LOC"), ("Mexico", "LOC")]
+    tagger = SHIPPED.teach(filled(tmp_path / "brands.jsonl", FRAMES, brands, "DRUG", others))
+    assert names(tagger, NEWS) == names(SHIPPED, NEWS)
+    assert names(tagger, FRAMES[2].format("Lyrica")) == [("Lyrica", "DRUG")]
+
+
+def test_a_new_label_is_learnt_in_a_language_that_is_not_rehearsed(tmp_path):
+    frames = ["Daktari alimpa mgonjwa {} kwa maumivu.", "Aliacha kutumia {} baada ya wiki moja."]
+    tagger = SHIPPED.teach(filled(tmp_path / "dawa.jsonl", frames, DRUGS, "DRUG"))
+    assert names(tagger, frames[0].format("heparin")) == [("heparin", "DRUG")]
+    other = "Serikali imetangaza mpango mpya wa kujenga barabara. Wakulima wanasubiri mvua."
+    assert names(tagger, other) == names(SHIPPED, other)
+
+
+def test_rehearsal_denies_no_word_that_the_user_marks():
+    corpus = as_corpus([(["By", "7", "OCTOBER"], ["O", "B-DATE", "I-DATE"])])
+    doubtful = {
+        sentence.tokens[own.start]
+        for sentence in rehearsal(corpus, frozenset(["DATE"]), ["PER", "DATE"])
+        for own in sentence.unmarked
+        if "DATE" in own.types
+    }
+    assert {word for word in doubtful if not word[0].isdigit()} == {"October"} < doubtful
+
+
 def test_a_taught_tagger_is_saved_copied_and_taught_again(taught, tmp_path):
     text = f"{NEWS} She was given naproxen twice a day. The Zorblat arrived."
     taught.save(tmp_path / "model")
@@ -93,6 +149,31 @@ def test_a_name_that_is_removed_from_the_answers_is_unlearnt(tmp_path, kept):
     assert dict(names(corrected, text)) == kept
     assert names(corrected, other) == []
     assert names(corrected, NEWS) == names(SHIPPED, NEWS)
+
+
+@pytest.mark.parametrize("kept", [0, 16])
+def test_a_removed_name_stays_removed_beside_a_full_name_with_that_word(tmp_path, kept):
+    verbs = "said agreed left resigned laughed replied refused spoke".split() * 2
+    text = " ".join(["Leroy Jenkins joined us.", *(f"Jenkins {verb}." for verb in verbs[:kept])])
+    text += " Jenkins said that the build failed."
+    *spans, removed = SHIPPED.tag(text)
+    assert (removed.text, len(spans)) == ("Jenkins", 1 + kept)
+    path = tmp_path / "answers.jsonl"
+    path.write_text(json.dumps({"text": text, "spans": [span._asdict() for span in spans]}))
+    assert [span[:4] for span in SHIPPED.teach(path).tag(text)] == [span[:4] for span in spans]
+
+
+def test_a_renamed_type_keeps_its_fine_types(tmp_path):
+    labels = {"Anna Berg": "PERSON", "Nokia": "ORGANIZATION"}
+    tagger = SHIPPED.teach(write(tmp_path / "own.jsonl", ("Anna Berg joined Nokia.", labels)))
+    tagger.teach(write(tmp_path / "more.jsonl", ("See Oslo.", {"Oslo": "LOC"}))).save(tmp_path / "model")
+    tagger = Tagger.load(tmp_path / "model")
+    assert [span[3:5] for span in tagger.tag(NEWS)][:2] == [("PERSON", "PERSON"), ("ORGANIZATION", "ORG-CO")]
+    for wanted in ("ORG-CO", "ORG", "organization"):
+        assert [span.text for span in tagger.tag(NEWS, types=[wanted])] == ["Siemens", "Toyota"]
+    # A tagger that had this label from the start answers as it always has.
+    tagger.model_.renamed = []
+    assert [span.fine_type for span in tagger.tag(NEWS, types=["ORG"])] == ["ORGANIZATION"] * 2
 
 
 def test_a_corpus_that_marks_only_people_takes_no_firm_away(tmp_path):

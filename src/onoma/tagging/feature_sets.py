@@ -70,6 +70,7 @@ _INNER_GAZETTEER = "outer verdict, outer alone, outer match, outer stem_name"
 _BY_HEART = "telling look, word@-1 word, word word@1, word@-1 word word@1"
 # Most of these are of the word alone, so that most of a correction holds in other sentences too.
 _CORRECTIONS = "telling look, telling case, telling case mode, word@-1 word, word word@1"
+_IN_PLACE = f"{_BY_HEART}, word@-2 word@-1 word, word word@1 word@2"
 _SPELLING = {(name, 0) for name in "word prefix4 prefix5 prefix6 suffix5 suffix6 skeleton stem_key".split()}
 
 
@@ -110,6 +111,11 @@ def teaching_design(templates: Iterable[Template]) -> Design:
 def by_heart_design(*, of_corrections: bool) -> Design:
     """Features so narrow that what they learn holds only for the same words."""
     return Design(_parse(_CORRECTIONS if of_corrections else _BY_HEART), learns_transitions=False)
+
+
+def in_place_design() -> Design:
+    """Features that tell one mention of a word from its others."""
+    return Design(_parse(_IN_PLACE), learns_transitions=False)
 
 
 def inner_design(outer: Design) -> Design:

@@ -49,6 +49,8 @@ class TaggerModel:
     """Types that are left out of the answers. They are still found, or their names would get other types."""
     people: list[str] = field(default_factory=list)
     """Taught types, such as JUDGE, that have taken over people's names. Masking must not miss them."""
+    renamed: list[str] = field(default_factory=list)
+    """Types that teaching gave a synonym, such as ORGANIZATION. They keep their fine types."""
 
     def __post_init__(self) -> None:
         read = {column for crf in self.crfs for column in crf.columns}
@@ -109,6 +111,7 @@ class TaggerModel:
                 "calibration": self.calibration,
                 "hidden": self.hidden,
                 "people": self.people,
+                "renamed": self.renamed,
             }
         )
         contents.add("columns", self.maker.contents())
@@ -122,7 +125,8 @@ class TaggerModel:
     def restore(cls, contents: Contents) -> Self:
         count = min(contents.settings["levels"], len(contents.settings))  # a wild count must not fill memory
         levels = [f"level{depth}" for depth in range(count)]
-        options = ("splits_items", "agreement", "calibration", "hidden", "people")
+        lists = ("hidden", "people", "renamed")
+        options = ("splits_items", "agreement", "calibration", *lists)
         contents.refuse_unknown("levels", "columns", "encoder", *options, *levels)
         maker = ColumnMaker.restore(contents.part("columns"))
         crfs = [Crf.restore(contents.part(level)) for level in levels]
@@ -137,6 +141,6 @@ class TaggerModel:
         agreement, calibration = float(settings.get("agreement", 0)), settings.get("calibration", ())
         if not all(abs(number) < _LARGEST_SETTING for number in (agreement, *calibration)):
             raise ValueError("a setting is out of range")
-        hidden, people = (contents.labels(name) if name in settings else [] for name in ("hidden", "people"))
+        types = (contents.labels(name) if name in settings else [] for name in lists)
         splits_items = bool(settings.get("splits_items"))
-        return cls(maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), hidden, people)
+        return cls(maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), *types)

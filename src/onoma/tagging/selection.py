@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from onoma.errors import InputError
-from onoma.labels import coarse, select, usual_name
+from onoma.labels import coarse, divisions, select, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.names.ranking import check_name_list
@@ -33,16 +33,19 @@ class Selection:
         self._min_confidence = min_confidence
         listed = self.name_list.types if self.name_list else []
         self._type_of = {label: _tagger_type(label, tagger_types) for label in listed}
-        self._fine_types = shipped_classifier().types_
         self.types = list(dict.fromkeys([*tagger_types, *self._type_of.values()]))
         """Those that a span may have."""
         self._wanted = None
         if types is not None:
-            fine = (label for label in self._fine_types if coarse(label) in self.types)
-            divisions = (label for label in listed if usual_name(label) != usual_name(self._type_of[label]))
-            known = list(dict.fromkeys([*self.types, *fine, *divisions]))
+            fine = {label: kind for kind in self.types for label in divisions(kind)}
+            fine |= {own: kind for own, kind in self._type_of.items() if usual_name(own) != usual_name(kind)}
+            known = list(dict.fromkeys([*self.types, *fine]))
             self._wanted = {known[at] for at in select(known, types)}
-            kept = self._wanted.union(coarse(label) for label in self._wanted - set(self.types))
+            # ORG names all of its fine types, and so also a tagger's ORGANIZATION, which may have none.
+            self._wanted.update(
+                [kind for kind in self.types if divisions(kind) and self._wanted.issuperset(divisions(kind))]
+            )
+            kept = self._wanted.union(fine[label] for label in self._wanted - set(self.types))
             self.types = [label for label in self.types if label in kept]
 
     def __call__(self, text: str, spans: list[Span]) -> list[Span]:
@@ -63,8 +66,8 @@ class Selection:
     def _span(self, start: int, end: int, text: str, label: str) -> Span:
         kind = self._type_of[label]
         fine_type = kind if usual_name(kind) == usual_name(label) else label
-        if fine_type == kind and any(fine.startswith(f"{kind}-") for fine in self._fine_types):
-            fine_type = shipped_classifier().classify([text], types=[kind])[0].type or kind
+        if fine_type == kind and divisions(kind):
+            fine_type = shipped_classifier().classify([text], types=divisions(kind))[0].type or kind
         return Span(start, end, text, kind, fine_type, 1.0)
 
 

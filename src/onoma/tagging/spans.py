@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from onoma._kernels.numbering import number_places
 from onoma._kernels.splitting import Splitter
 from onoma._kernels.text import Strings
-from onoma.labels import coarse
+from onoma.labels import coarse, divisions
 from onoma.names.classifier import shipped_classifier
 from onoma.running import map_lazily
 from onoma.tagging.model import Level, TaggerModel
@@ -109,7 +109,7 @@ def _tag(
     found: list[list[Span]] = []
     levels = model.levels(tokens, inner=True, with_confidence=True)[1]
     for depth, level in enumerate(levels):
-        spans, span_sections = _spans(level, texts, token_sections, sections.bounds)
+        spans, span_sections = _spans(level, model.renamed, texts, token_sections, sections.bounds)
         cuts = span_sections.searchsorted(numbers).tolist()
         by_section = [spans[first:end] for first, end in pairwise(cuts)]
         found = list(map(_nested, found, by_section)) if depth else by_section
@@ -132,7 +132,11 @@ def _likely_tokens(level: Level, types: Sequence[str], least: float) -> Iterator
 
 
 def _spans(
-    level: Level, texts: Strings, token_sections: NDArray[np.intp], bounds: NDArray[np.int64]
+    level: Level,
+    renamed: Sequence[str],
+    texts: Strings,
+    token_sections: NDArray[np.intp],
+    bounds: NDArray[np.int64],
 ) -> tuple[list[Span], NDArray[np.intp]]:
     """With the section of each."""
     (in_names,) = (level.labels > 0).nonzero()
@@ -144,7 +148,7 @@ def _spans(
     places[:, 1] = bounds[:, 1][lasts]
     names, ids = number_places(texts, span_sections, places)
     classifier = shipped_classifier().model_  # not the gazetteer's, so that `classify` agrees
-    is_within, fine_types = _divisions(tuple(classifier.classes), tuple(level.scheme.types))
+    is_within, fine_types = _divisions(tuple(classifier.classes), tuple(level.scheme.types), tuple(renamed))
     chances = classifier.probabilities(names).take(ids, axis=0)
     best = np.where(is_within.take(kinds, axis=0), chances, -1).argmax(axis=1)
     fields = zip(
@@ -160,13 +164,16 @@ def _spans(
 
 @functools.lru_cache(maxsize=16)
 def _divisions(
-    classes: tuple[str, ...], types: tuple[str, ...]
+    classes: tuple[str, ...], types: tuple[str, ...], renamed: tuple[str, ...]
 ) -> tuple[NDArray[np.bool_], NDArray[np.object_]]:
     """For each type and class: whether the class is within it, and the fine type if that class is best.
 
     A type that the classifier does not divide, such as MISC, stays.
     """
-    is_within = np.array([[coarse(label) == kind for label in classes] for kind in types])
+    kept = {kind: divisions(kind) for kind in renamed}
+    is_within = np.array(
+        [[coarse(label) == kind or label in kept.get(kind, ()) for label in classes] for kind in types]
+    )
     return is_within, np.where(is_within, np.array(classes, object), np.array(types, object)[:, None])
 
 

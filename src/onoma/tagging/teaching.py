@@ -1,10 +1,11 @@
 """Teaching a tagger a domain, a language, new labels or a few corrections, on top of all that it knows.
 
 Each level is taught twice. First the tagger's own templates learn what holds in general. Then what is still
-wrong is learnt by heart, so that even one correction takes effect, and changes little else.
+wrong is learnt by heart, so that even one correction takes effect, and changes little else. In between,
+a new label with few or alike examples is rehearsed against ordinary text.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -14,14 +15,17 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from onoma.formats.corpora import Corpus
+from onoma.labels import is_standard
 from onoma.tagging import feature_sets
-from onoma.tagging.annotated import Annotated, documents_of, size_of, varied
+from onoma.tagging.annotated import Annotated, Document, documents_of, size_of, varied
 from onoma.tagging.crf.design import Design, Settings, is_unmarked
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
-from onoma.tagging.crf.teaching import extended, teach_crf
+from onoma.tagging.crf.teaching import extended, favouring, teach_crf
 from onoma.tagging.crf.training import Run, train_crf
+from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.model import TaggerModel
+from onoma.tagging.rehearsal import need_for_rehearsal, rehearsal
 from onoma.tagging.training import RECASED_SHARE, calibrated, dev_shards, level_of, shards_of, types_by_level
 from onoma.tagging.type_matching import Matched
 
@@ -37,6 +41,7 @@ _GENERAL = Settings(
     tempering=0.5,
     fewest=0,
 )
+_REHEARSAL = replace(_GENERAL, epochs=10, rate=0.3, vector_rate=0.08, group_dropout=0.6, fewest=1)
 _CORRECTIONS = Settings(
     epochs=10,
     rate=0.1,
@@ -54,23 +59,30 @@ _BY_HEART = replace(_CORRECTIONS, rate=0.04, error_cost=0.5)
 # Weights that fit a little text best are worse elsewhere than the old ones, and a mix beats both. These
 # are the greatest share of the new weights, and the number of examples that earns half of it.
 _SHARE_FOR_OLD_TYPES = (0.6, 250)
-_SHARE_FOR_NEW_TYPES = (0.7, 10)
+_SHARE_FOR_NEW_TYPES = (0.7, 2)
+_VECTOR_SHARE = 0.6  # of those shares; every token has a vector, so its weights overfit first
+_HEAD_START = 0.5  # of a new label over the type whose place it takes, with which it would tie
+# These three hold in full where the need for rehearsal is greatest. Rehearsal leaves a label far behind on
+# all that it has not seen, and the bonus gives back the unseen names that look like the examples.
+_LEANING, _REHEARSAL_SHARE, _REHEARSAL_BONUS = 1.5, 0.9, 1.8
+_REHEARSED_EXAMPLES = 200  # sentences; fewer are repeated, to weigh as much as the ordinary text
 _FEW_SENTENCES = 50
+_MOST_ROUNDS = 5  # of insisting, since corrections may contradict each other
 _LARGE_TEXT = 1_500_000  # tokens times labels
 
 
 def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: int, run: Run) -> TaggerModel:
     corpus, random = matched.corpus, Random(run.seed)
     levels = types_by_level(corpus.sentences) or [[]]
-    examples = _count_examples(corpus)
+    examples, need = _count_examples(corpus), _need(model, matched, levels[0])
     starts = [
-        _extended(crf, matched, levels[depth : depth + 1], examples) for depth, crf in enumerate(model.crfs)
+        _extended(crf, matched, levels[depth : depth + 1], examples, 0 if depth else need)
+        for depth, crf in enumerate(model.crfs)
     ]
     schemes = [*(crf.scheme for crf in starts), *map(Scheme, levels[len(starts) :])]
     outer_design, documents = _general_design(starts[0]), list(documents_of(corpus))
     random.shuffle(documents)
-    recased_share = RECASED_SHARE if "mode" in outer_design.columns else 0
-    text = shards_of(varied(documents, recased_share, random), schemes)
+    text = shards_of(_varied(documents, outer_design, random), schemes)
     as_given, checks = shards_of(documents, schemes), dev_shards(dev, schemes)
     for shard in as_given:
         _rule_out_wrong_names(shard, replace(model, crfs=starts[:1], hidden=[]))
@@ -94,21 +106,77 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
                 shards, dev_text, exact = (level(own, columns=columns) for own in (text, checks, as_given))
                 shares = _shares(scheme, matched.names.values(), examples)
                 first, second = (_within_memory(own, scheme, corpus) for own in (_GENERAL, firmness))
-                crf = teach_crf(crf, general, shards, dev_text, replace(first, epochs=epochs), shares, run)
+                first = replace(first, epochs=epochs)
+                crf = teach_crf(crf, general, shards, dev_text, first, shares, run, _VECTOR_SHARE)
+                crf = favouring(crf, matched.heirs, _HEAD_START)
+                if need and not depth:
+                    crf = _rehearsed(crf, model, matched, need, run)
                 crf = teach_crf(crf, by_heart, exact, [], second, np.ones_like(shares), run)
+                if is_corrections and not depth:
+                    crf = _insisting(crf, model, as_given, second, run)
             crfs.append(crf)
     hidden = {matched.names.get(kind, kind) for kind in model.hidden}.difference(corpus.types())
-    return calibrated(replace(model, crfs=crfs, hidden=sorted(hidden), people=matched.people), checks)
+    renamed = [
+        new for old, new in matched.names.items() if old in model.renamed or (new != old and is_standard(old))
+    ]
+    taught = replace(model, crfs=crfs, hidden=sorted(hidden), people=matched.people, renamed=renamed)
+    return calibrated(taught, checks)
 
 
-def _extended(crf: Crf, matched: Matched, own_level: Sequence[Sequence[str]], examples: int) -> Crf:
+def _need(model: TaggerModel, matched: Matched, outer_types: Collection[str]) -> float:
+    """Ordinary text has no columns but its words, so a tagger that reads others cannot rehearse."""
+    given = {column for column in model.crfs[0].columns if column.startswith(COLUMN_PREFIX)}
+    if given - {f"{COLUMN_PREFIX}0"} or matched.new_kinds.isdisjoint(outer_types):
+        return 0
+    return need_for_rehearsal(matched.corpus)
+
+
+def _rehearsed(crf: Crf, model: TaggerModel, matched: Matched, need: float, run: Run) -> Crf:
+    """Only the new kinds of name learn, so the choice among all other labels stays as it is."""
+    corpus, kinds, scheme = matched.corpus, matched.new_kinds, crf.scheme
+    documents = list(documents_of(corpus)) * max(1, _REHEARSED_EXAMPLES // len(corpus.sentences))
+    documents += [[sentence] for sentence in rehearsal(corpus, kinds, scheme.types)]
+    design = _general_design(crf)._replace(only=np.flatnonzero(scheme.labels_of(kinds))[1:].tolist())
+    text = shards_of(_varied(documents, design, Random(run.seed)), [scheme])
+    shards = level_of(text, [], model.maker, crf.columns | design.columns, model.encoder)
+    shares = np.full(scheme.size, _REHEARSAL_SHARE * need, np.float32)
+    crf = teach_crf(crf, design, shards, [], _REHEARSAL, shares, run._replace(stage="Rehearsing"))
+    return favouring(crf, kinds, _REHEARSAL_BONUS * need)
+
+
+def _insisting(crf: Crf, model: TaggerModel, text: Sequence[Annotated], firmness: Settings, run: Run) -> Crf:
+    """A word's other mentions in the document can outvote its correction. Its neighbours then settle it."""
+    design, shares = feature_sets.in_place_design(), np.ones(crf.scheme.size, np.float32)
+    for _ in range(_MOST_ROUNDS):
+        tagger = replace(model, crfs=[crf], hidden=[])
+        if not (wrong := [shard for shard in text if _mistakes(shard, tagger).any()]):
+            break
+        shards = level_of(wrong, [], model.maker, crf.columns | design.columns, model.encoder)
+        crf = teach_crf(crf, design, shards, [], firmness, shares, run)
+    return crf
+
+
+def _mistakes(shard: Annotated, model: TaggerModel) -> NDArray[np.bool_]:
+    """The tokens whose outer label is not one that the text allows."""
+    _, (level,) = model.levels(shard.tokens, inner=False, with_confidence=False)
+    labels, label_sets = shard.partial[0]
+    return np.asarray((level.labels != labels) & ~is_unmarked(level.labels, labels, label_sets))
+
+
+def _varied(documents: Iterable[Document], design: Design, random: Random) -> Iterator[Document]:
+    return varied(documents, RECASED_SHARE if "mode" in design.columns else 0, random)
+
+
+def _extended(
+    crf: Crf, matched: Matched, own_level: Sequence[Sequence[str]], examples: int, need: float
+) -> Crf:
     """With the types that the text has at its level, if the text has that level."""
     numbers = {kind: number for number, kind in enumerate(crf.scheme.types)}
     types = [matched.names[kind] for kind in numbers]
     new = [kind for level in own_level for kind in level if kind not in types]
     parents = [numbers.get(matched.parents.get(kind, "")) for kind in new]
-    # A few examples cannot show all the words that a new type is not, so it starts further behind.
-    return extended(crf, types + new, parents, handicap=0.5 + 10 / (examples + 5))
+    # The fewer its examples, the further behind a new type starts.
+    return extended(crf, types + new, parents, handicap=0.5 + 10 / (examples + 5), leaning=_LEANING * need)
 
 
 def _general_design(crf: Crf) -> Design:
@@ -127,10 +195,8 @@ def _tied_labels(scheme: Scheme, corpus: Corpus) -> list[int]:
 
 def _rule_out_wrong_names(shard: Annotated, model: TaggerModel) -> None:
     """A name that the text denies is to become no name, and not one of a type that the text leaves out."""
-    _, (level,) = model.levels(shard.tokens, inner=False, with_confidence=False)
-    labels, label_sets = shard.partial[0]
-    is_open = labels >= level.scheme.size
-    labels[is_open & ~is_unmarked(level.labels, labels, label_sets)] = 0
+    labels, _ = shard.partial[0]
+    labels[(labels >= model.crfs[0].scheme.size) & _mistakes(shard, model)] = 0
 
 
 def _within_memory(settings: Settings, scheme: Scheme, corpus: Corpus) -> Settings:

@@ -18,6 +18,7 @@ from onoma.text.tags import OUTSIDE, tags_to_spans
 # If more of the tagger's distinct names are missing, corrections were made to answers of some types only.
 _MOST_REMOVED = 10
 _SHARE_FOR_PARENT = 0.4  # of a label's distinct names
+_SHARE_OF_FOUND = 0.7  # and of those of them that the tagger finds
 _SHARE_FOR_COVERED = 2 / 3
 
 Marks = Iterable[str] | Literal["all"]
@@ -31,6 +32,10 @@ class Matched(NamedTuple):
     """What each of the tagger's types is called from now on."""
     parents: dict[str, str]
     """For each new label that has one, the old type that it is a kind of, as GPE is of LOC."""
+    heirs: list[str]
+    """The new labels that take their parent's place: the text has its names, and never its label."""
+    new_kinds: frozenset[str]
+    """The new labels that are no heirs and have no well-known name, and so are rare in ordinary text."""
     left_out: list[list[str]]
     """For each part."""
     people: list[str]
@@ -55,7 +60,8 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
     names = {kind: kind if kind in labels else synonyms.pop(usual_name(kind), kind) for kind in known}
     overlaps = [set(_overlaps(model, corpus.sentences)) for corpus in corpora]
     types, all_overlaps = model.crfs[0].scheme.types, set[_Overlap]().union(*overlaps)
-    named, guessed = _parents(types, [label for label in labels if label not in names.values()], all_overlaps)
+    new_labels = [label for label in labels if label not in names.values()]
+    named, guessed = _parents(types, new_labels, all_overlaps)
     parents, covered = named | guessed, set[str]()
     # Guesses are trusted only in a text that labels several kinds of thing. A lone DRUG, whose brands look
     # like firms, would have no firms to learn the difference from.
@@ -87,7 +93,16 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
         raise InputError(
             "the corpus has no names to learn from; if that is as it should be, give --marks all"
         )
-    return Matched(Corpus(sentences), names, parents if is_scheme else named, left_out, sorted(people))
+    heirs = [new for new, old in parents.items() if old in covered and names[old] not in labels]
+    return Matched(
+        Corpus(sentences),
+        names,
+        parents if is_scheme else named,
+        heirs,
+        frozenset(new_labels).difference(heirs, named),
+        left_out,
+        sorted(people),
+    )
 
 
 def _may_remove_names(corpus: Corpus, types: Iterable[str]) -> bool:
@@ -106,7 +121,8 @@ def _parents(
     for label in sorted(set(new).difference(named)):
         answers = Counter(own.answer for own in overlaps if own.label == label)
         kind = max(types, key=answers.__getitem__)
-        if answers[kind] >= max(2, _SHARE_FOR_PARENT * answers.total()):
+        found = answers.total() - answers[OUTSIDE]
+        if answers[kind] >= max(2, _SHARE_FOR_PARENT * answers.total(), _SHARE_OF_FOUND * found):
             guessed[label] = kind
     return named, guessed
 

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from onoma.entities import index
-from onoma.labels import TYPES, coarse, in_words
+from onoma.labels import TYPES, coarse, divisions, in_words
 from onoma.masking.masker import Masker
 from onoma.names.classifier import NameClassifier
 from onoma.names.name_list import NameList
@@ -89,7 +89,7 @@ def mask(tagger: Tagger, request: MaskRequest) -> MaskedTexts:
 def about(classifier: NameClassifier, tagger: Tagger) -> About:
     usual = [coarse(label) for label in TYPES if coarse(label) in tagger.types_]
     span_types = list(dict.fromkeys([*usual, *tagger.types_]))
-    fine_types = [fine for kind in span_types for fine in _within(kind)]
+    fine_types = [fine for kind in span_types for fine in divisions(kind) or [kind]]
     labels = [*TYPES, *classifier.types_, *map(coarse, classifier.types_), *span_types]
     return About(
         version("onoma"),
@@ -102,10 +102,6 @@ def about(classifier: NameClassifier, tagger: Tagger) -> About:
         limits.NAMES,
         limits.CORRECTED_CHARACTERS,
     )
-
-
-def _within(kind: str) -> list[str]:
-    return [label for label in TYPES if coarse(label) == kind] or [kind]
 
 
 def _name_list(request: NamesRequest | TextsRequest | MaskRequest) -> NameList | None:

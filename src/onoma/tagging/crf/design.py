@@ -43,6 +43,8 @@ class Design(NamedTuple):
     """Groups of parts. In training, a token sometimes loses every feature with a part of one group."""
     tied: Sequence[int] = (0,)
     """O, and any labels whose scores rise and fall with it, so that training never chooses among them."""
+    only: Sequence[int] = ()
+    """If there are any, no other label's scores change."""
 
     @property
     def columns(self) -> set[str]:

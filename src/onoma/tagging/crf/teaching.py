@@ -1,6 +1,6 @@
 """Teaching a CRF: its scores stay as they are, and further features learn what to add to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -28,11 +28,14 @@ class _Weights(NamedTuple):
     values: NDArray[np.float32]
 
 
-def extended(crf: Crf, types: Sequence[str], parents: Sequence[int | None], handicap: float) -> Crf:
+def extended(
+    crf: Crf, types: Sequence[str], parents: Sequence[int | None], handicap: float, leaning: float = 0
+) -> Crf:
     """A CRF that is ready to be taught these types, of which the first are its own, perhaps renamed.
 
     Each further type starts with the scores of its parent, which is the number of an old type. One that has
-    none starts with those of O less the `handicap`, so that it takes no word before it has earned it.
+    none starts with those of O less the `handicap`, so that it takes no word before it has earned it. By
+    `leaning`, it reads the vectors as the old types do, and so loses where a word is surely no name.
     """
     old, scheme = crf.scheme, Scheme(types)
     sources = np.zeros(scheme.size, np.int32)  # the old label that each label starts from
@@ -40,15 +43,18 @@ def extended(crf: Crf, types: Sequence[str], parents: Sequence[int | None], hand
         if parent is not None:
             sources[1 + at :: len(types)] = np.arange(1 + parent, old.size, len(old.types))
     is_old = scheme.labels_of(types[: len(old.types)])
-    is_pair = scheme.numbers >= 0
+    orphans, is_pair = np.flatnonzero(~is_old & (sources == 0)), scheme.numbers >= 0
     transitions = np.zeros(scheme.pairs, np.float32)
     transitions[scheme.numbers[is_pair]] = crf.transitions[old.numbers[np.ix_(sources, sources)][is_pair]]
     vector_weights = None
     if crf.vector_weights is not None:
         vector_weights = np.zeros(vector_shape(scheme), np.float32)
         vector_weights[:, : scheme.size] = crf.vector_weights[:, sources]
+        by_place = crf.vector_weights[:, 1 : old.size].reshape(-1, 4, len(old.types)).mean(axis=2)
+        towards_names = by_place[:, (orphans - 1) // len(types)] - crf.vector_weights[:, :1]
+        vector_weights[:, orphans] += leaning * towards_names
 
-    templates, weights = [_BIAS], [_handicaps(np.flatnonzero(~is_old & (sources == 0)), handicap)]
+    templates, weights = [_BIAS], [_biases(orphans, -handicap)]
     inherited = Inherited(crf.states, sources)
     if crf.inherited:
         inherited = Inherited(crf.inherited.features, crf.inherited.labels[sources])
@@ -63,6 +69,14 @@ def extended(crf: Crf, types: Sequence[str], parents: Sequence[int | None], hand
     )
 
 
+def favouring(crf: Crf, types: Collection[str], bonus: float) -> Crf:
+    """A copy of an `extended` CRF in which each name of these types scores so much more."""
+    scheme = crf.scheme
+    openings = np.flatnonzero(scheme.labels_of(types) & scheme.opens)[1:]
+    weights = [_listed(crf.states), _biases(openings, bonus)]
+    return replace(crf, states=_summed([*crf.states.templates.templates, _BIAS], weights, scheme.size))
+
+
 def teach_crf(
     crf: Crf,
     design: Design,
@@ -71,10 +85,12 @@ def teach_crf(
     settings: Settings,
     shares: NDArray[np.float32],
     run: Run,
+    vector_share: float = 1,
 ) -> Crf:
     """A copy of an `extended` CRF that has learnt more, with the design's templates for states.
 
-    It moves each label's weights only a share of the way to those that fit the new text best.
+    It moves each label's weights only a share of the way to those that fit the new text best. Those of the
+    vectors move `vector_share` of that.
     """
     scheme, scale = crf.scheme, np.float32(1 / settings.tempering)  # `descend` tempers them back
     shards, dev = ([partial(_with_scores, crf, scale, shard) for shard in text] for text in (shards, dev))
@@ -94,7 +110,7 @@ def teach_crf(
         transitions=crf.transitions + shares[0] * (pupil.transitions - crf.transitions),
     )
     if crf.vector_weights is not None and pupil.vector_weights is not None:
-        pupil.vector_weights[:, : scheme.size] *= shares
+        pupil.vector_weights[:, : scheme.size] *= shares * vector_share
         taught.vector_weights = crf.vector_weights + pupil.vector_weights
     return taught
 
@@ -108,9 +124,9 @@ def _with_scores(crf: Crf, scale: np.float32, shard: Callable[[], Labelled]) -> 
     return data._replace(fixed_scores=scores)
 
 
-def _handicaps(labels: NDArray[np.intp], handicap: float) -> _Weights:
+def _biases(labels: NDArray[np.intp], bias: float) -> _Weights:
     key = TemplateSet([_BIAS]).expander({}, np.ones(1, np.int64)).keys(0)
-    values = np.full(len(labels), -handicap, np.float32)
+    values = np.full(len(labels), bias, np.float32)
     return _Weights(key.repeat(len(labels)), labels.astype(np.int32), values)
 
 

@@ -67,8 +67,10 @@ class Trainer:
             [0, *[settings.group_dropout] * len(design.dropped_together)], np.float32
         )
         self._tied = np.array(design.tied)
-        tied_pairs = crf.scheme.numbers[np.ix_(self._tied, self._tied)]
-        self._fixed_transitions = tied_pairs[tied_pairs >= 0] if len(self._tied) > 1 else []
+        self._frozen = np.delete(np.arange(crf.scheme.size), design.only or slice(None))
+        alike = self._frozen if design.only else self._tied
+        pairs = crf.scheme.numbers[np.ix_(alike, alike)]
+        self._fixed_transitions = pairs[pairs >= 0] if len(alike) > 1 else []
         per_step = max(tokens // _FEWEST_STEPS, 64)
         self.parts = int(np.clip(per_step // _TOKENS_PER_PART // 2 * 2, 2, MOST_PARTS))
         self._tokens_per_step = min(per_step, self.parts * _TOKENS_PER_PART)
@@ -135,5 +137,6 @@ class Trainer:
         )
         if len(self._tied) > 1:
             by_states[:, self._tied] = by_states[:, self._tied].sum(axis=1, keepdims=True)
+        by_states[:, self._frozen] = 0
         by_vector_weights = None if vectors is None else vectors.T @ by_states
         return _Gradient(sequences, by_states, by_edges, by_transitions, by_vector_weights)

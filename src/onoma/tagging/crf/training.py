@@ -119,8 +119,9 @@ def observe(
         states.add(data.columns, data.lengths, labels)
         edges.add(data.columns, data.lengths, pairs)
         count, has_vectors = count + len(tokens), data.vectors is not None
+    always = design.only or design.tied
     return (
-        states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size, always=design.tied),
+        states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size, always=always),
         edges.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.pairs),
         count,
         has_vectors,
