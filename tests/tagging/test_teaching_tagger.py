@@ -115,6 +115,13 @@ def test_a_new_label_is_learnt_in_a_language_that_is_not_rehearsed(tmp_path):
     assert names(tagger, other) == names(SHIPPED, other)
 
 
+def test_many_new_labels_are_rehearsed_together():
+    sentences = [(["We", "saw", f"Zor{chr(97 + at)}x", "."], ["O", "O", f"B-T{at}", "O"]) for at in range(24)]
+    tagger = SHIPPED.teach(sentences)
+    assert tagger.tag_tokens([tokens for tokens, _ in sentences]) == [tags for _, tags in sentences]
+    assert names(tagger, NEWS) == names(SHIPPED, NEWS)
+
+
 def test_rehearsal_denies_no_word_that_the_user_marks():
     corpus = as_corpus([(["By", "7", "OCTOBER"], ["O", "B-DATE", "I-DATE"])])
     doubtful = {

@@ -41,7 +41,7 @@ _GENERAL = Settings(
     tempering=0.5,
     fewest=0,
 )
-_REHEARSAL = replace(_GENERAL, epochs=10, rate=0.3, vector_rate=0.08, group_dropout=0.6, fewest=1)
+_REHEARSAL = replace(_GENERAL, epochs=10, rate=0.3, vector_rate=0.08, group_dropout=0.6)
 _CORRECTIONS = Settings(
     epochs=10,
     rate=0.1,
@@ -140,7 +140,9 @@ def _rehearsed(crf: Crf, model: TaggerModel, matched: Matched, need: float, run:
     text = shards_of(_varied(documents, design, Random(run.seed)), [scheme])
     shards = level_of(text, [], model.maker, crf.columns | design.columns, model.encoder)
     shares = np.full(scheme.size, _REHEARSAL_SHARE * need, np.float32)
-    crf = teach_crf(crf, design, shards, [], _REHEARSAL, shares, run._replace(stage="Rehearsing"))
+    # Each feature gets a weight for every new label, so with many labels only common features are kept.
+    settings = replace(_REHEARSAL, fewest=1 + len(kinds) // 4)
+    crf = teach_crf(crf, design, shards, [], settings, shares, run._replace(stage="Rehearsing"))
     return favouring(crf, kinds, _REHEARSAL_BONUS * need)
 
 

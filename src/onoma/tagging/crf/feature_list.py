@@ -71,7 +71,7 @@ class Tally:
             if np.where(is_full, width, sizes + len(always))[is_kept].sum(dtype=float) <= MOST_WEIGHTS:
                 break
             fewest, full_from = fewest + 1, full_from * 1.5
-        named = is_named & (is_kept & ~is_full)[owners]
+        named = is_named & (is_kept & ~is_full)[owners] & ~np.isin(pairs["outcome"], always)
         chosen = np.concatenate(
             [
                 owners[named].astype(np.int64) * width + pairs["outcome"][named],
