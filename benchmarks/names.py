@@ -1,20 +1,21 @@
 """Accuracy, speed and size of the name classifier, beside fastText trained and timed in the same run.
 
-python benchmarks/names.py SHARED [--work FOLDER]
+python benchmarks/names.py SHARED [--model MODEL]
 
-SHARED holds data and cases. The run takes about ten minutes and needs the `benchmarks` extra.
+The run takes about ten minutes and needs the `benchmarks` extra. On SHARED it trains with the shipped
+model's recipe, less the held-out names, and on a file of your own with `onoma train names`.
 """
 
-import argparse
+import os
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from fasttext_names import FastText
+from inputs import SPLITS, parser_with_data
 from measuring import ONOMA, cpu_seconds, print_table, run_measured
 from sklearn.metrics import f1_score, label_ranking_average_precision_score
 
@@ -22,13 +23,13 @@ from onoma import NameClassifier
 from onoma.evaluation.names.cases import Cases
 from onoma.formats.model_file import SHIPPED
 from onoma.labels import TYPES, coarse
+from onoma.names.labelled import types_of
 
 PAPER_TYPES = sorted(set(TYPES) - {"ORG-MU", "LOC-GP", "OTHER"})
 PAPER_LANGUAGES = """
     en es fr de ru ja sv zh pl uk nl it pt fa ca cs bg fi sr hu ro el ar no he tr be lt da et mk lv sl sk hi
     hr eu sq cy ga bn is nn lb mt bs fo rm lad
 """.split()
-FILES = ("train", "dev", "test", "registry-test", "extra")
 RECIPE = Path(__file__).parents[1] / "recipes/names.py"
 
 
@@ -48,7 +49,7 @@ def paper_average_precision(model, test):
     )
 
 
-def quality(model, test, registries):
+def quality(model, test):
     cases = Cases.of(test, model.classes_.tolist())
     probabilities = model.predict_proba(cases.names)
     answers, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
@@ -57,10 +58,8 @@ def quality(model, test, registries):
     recased = min(accuracy(model, test, str.upper), accuracy(model, test, str.lower))
     macro_f1 = f1_score(np.where(right, answers, cases.first), answers, average="macro")
     return {
-        "Paper slice, Average Precision": f"{100 * paper_average_precision(model, test):.1f}",
         "All names, accuracy": f"{100 * right.mean():.1f}",
         "All names, macro F1": f"{100 * macro_f1:.1f}",
-        "Registries, accuracy": f"{100 * accuracy(model, registries):.1f}",
         "Accuracy lost in capitals or lower case": f"{100 * (right.mean() - recased):.1f}",
         "ECE": f"{np.abs(np.bincount(bins, confidences - right)).sum() / len(right):.3f}",
     }
@@ -90,12 +89,29 @@ def list_quality(model, lists):
     }
 
 
+def shared_quality(model, tables, lists):
+    return {
+        "Paper slice, Average Precision": f"{100 * paper_average_precision(model, tables['test']):.1f}",
+        "Registries, accuracy": f"{100 * accuracy(model, tables['registry-test']):.1f}",
+    } | list_quality(model, lists)
+
+
+def print_lists(model, lists):
+    rows = by_list(model, lists).rows()
+    print_table(
+        ["List", "Accuracy", "Confidence"],
+        [(own, f"{100 * right:.1f}", f"{100 * sure:.1f}") for own, right, sure, _ in rows],
+    )
+
+
 def print_breakdown(model, test):
     cases = Cases.of(test, model.classes_.tolist())
     answers = model.predict_proba(cases.names).argmax(axis=1)
     right = cases.is_right(answers)
     truth = np.where(right, answers, cases.first)
-    by_type = zip(cases.classes, np.bincount(truth), f1_score(truth, answers, average=None), strict=True)
+    labels = np.arange(len(cases.classes))
+    scores = f1_score(truth, answers, labels=labels, average=None, zero_division=0)
+    by_type = zip(cases.classes, np.bincount(truth, minlength=len(labels)), scores, strict=True)
     print_table(["Type", "Cases", "F1"], [(label, f"{n:,}", f"{100 * f1:.1f}") for label, n, f1 in by_type])
     by_language = pl.DataFrame({"lang": cases.langs.tolist(), "right": right}).group_by("lang")
     by_language = by_language.agg(pl.len(), pl.col("right").mean()).filter(pl.col("len") >= 300).sort("lang")
@@ -104,12 +120,12 @@ def print_breakdown(model, test):
 
 def print_learning_curve(train, test):
     rows = []
-    for count in (200, 2_000, 20_000):
+    for count in (own for own in (200, 2_000, 20_000) if own < len(train)):
         sample = train.sample(count, seed=0)
         models = [
             NameClassifier(method).fit(sample["name"], sample["type"]) for method in ("svm-char", "fast")
         ]
-        cases = Cases.of(test, sorted(TYPES))
+        cases = Cases.of(test, types_of(train, test))
         answers = [np.searchsorted(cases.classes, model.predict(cases.names).astype(str)) for model in models]
         rows.append([f"{count:,}", *(f"{100 * cases.is_right(own).mean():.1f}" for own in answers)])
     print_table(["Training rows", "`svm-char`", "`fast`"], rows)
@@ -139,54 +155,65 @@ def speeds(models, names):
 
 def command_line(everything, work):
     first = statistics.median(run_measured(ONOMA, "classify", "Siemens AG").seconds for _ in range(9))
-    table = pl.concat([everything["name"]] * 2).head(10_000_000).to_frame().with_row_index("id")
+    table = everything["name"].gather(np.arange(10_000_000) % len(everything)).to_frame().with_row_index("id")
     table.write_csv(work / "large.csv")
     large = run_measured(ONOMA, "classify", "-i", work / "large.csv", "-o", work / "typed.csv")
     return {"First answer from the command line": f"{first:.2f} s", "Ten million CSV rows": str(large)}
 
 
-def main(shared, work):
-    data = shared / "data/names"
-    tables = {name: pl.read_parquet(data / f"{name}.parquet") for name in FILES}
-    test, registries, everything = tables["test"], tables["registry-test"], pl.concat(tables.values())
+def cpu_time():
+    """Of this process and its children."""
+    return sum(os.times()[:4])
 
-    path = work / "names.model"
-    training = run_measured(sys.executable, RECIPE, shared, "--held-out", path)
-    model = NameClassifier.load(path)
-    started = time.perf_counter()
+
+def trained(data, path):
+    """The CPU seconds and the peak memory of making the model at `path`."""
+    if data.is_own:
+        command = [ONOMA, "train", "names", data.names("train"), "--dev", data.names("dev"), "-o", path]
+    else:
+        command = [sys.executable, RECIPE, data.folder, "--held-out", path]
+    started = cpu_time()
+    cost = run_measured(*command)
+    return f"{cpu_time() - started:.0f} s, {cost.megabytes:,.0f} MB"
+
+
+def main(data, path, work):
+    splits = SPLITS if data.is_own else (*SPLITS, "registry-test", "extra")
+    tables = {split: pl.read_parquet(data.names(split)) for split in splits}
+    training = "" if path else trained(data, path := work / "names.model")
+    model, shipped = NameClassifier.load(path), NameClassifier.load()
+    started = cpu_time()
     rival = FastText.train(tables["train"], threads=2)
-    rival_seconds = time.perf_counter() - started
+    rival_training = f"{cpu_time() - started:.0f} s"
     rival.save(work / "fasttext.bin")
 
-    lists = pl.read_parquet(shared / "data/lists/dev.parquet")
-    ours, theirs = (quality(own, test, registries) | list_quality(own, lists) for own in (model, rival))
-    ours |= {f"Shipped: {row}": own for row, own in list_quality(NameClassifier.load(), lists).items()}
-    ours |= shipped_quality(everything, shared)
+    test, everything = tables["test"].filter(pl.col("type").is_in(model.types_)), pl.concat(tables.values())
+    ours, theirs = quality(model, test), quality(rival, test)
+    if not data.is_own:
+        lists = data.lists()
+        ours |= shared_quality(model, tables, lists)
+        theirs |= shared_quality(rival, tables, lists)
+        ours |= {f"Shipped: {row}": own for row, own in list_quality(shipped, lists).items()}
+        ours |= shipped_quality(everything, data.folder)
     distinct = test["name"].unique(maintain_order=True).shuffle(0).to_list()
-    speed, rival_speed = speeds([NameClassifier.load(), rival], distinct)
+    speed, rival_speed = speeds([shipped, rival], distinct)
     ours["Names per CPU second"] = f"{speed:,.0f} ({speed / rival_speed:.1f}x)"
     theirs["Names per CPU second"] = f"{rival_speed:,.0f}"
     ours |= command_line(everything, work)
-    ours["Training"], theirs["Training"] = str(training), f"{rival_seconds:.0f} s"
+    ours["Training, in CPU time"], theirs["Training, in CPU time"] = training, rival_training
     ours["Model"] = f"{(SHIPPED / 'names.model').stat().st_size / 1e6:.1f} MB"
     theirs["Model"] = f"{(work / 'fasttext.bin').stat().st_size / 1e6:.0f} MB"
 
     print_table(["Measure", "fastText", "onoma"], [(row, theirs.get(row, ""), ours[row]) for row in ours])
-    print_table(
-        ["List", "Accuracy", "Confidence"],
-        [
-            (source, f"{100 * right:.1f}", f"{100 * sure:.1f}")
-            for source, right, sure, _ in by_list(model, lists).rows()
-        ],
-    )
+    if not data.is_own:
+        print_lists(model, lists)
     print_breakdown(model, test)
     print_learning_curve(tables["train"], test)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--work", type=Path, help="an existing folder in which to keep the models")
+    parser = parser_with_data(__doc__, "labelled names")
+    parser.add_argument("--model", type=Path, help="one that is already trained without the test names")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(arguments.shared, arguments.work or Path(scratch))
+        main(arguments.data, arguments.model, Path(scratch))

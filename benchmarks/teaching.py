@@ -2,7 +2,7 @@
 
 python benchmarks/teaching.py SHARED MODEL [--split dev]
 
-MODEL has seen no dev or test name: `recipes/names.py --held-out` or `names.py --work` makes it. Lessons are
+MODEL has seen no dev or test name: `recipes/names.py SHARED --held-out MODEL` makes it. Lessons are
 drawn from the split on which they are measured, and left out of its figures. Tune with `--split dev` only.
 
 Names of your own may stand for SHARED, and give the first table.
@@ -86,9 +86,9 @@ def patterns(model, rows, phones):
     """Each has a title, the rows to teach and the rows of similar names, whose entities are others."""
     rows = shuffled(rows.unique("entity", keep="first", maintain_order=True))
     places = rows.filter(pl.col("type") == "LOC-GP", pl.col("name").str.contains(r"^[A-Za-z ]+$"))
-    nurseries = places.select(pl.col("name") + " Nursery", type=pl.lit("ORG-ER"))
-    for size in (5, 50):
-        yield f"Nurseries as ORG-ER, {size}", nurseries.head(size), nurseries.slice(50, 300)
+    for word, size in [("Kennels", 5), ("Nursery", 50)]:
+        firms = places.select(pl.col("name") + f" {word}", type=pl.lit("ORG-CO"))
+        yield f"{word} as ORG-CO, {size}", firms.head(size), firms.slice(50, 300)
     taught = phones.filter(pl.Series(model.predict(phones["name"]) != "PRO-EL")).head(20)
     yield "Mistakes on phones, 20", taught, phones.join(taught, on="entity", how="anti")
     for label, own, size in [

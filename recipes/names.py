@@ -19,6 +19,12 @@ COLUMNS = ("name", "type", "lang", "entity")
 # Many of its titles are the name of a sitter or a place, so it would teach that anything is a work of art.
 LEFT_OUT_LIST = "tate_artworks"
 # A name's rows are its votes. An encyclopaedia gives it one for each language that has an article.
+REGISTRY_VOTES = 4
+# Their names are hard, and more like those in users' columns than an encyclopaedia's are.
+REGISTRIES = """
+    conferences geonames_cities natural_earth openflights openfootball osm_nsi osm_presets partyfacts
+    publicbodies reep_football ror
+""".split()
 WELL_KNOWN_VOTES = 40
 MOST_MENTION_VOTES = 50
 MOST_DOUBT = 4  # of the teacher, in twentieths
@@ -120,7 +126,12 @@ def training_rows(data, files, held_out):
     # A lone word's spelling says little, and these are so many that unseen towns would become people.
     everyday = pl.concat(everyday, how="diagonal").with_columns(is_learnt=pl.col("name").str.contains(" "))
     added = pl.concat([registers, everyday], how="diagonal").filter(~is_like(held_out))
-    rows = pl.concat([names, added], how="diagonal")
+    is_registry = pl.col("source").is_in(REGISTRIES).fill_null(False)
+    registries, rows = names.filter(is_registry), pl.concat([names, added], how="diagonal")
+    # Their namesakes get as many more votes, or the river would outvote the state of Ohio.
+    namesakes = rows.filter(~is_registry, is_like(registries)).with_columns(is_learnt=False)
+    again = REGISTRY_VOTES - 1
+    rows = pl.concat([names, *[registries] * again, added, *[namesakes] * again], how="diagonal")
     return rows.select(*COLUMNS, pl.col("is_learnt").fill_null(True))
 
 

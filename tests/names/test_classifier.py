@@ -35,6 +35,14 @@ EXAMPLES = {
     "senior software engineer": "OTHER",
     "not specified": "OTHER",
 }
+EVERYDAY = {
+    "PER": ["Priya", "Okafor", "Mr & Mrs Patel", "Ilse Varga, Trustee", "UPI/P2A/700112/NEHA BHATIA"],
+    "ORG-CO": ["Apple", "The Ormsby Family Trust", "Polmex spółka akcyjna", "Golden Lantern Takeaway"],
+    "ORG-ER": ["MIT", "Little Owls Day Nursery"],
+    "ORG-PP": ["UNICEF", "Friends of Ashby Library"],
+    "LOC-FA": ["48 Birch Road, Leeds LS8 1AB", "Gartenweg 7"],
+    "OTHER": ["john@x.com", "https://example.org/a", "INV-2031-00412", "Tomato Soup", "NaN", "none"],
+}
 
 
 def test_it_has_the_17_types():
@@ -51,6 +59,19 @@ def test_a_name_has_one_answer_however_it_is_written(name, label):
     ]
     (answer,) = set(onoma.classify(forms))
     assert answer.type == label
+
+
+@pytest.mark.parametrize(("label", "names"), EVERYDAY.items())
+def test_everyday_names(label, names):
+    assert MODEL.predict(names).tolist() == [label] * len(names)
+
+
+def test_a_state_comes_before_the_river_of_its_name():
+    assert MODEL.predict(["Missouri", "Congo", "Victoria"]).tolist() == ["LOC-GP"] * 3
+
+
+def test_a_firm_comes_before_the_band_of_its_name():
+    assert onoma.classify(["Tesla"], types=["ORG"])[0].type == "ORG-CO"
 
 
 def test_empty_and_letterless_values():
@@ -120,10 +141,10 @@ def test_limited_types_do_not_make_a_remainder_sure():
 
 
 def test_limited_types_make_an_ambiguous_name_sure():
-    names = ["Jordan", "Baker", "Amazon"]
+    names = ["Jordan", "Austin", "Madison"]
     assert max(answer.confidence for answer in MODEL.classify(names)) < 0.7
     answers = MODEL.classify(names, types=["PER", "ORG"], min_confidence=0.8)
-    assert [answer.type for answer in answers] == ["PER", "PER", "ORG-CO"]
+    assert [answer.type for answer in answers] == ["PER"] * 3
 
 
 def test_an_unsure_answer_falls_back_to_its_coarse_type_or_to_none():

@@ -50,13 +50,13 @@ def test_a_second_lesson_keeps_the_first_and_may_overrule_it(taught_path):
 
 
 def test_a_coarse_label_is_the_answer_unless_the_base_is_sure_of_a_fine_type(tmp_path):
-    names = ["BLOSSOM NURSERY", "Siemens AG", "Angela Merkel"]
+    names = ["ROSS DENE", "Siemens AG", "Angela Merkel"]
     SHIPPED.teach(names, ["org", "ORG", "ORG"]).teach(["Gent"], ["PER"]).save(tmp_path / "mine.model")
     model, sure = NameClassifier.load(tmp_path / "mine.model"), pytest.approx(1, abs=0.03)
     assert len(model.classes_) == 17
     for options in ({}, {"types": ["PER", "ORG"]}, {"min_confidence": 0.9}):
         assert model.classify(names, **options) == [("ORG", sure), ("ORG-CO", sure), ("ORG", sure)]
-    assert model.predict(["Blossom nursery.", "Gent", None, 7]).tolist() == ["ORG", "PER", None, "OTHER"]
+    assert model.predict(["Ross dene.", "Gent", None, 7]).tolist() == ["ORG", "PER", None, "OTHER"]
     assert onoma("classify", "--model", tmp_path / "mine.model", names[0]).stdout.split()[-2] == "ORG"
     assert model.teach(names[:1], ["ORG-ER"]).predict(names[:1])[0] == "ORG-ER"
 

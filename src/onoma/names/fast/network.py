@@ -28,7 +28,7 @@ LANE_DROPOUT = 0.15
 SPARSE_RATE = 0.3
 DENSE_RATE = 6e-3
 DAMPING = 3.0
-EPOCHS = 15
+EPOCHS = 20
 FEWEST_DRAWS = 40_000
 
 # A step is always cut in two, whatever the number of threads, so that the result never depends on it.

@@ -43,8 +43,8 @@ _DAMPING = 10_000
 _FROZEN = 1e20
 _LEAST_LETTERLESS = 10  # corrections of one type, to lift the base's rule for values with no letters
 # A namesake counts for this much of a correction if the base is sure of it, and for next to nothing if not.
-_NAMESAKE_WEIGHT = 0.75
-_SURENESS_POWER = 8
+_NAMESAKE_WEIGHT = 1.0
+_SURENESS_POWER = 4
 
 _FINE_TYPE_FLOOR = 0.003
 _SURE_FINE_TYPE = 0.8  # from this probability on, the base's fine type is the answer to a coarse correction

@@ -33,7 +33,7 @@ TYPE_BALANCE = 0.15  # 0 keeps the data's shares of the types, and 1 makes them 
 # unfamiliar. The table of known names makes up for it.
 OPEN_TYPES, OPEN_TYPE_WEIGHT = ("PRO-AR", "ORG-MU"), 0.7
 SYNTHETIC_SHARE = 0.09
-SYNTHETIC_DRAWS = 4
+SYNTHETIC_DRAWS = 5
 UNPUNCTUATED_SHARE = 0.15
 PHRASE_VOTES = 8
 
