@@ -12,7 +12,7 @@ import polars as pl
 
 from onoma import NameClassifier
 
-SHIPPED = Path(__file__).parents[1] / "src/onoma/models/names.model"
+MODELS = Path(__file__).parents[1] / "src/onoma/models"
 FILES = ("train.parquet", "dev.parquet", "test.parquet", "registry-test.parquet", "extra.parquet")
 COLUMNS = ("name", "type", "lang", "entity")
 
@@ -156,5 +156,5 @@ if __name__ == "__main__":
     parser.add_argument("--held-out", type=Path, metavar="MODEL")
     arguments = parser.parse_args()
     trained(arguments.shared / "data", is_held_out=bool(arguments.held_out)).save(
-        arguments.held_out or SHIPPED
+        arguments.held_out or MODELS / "names.model"
     )
