@@ -68,12 +68,13 @@ nav:
       - docs/reference/limits.md
       - docs/reference/glossary.md
   - Evidence:
-      - The classifier: docs/names.md
+      - The classifier: docs/evidence/classifier.md
+      - Columns: docs/evidence/columns.md
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
       - Server, Spark and harvesting: docs/evidence/speed.md
-      - The papers: docs/papers.md
-      - docs/data.md
+      - The papers: docs/evidence/papers.md
+      - docs/evidence/data.md
       - src/onoma/models/names.md
       - src/onoma/models/tagger.md
   - Project:

@@ -1,4 +1,7 @@
-"""What a benchmark runs on: the folder SHARED, or in its place one file of your own. See docs/data.md."""
+"""What a benchmark runs on: the folder SHARED, or in its place one file of your own.
+
+See docs/evidence/data.md.
+"""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""The tables of the two name papers, rerun on our data: the figures of docs/papers.md.
+"""The tables of the two name papers, rerun on our data: the figures of docs/evidence/papers.md.
 
 python benchmarks/papers_names.py SHARED [--work FOLDER] [--default MODEL] [--folds N] [--sample N] [PART...]
 

@@ -64,7 +64,9 @@ def labelled_names():
     NameClassifier("cossim").fit_table(rows).save("mine.model")
 
     # A language that a command asks for must be in the data. With one type, it needs no training.
-    languages = lines(example("docs/papers.md", "languages="))[0].removeprefix("languages=").split(",")
+    languages = (
+        lines(example("docs/evidence/papers.md", "languages="))[0].removeprefix("languages=").split(",")
+    )
     cars = [(f"Roadster {n}{n} {lang}", "PRO-VE", lang, f"car {n}") for lang in languages for n in range(4)]
     paper_slice = pl.concat([rows, pl.DataFrame(cars, rows.columns, orient="row")])
     for split in ("train", "test"):
