@@ -256,7 +256,7 @@ def test_a_csv_changes_only_in_the_names_of_its_column():
 
 
 def test_with_no_column_all_of_a_table_is_masked():
-    table = "Calls of {0}\nname,city,note\n{0},Oslo,ask {1} again\n{2},Pune,#N/A"
+    table = "Call log of {0}\nname,city,note\n{0},Oslo,ask {1} again\n{2},Pune,#N/A"
     result = masked("a.csv", table.format("Lena Ortiz", "lena", "Omar Lind"), "--style", "numbered")
     assert result.decode() == table.format("[PER_1]", "[PER_1]", "[PER_2]")
 
