@@ -11,12 +11,15 @@ from web.page_use import opened_page
 
 from onoma import NameClassifier, Tagger
 from onoma.formats.model_file import SHIPPED
+from onoma.names.labelled import labelled_names
 
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    NameClassifier(threads=1).fit_table(made_up_names()).save(folder / "names.model")
+    # The page offers only names in doubt for correction.
+    doubtful = labelled_names(["Lake Anna"] * 10, ["LOC-OT"] * 9 + ["PER"])
+    NameClassifier(threads=1).fit_table(made_up_names(), known=doubtful).save(folder / "names.model")
     corpus = write_corpus(folder / "train.conll")
     Tagger(FEATURES, epochs=4, threads=1).fit(corpus).save(folder / "tagger.model")
     return folder
