@@ -11,6 +11,8 @@ from manual.shell import succeed
 
 from onoma import read_corpus
 
+pytestmark = pytest.mark.slow
+
 BENCHMARKS = ROOT / "benchmarks"
 
 

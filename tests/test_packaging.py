@@ -10,6 +10,8 @@ import pytest
 from manual.pages import ROOT, readme_commands
 from manual.shell import succeed
 
+pytestmark = pytest.mark.slow
+
 INSTALL, _ = readme_commands()
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 PROGRAM = """

@@ -12,6 +12,8 @@ from made_up_names import made_up_names
 
 from onoma import NameClassifier, Tagger
 
+pytestmark = pytest.mark.slow
+
 SAVED = Path(__file__).with_name("saved")
 NAMES = [f"{name} {number}" for number in range(60) for name in made_up_names()["name"]]
 TEXTS = [f"On day {number}, {name} met Angela Merkel in मुंबई." for number, name in enumerate(NAMES[:200])]

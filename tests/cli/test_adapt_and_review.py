@@ -163,3 +163,47 @@ def test_a_review_never_replaces_an_input_or_the_output(path):
     Path("mine.csv").write_text("name,type\nAcme,ORG\n")
     assert classify("-o", "typed.csv", "--names", "mine.csv", "--review", path).exit_code == 2
     assert not Path("typed.csv").exists()
+
+
+def teach(path):
+    return run("train", "names", path, "--base", "default", "-o", "mine.model")
+
+
+def test_part_of_an_adapted_output_is_not_taught_as_corrections():
+    classify("--adapt", "-o", "typed.csv")
+    plain = pl.Series([answer.type for answer in onoma.classify(COLUMN)])
+    changed = pl.read_csv("typed.csv").filter(pl.col("payee_type") != plain)[:1]
+    changed.write_csv("part.csv")
+    assert "line 2: cannot tell whether you corrected" in teach("part.csv").stderr
+    changed.drop("payee_confidence").write_csv("part.csv")
+    assert len(read_corrections(["part.csv"], only_edits=True)) == 1
+
+
+@pytest.mark.parametrize("options", [(), ("--min-confidence", "0.9")])
+def test_edits_are_told_where_confidences_were_saved_as_percentages(options):
+    classify("-o", "typed.csv", *options)
+    edit("typed.csv", {len(COLUMN) - 1: "BANK"})
+    percentages = (pl.col("payee_confidence") * 100).round().cast(pl.Int64).cast(pl.String) + "%"
+    pl.read_csv("typed.csv").with_columns(percentages).write_csv("typed.csv")
+    assert read_corrections(["typed.csv"], only_edits=True)["name", "type"].rows() == [("Siemens AG", "BANK")]
+    assert "has labels of its own: BANK" in classify("--names", "typed.csv").stderr
+
+
+def test_an_edited_review_is_not_lost_to_the_next():
+    for _ in range(2):
+        classify("--review", "check.csv")
+    edit("check.csv", {0: "BANK"}, "type")
+    edited = Path("check.csv").read_bytes()
+    assert "as check-1.csv" in classify("--review", "check.csv").stderr
+    assert Path("check-1.csv").read_bytes() == edited
+
+
+def test_an_output_in_the_inputs_encoding_is_a_list_of_names():
+    Path("old.csv").write_bytes("payee;payee_type\nMüller;BANK\nLind;PER\n".encode("cp1252"))
+    Path("new.csv").write_bytes("payee;id\nMüller;1\n".encode("cp1252"))
+    result = classify("--encoding", "cp1252", "--names", "old.csv", source="new.csv")
+    assert b"BANK" in result.stdout_bytes
+
+
+def test_a_piped_table_without_a_column_gets_a_hint():
+    assert "give --column" in run("classify", "-i", "-", stdin="id,payee,sum\n1,Lind,2\n").stderr

@@ -14,6 +14,8 @@ from processes import capped, contents, finish, start
 
 from onoma import NameClassifier, Tagger
 
+pytestmark = pytest.mark.slow
+
 SAVED = Path(__file__).parents[1] / "saved"
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 TRAIN_NAMES = "train names names.csv -o out.model"

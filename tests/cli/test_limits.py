@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 from processes import capped, finish, start
 
+pytestmark = pytest.mark.slow
+
 CAPS = capped(DATA=1_500_000_000, CPU=30)
 
 

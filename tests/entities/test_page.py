@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from onoma.entities.index import Entity, Passage
 from onoma.entities.page import index_page
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "</script><img src=x onerror=alert(1)>$title"
 

@@ -9,6 +9,8 @@ from made_up_names import made_up_names
 
 from onoma.evaluation.checkpoints import checkpoints
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("compare", "names", "names.csv", "--methods", "cossim", "--folds", 2, "--json")
 TAGGER = ("compare", "tagger", "corpus.conll", "--features", "words", "--folds", 3, "--epochs", 2, "--json")
 

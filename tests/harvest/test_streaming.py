@@ -13,6 +13,8 @@ from harvest.stopping import STOPS, error_on_full_disk, run_after, run_until
 
 from onoma.harvest import dump, parsers, scan, store
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = people(300)
 DUMP = dump_of(PEOPLE)
 NAMES = [f"Person {number}" for number in range(300)]

@@ -13,10 +13,13 @@ from pyspark.sql import SparkSession, functions
 import onoma
 from onoma.integrations.spark import classify, mask, tag, workers
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("java") or os.environ.get("JAVA_HOME") or os.environ.get("CI")),
-    reason="Spark needs Java, which is not installed",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("java") or os.environ.get("JAVA_HOME") or os.environ.get("CI")),
+        reason="Spark needs Java, which is not installed",
+    ),
+]
 
 NAMES = ["Siemens AG", "மதுரை", "", "Angela Merkel", "Lake Baikal", "007", None]
 TEXTS = ["😀 Omar Lind joined Bank of Oslo.", None, "", "Anna Berg visited Gent."]

@@ -22,6 +22,8 @@ from manual.shell import Terminal, agrees, check_extras, succeed
 
 import onoma
 
+pytestmark = pytest.mark.slow
+
 NO_JAVA = not (shutil.which("java") or os.environ.get("JAVA_HOME") or os.environ.get("CI"))
 SPARK_ON_LOOPBACK = {
     "SPARK_LOCAL_IP": "127.0.0.1",

@@ -64,6 +64,7 @@ def test_a_command_exists_with_its_options(span):
     assert set(re.findall(OPTION, span)) <= options_of(command)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("span", [span for span in SPANS if re.match(LONG_SCRIPT, span)])
 def test_a_script_takes_its_arguments(span):
     check_arguments(span)

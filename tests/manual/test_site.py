@@ -10,6 +10,8 @@ import pytest
 from manual.pages import PAGES, ROOT, inline
 from manual.shell import succeed
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_reference_is_current():
     for path, text in make_reference.pages().items():

@@ -68,7 +68,8 @@ def test_a_listed_word_does_not_spare_a_longer_name_around_it():
 @pytest.mark.parametrize("types", [["PER"], ["PERSON"], None])
 def test_a_listed_person_is_a_person_however_that_is_spelt(label, types):
     names = onoma.NameList({"Mei Holm": label})
-    assert onoma.mask("Mei Holm met Lena Ortiz.", name_list=names, types=types) == "[PER] met [PER]."
+    masked = onoma.mask("Mei Holm met Lena Ortiz. Holm left.", name_list=names, types=types)
+    assert masked == f"[{label.upper()}] met [PER]. [{label.upper()}] left."
 
 
 def test_short_forms_follow_a_listed_name():

@@ -13,6 +13,8 @@ torch = pytest.importorskip("torch", reason="it needs the recipes extra")
 
 import encoder as recipe  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_tiny_encoder_learns_and_the_kernel_gives_its_vectors(tmp_path):
     torch.manual_seed(0)

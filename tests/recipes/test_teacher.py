@@ -13,6 +13,8 @@ from teacher import ROW_LENGTH, Decoder, Teacher, iob2_labels, pack
 
 from onoma.errors import InputError, NotAModelError
 
+pytestmark = pytest.mark.slow
+
 LABELS = iob2_labels(["PER", "LOC"])
 SENTENCES = [
     ["Anna", "left", "Gent", "."],

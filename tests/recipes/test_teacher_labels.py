@@ -12,6 +12,8 @@ from teacher_labels import labelled, main, write_labels
 
 from onoma.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["Anna left Gent.", "", "😀 Ada King stayed.", None, "Who saw Bob there? " * 30, "மதுரை", "So long"]
 TABLE = pl.DataFrame({"lang": "en", "source": list("aabbbba"), "document": 0, "text": TEXTS})
 

@@ -18,6 +18,8 @@ from teacher_training import LABELS, Settings, Training, allowed_labels, drawn, 
 from onoma.errors import InputError
 from onoma.formats.corpora.corpus import Sentence, Unmarked
 
+pytestmark = pytest.mark.slow
+
 PLAIN, ODD = Part("en", "plain-en"), Part("en", "odd-en", has_habits=True)
 
 

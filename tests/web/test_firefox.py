@@ -12,6 +12,8 @@ from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 from web.page_use import FIRST_LETTER_ACROSS, SELECT_WORDS, rows_of, workbook_of
 
+pytestmark = pytest.mark.slow
+
 
 class User:
     def __init__(self, firefox, downloads):

@@ -23,6 +23,8 @@ from web.page_use import (
 from onoma.labels import in_words
 from onoma.names.labelled import read_labelled_names
 
+pytestmark = pytest.mark.slow
+
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 LINES = """(box) => {
     const all = new Range(); all.selectNodeContents(box);

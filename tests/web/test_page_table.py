@@ -1,6 +1,7 @@
 import re
 
 import openpyxl
+import pytest
 from made_up_names import made_up_names
 from playwright.sync_api import expect
 from web.page_use import (
@@ -20,6 +21,8 @@ from web.page_use import (
 
 from onoma.formats.tables import read_columns
 from onoma.web.remedies import CONTROLS
+
+pytestmark = pytest.mark.slow
 
 NAMES = made_up_names(60)["name"].to_list()[::2]
 # The sheet called Endless is read again and again, so nothing but abandoning it ends that.

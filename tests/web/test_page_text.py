@@ -26,6 +26,8 @@ from onoma import Span, Tagger
 from onoma.tagging.display import html
 from onoma.tagging.display.documents import Document
 
+pytestmark = pytest.mark.slow
+
 VISIT = "Anna Berg visited Gent."
 IS_ON_TOP = """(button) => {
     const { x, y, width, height } = button.getBoundingClientRect();

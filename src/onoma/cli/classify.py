@@ -106,7 +106,7 @@ def classify(
     rank = partial(classifier.rank, top=top, types=types, min_confidence=min_confidence)
     with checks.bad_usage():
         rank([])
-    rank = partial(rank, name_list=options.read_names(names_path, classifier))
+    rank = partial(rank, name_list=options.read_names(names_path, layout.encoding, classifier))
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
         _print_answers(names, rank(names, adapt=adapt), output_format)

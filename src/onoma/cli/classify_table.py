@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
 
 import polars as pl
 
 from onoma.cli.progress import progress, shows_results
 from onoma.cli.terminal import aligned, counted, note, note_lines
 from onoma.columns import overlong_notice, overlong_rows
+from onoma.formats.output import atomic_output
 from onoma.formats.tables import Batch, Table, write_frame, write_table
 from onoma.names.adapting import NameSample
 from onoma.names.ranking import Ranking
@@ -90,10 +93,10 @@ def print_counts(summaries: Mapping[str, ColumnSummary]) -> None:
     for heading, summary in summaries.items():
         if len(summaries) > 1:
             note(f"{heading}:")
-        rows = [(label or "no type", count) for label, count in summary.counts.most_common()]
+        rows = [(label or "no type", total) for label, total in summary.counts.most_common()]
         rows.append(("total", summary.counts.total()))
         width = len(f"{summary.counts.total():,}")
-        note_lines(aligned([(label, f"{count:>{width},}") for label, count in rows]))
+        note_lines(aligned([(label, f"{total:>{width},}") for label, total in rows]))
 
 
 def hint_at_adapting(summaries: Mapping[str, ColumnSummary], rank: Rank) -> None:
@@ -108,5 +111,14 @@ def hint_at_adapting(summaries: Mapping[str, ColumnSummary], rank: Rank) -> None
 
 
 def write_review(review: ReviewList, path: str) -> None:
-    write_frame(names := review.table(), path)
+    """An earlier file may hold the user's corrections, and is kept under another name."""
+    names, target = review.table(), Path(path)
+    earlier = target.read_bytes() if target.is_file() else None
+    write_frame(names, path)
+    if earlier is not None and earlier != target.read_bytes():
+        stem, dot, extensions = target.name.partition(".")
+        spares = (target.with_name(f"{stem}-{number}{dot}{extensions}") for number in count(1))
+        with atomic_output(spare := next(file for file in spares if not file.exists())) as stream:
+            stream.write(earlier)
+        note(f"Kept the earlier {path} as {spare}")
     note(f"Wrote {counted(len(names), 'name')} to check. Correct their types, then give --names {path}")

@@ -21,10 +21,10 @@ import click
 from onoma.cli import checks, options
 from onoma.cli.errors import explained
 from onoma.cli.terminal import counted, note, printable
-from onoma.errors import EncodingError, InputError, InputWarning, OnomaError
+from onoma.errors import InputError, InputWarning, OnomaError
 from onoma.formats.documents import KINDS, Content, DocumentFile, kind_of, list_documents, read_document
 from onoma.formats.extensions import is_named_as_table
-from onoma.formats.files import STANDARD_INPUT, shown_name
+from onoma.formats.files import STANDARD_INPUT, in_its_encoding, shown_name
 from onoma.formats.layout import Layout
 from onoma.names.name_list import NameList
 from onoma.running import Report, core_count
@@ -85,7 +85,7 @@ class SharedOptions:
         return Tagger.load(self.model_path) if self.model_path else None
 
     def name_list(self) -> NameList | None:
-        return options.read_names(self.names_path)
+        return options.read_names(self.names_path, self.layout.encoding)
 
 
 def shared_options(*others: options.Decorator, column_help: str, types_help: str) -> options.Decorator:
@@ -221,13 +221,6 @@ class _Job(Generic[Result]):
 def failure_message(file: DocumentFile, error: OnomaError | OSError) -> str:
     names_file = isinstance(error, InputError | OSError)
     return explained(error) if names_file else f"{file.path}: {error}"
-
-
-def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Result:
-    for encoding in encodings[:-1]:
-        with suppress(EncodingError):
-            return read(encoding=encoding)
-    return read(encoding=encodings[-1])
 
 
 def _groups(files: Iterable[DocumentFile]) -> Iterator[list[DocumentFile]]:

@@ -16,7 +16,7 @@ from onoma.cli.terminal import counted, note
 from onoma.errors import InputError, OnomaError
 from onoma.formats.documents import Content, DocumentFile, kind_of
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension
-from onoma.formats.files import STANDARD_INPUT, source_name
+from onoma.formats.files import STANDARD_INPUT, in_its_encoding, source_name
 from onoma.formats.output import open_output
 from onoma.masking.documents import KEPT_KINDS, Marked, mark, masked_bytes, path_hits
 from onoma.masking.folders import Copies, copies_in
@@ -129,7 +129,7 @@ def _copy_tables(
         open_copy = partial(copies.open, file, ".xlsx" if extension(file.path) == ".xlsm" else "")
         mask_table = partial(_mask_table, masker, given, report, file.path, open_copy)
         try:
-            known = documents.in_its_encoding(mask_table, files.encodings)
+            known = in_its_encoding(mask_table, files.encodings)
         except (OnomaError, OSError) as error:
             files.fail(documents.failure_message(file, error))
             continue

@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli.checks import bad_usage
+from onoma.cli.terminal import note
 from onoma.errors import EncodingError, InputError, MissingColumnError
+from onoma.formats.files import in_its_encoding
 from onoma.formats.layout import Layout
+from onoma.labels import is_standard
 
 if TYPE_CHECKING:
     from onoma.names.classifier import NameClassifier
     from onoma.names.name_list import NameList
+
+_MOST_LABELS = 20
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -129,18 +134,26 @@ def preprocessing_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def read_names(path: str | None, model: "NameClassifier | None" = None) -> "NameList | None":
-    """The file of --names. The command's --encoding and the like describe its input, and not this file."""
+def read_names(path: str | None, encoding: str, model: "NameClassifier | None" = None) -> "NameList | None":
+    """The file of --names: in UTF-8, or else in the `encoding` of the input, as an edited output is."""
     if path is None:
         return None
     from onoma.names.name_list import NameList
 
+    def read(encoding: str) -> NameList:
+        return NameList.read(path, model=model, layout=Layout(encoding))
+
     try:
-        return NameList.read(path, model=model)
+        names = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
     except EncodingError as error:
         raise EncodingError(error.problem, "save the names as CSV in UTF-8, or as xlsx") from None
     except MissingColumnError:
         raise InputError(f"{path} needs the headings name and type, and a type for each name") from None
+    known = model.types_ if model else ()
+    if new := [label for label in names.types if not is_standard(label) and label not in known]:
+        more = ", ..." if len(new) > _MOST_LABELS else ""
+        note(f"{path} has labels of its own: {', '.join(new[:_MOST_LABELS])}{more}")
+    return names
 
 
 def _separator(value: str) -> str:

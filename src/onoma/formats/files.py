@@ -6,12 +6,15 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from onoma.errors import EncodingError, InputError
+
+Result = TypeVar("Result")
 
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
@@ -72,6 +75,14 @@ def encode(text: str, name: str, encoding: str) -> bytes:
 def without_surrogates(text: str) -> str:
     """JSON and UTF-7 can spell half of a surrogate pair. One character takes its place, so offsets hold."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Result:
+    """For files that come together, of which some are UTF-8 and the rest in the encoding that was named."""
+    for encoding in encodings[:-1]:
+        with suppress(EncodingError):
+            return read(encoding=encoding)
+    return read(encoding=encodings[-1])
 
 
 def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:

@@ -113,13 +113,14 @@ def _has_columns(table: Table, *headings: str) -> bool:
 
 def _classified_rows(table: Table, typed: list[str]) -> pl.DataFrame:
     """The distinct `column`, `name`, `type` and `confidence` in classify's output, each with its `line`."""
-    typed = [own for own in typed if _has_columns(table, output_heading(own, "confidence"))] or typed
+    typed = [column for column in typed if _has_columns(table, output_heading(column, "confidence"))] or typed
     fields = [output_heading(column, field) for column in typed for field in ("type", "confidence")]
     parts, distinct = [], ["column", "name", "type", "confidence"]
     for batch, _ in column_batches(table, typed, fields):
+        absent = pl.Series([None] * len(batch), dtype=pl.String)
         for column in typed:
             label, confidence = (
-                batch.get_column(output_heading(column, field), default=pl.Series([None], dtype=pl.String))
+                batch.get_column(output_heading(column, field), default=absent)
                 for field in ("type", "confidence")
             )
             rows = batch.select(
@@ -127,10 +128,16 @@ def _classified_rows(table: Table, typed: list[str]) -> pl.DataFrame:
                 column=pl.lit(column),
                 name=batch[column],
                 type=label.str.strip_chars().replace("", None),
-                confidence=confidence.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False),
+                confidence=_as_probabilities(confidence),
             )
             parts.append(rows.drop_nulls("name").unique(distinct, keep="first", maintain_order=True))
     return pl.concat(parts).unique(distinct, keep="first", maintain_order=True)
+
+
+def _as_probabilities(cells: pl.Series) -> pl.Series:
+    """A spreadsheet may have saved 0.99 as 0,99 or 99%."""
+    numbers = cells.str.replace_all(r"[\s%]", "").str.replace(",", ".").cast(pl.Float64, strict=False)
+    return (numbers / 100).zip_with(cells.str.contains("%").fill_null(False), numbers)
 
 
 def types_of(*tables: pl.DataFrame) -> list[str]:

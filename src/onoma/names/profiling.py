@@ -106,6 +106,10 @@ def profile(
     layout: Layout = DETECTED,
 ) -> list[ColumnProfile]:
     """What each column of a file holds, judged from a sample of its rows."""
+    if not isinstance(path, str | Path):
+        raise TypeError(
+            f"expected the path of a file, not {type(path).__name__}: save a data frame as Parquet"
+        )
     with open_sampled(path, input_format=input_format, layout=layout) as table:
         return profile_table(table, model or shipped_classifier())
 

@@ -21,6 +21,7 @@ _LISTED = pl.Schema({"name": str, "type": str, "confidence": float, "rows": int,
 _FEWEST_CANDIDATES = 250_000
 _HIDDEN_DOUBT = 0.02  # on a new source, even a sure answer is sometimes wrong
 _MOST_TRIED_TYPES = 3
+_DRIFT = 0.03  # of an adapted confidence, when a few rows are deleted
 _ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
 
 
@@ -75,9 +76,16 @@ def read_corrections(
 
 def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
-    columns = [part.with_columns(is_edited=~_is_answer(model, part)) for part in rows.partition_by("column")]
+    columns = [part.with_columns(**_told_apart(model, part)) for part in rows.partition_by("column")]
     rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
     edits = rows.filter(is_edited)
+    if only_edits and len(unclear := edits.filter("is_unexplained")):
+        name, line = unclear.select("name", "line").row(0)
+        raise InputError(
+            f"{file}, line {line}: cannot tell whether you corrected {name[:60]!r}, since the confidences "
+            "are not this model's for these rows; give its whole output, or remove the column of "
+            "confidences to teach every row that you kept"
+        )
     rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)
     if len(rivals):
         name, label, line, key = rivals.select("name", "type", "line", "key").row(0)
@@ -91,22 +99,33 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
     return edits if only_edits else rows.filter(is_edited | ~is_edited.any().over("key"))
 
 
-def _is_answer(model: NameClassifier, rows: pl.DataFrame) -> pl.Series:
-    """Whether each row still has the type and the confidence that the model gave it.
+def _told_apart(model: NameClassifier, rows: pl.DataFrame) -> dict[str, pl.Series]:
+    """Whether each row `is_edited`, and whether its confidence `is_unexplained`, which leaves that in doubt.
 
-    The file does not say which options made it, so the usual ones are tried, and the confidences tell.
+    An edit changes the type and leaves the confidence. The file does not say which options made it, so the
+    usual ones are tried, and the confidences tell.
     """
-    names, written = rows["name"].to_list(), rows["confidence"].to_numpy()
+    names, written, labels = rows["name"].to_list(), rows["confidence"].to_numpy(), rows["type"].to_numpy()
     known = set(map(coarse, model.types_))
     counts = Counter(coarse(label) for label in rows["type"] if label and coarse(label) in known)
     commonest = [label for label, _ in counts.most_common(_MOST_TRIED_TYPES)]
     limits = [None, *(commonest[: count + 1] for count in range(len(commonest)))]
-    most, is_answer = 0, np.zeros(len(rows), bool)
+    most, best = -1, model.rank([])
     for types, adapt in product(limits, (False, True)):
-        ranking = model.rank(names, types=types, adapt=adapt)
-        agrees = abs(ranking.confidences[:, 0] - written) <= _ROUNDING
-        if agrees.sum() > most:
-            most, is_answer = agrees.sum(), agrees & (ranking.types[:, 0] == rows["type"].to_numpy())
+        ranking = model.rank(names, len(model.types_), types, adapt=adapt)
+        if (agreeing := (abs(ranking.confidences[:, 0] - written) <= _ROUNDING).sum()) > most:
+            most, best = agreeing, ranking
         if most == rows["confidence"].count():
             break
-    return pl.Series(is_answer)
+    # Under --min-confidence, an answer may be the coarse type, with the sum of its fine types' confidences.
+    families = np.frompyfunc(lambda label: label and coarse(label), 1, 1)(best.types)
+    of_family = np.nansum(best.confidences * (families == families[:, :1]), axis=1)
+    is_fine, is_coarse = (abs(sums - written) <= _DRIFT for sums in (best.confidences[:, 0], of_family))
+    is_given = np.isnan(written) | ((written == 1) & ~is_fine)  # by the user, or by --names
+    is_answer = ((labels == best.types[:, 0]) & ~is_given) | (
+        (labels == families[:, 0]) & is_coarse & ~is_fine
+    )
+    return {
+        "is_edited": pl.Series(~is_answer),
+        "is_unexplained": pl.Series(~(is_fine | is_coarse | is_given)),
+    }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from onoma.errors import InputError
-from onoma.labels import coarse, divisions, select, usual_name
+from onoma.labels import coarse, divisions, is_standard, select, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.names.ranking import check_name_list
@@ -38,13 +38,16 @@ class Selection:
         self._wanted = None
         if types is not None:
             fine = {label: kind for kind in self.types for label in divisions(kind)}
-            fine |= {own: kind for own, kind in self._type_of.items() if usual_name(own) != usual_name(kind)}
+            fine |= {label: kind for label, kind in self._type_of.items() if label.upper() != kind.upper()}
             known = list(dict.fromkeys([*self.types, *fine]))
             self._wanted = {known[at] for at in select(known, types)}
             # ORG names all of its fine types, and so also a tagger's ORGANIZATION, which may have none.
             self._wanted.update(
                 [kind for kind in self.types if divisions(kind) and self._wanted.issuperset(divisions(kind))]
             )
+            # A listed PERSON keeps its label, and is wanted along with the tagger's PER.
+            meanings = set(map(usual_name, self._wanted))
+            self._wanted.update(kind for kind in self.types if usual_name(kind) in meanings)
             kept = self._wanted.union(fine[label] for label in self._wanted - set(self.types))
             self.types = [label for label in self.types if label in kept]
 
@@ -65,16 +68,16 @@ class Selection:
 
     def _span(self, start: int, end: int, text: str, label: str) -> Span:
         kind = self._type_of[label]
-        fine_type = kind if usual_name(kind) == usual_name(label) else label
-        if fine_type == kind and divisions(kind):
+        fine_type = kind if kind.upper() == label.upper() else label
+        if fine_type == kind and is_standard(kind) and divisions(kind):
             fine_type = shipped_classifier().classify([text], types=divisions(kind))[0].type or kind
         return Span(start, end, text, kind, fine_type, 1.0)
 
 
 def _tagger_type(label: str, tagger_types: Sequence[str]) -> str:
-    """A listed PERSON or per is the tagger's PER, and ORG-CO its ORG."""
-    by_name = {usual_name(kind): kind for kind in tagger_types} | {kind: kind for kind in tagger_types}
-    names = (label, usual_name(label), coarse(label), usual_name(coarse(label)))
+    """A listed per is the tagger's PER, and ORG-CO its ORG."""
+    by_name = {kind.upper(): kind for kind in tagger_types} | {kind: kind for kind in tagger_types}
+    names = (label, label.upper(), coarse(label), coarse(label).upper())
     return next((by_name[name] for name in names if name in by_name), coarse(label))
 
 

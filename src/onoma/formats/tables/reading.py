@@ -1,6 +1,7 @@
 """Opening a table of any format."""
 
 import io
+import re
 import shutil
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -143,6 +144,8 @@ def _starts_with_header(text: str, source: Source) -> bool:
         source.notices.append(
             f"{source.name}: each line is read whole, tabs and all; for a table, give --column"
         )
+    elif re.search(r"\S[,;]\S.*[,;]\S", line):
+        source.notices.append(f"{source.name}: each line is read whole; if it is a table, give --column")
     return False
 
 
