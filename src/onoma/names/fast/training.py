@@ -1,6 +1,7 @@
 """The steps of training a fast model: weigh and augment the names, fit, calibrate, and list known names."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -53,12 +54,17 @@ class Labels(NamedTuple):
         """A coarse label is a type of its own where its fine types are too few to speak for its rows."""
         counts: dict[str, int] = dict(types.value_counts().iter_rows())
 
-        def is_divided(label: str) -> bool:
-            fine = [count for own, count in counts.items() if coarse(own) == label != own]
-            return len(fine) > 1 and sum(fine) >= counts[label]
-
+        fine_counts = defaultdict[str, list[int]](list)
+        for label, count in counts.items():
+            if coarse(label) != label:
+                fine_counts[coarse(label)].append(count)
+        divided = {
+            label
+            for label, fine in fine_counts.items()
+            if len(fine) > 1 and sum(fine) >= counts.get(label, 0)
+        }
         prefixes = set(map(coarse, counts))
-        classes = trainable_types(counts.keys() - filter(is_divided, counts.keys() & prefixes))
+        classes = trainable_types(counts.keys() - divided)
         return cls(classes, sorted(prefixes.difference(classes)))
 
     @property
