@@ -1,5 +1,6 @@
 site_name: onoma
 site_dir: build/site
+dev_addr: 127.0.0.1:8001  # onoma serve has port 8000
 use_directory_urls: false
 strict: true
 validation:

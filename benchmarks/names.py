@@ -92,7 +92,7 @@ def list_quality(model, lists):
 def shared_quality(model, tables, lists):
     return {
         "Paper slice, Average Precision": f"{100 * paper_average_precision(model, tables['test']):.1f}",
-        "Registries, accuracy": f"{100 * accuracy(model, tables['registry-test']):.1f}",
+        "Registry test, accuracy": f"{100 * accuracy(model, tables['registry-test']):.1f}",
     } | list_quality(model, lists)
 
 

@@ -16,7 +16,7 @@ NOTICE = "<!-- Made by docs/make_reference.py from the help texts and docstrings
 COMMANDS_OPENING = """# Commands
 
 `--help` prints the same for each command. The [tutorial](../tutorial.md) shows the commands at work, and the
-[glossary](glossary.md) explains their words.
+[glossary](glossary.md) explains their words. The files in the examples stand for your own.
 
 - Results go to standard output, and progress and messages to standard error. The exit status is 0, or
   [tells what failed](limits.md#failures).

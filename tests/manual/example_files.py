@@ -43,7 +43,6 @@ def put(path, content):
 def tables():
     payments = pl.DataFrame({"id": range(len(PAYEES)), "payee": PAYEES})
     payments.write_csv("payments.csv")
-    payments.write_csv("payments.tsv", separator="\t")
     payments.write_parquet("payments.parquet")
     articles = pl.DataFrame({"id": [1, 2], "body": [ARTICLE, None]})
     articles.write_csv("tickets.csv")
@@ -51,17 +50,17 @@ def tables():
 
 
 def texts():
-    for path in ("article.txt", "letters/first.txt", "letters/second.txt"):
+    for path in ("letters/first.txt", "letters/second.txt"):
         put(path, ARTICLE)
 
 
 def labelled_names():
     rows = made_up_names().with_columns(pl.col("lang").replace("hi", "de"))
-    for stem in ("names", "labelled"):
-        rows.write_csv(f"{stem}.csv")
-        rows.write_parquet(f"{stem}.parquet")
+    rows.write_csv("names.csv")
+    rows.write_csv("labelled.csv")
+    rows.write_parquet("names.parquet")
     put("corrections.csv", "name,type\nMustang,PRO-VE\nBlue Heron,ORG-CO\n")
-    NameClassifier("cossim").fit_table(rows).save("mine.model")
+    NameClassifier("cossim").fit_table(rows).save("my-names.model")
 
     # A language that a command asks for must be in the data. With one type, it needs no training.
     languages = (
@@ -78,23 +77,9 @@ def corpora():
     for path in ("dev.conll", "test.conll", "corpus.conll", "train.conll.gz", "conll2002-es/test.conll.gz"):
         put(path, conll)
     put("more.jsonl", json.dumps({"text": ARTICLE, "label": [[0, 13, "PER"], [23, 27, "LOCderiv"]]}))
-    frames = [
-        "She was given {} twice a day.",
-        "Dr. Marsh prescribed {} in Boston.",
-        "The dose of {} was high.",
-    ]
-    drugs = [
-        (frame.format(drug), frame.index("{"), frame.index("{") + len(drug))
-        for frame, drug in product(
-            frames, ["aspirin", "warfarin", "insulin", "metformin", "naproxen", "morphine"]
-        )
-    ]
-    put(
-        "drugs.jsonl",
-        "\n".join(json.dumps({"text": text, "label": [[*at, "DRUG"]]}) for text, *at in drugs * 3),
-    )
+    shutil.copy("sample/drugs.jsonl", ".")
     put("export.json", json.dumps([{"text": ARTICLE, "label": [{"start": 0, "end": 13, "labels": ["PER"]}]}]))
-    Tagger(FEATURES, epochs=4, threads=1).fit("train.conll").save("my.model")
+    Tagger(FEATURES, epochs=4, threads=1).fit("train.conll").save("my-tagger.model")
 
 
 def dump():

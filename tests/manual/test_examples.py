@@ -6,10 +6,12 @@ A new `sh`, `console` or `python` block needs nothing here. A block of data need
 import ast
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import chdir
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +19,7 @@ import polars as pl
 import pytest
 from harvest.made_up_dumps import BUSINESS, CITY, UNIVERSITY, dump_of, item
 from manual.example_files import PAYEES, write_example_files
-from manual.pages import PAGES, blocks, example
+from manual.pages import PAGES, blocks, code_spans, example
 from manual.shell import Terminal, agrees, check_extras, succeed
 
 import onoma
@@ -100,11 +102,16 @@ def run_page(page, folder):
 
 
 @pytest.fixture(scope="module")
-def after(tmp_path_factory):
-    """Runs a page once, and gives its folder."""
-    stock = tmp_path_factory.mktemp("stock")
-    with chdir(stock):
+def stock(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stock")
+    with chdir(folder):
         write_example_files()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def after(stock, tmp_path_factory):
+    """Runs a page once, and gives its folder."""
 
     @cache
     def folder_of(page):
@@ -120,13 +127,25 @@ def test_the_examples_run(after, page):
     after(page)
 
 
+def test_a_guide_introduces_each_file_that_the_reader_must_bring(stock):
+    """The tests make up such files, so the examples would run with no word about them."""
+    is_guide = re.compile(r"README|docs/(tutorial|how-to|reference/(?!commands))").match
+    unexplained = []
+    for page, path in product(filter(is_guide, PAGES), stock.glob("*.*")):
+        code = "".join(block.text for block in blocks(page))
+        first_use = re.search(rf'(?P<written>-o |save\(")?(?<![\w/-]){re.escape(path.name)}(?!\.)', code)
+        if first_use and not first_use["written"] and path.name not in code_spans(page):
+            unexplained.append(f"{page}: {path.name}")
+    assert unexplained == []
+
+
 def test_a_dump_becomes_a_good_model(after):
     folder = after("docs/how-to/harvest-names.md")
     train, test = (pl.read_parquet(folder / f"{side}.parquet") for side in ("train", "test"))
     assert len(train) + len(test) == 600 and 20 < len(test) < 120
     assert not set(train["entity"]) & set(test["entity"])
     assert pl.read_csv(folder / "unclaimed.csv")["hypernym"].to_list() == ["Q144"]
-    assert onoma.NameClassifier.load(folder / "mine.model").score(test["name"], test["type"]) > 0.9
+    assert onoma.NameClassifier.load(folder / "my-names.model").score(test["name"], test["type"]) > 0.9
 
 
 def test_the_recipes_make_models_that_work(after):
@@ -149,7 +168,8 @@ def test_data_frames_keep_their_types_among_nulls(library, names, tmp_path):
     pd.DataFrame({"payee": names}, index=[7] * len(names)).to_parquet(tmp_path / "payments.parquet")
     scope = {}
     with chdir(tmp_path):
-        exec(example("docs/how-to/use-data-frames.md", f"import {library}"), scope)
+        code = example("docs/how-to/use-data-frames.md", f"import {library}")
+        exec(code.replace('read_csv("sample/payments.csv")', 'read_parquet("payments.parquet")'), scope)
     added = scope["frame"][["guess", "type", "confidence"]]
     dtypes = {"pandas": ["string", "string", "Float64"], "polars": [pl.String, pl.String, pl.Float64]}
     assert list(added.dtypes) == dtypes[library]

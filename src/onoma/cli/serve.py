@@ -34,7 +34,7 @@ def serve(
 
     \b
       onoma serve
-      onoma serve --port 8080 --model mine.model
+      onoma serve --port 8080 --model my-names.model
 
     Nothing that is sent to the server is logged or kept.
     """

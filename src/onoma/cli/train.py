@@ -63,7 +63,7 @@ def names(
     """Train or teach a classifier, which types names by themselves.
 
     \b
-      onoma train names corrections.csv --base default -o mine.model
+      onoma train names corrections.csv --base default -o my-names.model
       onoma train names names.csv -o new.model
 
     Each FILE is a table with the columns name and type, and optionally lang and entity. A name with several
@@ -224,7 +224,7 @@ def tagger(
         where = f"held out from a trial run on {counted(len(training.sentences), 'sentence')}"
         _print_score(trial, untaught, held_out, where)
     else:
-        note("There is too little text to hold some out for a dev score: give other text with --dev.")
+        note("The tagger is ready. To get a score for it, give more sentences, or other text with --dev.")
 
 
 def _matched(untaught: Tagger, parts: Sequence[Corpus], files: Sequence[str], marks: Sequence[str]) -> Corpus:
