@@ -13,6 +13,8 @@ from made_up_corpus import onoma
 
 from onoma import InputError, NameClassifier, Tagger, classify, tag
 
+pytestmark = pytest.mark.slow
+
 quick = settings(derandomize=True, deadline=None, max_examples=25)
 any_text = st.text(st.characters(codec=None) | st.sampled_from('aB ,"\r\n\0'), max_size=12)
 labelled = st.lists(st.tuples(any_text, st.sampled_from(["A", "B-x", "名"])), max_size=6)

@@ -11,6 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 from onoma import NameClassifier
 from onoma.harvest import grouping
 
+pytestmark = pytest.mark.slow
+
 PEOPLE, LAKES = [f"Anna Berg{at}" for at in range(5)], [f"Lake Tana{at}" for at in range(5)]
 TYPE_OF = dict.fromkeys(PEOPLE, "PER") | dict.fromkeys(LAKES, "LOC-OT")
 ROWS = [

@@ -7,6 +7,8 @@ from made_up_names import made_up_names
 
 from onoma.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 CORPUS = """Anna B-PER
 Berg I-PER
 of O

@@ -11,6 +11,8 @@ from made_up_names import made_up_names
 from openpyxl import Workbook
 from processes import ASCII_LOCALE, finish, start
 
+pytestmark = pytest.mark.slow
+
 NAMES = [["name", "type", "lang"], *(list(row[:3]) for row in made_up_names(24).rows())]
 TOKENS = [["token", "tag"], *(row for own in sentences() for row in [*([t[0], t[2]] for t in own), []])]
 ON_NAMES = [

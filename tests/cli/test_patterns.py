@@ -10,6 +10,8 @@ from onoma.evaluation.patterns.validation import Agreement
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.tagging.tagger import Tagger
 
+pytestmark = pytest.mark.slow
+
 
 def test_patterns_are_spelt_out_with_their_counts(tmp_path):
     corpus = write_corpus(tmp_path / "corpus.conll", columns=(0, 1, 2))

@@ -17,6 +17,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from onoma import InputError, NameClassifier, OnomaError
 
+pytestmark = pytest.mark.slow
+
 ROWS = made_up_names().to_pandas()
 NUMBERS = ROWS["type"].map({"PER": 10, "ORG-CO": 2, "LOC-OT": -1, "EVT-OC": 0})
 

@@ -12,6 +12,8 @@ from spacy.training import Example
 import onoma
 from onoma.errors import MissingExtraError
 
+pytestmark = pytest.mark.slow
+
 VISIT, JOB = "Anna Berg visited Gent.", "Omar Lind joined Bank of Oslo."
 
 
