@@ -14,6 +14,7 @@ import pytest
 from made_up_corpus import onoma
 from made_up_documents import mail, pdf, word, write_files
 
+from onoma import Tagger
 from onoma.cli import documents
 
 LEFT = "Lena Ortiz left the meeting."
@@ -272,6 +273,13 @@ def test_a_column_of_given_names_or_surnames_goes_whole(options):
     table = "first_name,surname,tot\n{},{},1\n{},{},2\n{},#N/A,3\n"
     names = table.format("Grace", "Church", "Mark", "Price", "Ada")
     assert masked("a.csv", names, *options).decode() == table.format(*["[PER]"] * 5)
+
+
+def test_a_taught_taggers_own_label_for_people_hides_as_much():
+    Tagger.load().teach([(["Ask", "Omar", "Lind"], ["O", "B-PERSON", "I-PERSON"])]).save("own.model")
+    table = "surname,note\n{},write to {}@example.org\n{},\n"
+    result = masked("a.csv", table.format("Church", "priya.nair", "Price"), "--model", "own.model")
+    assert result.decode() == table.format(*["[PERSON]"] * 3)
 
 
 def test_the_encoding_is_for_the_files_that_are_not_utf8():

@@ -75,11 +75,11 @@ class AddressParts:
         return None
 
 
-def mailbox_owners(text: str, found: Iterable[Span]) -> list[Span]:
+def mailbox_owners(text: str, found: Iterable[Span], label: str) -> list[Span]:
     """The people whom e-mail addresses spell out, as lena.ortiz@ does, and who were not `found` anyway."""
     if "@" not in text:
         return []
-    people = {span.text for span in found if span.type == "PER" and "@" not in span.text}
+    people = {span.text for span in found if span.type == label and "@" not in span.text}
     known = {spelling for name in people for word in _LETTERS.findall(name) for spelling in _spellings(word)}
     matches = [
         match for match in _MAILBOX.finditer(text) if not known.issuperset(_LETTERS.findall(match[1].lower()))
@@ -87,7 +87,7 @@ def mailbox_owners(text: str, found: Iterable[Span]) -> list[Span]:
     names = [re.sub("[._]", " ", match[1]) for match in matches]
     answers = shipped_classifier().classify(names)
     return [
-        Span(*match.span(1), name, kind, kind, confidence)
+        Span(*match.span(1), name, label, label, confidence)
         for match, name, (kind, confidence) in zip(matches, names, answers, strict=True)
         if kind == "PER" and confidence and confidence >= _SURELY_A_PERSON
     ]

@@ -45,13 +45,16 @@ class Masker:
         self._tagger, self.style = tagger, style
         tagger_types = self.tagger.types_
         self._hides_all_listed = types is None
+        people = [kind for kind in tagger_types if is_person(kind) or kind in self.tagger.model_.people]
         if types is None:
-            types = [kind for kind in tagger_types if is_person(kind) or kind in self.tagger.model_.people]
+            types = people
             if not types:
                 known = ", ".join(tagger_types)
                 raise InputError(f"this tagger finds no people: say which types to mask, of {known}")
         self.selection = Selection(tagger_types, types, 0, name_list)
         self._masked_types = [kind for kind in tagger_types if self.selection.has_type(kind, kind)]
+        self.person_type = next((kind for kind in people if kind in self._masked_types), None)
+        """The tagger's label for people, if they are masked. A taught one may not call them PER."""
         self._numbers: dict[str, dict[str, int]] = {}
 
     @property
@@ -100,8 +103,8 @@ class Masker:
         listed = self.selection.listed(words)
         hidden = {span for span in listed if self._hides_all_listed and span.type != OTHER}
         spared = [span for span in listed if not (span in hidden or self.selection.keeps(span))]
-        found = [*with_listed(spans, listed), *mailbox_owners(text, spans)]
-        kept = filter(self.selection.keeps, found)
+        owners = mailbox_owners(text, spans, self.person_type) if self.person_type else []
+        kept = filter(self.selection.keeps, [*with_listed(spans, listed), *owners])
         return Findings(words, sorted({*hidden, *kept}), tokens, spared)
 
 

@@ -71,7 +71,7 @@ class _TableMasker:
                     parts.add(name, found.words.endings, is_sure=False)
         # In a long table, each of its commonest words is taken for a name somewhere.
         parts.remove(key for key, count in seen.items() if count >= _OFTEN and named[key] < _SELDOM * count)
-        if self._masker.selection.has_type("PER", "PER"):
+        if self._masker.person_type:
             self._columns_of_people = {
                 column for column, texts in samples.items() if _holds_people(column, texts)
             }
@@ -107,8 +107,11 @@ class _TableMasker:
         name = Span(0, len(cell.text), cell.text, coarse(kind), kind, confidence)
         is_word = cell.text.strip().isalpha()
         is_plainly_other = kind != "PER" and confidence >= _SURE and not is_word  # a bank, or n/a
-        if column in self._columns_of_people and not is_plainly_other:
-            cell.add_whole(name._replace(type="PER", fine_type="PER", confidence=1.0), is_certain=True)
+        is_certain = column in self._columns_of_people and not is_plainly_other
+        if (label := self._masker.person_type) and (is_certain or kind == "PER"):
+            name = name._replace(type=label, fine_type=label)
+        if is_certain:
+            cell.add_whole(name._replace(confidence=1.0), is_certain=True)
         elif self._masker.selection.keeps(name) and confidence >= _LIKELY:
             cell.add_whole(name)
         elif confidence >= _SURE and " " not in name.text:
