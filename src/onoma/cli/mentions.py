@@ -55,9 +55,16 @@ def mentions(
         checks.writable(output)
 
     tagger, names = given.tagger(), given.name_list()
+    most_passages = MOST_PASSAGES if chosen == "html" else 1
     with checks.bad_usage():
-        finder = MentionFinder(tagger, types=given.types, min_confidence=min_confidence, name_list=names)
-    index = Index(MOST_PASSAGES if chosen == "html" else 1)
+        finder = MentionFinder(
+            tagger,
+            types=given.types,
+            min_confidence=min_confidence,
+            name_list=names,
+            most_passages=most_passages,
+        )
+    index = Index(most_passages)
     with progress(plain_lines=False) as report:
         if is_table:
             from onoma.cli.tag_table import open_texts, row_documents

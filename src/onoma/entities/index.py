@@ -132,7 +132,7 @@ class Index:
 
 
 class MentionFinder:
-    """The arguments are those of `mentions`."""
+    """Each tally gets up to `most_passages`. The other arguments are those of `mentions`."""
 
     def __init__(
         self,
@@ -141,10 +141,12 @@ class MentionFinder:
         types: Iterable[str] | None = None,
         min_confidence: float = 0.0,
         name_list: NameList | None = None,
+        most_passages: int = MOST_PASSAGES,
     ) -> None:
+        self._most_passages = most_passages
         self._tagger, tagger_types = tagger, (tagger or shipped_tagger()).types_
         self._of_any_type = Selection(tagger_types, None, min_confidence, name_list)
-        self._wanted = Selection(tagger_types, types, 0, self._of_any_type.name_list)
+        self._wanted = Selection(tagger_types, types, 0, name_list)
 
     def tallies(self, documents: Iterable[Document]) -> Iterator[list[Tally]]:
         """For each document."""
@@ -158,7 +160,7 @@ class MentionFinder:
             words = Words(text)
             # Types are chosen last, or "Neumann" would be lost where it was taken for a firm.
             entities = link(sorted([*spans, *_missed(spans, words)]), words.endings)
-            tallies = (_tally(names, text, document) for names in entities)
+            tallies = (_tally(names, text, document, self._most_passages) for names in entities)
             yield [tally for tally in tallies if self._wanted.has_type(*_commonest_types(tally))]
 
 
@@ -213,7 +215,7 @@ def _missed(spans: Sequence[Span], words: Words) -> Iterator[Span]:
             yield part.owner._replace(start=start, end=end, text=text[start:end])
 
 
-def _tally(names: Sequence[Name], text: str, document: Document) -> Tally:
+def _tally(names: Sequence[Name], text: str, document: Document, most_passages: int) -> Tally:
     """Of one entity's names, the fullest first."""
     head = names[0]
     if is_person(head.type):
@@ -229,7 +231,7 @@ def _tally(names: Sequence[Name], text: str, document: Document) -> Tally:
         full_spellings=Counter(spelling(span.text) for span in head.spans),
         spellings=Counter(spelling(span.text) for span in spans),
         types=types or Counter([(head.type, head.type)]),
-        passages=[passage_of(span, text, document) for span in spans[:MOST_PASSAGES]],
+        passages=[passage_of(span, text, document) for span in spans[:most_passages]],
     )
 
 
