@@ -11,6 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ITEMS_FOR_A_THREAD = 2
+_STEPS = 1000
 
 Report = Callable[[str, int, int], None]
 """Takes the stage, the work done and the total, which is 0 if it is unknown."""
@@ -18,6 +19,11 @@ Report = Callable[[str, int, int], None]
 
 def no_report(stage: str, done: int, total: int) -> None:
     """The report of a job that nobody watches."""
+
+
+def in_steps(share: float | None) -> tuple[int, int]:
+    """The work done and the total, for a report of the share of a job that is done. None is unknown."""
+    return (0, 0) if share is None else (round(_STEPS * share), _STEPS)
 
 
 class Mapper(Protocol):

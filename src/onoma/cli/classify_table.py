@@ -16,12 +16,11 @@ from onoma.formats.tables import Batch, Table, write_frame, write_table
 from onoma.names.adapting import NameSample
 from onoma.names.ranking import Ranking
 from onoma.names.review import ReviewList
-from onoma.running import Report
+from onoma.running import Report, in_steps
 
 Rank = Callable[..., Ranking]
 """`NameClassifier.rank`, with the user's options."""
 
-_STEPS = 1000
 _SAMPLED_OF_A_BATCH = 1000  # enough for a hint, and too few to slow the command
 _FEWEST_FOR_A_HINT = 20
 _CHANGE_WORTH_A_HINT = 0.05
@@ -84,8 +83,8 @@ def classify_table(
 def _reported(table: Table, report: Report, stage: str = "") -> Iterator[Batch]:
     rows = 0
     for batch in table.batches:
-        rows, share = rows + len(batch), batch.share_read
-        report(f"{stage}{rows:,} rows", round(_STEPS * (share or 0)), 0 if share is None else _STEPS)
+        rows += len(batch)
+        report(f"{stage}{rows:,} rows", *in_steps(batch.share_read))
         yield batch
 
 

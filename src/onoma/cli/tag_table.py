@@ -9,11 +9,10 @@ from onoma.cli.documents import SharedOptions
 from onoma.cli.tag_output import TABLE_FORMATS, Writer
 from onoma.columns import output_heading
 from onoma.formats.tables import Batch, Table, open_table, write_table
-from onoma.running import Report
+from onoma.running import Report, in_steps
 from onoma.tagging.display.documents import Document, DocumentTagger
 from onoma.tagging.display.span_tables import cell_texts, row_span_table, spans_column
 
-_STEPS = 1000
 _CELLS_BETWEEN_REPORTS = 100
 
 
@@ -30,7 +29,7 @@ def row_documents(table: Table, columns: Sequence[str], report: Report) -> Itera
         for cells in zip(*(cell_texts(batch, at) for at in chosen), strict=True):
             rows += 1
             yield Document.of("\n\n".join(cells), f"Row {rows}")
-        report(f"{rows:,} rows", round(_STEPS * (batch.share_read or 0)), _STEPS if batch.share_read else 0)
+        report(f"{rows:,} rows", *in_steps(batch.share_read or None))
 
 
 def tag_table(
@@ -54,7 +53,7 @@ def tag_table(
             if at % _CELLS_BETWEEN_REPORTS == 0:
                 done = at // len(chosen)
                 share = before + (share_done - before) * done / len(batch)
-                report(f"{rows + done:,} rows", round(_STEPS * share), _STEPS if share_done else 0)
+                report(f"{rows + done:,} rows", *in_steps(share if share_done else None))
             yield document
         rows += len(batch)
 

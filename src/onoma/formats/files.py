@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 100_000_000
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 # UTF-32's little-endian mark starts with UTF-16's.
 _MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _MISPLACED_NUL = re.compile(r"\A[^\n]*\0|\n\0")
@@ -156,7 +156,7 @@ def _remedy(example: str | None) -> str:
 
 def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
     """The bytes of a plain or gzipped stream; an empty block marks the end."""
-    decompressed = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP_MAGIC) else stream
+    decompressed = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(GZIP_MAGIC) else stream
     try:
         while len(data := decompressed.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
             yield data

@@ -9,6 +9,7 @@ import indexed_bzip2  # type: ignore[import-not-found]
 from isal import igzip_lib
 
 from onoma.errors import InputError
+from onoma.formats.files import GZIP_MAGIC
 
 BLOCK_BYTES = 2 << 20
 MAX_LINE_BYTES = 100_000_000
@@ -24,7 +25,7 @@ class Dump:
     def __init__(self, stream: io.BufferedReader, name: str, threads: int) -> None:
         self.name, self._stream, self._threads = name, stream, threads
         start = stream.peek(3)
-        self.compression = "gzip" if start[:2] == b"\x1f\x8b" else "bzip2" if start[:3] == b"BZh" else None
+        self.compression = "gzip" if start[:2] == GZIP_MAGIC else "bzip2" if start[:3] == b"BZh" else None
         self.position = 0
         """How many of the stored bytes have been read."""
 

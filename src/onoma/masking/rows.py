@@ -19,11 +19,10 @@ from onoma.masking.hits import Findings, KnownNames
 from onoma.masking.masker import Masker, hits_in
 from onoma.names.classifier import shipped_classifier
 from onoma.names.profiling import name_part_of, profile_column
-from onoma.running import Report, no_report
+from onoma.running import Report, in_steps, no_report
 from onoma.tagging.spans import Span
 
 _ROWS_AT_ONCE = 10_000
-_STEPS = 1000
 _MOST_WORDS_IN_A_NAME = 6
 _LONGEST_HEADING = 30
 _LIKELY, _SURE = 0.5, 0.9
@@ -121,7 +120,7 @@ class _TableMasker:
         return any(map(str.isalpha, cell.text)) and cell not in self._headings
 
     def _show(self, stage: str) -> None:
-        self._report(stage, round(_STEPS * (self._table.share_read or 0)), _STEPS)
+        self._report(stage, *in_steps(self._table.share_read or 0))
 
 
 def _is_heading(text: str) -> bool:

@@ -19,6 +19,7 @@ from onoma.tagging.spans import Span
 from onoma.tagging.tagger import Tagger
 from onoma.text.folding import fold
 from onoma.text.matching import Words
+from onoma.text.overlaps import in_reading_order
 from onoma.web import limits
 from onoma.web.messages import (
     CorrectedText,
@@ -144,7 +145,7 @@ class _Corrected:
                 for other in layers.over(span[:2])
             )
 
-        self.spans = sorted([*own, *filter(stays, found)], key=lambda span: (span.start, -span.end))
+        self.spans = in_reading_order([*own, *filter(stays, found)])
 
 
 def _refined(spans: Sequence[Span], types_by_name: Mapping[str, str]) -> list[Span]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents import read_stream
+from onoma.formats.files import GZIP_MAGIC
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.reading import read_table
@@ -73,7 +74,7 @@ def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
 
 
 def _check_unpacked_size(file: bytes) -> None:
-    if file.startswith(b"\x1f\x8b"):
+    if file.startswith(GZIP_MAGIC):
         raise InputError(f"{_NAME} is compressed with gzip: unpack it first")
     size = 0
     # What is no zip file, or is damaged, is for its reader to judge.

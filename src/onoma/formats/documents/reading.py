@@ -10,6 +10,7 @@ from onoma.formats.documents import web_pages
 from onoma.formats.documents.content import Content, refuse_if_too_long
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
 from onoma.formats.files import (
+    GZIP_MAGIC,
     byte_blocks,
     decode,
     decode_blocks,
@@ -110,7 +111,7 @@ def _read_attachment(stream: io.BufferedReader, file_name: str, name: str, encod
     if extension(file_name) in (".xlsx", ".xlsm", ".parquet"):
         raise InputError(f"{name} is a table: save it as a file of its own")
     is_read = extension(file_name) and is_document(file_name)
-    if is_read and stream.peek(2).startswith(b"\x1f\x8b"):  # a small e-mail could unpack to gigabytes
+    if is_read and stream.peek(2).startswith(GZIP_MAGIC):  # a small e-mail could unpack to gigabytes
         raise InputError(f"{name} is compressed: save it as a file of its own")
     return read_stream(stream, file_name, name, encoding=encoding) if is_read else None
 

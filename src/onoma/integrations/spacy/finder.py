@@ -17,6 +17,7 @@ from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span as Name
 from onoma.tagging.tagger import Tagger, shipped_tagger
+from onoma.text.overlaps import in_reading_order
 
 _NAMES_FILE = "names.json"
 _NAMES_MARK = b"onoma names "
@@ -115,7 +116,7 @@ class NameFinder(Component[Tagger, list[Name]]):
         covered = _tokens(entities)
         entities += [entity for entity in doc.ents if not covered & _tokens([entity])]
         doc.set_ents(entities, blocked=_blocked(doc))
-        doc.spans[self.spans_key] = sorted(spans.values(), key=lambda span: (span.start, -span.end))
+        doc.spans[self.spans_key] = in_reading_order(spans.values())
 
     def _taken(self, doc: Doc) -> set[int]:
         return _tokens(_blocked(doc) if self.overwrite else [*_blocked(doc), *doc.ents])
