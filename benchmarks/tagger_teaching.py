@@ -5,6 +5,7 @@ python benchmarks/tagger_teaching.py SHARED [--split dev]
 A corpus of your own may stand for SHARED, and gives the first table. Tune with `--split dev` only.
 """
 
+import gc
 import time
 from dataclasses import replace
 from itertools import cycle, islice
@@ -143,6 +144,7 @@ def corrections(corpus):
 def speed(train):
     texts = [" ".join(sentence.tokens) for sentence in train.sentences]
     taggers = (SHIPPED, SHIPPED.teach(drawn(train.sentences, SIZES[-1], 0)))
+    gc.freeze()  # or collecting would go through the corpora in some rounds and not in others
     rounds = [[cpu_seconds(list, tagger.tag_many(texts)) for tagger in taggers] for _ in range(5)]
     shipped, taught = map(min, zip(*rounds, strict=True))
     print(f"The taught tagger tags raw text at {shipped / taught:.0%} of the shipped one's speed.")
