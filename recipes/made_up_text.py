@@ -32,6 +32,7 @@ _MARKUP = """
     "NAME" [NAME](https://example.org/a) [NAME](mailto:info@example.com) [[NAME]] (NAME) —NAME— “NAME”
 """.split()
 _NAME = re.compile(r"<(PER|ORG|LOC|PRO|EVT) ([^<>]*)>")
+_STAND_INS = str.maketrans("¦⟦⟧⧵", "|{}\\")
 _WORD = re.compile(r"(?<![\w'’])\w+")
 _SMALL_WORDS = frozenset("a an and as at but by for in of on or the to vs with".split())
 
@@ -141,6 +142,9 @@ _FILTERS = {
     "title": lambda text: _capital(_title_case(text)),
     "upper": str.upper,
     "tag": lambda text: re.sub(r"\W", "", _title_case(text, frozenset())),
+    "camel": lambda text: re.sub(r" (\w)", lambda start: start[1].upper(), text),
+    "snake": lambda text: text.replace(" ", "_"),
+    "kebab": lambda text: text.replace(" ", "-"),
     "slug": lambda text: re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", text).lower()),
 }
 
@@ -153,7 +157,7 @@ def _finish(marked: str, kind: Mapping[str, float], variety: str, random: Random
         marked = _NAME.sub(lambda name: random.choice(_MARKUP).replace("NAME", name[0]), marked)
     if random.random() < kind.get("unstopped", 0):
         marked = marked.rstrip(".।。")
-    if random.random() < 0.25:
+    if random.random() < kind.get("curly", 0.25):
         marked = marked.replace("'", "’")
     recase_name = recase_rest = str
     if random.random() < kind.get("lower", 0):
@@ -163,7 +167,7 @@ def _finish(marked: str, kind: Mapping[str, float], variety: str, random: Random
     elif variety == "en" and random.random() < kind.get("title", 0):
         recase_rest = partial(_title_case, small_words=random.choice([_SMALL_WORDS] * 2 + [frozenset()]))
 
-    *parts, last = _NAME.split(marked.replace("¦", "|").strip())
+    *parts, last = _NAME.split(marked.translate(_STAND_INS).strip())
     text, spans = "", []
     for before, label, name in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         text += recase_rest(before)

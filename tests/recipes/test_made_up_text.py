@@ -69,7 +69,7 @@ def test_names_lie_on_the_edges_of_tokens_within_one_cell(texts):
     assert len(texts) == 5000
     assert {label for _, _, spans in texts for _, _, label in spans} == {"PER", "ORG", "LOC", "PRO", "EVT"}
     for _, text, spans in texts:
-        assert not re.search(r"[{}¦]|<(PER|ORG|LOC|PRO|EVT) ", text)
+        assert not re.search(r"[¦⟦⟧⧵]|<(PER|ORG|LOC|PRO|EVT) ", text)
         tokens = [token for sentence in split_sentences(text) for token in sentence]
         for start, end, _ in spans:
             assert start in {token.start for token in tokens}
