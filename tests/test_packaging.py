@@ -14,6 +14,7 @@ pytestmark = pytest.mark.slow
 
 INSTALL, _ = readme_commands()
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+NOTICES = ["LICENSE", "NOTICE", "LICENSES/Apache-2.0.txt", "LICENSES/EDRDG.txt", "src/onoma/models/LICENSE"]
 PROGRAM = """
 import onoma
 print(onoma.__file__)
@@ -52,9 +53,13 @@ def test_the_install_command_gives_the_whole_package(files, clone, tmp_path):
     sources = [path.relative_to("src") for path in files if path.is_relative_to("src")]
     wanted = [path for path in sources if path.suffix not in (".pyx", ".pxd", ".h")]
     assert [path for path in wanted if not (site / path).exists()] == []
-    assert "License-Expression: MIT AND CC-BY-SA-4.0" in next(site.glob("onoma-*/METADATA")).read_text(
-        "utf-8"
-    )
+    (metadata,) = site.glob("onoma-*.dist-info")
+    assert "License-Expression: MIT AND CC-BY-SA-4.0 AND " in (metadata / "METADATA").read_text("utf-8")
+    for notice in NOTICES:
+        assert (metadata / "licenses" / notice).read_bytes() == (ROOT / notice).read_bytes()
+    # NOTICE leaves the credits to the cards.
+    models = (site / "onoma/models").glob("*.model")
+    assert [model.name for model in models if not model.with_suffix(".md").exists()] == []
 
     printed = succeed([clone / ".venv/bin/python", "-c", PROGRAM], tmp_path, environment)
     assert printed.splitlines() == [str(site / "onoma/__init__.py"), "ORG-CO Angela Merkel", "PER"]
@@ -73,7 +78,7 @@ def test_the_sdist_has_all_that_a_build_reads(files, clone, tmp_path):
         packed = {Path(name.partition("/")[2]) for name in sdist.getnames()}
     wanted = {path for path in files if path.is_relative_to("src")}
     assert (
-        wanted.union(map(Path, ["pyproject.toml", "setup.py", "README.md", "LICENSE", "tests/smoke.py"]))
+        wanted.union(map(Path, ["pyproject.toml", "setup.py", "README.md", *NOTICES, "tests/smoke.py"]))
         - packed
         == set()
     )
