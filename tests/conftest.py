@@ -16,3 +16,29 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def ship_adapter(tmp_path, monkeypatch):
+    """Gives a function that puts a tiny adapter in the shipped one's place. The cache starts empty."""
+    from tiny_large import BASE, tiny_adapter
+
+    from onoma.large import loading
+    from onoma.names import classifier
+    from onoma.tagging import tagger
+
+    def forget_shipped_models():
+        for cached in (classifier._shipped_classifier, tagger._shipped_tagger):
+            cached.cache_clear()
+
+    def ship(*arguments, **options):
+        adapter = tiny_adapter(*arguments, **options)
+        monkeypatch.setattr(loading, "shipped_adapter", lambda: adapter)
+        return adapter
+
+    monkeypatch.setenv("ONOMA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("ONOMA_LARGE_BASE", str(BASE))
+    monkeypatch.setattr(loading, "_loaded", {})
+    forget_shipped_models()
+    yield ship
+    forget_shipped_models()

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from onoma import forking  # noqa: F401  (it must be there before any fork)
 from onoma.errors import (
     DamagedModelError,
+    DownloadError,
     InputError,
     InputWarning,
+    LargeModelMissingError,
     ModelError,
     ModelTooNewError,
     NotAModelError,
@@ -43,9 +45,11 @@ _LATER = {
 
 __all__ = [
     "DamagedModelError",
+    "DownloadError",
     "Entity",
     "InputError",
     "InputWarning",
+    "LargeModelMissingError",
     "Masker",
     "ModelError",
     "ModelTooNewError",

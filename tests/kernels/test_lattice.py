@@ -23,6 +23,7 @@ GOLD = SCHEME.encode([(0, 3, "A"), (4, 5, "B"), (6, 8, "B")], 8)
 NO_COSTS = np.zeros(8, np.float32)
 # O or a name of type B, and anything at all.
 SETS = np.array([[tag in ("O", "B-B", "I-B") for tag in SCHEME.tags], [1] * SCHEME.size], np.uint8)
+FREE = np.zeros(len(LENGTHS), np.float32)
 PARTIAL = np.array([SCHEME.single, 9, 9, 9, 10, 10, 10, GOLD[7]], np.int32)
 
 
@@ -94,7 +95,7 @@ def test_best_path_marginals_and_loss_equal_enumeration(seed, with_edges, spread
     assert labels.any()
     by_type = by_label[:, 1:].reshape(8, 4, -1).sum(axis=1)
     assert crf.lattice(sequences).type_marginals() == pytest.approx(by_type, abs=1e-5)
-    assert crf.lattice(sequences).gradient(GOLD, SETS, NO_COSTS, 0)[0] == pytest.approx(loss, rel=1e-5)
+    assert crf.lattice(sequences).gradient(GOLD, SETS, NO_COSTS, 0, FREE)[0] == pytest.approx(loss, rel=1e-5)
 
 
 @pytest.mark.parametrize(("seed", "with_edges", "spread"), [(0, 0, 1), (1, 1, 1), (2, 0, 8)])
@@ -104,18 +105,22 @@ def test_partial_labels_sum_over_the_paths_that_enumeration_allows(seed, with_ed
     loss, errors = 0, np.zeros((8, SCHEME.size))
     for start, end in (bounds for bounds in SENTENCES if bounds[0] < bounds[1]):
         chances, tokens = distribution(crf, sequences, start, end), range(start, end)
-        right = {path: chance for path, chance in chances.items() if is_right[tokens, path].all()}
+        right = {
+            path: chance * np.exp(-0.4 * np.count_nonzero((PARTIAL[tokens] >= SCHEME.size) * path))
+            for path, chance in chances.items()
+            if is_right[tokens, path].all()
+        }
         assert len(right) > 1
         loss -= np.log(sum(right.values()))
         for path, chance in chances.items():
             errors[tokens, path] += chance - right.get(path, 0) / sum(right.values())
-    found = crf.lattice(sequences).gradient(PARTIAL, SETS, NO_COSTS, 0)
+    found = crf.lattice(sequences).gradient(PARTIAL, SETS, NO_COSTS, 0, FREE + 0.4)
     assert found[0] == pytest.approx(loss, rel=1e-4)
     assert found[1] == pytest.approx(errors, abs=1e-4)
 
 
 @pytest.mark.parametrize("gold", [GOLD, PARTIAL])
-@pytest.mark.parametrize("costs", [(NO_COSTS, 0), (NO_COSTS + 1.5, 0.5)])
+@pytest.mark.parametrize("costs", [(NO_COSTS, 0, FREE), (NO_COSTS + 1.5, 0.5, FREE + 0.7)])
 def test_gradient_equals_finite_differences(costs, gold):
     crf, sequences = random_crf(4, with_edges=True)
     _, by_states, by_edges, by_transitions = crf.lattice(sequences).gradient(gold, SETS, *costs)
@@ -163,7 +168,9 @@ def test_any_number_of_types_gives_what_the_plain_recurrences_do(type_count):
     )
     labels = lattice.decode(False)[0]
     assert labels.tolist() == path
-    errors = lattice.gradient(labels, np.empty((0, scheme.size), np.uint8), np.zeros(40, np.float32), 0)[1]
+    errors = lattice.gradient(
+        labels, np.empty((0, scheme.size), np.uint8), np.zeros(40, np.float32), 0, FREE[:1]
+    )[1]
     assert errors == pytest.approx(marginals - np.eye(scheme.size)[path], abs=1e-5)
 
 
@@ -219,7 +226,14 @@ def noisy_corpus(seed, count):
     )
     lengths = np.full(count, 6)
     return Labelled(
-        {"word": words.astype(np.uint32)}, lengths, labels, np.arange(count) * 6, lengths, labels < 0, SETS
+        {"word": words.astype(np.uint32)},
+        lengths,
+        labels,
+        np.arange(count) * 6,
+        lengths,
+        labels < 0,
+        SETS,
+        np.zeros(count, np.float32),
     )
 
 
@@ -270,8 +284,8 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
             lattice = crf.lattice(type(sequences)(sequences[0][rows], sequences[1][rows], np.array([6])))
             gold = test.labels[rows]
             odds = crfsuite.probability(list(map(str, theirs))) / crfsuite.probability(list(map(str, gold)))
-            assert lattice.gradient(gold, SETS, NO_COSTS[:6], 0)[0] - lattice.gradient(
-                theirs, SETS, NO_COSTS[:6], 0
+            assert lattice.gradient(gold, SETS, NO_COSTS[:6], 0, FREE[:1])[0] - lattice.gradient(
+                theirs, SETS, NO_COSTS[:6], 0, FREE[:1]
             )[0] == pytest.approx(np.log(odds), abs=1e-3)
             compared += 1
     assert compared > 90

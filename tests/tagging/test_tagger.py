@@ -234,3 +234,12 @@ def test_names_in_ordinary_text(text, names):
 def test_a_surname_is_found_wherever_its_document_has_it():
     text = "Keir Starmer spoke on Monday. Starmer denied it. Critics of Starmer disagree. Why Starmer?"
     assert found(text) == [("Keir Starmer", "PER"), *[("Starmer", "PER")] * 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ذهبت إلى السوق في الصباح", "나는 아침에 시장에 가서 과일을 샀다.", "เมื่อเช้านี้ฉันไปตลาดและซื้อผลไม้"],
+    ids=["Arabic", "Korean", "Thai"],
+)
+def test_the_shipped_tagger_invents_no_names_in_an_ordinary_sentence(text):
+    assert Tagger.load().tag(text) == []

@@ -155,6 +155,25 @@ def test_types_that_a_corpus_does_not_mark_are_not_learnt_as_absent(corpus, tmp_
         assert tagger.tag_tokens([UNSEEN]) == [tags]
 
 
+@pytest.mark.parametrize("way", ["fit", "teach"])
+def test_a_language_whose_corpus_leaves_a_type_unmarked_does_not_drift_into_it(corpus, way):
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("بتجدرسعفكلمن"), 4)) for _ in range(400)]
+    sentences = [random.choice(words, 8).tolist() for _ in range(350)]
+    foreign = [Sentence(["قال", *tokens], [["O", "B-PER", *["O"] * 7]]) for tokens in sentences[:300]]
+    events = [
+        Sentence(["They", "won", word.title(), "Cup"], [["O", "O", "B-CUP", "I-CUP"]])
+        for word in "world davis ryder stanley".split()
+    ]
+    text = [*corpus.sentences, *events * 5, *Corpus(foreign).not_marking(["CUP", "ORG", "LOC"]).sentences]
+    tagger = Tagger(FEATURES, epochs=8).fit(text if way == "fit" else corpus)
+    tags = (tagger if way == "fit" else tagger.teach(text)).tag_tokens(
+        [["They", "won", "Davis", "Cup"], *(["قال", *tokens] for tokens in sentences[300:])]
+    )
+    assert tags[0] == ["O", "O", "B-CUP", "I-CUP"]
+    assert {tag for sentence in tags[1:] for tag in sentence} == {"O", "B-PER"}
+
+
 def test_a_corpus_of_many_shards_trains_in_the_memory_of_a_few(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "SHARD_TOKENS", 2000)
     monkeypatch.setattr(training, "_SAMPLE_TOKENS", 2000)

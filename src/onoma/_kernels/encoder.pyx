@@ -128,7 +128,7 @@ cdef class Network:
             raise ValueError("the codes do not fit the words or the sentences")
         cdef bint gives_scores = weights is not None
         if gives_scores:
-            check_weights(weights, out.shape[1])
+            check_weights(weights, LAYER, out.shape[1])
         elif out.shape[1] != LAYER:
             raise ValueError("there is no room for the vectors")
         # A word's own layer, and then what it adds at each place of the window.
@@ -223,17 +223,22 @@ cdef class Network:
         activate(layers, 3, out)
 
 
-cdef check_weights(const float[:, ::1] weights, Py_ssize_t labels):
-    if weights.shape[0] != LAYER or weights.shape[1] % LABEL_BLOCK or weights.shape[1] < labels:
+cdef check_weights(const float[:, ::1] weights, Py_ssize_t width, Py_ssize_t labels):
+    if weights.shape[0] != width or weights.shape[1] % LABEL_BLOCK or weights.shape[1] < labels:
         raise ValueError("the weights do not fit the vectors or the labels")
 
 
 def add_products(const float[:, ::1] vectors not None, const float[:, ::1] weights not None, float[:, ::1] scores):
-    """`scores += vectors @ weights`, rounded alike in any batch. `weights` is padded to whole blocks of labels."""
-    cdef Py_ssize_t t
-    check_weights(weights, scores.shape[1])
-    if vectors.shape[0] != scores.shape[0] or vectors.shape[1] != LAYER:
+    """`scores += vectors @ weights`, rounded alike in any batch.
+
+    The vectors are a whole number of layers wide, and `weights` is padded to whole blocks of labels.
+    """
+    cdef Py_ssize_t t, layer, at
+    check_weights(weights, vectors.shape[1], scores.shape[1])
+    if vectors.shape[0] != scores.shape[0] or vectors.shape[1] % LAYER:
         raise ValueError("the scores do not fit the vectors")
     with nogil:
-        for t in range(vectors.shape[0]):
-            add_label_scores(&vectors[t, 0], &weights[0, 0], weights.shape[1], scores.shape[1], &scores[t, 0])
+        for layer in range(vectors.shape[1] // LAYER):
+            at = layer * LAYER
+            for t in range(vectors.shape[0]):
+                add_label_scores(&vectors[t, at], &weights[at, 0], weights.shape[1], scores.shape[1], &scores[t, 0])

@@ -21,4 +21,5 @@ class Lattice:
         label_sets: NDArray[np.uint8],
         miss_costs: NDArray[np.float32],
         error_cost: float,
+        hiding_costs: NDArray[np.float32],
     ) -> tuple[float, NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]: ...

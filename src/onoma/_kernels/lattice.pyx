@@ -205,13 +205,14 @@ cdef class Lattice:
 
     def gradient(
         self, const int32_t[::1] gold not None, const uint8_t[:, ::1] label_sets not None,
-        const float[::1] miss_costs not None, float error_cost,
+        const float[::1] miss_costs not None, float error_cost, const float[::1] hiding_costs not None,
     ):
         """The negative log-likelihood of valid gold labels, and its gradient: by each token's state scores, by
         each token's edge scores, and by the transitions.
 
         A gold label past the last stands for a row of `label_sets`, any of whose labels is right. The likelihood
-        is then summed over all the right paths.
+        is then summed over all the right paths, each of which loses its sentence's hiding cost for each such token
+        that it puts in a name.
 
         Costs make it a softmax margin: at a token of a name, label 0 gains its miss cost; at any token, every
         wrong label gains `error_cost`.
@@ -228,6 +229,8 @@ cdef class Lattice:
         cdef bint is_partial
         if not gold.shape[0] == miss_costs.shape[0] == total or label_sets.shape[1] != self.labels:
             raise ValueError("the labels do not fit the sentences")
+        if hiding_costs.shape[0] != self.lengths.shape[0]:
+            raise ValueError("the costs do not fit the sentences")
         for t in range(total):
             if not 0 <= gold[t] < self.labels + label_sets.shape[0]:
                 raise ValueError("there is no such label")
@@ -242,7 +245,9 @@ cdef class Lattice:
                 for t in range(length):
                     is_partial |= gold[start + t] >= self.labels
                 if is_partial:
-                    loss -= self.observe_paths(start, length, gold, label_sets, state_errors, &observed[0], own_edges)
+                    loss -= self.observe_paths(
+                        start, length, gold, label_sets, hiding_costs[sentence], state_errors, &observed[0], own_edges
+                    )
                 else:
                     loss -= self.observe_path(start, length, gold, state_errors, &observed[0], own_edges)
                 self.score(start, length)
@@ -284,7 +289,7 @@ cdef class Lattice:
 
     cdef double observe_paths(
         self, Py_ssize_t start, Py_ssize_t length, const int32_t[::1] gold, const uint8_t[:, ::1] label_sets,
-        float[:, ::1] state_errors, double* observed, float* edge_errors,
+        float hiding_cost, float[:, ::1] state_errors, double* observed, float* edge_errors,
     ) noexcept nogil:
         """Likewise for all the right paths, each by its probability among them."""
         cdef Py_ssize_t t
@@ -295,6 +300,8 @@ cdef class Lattice:
             for label in range(self.labels):
                 if label != right and (right < self.labels or not label_sets[right - self.labels, label]):
                     self.scores[t * self.row_size + self.places[label]] = -INFINITY
+                elif label and right >= self.labels:
+                    self.scores[t * self.row_size + self.places[label]] -= hiding_cost
         self.forward(start, length)
         self.backward(start, length, 0, observed, edge_errors)
         self.add_marginals(length, -1, &state_errors[start, 0])

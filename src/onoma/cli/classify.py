@@ -12,12 +12,11 @@ from typing import Any
 
 import click
 
-from onoma.cli import checks, options
+from onoma.cli import checks, models, options
 from onoma.cli.terminal import aligned, note
 from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.layout import Layout
 from onoma.formats.output import standard_output
-from onoma.names.classifier import NameClassifier
 from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 
 
@@ -35,6 +34,7 @@ from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 @options.output_option
 @options.format_option(["csv", "tsv", "jsonl"], "Format of standard output.")
 @options.model_option("A model file.")
+@options.large_option
 @click.option("--top", type=click.IntRange(min=1), default=1, metavar="K", help="Give the K likeliest types.")
 @options.list_option("--types", help="Choose among these types only, such as PER,ORG or ORG-CO.")
 @options.min_confidence_option(
@@ -68,6 +68,7 @@ def classify(
     output: str | None,
     output_format: str | None,
     model_path: str | None,
+    large: bool,
     top: int,
     types: list[str] | None,
     min_confidence: float,
@@ -102,11 +103,14 @@ def classify(
         checks.writable(review_path, source, model_path, names_path, option="--review")
         if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
             raise click.UsageError("-o and --review name the same file: give each its own")
-    classifier = NameClassifier.load(model_path)
-    rank = partial(classifier.rank, top=top, types=types, min_confidence=min_confidence)
+    classifier = models.load_classifier(model_path, large)
     with checks.bad_usage():
-        rank([])
-    rank = partial(rank, name_list=options.read_names(names_path, layout.encoding, classifier))
+        classifier.rank([], top, types, min_confidence)
+    listed = options.read_names(names_path, layout.encoding, classifier)
+    rank, quick_rank = (
+        partial(model.rank, top=top, types=types, min_confidence=min_confidence, name_list=listed)
+        for model in (classifier, classifier.using_large(False))
+    )
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
         _print_answers(names, rank(names, adapt=adapt), output_format)
@@ -141,7 +145,7 @@ def classify(
     if source is not None:
         classify_table.print_counts(summaries)
         if not adapt:
-            classify_table.hint_at_adapting(summaries, rank)
+            classify_table.hint_at_adapting(summaries, quick_rank)
     if review is not None and review_path is not None:
         classify_table.write_review(review, review_path)
 

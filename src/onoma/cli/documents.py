@@ -18,7 +18,7 @@ from typing import Any, Generic, TypeVar
 
 import click
 
-from onoma.cli import checks, options
+from onoma.cli import checks, models, options
 from onoma.cli.errors import explained
 from onoma.cli.terminal import counted, note, printable
 from onoma.errors import InputError, InputWarning, OnomaError
@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 Work = Callable[[Iterable[tuple[DocumentFile, Content]]], Iterator[Result]]
 """Gives a result for each document, in order. Other processes get it pickled."""
 
-_BYTES_AT_ONCE = 300_000
+_BYTES_AT_ONCE, _BYTES_FOR_THE_LARGE_MODEL = 300_000, 80_000
 _COST_OF_A_FILE = 5_000  # in bytes of text
 _GROUPS_WORTH_A_PROCESS = 4
 
@@ -51,6 +51,7 @@ class SharedOptions:
     types: list[str] | None
     names_path: str | None
     model_path: str | None
+    large: bool
     input_format: str | None
     layout: Layout
 
@@ -82,7 +83,7 @@ class SharedOptions:
 
     def tagger(self) -> Tagger | None:
         """None is the shipped one, which each process loads for itself."""
-        return Tagger.load(self.model_path) if self.model_path else None
+        return models.load_tagger(self.model_path, self.large) if self.model_path or self.large else None
 
     def name_list(self) -> NameList | None:
         return options.read_names(self.names_path, self.layout.encoding)
@@ -105,6 +106,7 @@ def shared_options(*others: options.Decorator, column_help: str, types_help: str
         options.list_option("--types", help=types_help),
         options.names_option,
         options.model_option("A tagger's file."),
+        options.large_option,
         options.input_format_option(
             [*KINDS, *options.TABLE_FORMATS],
             "With lines, each line is a document.  "
@@ -174,9 +176,14 @@ class Files:
             columns.append("page")
         return columns
 
-    def results(self, work: Work[Result], report: Report) -> Iterator[tuple[DocumentFile, Result]]:
-        job, groups, done = _Job(work, self.kind, self.encodings), list(_groups(self.files)), 0
-        processes = min(core_count(), len(groups) // _GROUPS_WORTH_A_PROCESS * 2)
+    def results(
+        self, work: Work[Result], tagger: Tagger, report: Report
+    ) -> Iterator[tuple[DocumentFile, Result]]:
+        """Do the work, which uses this tagger, on every file."""
+        # The large model uses all cores in one process, and is slow enough to want frequent progress.
+        groups = list(_groups(self.files, _BYTES_FOR_THE_LARGE_MODEL if tagger.large else _BYTES_AT_ONCE))
+        job, done = _Job(work, self.kind, self.encodings), 0
+        processes = 1 if tagger.large else min(core_count(), len(groups) // _GROUPS_WORTH_A_PROCESS * 2)
         outcomes = _in_processes(job, groups, processes) if processes > 1 else map(job, groups)
         for group in groups:
             report(printable(shown_name(group[0].path)), done, 0 if self.is_alone else len(self.files))
@@ -223,14 +230,14 @@ def failure_message(file: DocumentFile, error: OnomaError | OSError) -> str:
     return explained(error) if names_file else f"{file.path}: {error}"
 
 
-def _groups(files: Iterable[DocumentFile]) -> Iterator[list[DocumentFile]]:
+def _groups(files: Iterable[DocumentFile], enough: int) -> Iterator[list[DocumentFile]]:
     """Small files are tagged together, which is several times faster."""
     group, size = [], 0
     for file in files:
         group.append(file)
         with suppress(OSError):  # reading it will say what is wrong
             size += Path(file.path).stat().st_size + _COST_OF_A_FILE
-        if size >= _BYTES_AT_ONCE:
+        if size >= enough:
             yield group
             group, size = [], 0
     if group:

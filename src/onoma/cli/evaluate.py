@@ -2,10 +2,12 @@
 
 import click
 
-from onoma.cli import checks, corpora, options, results
+from onoma.cli import checks, corpora, models, options, results
 from onoma.cli.terminal import counted
 from onoma.formats.layout import Layout
 from onoma.text.tags import OUTSIDE
+
+_WITH_LARGE = ", with the large model,"
 
 
 @click.group()
@@ -16,6 +18,7 @@ def evaluate() -> None:
 @evaluate.command()
 @options.files_argument
 @options.model_option("A model file.")
+@options.large_option
 @options.types_option
 @options.languages_option
 @click.option(
@@ -37,6 +40,7 @@ def evaluate() -> None:
 def names(
     files: tuple[str, ...],
     model_path: str | None,
+    large: bool,
     types: list[str] | None,
     languages: list[str] | None,
     multiword: bool,
@@ -59,10 +63,9 @@ def names(
     from onoma.evaluation.names import display, evaluate_names
     from onoma.evaluation.names.evaluation import ranked_types, scheme_for_corpus
     from onoma.evaluation.names.sources import read_test_names
-    from onoma.names.classifier import NameClassifier
     from onoma.names.labelled import relabelled, types_of
 
-    classifier = NameClassifier.load(model_path, threads=threads)
+    classifier = models.load_classifier(model_path, large, threads)
     if types is not None:
         with checks.bad_usage():
             ranked_types(classifier.types_, types)
@@ -88,7 +91,10 @@ def names(
     results.show(summary, shown, notes, as_json=as_json)
     if report_folder is not None:
         model = "The shipped model" if model_path is None else results.file_names([model_path])
-        lines = [f"{model} ({classifier.method}) on {results.file_names(files)}.", *notes]
+        lines = [
+            f"{model} ({classifier.method}){_WITH_LARGE * large} on {results.file_names(files)}.",
+            *notes,
+        ]
         results.write_report(
             report_folder, "Evaluation of a name classifier", lines, display.evaluation_page(summary)
         )
@@ -97,6 +103,7 @@ def names(
 @evaluate.command()
 @options.files_argument
 @options.model_option("A tagger's file.")
+@options.large_option
 @options.types_option
 @options.map_option
 @options.json_option
@@ -105,6 +112,7 @@ def names(
 def tagger(
     files: tuple[str, ...],
     model_path: str | None,
+    large: bool,
     types: list[str] | None,
     relabel: dict[str, str],
     as_json: bool,
@@ -121,9 +129,8 @@ def tagger(
     """
     from onoma.evaluation.tagger import display
     from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus
-    from onoma.tagging.tagger import Tagger
 
-    model = Tagger.load(model_path)
+    model = models.load_tagger(model_path, large)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
     answers = set(names_in_corpus(model.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
@@ -133,6 +140,7 @@ def tagger(
     results.show(evaluation.as_dict(), display.score_tables(evaluation), notes, as_json=as_json)
     if report_folder is not None:
         name = "The shipped tagger" if model_path is None else results.file_names([model_path])
+        name += _WITH_LARGE * model.large
         lines = [
             f"{name} on {counted(evaluation.sentences, 'sentence')} of {results.file_names(files)}.",
             *notes,

@@ -75,7 +75,7 @@ def mask(arguments: tuple[str, ...], given: documents.SharedOptions, style: str)
         elif is_table:
             _mask_table(masker, given, report, paths[0], partial(open_output, output), given.layout.encoding)
         elif paths:
-            results = files.results(partial(_mark_files, masker), report)
+            results = files.results(partial(_mark_files, masker), masker.tagger, report)
             _write([masked_bytes(masker, marked, source_name(file.path)) for file, marked in results], output)
         else:
             _write([f"{text}\n".encode() for text in masker.mask_many(map(options.text, arguments))], output)
@@ -111,7 +111,7 @@ def _mask_table(
 
 
 def _copy_documents(masker: Masker, files: documents.Files, copies: Copies, report: Report) -> None:
-    for file, marked in files.results(partial(_mark_files, masker), report):
+    for file, marked in files.results(partial(_mark_files, masker), masker.tagger, report):
         try:
             data = masked_bytes(masker, marked, file.path)
         except InputError as error:

@@ -73,7 +73,7 @@ def mentions(
                 for tallies in finder.tallies(row_documents(table, given.columns, report)):
                     index.add(tallies)
         else:
-            for _, tallies in files.results(partial(_tally_files, finder), report):
+            for _, tallies in files.results(partial(_tally_files, finder), finder.tagger, report):
                 index.add(tallies)
     entities = index.entities()
     _write(entities, output, chosen, files.title())

@@ -223,6 +223,11 @@ seed_option = click.option(
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
 )
+large_option = click.option(
+    "--large",
+    is_flag=True,
+    help="Use the large model too, which is right more often and far slower. It is downloaded once.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 report_option = path_option(
     "--report", "report_folder", type=FOLDER, metavar="DIR", help="Write a report to DIR/index.html."

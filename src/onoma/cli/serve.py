@@ -4,7 +4,7 @@ import ipaddress
 
 import click
 
-from onoma.cli import options
+from onoma.cli import models, options
 from onoma.cli.terminal import note
 
 
@@ -27,8 +27,14 @@ from onoma.cli.terminal import note
 )
 @options.model_option("A name model.")
 @options.model_option("A tagger.", "--tagger", "tagger_path")
+@options.large_option
 def serve(
-    port: int, host: str, host_names: tuple[str, ...], model_path: str | None, tagger_path: str | None
+    port: int,
+    host: str,
+    host_names: tuple[str, ...],
+    model_path: str | None,
+    tagger_path: str | None,
+    large: bool,
 ) -> None:
     """Start a web page and a JSON API.
 
@@ -38,14 +44,13 @@ def serve(
 
     Nothing that is sent to the server is logged or kept.
     """
-    from onoma.names.classifier import NameClassifier
-    from onoma.tagging.tagger import Tagger
     from onoma.web import server
     from onoma.web.app import create_app
 
     with server.listen(host, port) as listener:
         own_name = f"{host}:{listener.getsockname()[1]}"
-        app = create_app(NameClassifier.load(model_path), Tagger.load(tagger_path), [own_name, *host_names])
+        classifier, tagger = models.load_classifier(model_path, large), models.load_tagger(tagger_path, large)
+        app = create_app(classifier, tagger, [own_name, *host_names])
         note(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)")
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             note("Anyone who can reach this address can use it: there is no login.")

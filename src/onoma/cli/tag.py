@@ -55,7 +55,7 @@ def tag(
             with open_texts(paths[0], given) as table:
                 tag_table(tagger, table, given.columns, writer, report)
         elif paths:
-            results = files.results(partial(_tag_files, tagger, files.is_alone), report)
+            results = files.results(partial(_tag_files, tagger, files.is_alone), tagger.tagger, report)
             writer.write(document for _, document in results)
         else:
             writer.write(tagger.tag(texts))

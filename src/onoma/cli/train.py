@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from onoma.cli import checks, corpora, options, results
+from onoma.cli import checks, corpora, models, options, results
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.evaluation.spans import SpanScores
@@ -140,6 +140,7 @@ def names(
     help="Use the corpus's parts of speech, or learn word classes.  "
     "[default: use them, with other --features]",
 )
+@options.large_option
 @click.option("--no-score", is_flag=True, help="Print no score, which without --dev takes a trial run.")
 @corpora.epochs_option
 @options.map_option
@@ -156,6 +157,7 @@ def tagger(
     features: str | None,
     template: str | None,
     pos: bool | None,
+    large: bool,
     no_score: bool,
     epochs: int,
     relabel: dict[str, str],
@@ -189,7 +191,7 @@ def tagger(
     if template is not None and Path(template).is_file():  # a pipe can be read only once
         read_templates(template, column_count=sys.maxsize)
 
-    untaught = None if base is None else Tagger.load(base_path, threads=threads)
+    untaught = None if base is None else models.load_tagger(base_path, large, threads)
     parts = corpora.read_each(files, partial_files, relabel, encoding)
     dev_corpus = None if dev is None else corpora.read([dev], relabel, encoding, other_types=relabel)
     learn: Callable[..., Tagger]
@@ -197,7 +199,9 @@ def tagger(
         if files and partial_files:
             note(f"{results.file_names(files)}: taken to mark every type.")
         corpus = Corpus([sentence for part in parts for sentence in part.sentences])
-        learn = Tagger(features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads).fit
+        learn = Tagger(
+            features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads, large=large
+        ).fit
     else:
         untaught.epochs, untaught.seed = epochs, seed
         corpus = _matched(untaught, parts, [*files, *partial_files], marks or [])

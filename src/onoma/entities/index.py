@@ -17,7 +17,7 @@ from onoma.names.name_list import NameList
 from onoma.tagging.display.documents import Document
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span
-from onoma.tagging.tagger import Tagger, shipped_tagger
+from onoma.tagging.tagger import Tagger, chosen_tagger, shipped_tagger
 from onoma.text.matching import Words
 from onoma.text.overlaps import SpanIndex, outermost
 
@@ -144,14 +144,19 @@ class MentionFinder:
         most_passages: int = MOST_PASSAGES,
     ) -> None:
         self._most_passages = most_passages
-        self._tagger, tagger_types = tagger, (tagger or shipped_tagger()).types_
+        self._tagger = tagger
+        tagger_types = self.tagger.types_
         self._of_any_type = Selection(tagger_types, None, min_confidence, name_list)
         self._wanted = Selection(tagger_types, types, 0, name_list)
+
+    @property
+    def tagger(self) -> Tagger:
+        return self._tagger or shipped_tagger()
 
     def tallies(self, documents: Iterable[Document]) -> Iterator[list[Tally]]:
         """For each document."""
         ahead, behind = tee((document.content.prose().text, document) for document in documents)
-        found = (self._tagger or shipped_tagger()).tag_many(text for text, _ in ahead)
+        found = self.tagger.tag_many(text for text, _ in ahead)
         for spans, (text, document) in zip(found, behind, strict=True):
             spans = _without_repeats(self._of_any_type(text, spans))
             if not spans:
@@ -171,11 +176,13 @@ def mentions(
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
     name_list: NameList | None = None,
+    large: bool = False,
 ) -> list[Entity]:
     """Who and what is named in a text, or in several. A `Path` stands for a document or a folder of them.
 
-    The options are those of `Tagger.tag`.
+    The options are those of `Tagger.tag` and `Tagger.load`.
     """
+    tagger = chosen_tagger(tagger, large)
     finder = MentionFinder(tagger, types=types, min_confidence=min_confidence, name_list=name_list)
     index = Index()
     for tallies in finder.tallies(_documents([texts] if isinstance(texts, str | Path) else texts)):

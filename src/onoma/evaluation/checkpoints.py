@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from onoma.errors import InputError
+from onoma.formats.cache import cache_folder
 from onoma.formats.output import atomic_output
 
 _CHECKSUM_BYTES = 4
@@ -49,7 +49,7 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
 
     Results under `work` are kept. Without it they go to the user's cache, until the block succeeds.
     """
-    folder = (_cache() if work is None else Path(work)) / _digest([_release(), identity])
+    folder = (cache_folder() if work is None else Path(work)) / _digest([_release(), identity])
     with _disk_errors_explained(folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
     try:
@@ -59,13 +59,6 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
             folder.rmdir()  # if no step was finished
     if work is None:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _cache() -> Path:
-    try:
-        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "onoma"
-    except RuntimeError:
-        raise InputError("there is no home folder to keep finished steps in: give --work a folder") from None
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from onoma.formats.output import atomic_output
 
 # By kind. Raise one when its models gain a part, since onoma 0.2 looks at nothing else. A loader goes by the
 # parts that it finds and never by the number, so an old model may be saved again under the latest.
-FORMAT_VERSIONS = {"names": 3, "tagger": 3, "knowledge": 1, "encoder": 1}
+FORMAT_VERSIONS = {"names": 3, "tagger": 4, "knowledge": 1, "encoder": 1, "adapter": 1, "merged": 1}
 SHIPPED = Path(__file__).parents[1] / "models"
 
 _OPENING = b'{"__metadata__":{"format":"onoma",'
@@ -111,13 +111,18 @@ def save_model(path: str | Path, kind: str, contents: Contents) -> None:
             file.write(array.data)
 
 
-def load_model(path: str | Path, kind: str, build: Callable[[Contents], Model]) -> Model:
-    """Open a model of this kind. Whatever `build` finds missing or misshapen is reported as damage."""
+def load_model(
+    path: str | Path, kind: str, build: Callable[[Contents], Model], *, mapped: bool = False
+) -> Model:
+    """Open a model of this kind. Whatever `build` finds missing or misshapen is reported as damage.
+
+    A shipped or `mapped` file is not read into memory, but shared between processes.
+    """
     with Path(path).open("rb") as file:
         opening = file.read(_LENGTH_BYTES + len(_OPENING))
         if opening[_LENGTH_BYTES:] != _OPENING:
             raise NotAModelError(f"{path} is not a model of onoma's; `onoma train` makes one")
-        if Path(path).parent == SHIPPED:
+        if mapped or Path(path).parent == SHIPPED:
             whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         else:  # a mapping would crash the program if someone copied a newer model over the file
             whole = _read_whole(file, opening)

@@ -15,7 +15,7 @@ from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames
 from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection, with_listed
 from onoma.tagging.spans import Span
-from onoma.tagging.tagger import Tagger, shipped_tagger
+from onoma.tagging.tagger import Tagger, chosen_tagger, shipped_tagger
 from onoma.text.matching import Words
 
 STYLES = ("label", "numbered", "block")
@@ -29,7 +29,7 @@ class Masker:
 
     `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each
     character. A number means the same in all that one Masker masks. Some names are missed, so this does not
-    make a text anonymous.
+    make a text anonymous. With `large`, the shipped tagger asks the large model, and misses fewer.
     """
 
     def __init__(
@@ -39,10 +39,11 @@ class Masker:
         types: Iterable[str] | None = None,
         style: str = "label",
         name_list: NameList | None = None,
+        large: bool = False,
     ) -> None:
         if style not in STYLES:
             raise InputError(f"style is {style!r}: use {', '.join(STYLES)}")
-        self._tagger, self.style = tagger, style
+        self._tagger, self.style = chosen_tagger(tagger, large), style
         tagger_types = self.tagger.types_
         self._hides_all_listed = types is None
         people = [kind for kind in tagger_types if is_person(kind) or kind in self.tagger.model_.people]
@@ -132,6 +133,7 @@ def mask(
     types: Iterable[str] | None = ...,
     style: str = ...,
     name_list: NameList | None = ...,
+    large: bool = ...,
 ) -> str: ...
 @overload
 def mask(
@@ -141,6 +143,7 @@ def mask(
     types: Iterable[str] | None = ...,
     style: str = ...,
     name_list: NameList | None = ...,
+    large: bool = ...,
 ) -> None: ...
 def mask(
     text: str | None,
@@ -149,8 +152,13 @@ def mask(
     types: Iterable[str] | None = None,
     style: str = "label",
     name_list: NameList | None = None,
+    large: bool = False,
 ) -> str | None:
     """The text with its names hidden. The options are those of `Masker`."""
     if not isinstance(text, str) and isinstance(text, Iterable):
         raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Masker.mask_many")
-    return None if text is None else Masker(tagger, types=types, style=style, name_list=name_list).mask(text)
+    return (
+        None
+        if text is None
+        else Masker(tagger, types=types, style=style, name_list=name_list, large=large).mask(text)
+    )

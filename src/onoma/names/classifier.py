@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -14,8 +14,10 @@ from onoma.errors import InputError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.labels import coarse
+from onoma.large.loading import large_model
 from onoma.names.adapting import NameSample, TypeMix, probe_names
 from onoma.names.batches import Score, Store, score_batches
+from onoma.names.cascade import Cascade
 from onoma.names.estimator import Estimator, NumericLabels, accuracy, not_fitted
 from onoma.names.fast.model import FastModel
 from onoma.names.fast.taught import TaughtModel, restore
@@ -53,6 +55,7 @@ class NameClassifier(Estimator):
 
     model_: "FastModel | TaughtModel | PaperModel"
     _numeric: NumericLabels | None = None
+    _large = False
 
     def __init__(
         self,
@@ -72,10 +75,37 @@ class NameClassifier(Estimator):
         self.threads = threads
 
     @classmethod
-    def load(cls, path: str | Path | None = None, *, threads: int | None = None) -> Self:
-        """The model at `path`, or the shipped one."""
+    def load(
+        cls,
+        path: str | Path | None = None,
+        *,
+        threads: int | None = None,
+        large: bool = False,
+        report: Report = no_report,
+    ) -> Self:
+        """Open the model at `path`, or the shipped one.
+
+        With `large`, the large model is downloaded if it is not in the cache, and is asked about
+        doubtful names.
+        """
         path = SHIPPED / "names.model" if path is None else path
-        return load_model(path, _KIND, lambda contents: cls._of(contents, threads))
+        classifier = load_model(path, _KIND, lambda contents: cls._of(contents, threads))
+        if large:
+            large_model(may_download=True, report=report)
+        return classifier.using_large(large)
+
+    @property
+    def large(self) -> bool:
+        """Whether it asks the large model about doubtful names."""
+        return self._large
+
+    def using_large(self, large: bool) -> Self:
+        """Give a copy that does or does not ask the large model, which must then be in the cache."""
+        if large:
+            Cascade(large_model(may_download=False), self._fitted().classes)  # it may refuse the types
+        other = copy.copy(self)
+        other._large = large
+        return other
 
     @classmethod
     def _of(cls, contents: Contents, threads: int | None) -> Self:
@@ -220,7 +250,7 @@ class NameClassifier(Estimator):
         def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
             best[rows] = first_choices(probabilities)
 
-        self._each_batch(cells, model.probabilities, store)
+        self._each_answer(cells, store)
         types = np.array([*model.classes, None], object).take(best)
         for row in np.flatnonzero(self._taught_coarse(cells)):
             types[row] = types[row] and coarse(types[row])
@@ -235,7 +265,7 @@ class NameClassifier(Estimator):
 
     def predict_proba(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """Probabilities: a row for each name and a column for each of `classes_`. An empty name has zeros."""
-        return self._matrix(as_list(names), self._fitted().probabilities)
+        return self._matrix(as_list(names), self._each_answer)
 
     def decision_function(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """`type_scores`, but of two types only the second's lead over the first, as scikit-learn expects."""
@@ -245,10 +275,9 @@ class NameClassifier(Estimator):
     def type_scores(self, names: Iterable[Any]) -> NDArray[np.float32]:
         """As `predict_proba`, but the method's own scores: cosines, an SVM's votes, or probabilities."""
         model = self._fitted()
-        return self._matrix(
-            as_list(names),
-            model.probabilities if isinstance(model, FastModel | TaughtModel) else model.scores,
-        )
+        if isinstance(model, FastModel | TaughtModel) or self._large:
+            return self.predict_proba(names)
+        return self._matrix(as_list(names), lambda cells, store: self._each_batch(cells, model.scores, store))
 
     def rank(
         self,
@@ -278,7 +307,7 @@ class NameClassifier(Estimator):
         def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
             ranking.types[rows], ranking.confidences[rows] = ranker(probabilities, is_coarse[rows])
 
-        self._each_batch(cells, self._fitted().probabilities, store)
+        self._each_answer(cells, store)
         if name_list is not None:
             ranking.overrule(name_list.types_of(as_texts(cells)))
         return ranking
@@ -314,10 +343,20 @@ class NameClassifier(Estimator):
             self._each_batch(cells, model.coarse_marks, marks.__setitem__)
         return marks
 
-    def _matrix(self, cells: list[Any], score: Score) -> NDArray[np.float32]:
+    def _matrix(self, cells: list[Any], fill: Callable[[list[Any], Store], None]) -> NDArray[np.float32]:
         result = np.empty((len(cells), len(self.classes_)), np.float32)
-        self._each_batch(cells, score, result.__setitem__)
+        fill(cells, result.__setitem__)
         return result[:, self._numeric.order] if self._numeric else result
+
+    def _each_answer(self, cells: list[Any], store: Store) -> None:
+        model = self._fitted()
+        if not self._large:
+            return self._each_batch(cells, model.probabilities, store)
+        # The large model takes nearly all of the time, and shares out each batch among the threads itself.
+        score = Cascade(large_model(may_download=False), model.classes).refining(
+            model.probabilities, self.threads
+        )
+        return score_batches(cells, score, store, zero_digits=self.zero_digits, threads=1)
 
     def _each_batch(self, cells: list[Any], score: Score, store: Store) -> None:
         score_batches(cells, score, store, zero_digits=self.zero_digits, threads=self.threads)
@@ -335,9 +374,13 @@ def check_method(method: str) -> None:
     require_libraries(method, training=True)
 
 
+def shipped_classifier(large: bool = False) -> NameClassifier:
+    return _shipped_classifier(bool(large))
+
+
 @functools.cache
-def shipped_classifier() -> NameClassifier:
-    return NameClassifier.load()
+def _shipped_classifier(large: bool) -> NameClassifier:
+    return NameClassifier.load(large=large)
 
 
 def classify(
@@ -347,12 +390,13 @@ def classify(
     min_confidence: float = 0.0,
     adapt: bool | TypeMix = False,
     name_list: ListedNames | None = None,
+    large: bool = False,
 ) -> list[Prediction]:
     """The type of each name, by the shipped model.
 
     `names` is a list or a data frame's column, even for one name. The options are those of
-    `NameClassifier.rank`.
+    `NameClassifier.rank` and `NameClassifier.load`.
     """
-    return shipped_classifier().classify(
+    return shipped_classifier(large).classify(
         names, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
     )

@@ -2,24 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from onoma.columns import MAX_NAME_CHARACTERS
-from onoma.errors import InputError
+from onoma.errors import InputError, OnomaError
 from onoma.formats.layout import DETECTED, Layout
 from onoma.labels import coarse
 from onoma.names.classifier import NameClassifier, shipped_classifier
 from onoma.names.labelled import read_labelled_names
+from onoma.names.ranking import Ranking
 from onoma.text.folding import fold
 
 _LISTED = pl.Schema({"name": str, "type": str, "confidence": float, "rows": int, "line": int})
 _FEWEST_CANDIDATES = 250_000
 _HIDDEN_DOUBT = 0.02  # on a new source, even a sure answer is sometimes wrong
+_ROWS_FOR_THE_LARGE_MODEL = 8
 _MOST_TRIED_TYPES = 3
 _DRIFT = 0.03  # of an adapted confidence, when a few rows are deleted
 _ROUNDING = 0.0051  # a spreadsheet may save a confidence with two decimals
@@ -99,6 +103,32 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
     return edits if only_edits else rows.filter(is_edited | ~is_edited.any().over("key"))
 
 
+def _likeliest_ranking(
+    model: NameClassifier, names: list[str], written: NDArray[np.float64], limits: Sequence[list[str] | None]
+) -> Ranking:
+    """Rank the names with whichever of the usual options gives most of the confidences that were written."""
+
+    def agrees(ranking: Ranking, rows: slice | NDArray[np.intp] = slice(None)) -> NDArray[np.bool_]:
+        return np.asarray(abs(ranking.confidences[:, 0] - written[rows]) <= _ROUNDING)
+
+    fast, top, tried = model.using_large(False), len(model.types_), []
+    best = fast.rank(names, top)
+    for types, adapt in product(limits, (False, True)):
+        tried.append((types, mix := adapt and fast.estimate_mix(names, types)))
+        best = max(best, fast.rank(names, top, types, adapt=mix), key=lambda ranking: agrees(ranking).sum())
+        if not len(unexplained := np.flatnonzero(~agrees(best) & ~np.isnan(written))):
+            return best
+    # The large model is slow, so a few rows tell whether it made the file.
+    rows = unexplained[written[unexplained] < 1][:_ROWS_FOR_THE_LARGE_MODEL]
+    with suppress(OnomaError):  # it is not at hand, or does not know the model's types
+        large = model.using_large(True)
+        for types, mix in tried:
+            ranking = large.rank([names[row] for row in rows], 1, types, adapt=mix)
+            if agrees(ranking, rows).sum() > len(rows) / 2:
+                return large.rank(names, top, types, adapt=mix)
+    return best
+
+
 def _told_apart(model: NameClassifier, rows: pl.DataFrame) -> dict[str, pl.Series]:
     """Whether each row `is_edited`, and whether its confidence `is_unexplained`, which leaves that in doubt.
 
@@ -110,13 +140,7 @@ def _told_apart(model: NameClassifier, rows: pl.DataFrame) -> dict[str, pl.Serie
     counts = Counter(coarse(label) for label in rows["type"] if label and coarse(label) in known)
     commonest = [label for label, _ in counts.most_common(_MOST_TRIED_TYPES)]
     limits = [None, *(commonest[: count + 1] for count in range(len(commonest)))]
-    most, best = -1, model.rank([])
-    for types, adapt in product(limits, (False, True)):
-        ranking = model.rank(names, len(model.types_), types, adapt=adapt)
-        if (agreeing := (abs(ranking.confidences[:, 0] - written) <= _ROUNDING).sum()) > most:
-            most, best = agreeing, ranking
-        if most == rows["confidence"].count():
-            break
+    best = _likeliest_ranking(model, names, written, limits)
     # Under --min-confidence, an answer may be the coarse type, with the sum of its fine types' confidences.
     families = np.frompyfunc(lambda label: label and coarse(label), 1, 1)(best.types)
     of_family = np.nansum(best.confidences * (families == families[:, :1]), axis=1)

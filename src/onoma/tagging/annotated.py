@@ -12,8 +12,8 @@ from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Labelled
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
-from onoma.tagging.encoder import Encoder
-from onoma.tagging.model import OUTER_COLUMN
+from onoma.tagging.hiding import HidingCosts
+from onoma.tagging.model import OUTER_COLUMN, AnyEncoder
 from onoma.tagging.patterns import Names
 from onoma.tagging.spans import SECTION_TOKENS
 from onoma.tagging.tokens import Tokens
@@ -28,7 +28,12 @@ _RECASINGS = (str.lower, str.lower, str.lower, str.upper, str.capitalize)
 class Annotated:
     """Documents as arrays of a few bytes a token. What takes more is worked out when it is asked for."""
 
-    def __init__(self, documents: Sequence[Document], schemes: Sequence[Scheme]) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        schemes: Sequence[Scheme],
+        hiding_costs: HidingCosts | None = None,
+    ) -> None:
         sentences = [sentence for document in documents for sentence in document]
         self.schemes = schemes
         self.tokens = Tokens.of(
@@ -37,6 +42,7 @@ class Annotated:
             [sentence.pos for sentence in sentences],
             [sentence.columns for sentence in sentences],
         )
+        self._hiding_costs = np.fromiter(map(hiding_costs or HidingCosts([]), sentences), np.float32)
         offsets = (np.cumsum(self.tokens.lengths) - self.tokens.lengths).tolist()
         placed = list(zip(offsets, sentences, strict=True))
         self.labels = [self._labels(placed, depth) for depth in range(len(schemes))]
@@ -48,7 +54,7 @@ class Annotated:
         return Names(starts, ends - 1, types)
 
     def level(
-        self, outer: Sequence[Crf], maker: ColumnMaker, wanted: Collection[str], encoder: Encoder | None
+        self, outer: Sequence[Crf], maker: ColumnMaker, wanted: Collection[str], encoder: AnyEncoder | None
     ) -> Labelled:
         """The level within those of the `outer` CRFs."""
         batch = maker.batch(self.tokens)
@@ -67,6 +73,7 @@ class Annotated:
             lengths,
             ~batch.is_cased,
             label_sets,
+            self._hiding_costs[batch.sentences[starts]] if outer else self._hiding_costs,
             None if encoder is None else lambda: encoder.vectors(batch, columns),
         )
 

@@ -78,6 +78,8 @@ def inputs_of(batch: Batch, columns: Columns, piece_table: NDArray[np.uint32]) -
 
 
 class Encoder:
+    columns, width = frozenset(COLUMNS), VECTOR_WIDTH
+
     def __init__(self, contents: Contents) -> None:
         contents.refuse_unknown("piece_table", "piece_vectors", *SHAPES)
         self.contents = contents

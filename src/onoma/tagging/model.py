@@ -1,28 +1,37 @@
 """A trained tagger: one CRF for the outer names, and one for each level of names within names."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.encoder import add_products
 from onoma._kernels.lattice import Lattice
 from onoma.formats.model_file import Contents, UnknownPartError
+from onoma.large.adapter import Adapter
+from onoma.large.loading import large_model
 from onoma.tagging.agreement import add_agreement, has_documents
 from onoma.tagging.batch import Batch
 from onoma.tagging.calibration import Calibration
+from onoma.tagging.cascade import Cascade, check_types, label_sources
 from onoma.tagging.columns import REPEATING, ColumnMaker
-from onoma.tagging.crf.model import Crf, ranges
+from onoma.tagging.crf.model import Crf, no_vector_weights, ranges
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Columns
-from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 from onoma.tagging.encoder import Encoder
+from onoma.tagging.large_encoder import SCORE_SCALE, LargeEncoder, Remembered
 from onoma.tagging.tokens import Tokens
 
 OUTER_COLUMN = "outer"
 _LARGEST_SETTING = 30
+_LARGE_START = (
+    1.0  # the weight of the large model's own scores in a tagger that is about to be taught with it
+)
+
+AnyEncoder = Encoder | LargeEncoder
 
 
 class Level(NamedTuple):
@@ -39,7 +48,7 @@ class Level(NamedTuple):
 class TaggerModel:
     maker: ColumnMaker
     crfs: list[Crf]
-    encoder: Encoder | None = None
+    encoder: AnyEncoder | None = None
     splits_items: bool = False
     """Whether raw text is split at tabs, columns, all lists and some hyphens, which format 1 does not do."""
     agreement: float = 0.0
@@ -51,10 +60,38 @@ class TaggerModel:
     """Taught types, such as JUDGE, that have taken over people's names. Masking must not miss them."""
     renamed: list[str] = field(default_factory=list)
     """Types that teaching gave a synonym, such as ORGANIZATION. They keep their fine types."""
+    cascade: Cascade | None = None
+    """Asks the large model about the outer level's doubts. It is not saved."""
 
     def __post_init__(self) -> None:
         read = {column for crf in self.crfs for column in crf.columns}
-        self._wanted = frozenset(read.union(ENCODER_COLUMNS if self.encoder else ()))
+        self._wanted = frozenset(read.union(self.encoder.columns if self.encoder else ()))
+
+    @property
+    def uses_large(self) -> bool:
+        return self.cascade is not None or isinstance(self.encoder, LargeEncoder)
+
+    def with_cascade(self, threads: int | None) -> Self:
+        """Give a copy that asks the large model, which must be in the cache, about what it doubts."""
+        cascade = Cascade(large_model(may_download=False), threads)
+        check_types(cascade.model.adapter.types, self.crfs[0].scheme)
+        return replace(self, cascade=cascade)
+
+    def for_teaching(self, remembered: Remembered) -> Self:
+        """Give a copy that reads the large model's vectors in place of a cascade, and starts from them."""
+        if self.cascade is None or isinstance(self.encoder, LargeEncoder):
+            return self
+        adapter, first = self.cascade.model.adapter, self.encoder.width if self.encoder else 0
+        encoder, crfs = LargeEncoder(adapter, self.encoder, self.cascade.threads, remembered), []
+        for crf in self.crfs:
+            crfs.append(
+                replace(crf, vector_weights=(weights := no_vector_weights(encoder.width, crf.scheme)))
+            )
+            weights[:first] = 0 if crf.vector_weights is None else crf.vector_weights
+            if len(crfs) == 1:  # a type that the large model lacks goes with O
+                sources = label_sources(adapter.types, crf.scheme).clip(0)
+                weights[first + sources, np.arange(len(sources))] = _LARGE_START / SCORE_SCALE
+        return replace(self, crfs=crfs, encoder=encoder, cascade=None)
 
     def levels(self, tokens: Tokens, *, inner: bool, with_confidence: bool) -> tuple[Batch, list[Level]]:
         batch = self.maker.batch(tokens)
@@ -63,28 +100,40 @@ class TaggerModel:
             labels[scheme.labels_of(self.hidden)[labels]] = 0
         return batch, levels
 
-    def _outer(self, batch: Batch, columns: Columns, with_confidence: bool) -> Level:
+    def _outer(
+        self, batch: Batch, columns: Columns, vectors: NDArray[np.float32] | None, with_confidence: bool
+    ) -> Level:
         crf = self.crfs[0]
         scores, edge_rows = (
             crf.scores(columns, batch.lengths, REPEATING),
             crf.edges.rows(columns, batch.lengths),
         )
-        if self.encoder is not None and crf.vector_weights is not None:
+        if vectors is not None and crf.vector_weights is not None:
+            add_products(vectors, crf.vector_weights, scores)
+        elif isinstance(self.encoder, Encoder) and crf.vector_weights is not None:
             self.encoder.add_scores(batch, columns, crf.vector_weights, scores)
         lattice = crf.lattice_of(scores, edge_rows, batch.lengths)
+        if self.cascade:
+            read = self.cascade.add_scores(batch, crf.scheme, lattice.type_marginals(), scores)
         if self.agreement and has_documents(batch):
             add_agreement(scores, lattice.decode(False)[0], batch, crf.scheme, self.agreement)
         labels, confidences = lattice.decode(with_confidence)
         if with_confidence:
             (named,) = labels.nonzero()
-            confidences[named] = self.calibration.apply(confidences[named])
+            calibrated = self.calibration.apply(confidences[named])
+            if self.cascade:
+                of_large = self.cascade.settings.calibration.apply(confidences[named])
+                calibrated = np.where(np.isin(named, read), of_large, calibrated)
+            confidences[named] = calibrated
         return Level(crf.scheme, labels, confidences, lattice)
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, self._wanted)
-        level = self._outer(batch, columns, with_confidence)
+        # For one level, the small encoder is faster if it never holds the vectors.
+        needs_vectors = len(crfs) > 1 or isinstance(self.encoder, LargeEncoder)
+        vectors = self.encoder.vectors(batch, columns) if self.encoder and needs_vectors else None
+        level = self._outer(batch, columns, vectors, with_confidence)
         yield level
-        vectors = self.encoder.vectors(batch, columns) if self.encoder and crfs[1:] else None
         for outer, crf in pairwise(crfs):
             # Each name of the level outside is a chain of its own, so no inner name can cross its edge.
             starts, ends, _ = level.scheme.spans(level.labels)
@@ -98,9 +147,9 @@ class TaggerModel:
             level = Level(crf.scheme, labels, confidences)
             yield level
 
-    def __reduce__(self) -> tuple[Any, tuple[Contents]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         """For `copy` and for process pools, which the kernels' objects cannot cross."""
-        return TaggerModel.restore, (self.contents(),)
+        return _unpickled, (self.contents(), self.cascade is not None)
 
     def contents(self) -> Contents:
         contents = Contents(
@@ -115,8 +164,12 @@ class TaggerModel:
             }
         )
         contents.add("columns", self.maker.contents())
-        if self.encoder is not None:
-            contents.add("encoder", self.encoder.contents)
+        small = self.encoder
+        if isinstance(small, LargeEncoder):
+            contents.add("adapter", small.adapter.contents)
+            small = small.small
+        if small is not None:
+            contents.add("encoder", small.contents)
         for depth, crf in enumerate(self.crfs):
             contents.add(f"level{depth}", crf.contents())
         return contents
@@ -127,20 +180,35 @@ class TaggerModel:
         levels = [f"level{depth}" for depth in range(count)]
         lists = ("hidden", "people", "renamed")
         options = ("splits_items", "agreement", "calibration", *lists)
-        contents.refuse_unknown("levels", "columns", "encoder", *options, *levels)
+        contents.refuse_unknown("levels", "columns", "encoder", "adapter", *options, *levels)
         maker = ColumnMaker.restore(contents.part("columns"))
         crfs = [Crf.restore(contents.part(level)) for level in levels]
         columns = crfs[0].columns.union(*(crf.columns - {OUTER_COLUMN} for crf in crfs[1:]))
         for column in sorted(columns):
             if not maker.can_make(column):
                 raise UnknownPartError(f"the column {column!r}")
-        encoder = Encoder(contents.part("encoder")) if "encoder" in contents.settings else None
-        if encoder is not None and maker.gazetteer is None:
+        small = Encoder(contents.part("encoder")) if "encoder" in contents.settings else None
+        if small is not None and maker.gazetteer is None:
             raise ValueError("its encoder has no gazetteer to read")
+        encoder = (
+            LargeEncoder(Adapter(contents.part("adapter")), small)
+            if "adapter" in contents.settings
+            else small
+        )
+        widths = {len(crf.vector_weights) for crf in crfs if crf.vector_weights is not None}
+        if encoder is not None and widths - {encoder.width}:
+            raise ValueError("its weights do not fit its vectors")
         settings = contents.settings  # format 1 has none of the rest
         agreement, calibration = float(settings.get("agreement", 0)), settings.get("calibration", ())
         if not all(abs(number) < _LARGEST_SETTING for number in (agreement, *calibration)):
             raise ValueError("a setting is out of range")
-        types = (contents.labels(name) if name in settings else [] for name in lists)
+        hidden, people, renamed = (contents.labels(name) if name in settings else [] for name in lists)
         splits_items = bool(settings.get("splits_items"))
-        return cls(maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), *types)
+        return cls(
+            maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), hidden, people, renamed
+        )
+
+
+def _unpickled(contents: Contents, has_cascade: bool) -> TaggerModel:
+    model = TaggerModel.restore(contents)
+    return model.with_cascade(None) if has_cascade else model

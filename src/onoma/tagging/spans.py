@@ -24,6 +24,7 @@ SECTION_TOKENS = 20_000
 # A larger batch has fewer distinct words for its size, but its score for each token and label must fit.
 _BATCH_TOKENS = 100_000
 _BATCH_SCORES = 8_000_000
+_LARGE_BATCH_TOKENS = 20_000
 
 
 class Span(NamedTuple):
@@ -50,7 +51,8 @@ class _Sections(NamedTuple):
 
 def batch_tokens(model: TaggerModel) -> int:
     """A batch ends with the section that brings it to this size."""
-    return min(_BATCH_TOKENS, _BATCH_SCORES // max(crf.scheme.size for crf in model.crfs))
+    most = _LARGE_BATCH_TOKENS if model.uses_large else _BATCH_TOKENS
+    return min(most, _BATCH_SCORES // max(crf.scheme.size for crf in model.crfs))
 
 
 def find_spans(model: TaggerModel, texts: Iterable[str], threads: int | None) -> Iterator[list[Span]]:

@@ -14,6 +14,7 @@ from onoma.errors import InputError, NotFittedError
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.labels import select
+from onoma.large.loading import large_model
 from onoma.names.name_list import NameList
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
@@ -25,12 +26,13 @@ from onoma.tagging.encoder import Encoder
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.inputs import Source, as_corpus, given_batches
-from onoma.tagging.model import TaggerModel
+from onoma.tagging.large_encoder import LargeEncoder, Remembered
+from onoma.tagging.model import AnyEncoder, TaggerModel
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import Span, batch_tokens, find_spans, weigh_tokens
 from onoma.tagging.teaching import teach
 from onoma.tagging.tokens import Tokens
-from onoma.tagging.training import Recipe, train
+from onoma.tagging.training import LARGE_SETTINGS, Recipe, train
 from onoma.tagging.type_matching import Marks, match_types
 
 KIND = "tagger"
@@ -44,6 +46,7 @@ class Tagger:
     `features` names groups of features, and `template` is a file of CRF++ templates to use in their place.
     `pos` says whether to read the corpus's parts of speech; by default all but the default features do.
     `epochs` is the most passes over the training text, and `threads` limits the cores that it uses.
+    With `large`, it also reads the large model's vector for each token.
     """
 
     model_: TaggerModel
@@ -57,6 +60,7 @@ class Tagger:
         epochs: int = Settings.epochs,
         seed: int = 0,
         threads: int | None = None,
+        large: bool = False,
     ) -> None:
         self.features = features
         self.template = template
@@ -64,13 +68,33 @@ class Tagger:
         self.epochs = epochs
         self.seed = seed
         self.threads = threads
+        self.large = large
         self._keeps_weights = False
+        self._remembered: Remembered = {}  # so that a second run on the same text is quick
 
     @classmethod
-    def load(cls, path: str | Path | None = None, *, threads: int | None = None) -> Self:
-        """The tagger at `path`, or the shipped one."""
+    def load(
+        cls,
+        path: str | Path | None = None,
+        *,
+        threads: int | None = None,
+        large: bool = False,
+        report: Report = no_report,
+    ) -> Self:
+        """Open the tagger at `path`, or the shipped one.
+
+        With `large`, the large model is downloaded if it is not in the cache, and is asked about what
+        the tagger doubts. A tagger that was trained with it always needs it, and has it read every word.
+        """
         tagger = load_model(SHIPPED / "tagger.model" if path is None else path, KIND, cls._of)
-        tagger.threads = threads
+        tagger.threads, encoder = threads, tagger.model_.encoder
+        if isinstance(encoder, LargeEncoder):
+            large_model(encoder.adapter, may_download=large, report=report)
+            encoder.threads = threads
+        elif large:
+            large_model(may_download=True, report=report)
+            tagger.model_ = tagger.model_.with_cascade(threads)
+        tagger.large = tagger.model_.uses_large
         return tagger
 
     @classmethod
@@ -105,14 +129,16 @@ class Tagger:
             self.model_ = self.teach(*sources.values(), dev=dev, report=report).model_
             return self
         corpora = {language: as_corpus(source) for language, source in sources.items()}
-        recipe = recipe or Recipe(Settings(epochs=self._checked_epochs()))
+        recipe = recipe or Recipe(
+            replace(LARGE_SETTINGS if self.large else Settings(), epochs=self._checked_epochs())
+        )
         design, maker = self._plan(corpora, recipe.gazetteer)
         self.model_ = train(
             corpora,
             None if dev is None else as_corpus(dev),
             design,
             maker,
-            (recipe.encoder or shipped_encoder()) if self._uses_encoder() else None,
+            self._encoder(recipe, report),
             settings=recipe.settings,
             recased_share=recipe.recased_share if "mode" in design.columns else 0,
             run=Run(self.seed, self.threads, report),
@@ -130,9 +156,14 @@ class Tagger:
         """A copy that has also learnt from this text, whose types may be new. This tagger stays as it is.
 
         A type that a corpus never labels stays as the tagger had it. If the text really has no such names,
-        list the type in `marks`, or give "all".
+        list the type in `marks`, or give "all". If this tagger was loaded with `large`, the copy reads the
+        large model's vectors.
         """
-        model, epochs, taught = self._fitted(), self._checked_epochs(), copy.copy(self)
+        model, epochs, taught = (
+            self._fitted().for_teaching(self._remembered),
+            self._checked_epochs(),
+            copy.copy(self),
+        )
         report("Preparing", 0, 0)
         matched = match_types(model, list(map(as_corpus, (corpus, *more))), marks)
         dev_corpus, run = (
@@ -190,16 +221,16 @@ class Tagger:
         """What `tag` gives for each text, lazily, and much faster than one call for each."""
         model, texts = self._fitted(), each_text(texts)
         if types is None and not min_confidence and name_list is None:
-            return find_spans(model, texts, self.threads)
+            return find_spans(model, texts, self._batch_threads())
         ahead, behind = tee(texts)
         selection = Selection(self.types_, types, min_confidence, name_list)
-        return map(selection, behind, find_spans(model, ahead, self.threads))
+        return map(selection, behind, find_spans(model, ahead, self._batch_threads()))
 
     def weigh_tokens(
         self, texts: Iterable[str], types: Sequence[str], least: float
     ) -> Iterator[tuple[list[Span], list[Span]]]:
         """Each text's names, and each token that has a probability of `least` of being in one of `types`."""
-        return weigh_tokens(self._fitted(), texts, types, least, self.threads)
+        return weigh_tokens(self._fitted(), texts, types, least, self._batch_threads())
 
     @overload
     def tag_tokens(
@@ -247,7 +278,7 @@ class Tagger:
             tags = [spell_out(level.scheme.tags.tolist(), level.labels, tokens.lengths) for level in levels]
             return list(map(list, zip(*tags, strict=True))) if inner else tags[0]
 
-        return list(chain.from_iterable(map_lazily(tag_batch, batches, self.threads)))
+        return list(chain.from_iterable(map_lazily(tag_batch, batches, self._batch_threads())))
 
     def tag_corpus(self, corpus: Corpus) -> list[list[list[str]]]:
         """Each sentence's levels of tags, from all that the corpus has besides its own tags."""
@@ -277,6 +308,17 @@ class Tagger:
         needs_gazetteer = self._uses_encoder() or not GAZETTEER_COLUMNS.isdisjoint(design.columns)
         return design, ColumnMaker((gazetteer or shipped_gazetteer()) if needs_gazetteer else None, tags)
 
+    def _encoder(self, recipe: Recipe, report: Report) -> AnyEncoder | None:
+        small = (recipe.encoder or shipped_encoder()) if self._uses_encoder() else None
+        if not self.large:
+            return small
+        adapter = large_model(may_download=True, report=report).adapter
+        return LargeEncoder(adapter, small, self.threads, self._remembered)
+
+    def _batch_threads(self) -> int | None:
+        """Give the threads for batches. The large model shares out each batch among them itself."""
+        return 1 if self._fitted().uses_large else self.threads
+
     def _checked_epochs(self) -> int:
         if self.epochs < 1:
             raise InputError(f"epochs is {self.epochs}: it must be 1 or more")
@@ -291,9 +333,22 @@ class Tagger:
         return self.model_
 
 
+def shipped_tagger(large: bool = False) -> Tagger:
+    return _shipped_tagger(bool(large))
+
+
 @functools.cache
-def shipped_tagger() -> Tagger:
-    return Tagger.load()
+def _shipped_tagger(large: bool) -> Tagger:
+    return Tagger.load(large=large)
+
+
+def chosen_tagger(tagger: Tagger | None, large: bool) -> Tagger | None:
+    """Give the tagger that a function's arguments ask for. None is the shipped one, without `large`."""
+    if large and tagger is not None and not tagger.large:
+        raise InputError(
+            "large=True is for the shipped tagger: load your own with Tagger.load(path, large=True)"
+        )
+    return tagger or (shipped_tagger(large) if large else None)
 
 
 @functools.cache
@@ -321,6 +376,10 @@ def tag(
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
     name_list: NameList | None = None,
+    large: bool = False,
 ) -> list[Span]:
-    """The names in a text, by the shipped tagger. The options are those of `Tagger.tag`."""
-    return shipped_tagger().tag(text, types=types, min_confidence=min_confidence, name_list=name_list)
+    """Find the names in a text with the shipped tagger.
+
+    The options are those of `Tagger.tag` and `Tagger.load`.
+    """
+    return shipped_tagger(large).tag(text, types=types, min_confidence=min_confidence, name_list=name_list)

@@ -26,7 +26,15 @@ from onoma.tagging.crf.training import Run, train_crf
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.model import TaggerModel
 from onoma.tagging.rehearsal import need_for_rehearsal, rehearsal
-from onoma.tagging.training import RECASED_SHARE, calibrated, dev_shards, level_of, shards_of, types_by_level
+from onoma.tagging.training import (
+    RECASED_SHARE,
+    calibrated,
+    dev_shards,
+    level_of,
+    read_ahead,
+    shards_of,
+    types_by_level,
+)
 from onoma.tagging.type_matching import Matched
 
 # With `fewest=0`, a feature that is seen once outside any name is kept: it may be a name to unlearn.
@@ -84,6 +92,7 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
     random.shuffle(documents)
     text = shards_of(_varied(documents, outer_design, random), schemes)
     as_given, checks = shards_of(documents, schemes), dev_shards(dev, schemes)
+    read_ahead(model.encoder, [*text, *checks], run.report)
     for shard in as_given:
         _rule_out_wrong_names(shard, replace(model, crfs=starts[:1], hidden=[]))
     is_few = len(corpus.sentences) < _FEW_SENTENCES
@@ -95,6 +104,7 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
             level = partial(level_of, outer=crfs, maker=model.maker, encoder=model.encoder)
             if depth >= len(starts):
                 design = feature_sets.inner_design(outer_design)
+                design = design._replace(vector_width=model.encoder.width if model.encoder else 0)
                 shards, dev_text = (level(own, columns=design.columns) for own in (text, checks))
                 crfs.append(train_crf(scheme, design, shards, dev_text, Settings(epochs=epochs), run))
                 continue
@@ -138,6 +148,7 @@ def _rehearsed(crf: Crf, model: TaggerModel, matched: Matched, need: float, run:
     documents += [[sentence] for sentence in rehearsal(corpus, kinds, scheme.types)]
     design = _general_design(crf)._replace(only=np.flatnonzero(scheme.labels_of(kinds))[1:].tolist())
     text = shards_of(_varied(documents, design, Random(run.seed)), [scheme])
+    read_ahead(model.encoder, text, run.report)
     shards = level_of(text, [], model.maker, crf.columns | design.columns, model.encoder)
     shares = np.full(scheme.size, _REHEARSAL_SHARE * need, np.float32)
     # Each feature gets a weight for every new label, so with many labels only common features are kept.
@@ -190,8 +201,7 @@ def _tied_labels(scheme: Scheme, corpus: Corpus) -> list[int]:
     """O, and the labels of the types that no sentence marks."""
     types = set(scheme.types).difference(corpus.types())
     for sentence in corpus.sentences:
-        whole = (own.types for own in sentence.unmarked if own.end - own.start == len(sentence.tokens))
-        types &= set().union(*whole)
+        types &= sentence.left_out()
     return np.flatnonzero(scheme.labels_of(types)).tolist()
 
 

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.labels import spelt_as
+from onoma.running import Report
 from onoma.tagging.annotated import Annotated, Document, documents_of, grouped, size_of, varied
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
@@ -21,12 +22,13 @@ from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.training import Run, train_crf
-from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.feature_sets import inner_design
 from onoma.tagging.gazetteer import Gazetteer
+from onoma.tagging.hiding import HidingCosts
 from onoma.tagging.languages import learn_languages
-from onoma.tagging.model import TaggerModel
+from onoma.tagging.large_encoder import LargeEncoder
+from onoma.tagging.model import AnyEncoder, TaggerModel
 from onoma.tagging.patterns import pattern_table
 from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
@@ -34,6 +36,8 @@ from onoma.text.tags import tags_to_spans
 AGREEMENT = 2.0
 RECASED_SHARE = 0.1
 SHARD_TOKENS = 150_000
+# The large model's vectors say far more than the features do, and should not be held back.
+LARGE_SETTINGS = Settings(vector_rate=0.25, vector_dropout=0.1)
 _SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
 
 
@@ -51,7 +55,7 @@ def train(
     dev: Corpus | None,
     design: Design,
     maker: ColumnMaker,
-    encoder: Encoder | None = None,
+    encoder: AnyEncoder | None = None,
     *,
     settings: Settings,
     recased_share: float,
@@ -71,6 +75,8 @@ def train(
         random.shuffle(documents)
         shards = shards_of(documents, schemes)
         del by_language, documents
+        read_ahead(encoder, [*shards, *checks], run.report)
+        design = design._replace(vector_width=encoder.width if encoder else 0)
         crfs: list[Crf] = []
         for scheme in schemes:
             own = inner_design(design) if crfs else design
@@ -83,15 +89,21 @@ def train(
     return calibrated(model, checks)
 
 
+def read_ahead(encoder: AnyEncoder | None, shards: Iterable[Annotated], report: Report) -> None:
+    """Have the large model, if it is the encoder, read the text once for all the epochs."""
+    if isinstance(encoder, LargeEncoder):
+        encoder.remember((shard.tokens for shard in shards), report)
+
+
 def level_of(
     shards: Sequence[Annotated],
     outer: Sequence[Crf],
     maker: ColumnMaker,
     columns: set[str],
-    encoder: Encoder | None,
+    encoder: AnyEncoder | None,
 ) -> Shards:
     """What the CRF within the `outer` ones learns from."""
-    wanted = columns.union(ENCODER_COLUMNS if encoder else ())
+    wanted = columns.union(encoder.columns if encoder else ())
     return [partial(shard.level, tuple(outer), maker, wanted, encoder) for shard in shards]
 
 
@@ -114,7 +126,9 @@ def shards_of(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[
     """Of even sizes, so that the last is no poorer a sample than the others."""
     documents = list(documents)
     total = max(sum(map(size_of, documents)), 1)
-    return [Annotated(own, schemes) for own in grouped(documents, total / math.ceil(total / SHARD_TOKENS))]
+    costs = HidingCosts(sentence for document in documents for sentence in document)
+    groups = grouped(documents, total / math.ceil(total / SHARD_TOKENS))
+    return [Annotated(group, schemes, costs) for group in groups]
 
 
 def _with_tables(

@@ -65,7 +65,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
     post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, known)
     post("/v1/text/masked", "mask_corrected_text", for_texts, texts.masked, tagger, known)
     post("/v1/table/columns", "list_columns", for_files, tables.outline)
-    post("/v1/table/profile", "profile", for_files, tables.profile, classifier)
+    post("/v1/table/profile", "profile", for_files, tables.profile, classifier.using_large(False))
     post("/v1/table/summary", "summarise", for_files, tables.summary, classifier, known)
     post("/v1/table/typed", "type_table", for_files, tables.download, classifier, known)
     get("/v1/about", "about", about)

@@ -37,6 +37,11 @@ class Sentence:
     is_corrected: bool = False
     """Whether it has the form of a tagger's answers, so that a name that it lacks may have been removed."""
 
+    def left_out(self) -> frozenset[str]:
+        """Give the types that nobody marked anywhere in it."""
+        whole = (types for start, end, types in self.unmarked if end - start == len(self.tokens))
+        return frozenset[str]().union(*whole)
+
 
 @dataclass
 class Corpus:

@@ -49,11 +49,11 @@ def classify(
     local.rank([], 1, types, min_confidence, adapt=adapt, name_list=name_list)  # fail here, not in every task
     if adapt and not isinstance(adapt, TypeMix):
         adapt = local.estimate_mix(_sample(df, names), types)
-    file_name = distribute(df.sparkSession, classifier)
+    sent = distribute(df.sparkSession, classifier)
 
     def onoma_classify(batch: pa.Array) -> pa.Array:
         return workers.classify(
-            batch, file_name, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
+            batch, sent, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
         )
 
     answers = apply_udf(onoma_classify, names, workers.PREDICTION)
@@ -101,10 +101,10 @@ def _with_tagger(
     headings = _new_headings(df, column, [field])
     tagger = Tagger.load(model) if isinstance(model, str | Path) else model
     work(pa.array([], pa.string()), tagger or shipped_tagger(), **options)  # fail here, not in every task
-    file_name = distribute(df.sparkSession, tagger)
+    sent = distribute(df.sparkSession, tagger)
 
     def on_batch(batch: pa.Array) -> pa.Array:
-        return work(batch, workers.load_tagger(file_name), **options)
+        return work(batch, workers.load_tagger(*sent), **options)
 
     on_batch.__name__ = f"onoma_{work.__name__}"  # which Spark shows in its plans
     return df.select("*", apply_udf(on_batch, texts, result).alias(headings[field]))

@@ -15,6 +15,7 @@ from pyspark.sql import Column, SparkSession, functions
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
+from onoma.integrations.spark.workers import Sent
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
 
@@ -51,10 +52,10 @@ def valid_text(column: Column) -> Column:
     return functions.decode(column.cast("binary"), "UTF-8")
 
 
-def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> str | None:
-    """The name under which workers find the model. None stands for the shipped one, which they have."""
+def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> Sent:
+    """Send a model to the workers. None stands for the shipped one, which they have."""
     if model is None:
-        return None
+        return Sent(None, False)
     saved = _staging_folder() / uuid.uuid4().hex
     model.save(saved)
     # Spark takes one file under each name, and workers remember by name: so the content decides the name.
@@ -65,7 +66,7 @@ def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> 
         session.sparkContext.addFile(str(named))
     else:  # a session of Spark Connect, which is of another class
         session.addArtifacts(str(named), file=True)
-    return named.name
+    return Sent(named.name, model.large)
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -27,6 +27,13 @@ SPANS = pa.list_(
 _MODELS_KEPT = 4
 
 
+class Sent(NamedTuple):
+    """How a worker finds a model: by its file's name, or None for the shipped one."""
+
+    file_name: str | None
+    large: bool
+
+
 def sample(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """A sample of samples is that of all their names."""
     sampled = NameSample()
@@ -35,8 +42,8 @@ def sample(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     yield pa.record_batch({"name": pa.array(sampled.names, pa.string())})
 
 
-def classify(names: pa.Array, file_name: str | None, **options: Any) -> pa.Array:
-    ranking = load_classifier(file_name).rank(names, **options)
+def classify(names: pa.Array, model: Sent, **options: Any) -> pa.Array:
+    ranking = load_classifier(*model).rank(names, **options)
     columns = list(map(pa.array, ranking.columns(), [field.type for field in PREDICTION]))
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 
@@ -51,14 +58,14 @@ def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
 
 
 @functools.lru_cache(_MODELS_KEPT)
-def load_classifier(file_name: str | None) -> NameClassifier:
+def load_classifier(file_name: str | None, large: bool) -> NameClassifier:
     # Spark already runs a task on each core.
-    return NameClassifier.load(file_name and _path_of(file_name), threads=1)
+    return NameClassifier.load(file_name and _path_of(file_name), threads=1, large=large)
 
 
 @functools.lru_cache(_MODELS_KEPT)
-def load_tagger(file_name: str | None) -> Tagger:
-    return Tagger.load(file_name and _path_of(file_name), threads=1)
+def load_tagger(file_name: str | None, large: bool) -> Tagger:
+    return Tagger.load(file_name and _path_of(file_name), threads=1, large=large)
 
 
 def _path_of(file_name: str) -> str:

@@ -45,6 +45,8 @@ class Design(NamedTuple):
     """O, and any labels whose scores rise and fall with it, so that training never chooses among them."""
     only: Sequence[int] = ()
     """If there are any, no other label's scores change."""
+    vector_width: int = 0
+    """Of the vector that each token has beside its features."""
 
     @property
     def columns(self) -> set[str]:
@@ -62,6 +64,8 @@ class Labelled(NamedTuple):
     is_hard: NDArray[np.bool_]
     label_sets: NDArray[np.uint8]
     """A label past the last stands for a row of these, any of whose labels may be the right one."""
+    hiding_costs: NDArray[np.float32]
+    """For each chain: what a right path loses for each such label of it that is a name's."""
     vectors: Callable[[], NDArray[np.float32]] | None = None
     """Works out a vector for each token, which the CRF reads beside the features."""
     fixed_scores: Callable[[NDArray[np.float32] | None], NDArray[np.float32]] | None = None

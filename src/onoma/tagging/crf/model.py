@@ -25,7 +25,7 @@ class Sequences(NamedTuple):
     state_rows: NDArray[np.uint32]
     edge_rows: NDArray[np.uint32]
     lengths: NDArray[np.int64]
-    vectors: NDArray[np.float32] | None = None
+    vectors: NDArray[np.float32] | NDArray[np.float16] | None = None
     fixed_scores: NDArray[np.float32] | None = None
     """Added to what the features and vectors give."""
 
@@ -64,7 +64,7 @@ class Crf:
     edges: Features
     transitions: NDArray[np.float32]
     vector_weights: NDArray[np.float32] | None = None
-    """From a token's vector to its labels' scores, in the shape that `vector_shape` gives."""
+    """From a token's vector to its labels' scores, with `padded_labels` columns."""
     inherited: Inherited | None = None
 
     @property
@@ -101,7 +101,7 @@ class Crf:
         if sequences.fixed_scores is not None:
             scores += sequences.fixed_scores
         if sequences.vectors is not None and self.vector_weights is not None:
-            add_products(sequences.vectors, self.vector_weights, scores)
+            add_products(sequences.vectors.astype(np.float32, copy=False), self.vector_weights, scores)
         return scores
 
     def lattice(self, sequences: Sequences) -> Lattice:
@@ -140,14 +140,20 @@ class Crf:
             states,
             Features.restore(contents.part("edges"), scheme.pairs),
             contents.array("transitions", np.float32, scheme.pairs),
-            contents.array("vector_weights", np.float32, *vector_shape(scheme)) if has_vectors else None,
+            contents.array("vector_weights", np.float32, None, padded_labels(scheme))
+            if has_vectors
+            else None,
             Inherited.restore(contents.part("inherited"), scheme) if is_taught else None,
         )
 
 
-def vector_shape(scheme: Scheme) -> tuple[int, int]:
-    """The labels are padded for the kernel."""
-    return VECTOR_WIDTH, scheme.size + -scheme.size % _LABEL_BLOCK
+def padded_labels(scheme: Scheme) -> int:
+    """Give the number of labels, padded for the kernel."""
+    return scheme.size + -scheme.size % _LABEL_BLOCK
+
+
+def no_vector_weights(width: int, scheme: Scheme) -> NDArray[np.float32]:
+    return np.zeros((width, padded_labels(scheme)), np.float32)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from onoma.tagging.crf.design import Design, Labelled, Settings, Shards
 from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.features import Features
-from onoma.tagging.crf.model import Crf, Inherited, vector_shape
+from onoma.tagging.crf.model import Crf, Inherited, no_vector_weights
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Template, TemplateSet
 from onoma.tagging.crf.training import Run, descend, observe
@@ -48,7 +48,7 @@ def extended(
     transitions[scheme.numbers[is_pair]] = crf.transitions[old.numbers[np.ix_(sources, sources)][is_pair]]
     vector_weights = None
     if crf.vector_weights is not None:
-        vector_weights = np.zeros(vector_shape(scheme), np.float32)
+        vector_weights = no_vector_weights(len(crf.vector_weights), scheme)
         vector_weights[:, : scheme.size] = crf.vector_weights[:, sources]
         by_place = crf.vector_weights[:, 1 : old.size].reshape(-1, 4, len(old.types)).mean(axis=2)
         towards_names = by_place[:, (orphans - 1) // len(types)] - crf.vector_weights[:, :1]
@@ -94,12 +94,12 @@ def teach_crf(
     """
     scheme, scale = crf.scheme, np.float32(1 / settings.tempering)  # `descend` tempers them back
     shards, dev = ([partial(_with_scores, crf, scale, shard) for shard in text] for text in (shards, dev))
-    state_list, _, tokens, has_vectors = observe(scheme, design, shards, settings, run.report)
+    state_list, _, tokens = observe(scheme, design, shards, settings, run.report)
     edges = crf.edges
     scaled = Features(edges.templates, edges.slots, edges.outcomes, edges.values * scale, scheme.pairs)
     pupil = Crf(scheme, state_list.features, scaled, crf.transitions * scale)
-    if has_vectors and settings.vector_rate:
-        pupil.vector_weights = np.zeros(vector_shape(scheme), np.float32)
+    if crf.vector_weights is not None and settings.vector_rate:
+        pupil.vector_weights = np.zeros_like(crf.vector_weights)
     descend(pupil, state_list, tokens, design, shards, dev, settings, run)
 
     values = state_list.features.values[state_list.places] * shares[state_list.outcomes]

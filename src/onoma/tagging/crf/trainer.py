@@ -9,7 +9,7 @@ from onoma._kernels.weights import Optimiser, draw_rows
 from onoma.running import Mapper
 from onoma.tagging.crf.design import Design, Labelled, Settings
 from onoma.tagging.crf.feature_list import FeatureList
-from onoma.tagging.crf.model import Crf, Sequences, ranges
+from onoma.tagging.crf.model import VECTOR_WIDTH, Crf, Sequences, ranges
 
 # A batch is always cut into the same parts, so that the result never depends on the number of threads.
 _TOKENS_PER_PART = 1024
@@ -27,6 +27,7 @@ class Prepared(NamedTuple):
     chain_starts: NDArray[np.int64]
     chain_lengths: NDArray[np.int64]
     is_hard: NDArray[np.bool_]
+    hiding_costs: NDArray[np.float32]
 
     @classmethod
     def of(cls, crf: Crf, data: Labelled) -> "Prepared":
@@ -34,8 +35,16 @@ class Prepared(NamedTuple):
         sequences = crf.sequences(data.columns, data.lengths, None if crf.vector_weights is None else vectors)
         if data.fixed_scores:
             sequences = sequences._replace(fixed_scores=data.fixed_scores(vectors))
+        if sequences.vectors is not None and sequences.vectors.shape[1] > VECTOR_WIDTH:  # or they fill memory
+            sequences = sequences._replace(vectors=sequences.vectors.astype(np.float16))
         return cls(
-            sequences, data.labels, data.label_sets, data.chain_starts, data.chain_lengths, data.is_hard
+            sequences,
+            data.labels,
+            data.label_sets,
+            data.chain_starts,
+            data.chain_lengths,
+            data.is_hard,
+            data.hiding_costs,
         )
 
 
@@ -127,13 +136,14 @@ class Trainer:
         if whole.vectors is not None:
             # By chain, since a token's neighbours would give its vector away.
             is_dropped = np.random.default_rng(seed).random(len(chains)) < settings.vector_dropout
-            vectors = whole.vectors.take(tokens, axis=0)
+            vectors = whole.vectors.take(tokens, axis=0).astype(np.float32, copy=False)
             vectors[np.repeat(is_dropped, lengths)] = 0
         fixed = None if whole.fixed_scores is None else whole.fixed_scores[tokens]
         sequences = Sequences(rows, whole.edge_rows[tokens], lengths, vectors, fixed)
         miss_costs = np.where(shard.is_hard[tokens], settings.hard_miss_cost, settings.miss_cost)
+        costs = miss_costs.astype(np.float32), settings.error_cost, shard.hiding_costs[chains]
         _, by_states, by_edges, by_transitions = self._crf.lattice(sequences).gradient(
-            shard.labels[tokens], shard.label_sets, miss_costs.astype(np.float32), settings.error_cost
+            shard.labels[tokens], shard.label_sets, *costs
         )
         if len(self._tied) > 1:
             by_states[:, self._tied] = by_states[:, self._tied].sum(axis=1, keepdims=True)

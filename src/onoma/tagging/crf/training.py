@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onoma.running import Mapper, Report, workers
 from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
 from onoma.tagging.crf.feature_list import FeatureList, Tally
-from onoma.tagging.crf.model import Crf, ranges, vector_shape
+from onoma.tagging.crf.model import Crf, no_vector_weights, ranges
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.trainer import Prepared, Trainer
 
@@ -32,9 +32,9 @@ class Run(NamedTuple):
 def train_crf(
     scheme: Scheme, design: Design, shards: Shards, dev: Shards, settings: Settings, run: Run
 ) -> Crf:
-    state_list, edge_list, tokens, has_vectors = observe(scheme, design, shards, settings, run.report)
+    state_list, edge_list, tokens = observe(scheme, design, shards, settings, run.report)
     crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
-    crf.vector_weights = np.zeros(vector_shape(scheme), np.float32) if has_vectors else None
+    crf.vector_weights = no_vector_weights(design.vector_width, scheme) if design.vector_width else None
     state_list = descend(crf, state_list, tokens, design, shards, dev, settings, run)
     return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
 
@@ -104,10 +104,10 @@ def _swap(first: Arrays, second: Arrays) -> None:
 
 def observe(
     scheme: Scheme, design: Design, shards: Shards, settings: Settings, report: Report
-) -> tuple[FeatureList, FeatureList, int, bool]:
-    """The features of states and of edges, how many tokens there are, and whether they have vectors."""
+) -> tuple[FeatureList, FeatureList, int]:
+    """Find the features of states and of edges, and count the tokens."""
     states, edges = Tally(design.states, scheme.size), Tally(design.edges, scheme.pairs)
-    count, has_vectors = 0, False
+    count = 0
     for done, shard in enumerate(shards):
         report("Counting features", done, len(shards))
         data = shard()
@@ -118,13 +118,12 @@ def observe(
         pairs[data.chain_starts[data.chain_lengths > 0]] = -1
         states.add(data.columns, data.lengths, labels)
         edges.add(data.columns, data.lengths, pairs)
-        count, has_vectors = count + len(tokens), data.vectors is not None
+        count += len(tokens)
     always = design.only or design.tied
     return (
         states.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.size, always=always),
         edges.choose(fewest=settings.fewest, full_from=settings.full_from * scheme.pairs),
         count,
-        has_vectors,
     )
 
 

@@ -1,0 +1,182 @@
+"""Running the large model on passages of text and on bare names."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma._kernels.encoder import add_products
+from onoma.formats.model_file import Contents
+from onoma.large.adapter import Adapter
+from onoma.large.graph import NORM_EPSILON, Layer
+from onoma.large.subwords import Mark, Subwords, cut_to_fit
+from onoma.running import Report, no_report, workers
+
+Floats = NDArray[np.float32]
+
+_SUBWORDS_AT_ONCE = 256
+_OUTPUT_BLOCK = 24  # fixed by the kernel
+
+
+class Passage(NamedTuple):
+    """What the model reads at once."""
+
+    ids: tuple[int, ...]
+    """A mark, and then subwords."""
+    firsts: tuple[int, ...] = ()
+    """Where each token starts."""
+
+
+class LargeModel:
+    """Runs an adapter's merged layers. Threads may share it, and no answer depends on them or the batch."""
+
+    def __init__(self, adapter: Adapter, merged: Contents) -> None:
+        self.adapter, self._merged = adapter, merged
+        self._subwords = Subwords(merged.arrays["subwords"].tobytes())
+        self._heads, self._projection = list(map(_padded, adapter.heads)), _padded(adapter.projection)
+        self._layers: dict[int, Layer] = {}
+        self._lock = threading.Lock()
+
+    def passages(
+        self, tokens: Sequence[str], *, cuts_start: bool = False, cuts_end: bool = False
+    ) -> list[Passage]:
+        """Make a passage of a sentence or a part of one; or several, if it is too long."""
+        cuts, passages = list(map(self._subwords.of_token, tokens)), []
+        for start, end in cut_to_fit(cuts):
+            mark = Mark.of_passage(cuts_start or start > 0, cuts_end or end < len(cuts))
+            firsts = accumulate(map(len, cuts[start : end - 1]), initial=1)
+            passages.append(Passage((mark, *chain.from_iterable(cuts[start:end])), tuple(firsts)))
+        return passages
+
+    def label_scores(
+        self, passages: Sequence[Passage], is_enough: Callable[[int, int, Floats], bool], threads: int | None
+    ) -> list[Floats]:
+        """Give for each passage the log probabilities of its tokens' labels.
+
+        They are those of the first exit at which `is_enough(passage's number, exit's number, scores)` holds.
+        """
+        results: list[Floats] = [np.empty(0, np.float32)] * len(passages)
+
+        def at_exit(number: int, exit_number: int, states: Floats) -> bool:
+            results[number] = self._label_scores(exit_number, states[list(passages[number].firsts)])
+            return is_enough(number, exit_number, results[number])
+
+        self._run(passages, at_exit, threads)
+        return results
+
+    def name_scores(self, names: Sequence[str], threads: int | None) -> Floats:
+        """Give for each name the log probabilities of the adapter's `classes`."""
+        passages = [Passage((Mark.NAME, *self._subwords.of_name(name))) for name in names]
+        means = self._at_last_exit(passages, lambda _, states: states.mean(axis=0), threads, no_report)
+        states = np.array(means, np.float32).reshape(len(names), len(self._projection))
+        return _log_softmax(self._scores(-1, states)[:, self.adapter.label_count :])
+
+    def vectors(
+        self, passages: Sequence[Passage], threads: int | None, report: Report = no_report
+    ) -> list[Floats]:
+        """Give for each passage a row a token: its labels' log probabilities, and its projected state."""
+
+        def vectors_of(passage: Passage, states: Floats) -> Floats:
+            states = states[list(passage.firsts)]
+            projected = _product(states, self._projection, self.adapter.projection_bias)
+            return np.hstack([self._label_scores(-1, states), projected])
+
+        return self._at_last_exit(passages, vectors_of, threads, report)
+
+    def _at_last_exit(
+        self,
+        passages: Sequence[Passage],
+        result_of: Callable[[Passage, Floats], Floats],
+        threads: int | None,
+        report: Report,
+    ) -> list[Floats]:
+        results: list[Floats] = [np.empty(0, np.float32)] * len(passages)
+
+        def at_exit(number: int, exit_number: int, states: Floats) -> bool:
+            if exit_number == len(self._heads) - 1:
+                results[number] = result_of(passages[number], states)
+            return False
+
+        self._run(passages, at_exit, threads, report)
+        return results
+
+    def _run(
+        self,
+        passages: Sequence[Passage],
+        at_exit: Callable[[int, int, Floats], bool],
+        threads: int | None,
+        report: Report = no_report,
+    ) -> None:
+        """Take each passage up the layers until `at_exit(its number, the exit's, its states)` holds."""
+        numbers_of = defaultdict(list)  # a signature or a payee that repeats is read once
+        for number, passage in enumerate(passages):
+            numbers_of[passage.ids].append(number)
+
+        def read(batch: list[tuple[int, ...]]) -> None:
+            states, done = self._embedded(np.array(batch)), 0
+            for exit_number, depth in enumerate(self.adapter.exits):
+                for layer in range(done, depth):
+                    states = self._layer(layer)(states)
+                for ids, rows in zip(batch, states, strict=True):
+                    numbers_of[ids] = [at for at in numbers_of[ids] if not at_exit(at, exit_number, rows)]
+                staying = [at for at, ids in enumerate(batch) if numbers_of[ids]]
+                if not staying:
+                    return
+                batch, states, done = [batch[at] for at in staying], states[staying], depth
+
+        batches = list(_batches(numbers_of))
+        with workers(threads, len(batches)) as each:
+            for done, _ in enumerate(each(read, batches), start=1):
+                report("Reading with the large model", done, len(batches))
+
+    def _layer(self, number: int) -> Layer:
+        """Each is set up when it is first needed, since a short text often needs few or none."""
+        with self._lock:
+            if number not in self._layers:
+                arrays = self._merged.part(f"layer{number}").arrays
+                self._layers[number] = Layer(arrays, self.adapter.attention_heads)
+            return self._layers[number]
+
+    def _embedded(self, ids: NDArray[np.int64]) -> Floats:
+        arrays = self._merged.arrays
+        states = arrays["words"][ids] * arrays["word_scales"][ids][..., None]
+        states[:, 0] = self.adapter.marks[ids[:, 0]]
+        states += arrays["positions"][: ids.shape[1]]
+        states -= states.mean(axis=2, keepdims=True)
+        states /= np.sqrt(np.square(states).mean(axis=2, keepdims=True) + np.float32(NORM_EPSILON))
+        return np.asarray(states * arrays["norm_scale"] + arrays["norm_shift"])
+
+    def _scores(self, exit_number: int, states: Floats) -> Floats:
+        return _product(states, self._heads[exit_number], self.adapter.head_biases[exit_number])
+
+    def _label_scores(self, exit_number: int, states: Floats) -> Floats:
+        return _log_softmax(self._scores(exit_number, states)[:, : self.adapter.label_count])
+
+
+def _batches(passages: Iterable[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:
+    """Group passages of equal length, which need no padding."""
+    by_length = defaultdict(list)
+    for ids in passages:
+        by_length[len(ids)].append(ids)
+    for length, alike in by_length.items():
+        count = -(-len(alike) * length // _SUBWORDS_AT_ONCE)
+        yield from (alike[start::count] for start in range(count))
+
+
+def _product(states: Floats, weights: Floats, bias: Floats) -> Floats:
+    result = np.tile(bias, (len(states), 1))
+    add_products(states, weights, result)  # BLAS would round by the size of the batch
+    return result
+
+
+def _padded(weights: Floats) -> Floats:
+    return np.ascontiguousarray(np.pad(weights, ((0, 0), (0, -weights.shape[1] % _OUTPUT_BLOCK))))
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    scores = scores - scores.max(axis=1, keepdims=True)
+    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))

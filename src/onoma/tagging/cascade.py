@@ -1,0 +1,119 @@
+"""Asking the large model about the tokens that a CRF doubts. It reads a window round each of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onoma.errors import InputError
+from onoma.labels import usual_name
+from onoma.tagging.batch import Batch
+from onoma.tagging.calibration import Calibration
+from onoma.tagging.crf.scheme import Scheme
+
+if TYPE_CHECKING:
+    from onoma.large.model import LargeModel
+
+Floats = NDArray[np.float32]
+
+
+class Settings(NamedTuple):
+    """All were chosen on the dev splits, with benchmarks/large_model.py."""
+
+    doubt: float = 0.2
+    """A token is doubted if its likeliest type, or none, falls so far short of certain."""
+    reach: int = 4
+    """How many tokens a window has on each side of a doubted name."""
+    sure: tuple[float, ...] = (0.98, 0.95, 0.9)
+    """For each early exit: how sure it must be of every doubted token for the window to leave there."""
+    weight: float = 1.5
+    """Of the large model's log probabilities, beside the CRF's scores."""
+    calibration: Calibration = Calibration()
+    """Of the names that the large model has read."""
+
+
+@dataclass(frozen=True)
+class Cascade:
+    model: "LargeModel"
+    threads: int | None = None
+    settings: Settings = field(default_factory=Settings)
+
+    def add_scores(self, batch: Batch, scheme: Scheme, marginals: Floats, scores: Floats) -> NDArray[np.intp]:
+        """Add the large model's scores to the CRF's, given its type marginals. Give the tokens read."""
+        outside = 1 - marginals.sum(axis=1)
+        is_doubted = np.maximum(marginals.max(axis=1), outside) < 1 - self.settings.doubt
+        passages, places = [], []
+        for start, end in _windows(batch, is_doubted, outside < 0.5, self.settings.reach):
+            tokens = [batch.words[word] for word in batch.ids[start:end]]
+            cuts = {"cuts_start": not batch.is_first[start], "cuts_end": not batch.is_last[end - 1]}
+            for passage in self.model.passages(tokens, **cuts):
+                passages.append(passage)
+                places.append(np.arange(start, start := start + len(passage.firsts)))
+        if not passages:
+            return np.zeros(0, np.intp)
+        sure = (*self.settings.sure, 0)
+
+        def is_enough(number: int, exit_number: int, found: Floats) -> bool:
+            chances = np.exp(found[is_doubted[places[number]]].max(axis=1))
+            return bool((chances >= sure[exit_number]).all())
+
+        read, found = np.concatenate(places), self.model.label_scores(passages, is_enough, self.threads)
+        scores[read] += self.settings.weight * in_scheme(
+            np.concatenate(found), self.model.adapter.types, scheme
+        )
+        return read
+
+
+def label_sources(large_types: Sequence[str], scheme: Scheme) -> NDArray[np.intp]:
+    """Give for each label of a scheme the large model's label that means the same, or -1."""
+    numbers = {kind: number for number, kind in enumerate(large_types)}
+    own = [numbers.get(usual_name(kind)) for kind in scheme.types]
+    return np.array(
+        [0, *(-1 if at is None else 1 + place * len(numbers) + at for place in range(4) for at in own)]
+    )
+
+
+def check_types(large_types: Sequence[str], scheme: Scheme) -> None:
+    if label_sources(large_types, scheme).max() == 0:
+        raise InputError(
+            f"the large model finds {', '.join(large_types)}, and this tagger has none of them: "
+            "to gain from it, train the tagger with it"
+        )
+
+
+def in_scheme(scores: Floats, large_types: Sequence[str], scheme: Scheme) -> Floats:
+    """Turn the large model's log probabilities into scores for a tagger's labels, of which the best is 0.
+
+    A name of a type that the tagger lacks is no name. Of a type that the large model lacks, it says nothing.
+    """
+    sources = label_sources(large_types, scheme)
+    result = scores[:, sources]
+    result[:, 0] = np.logaddexp.reduce(np.delete(scores, sources[sources > 0], axis=1), axis=1)
+    result -= result[:, sources >= 0].max(axis=1, keepdims=True)
+    result[:, sources < 0] = 0
+    return result
+
+
+def _windows(
+    batch: Batch, is_doubted: NDArray[np.bool_], is_named: NDArray[np.bool_], reach: int
+) -> Iterator[tuple[int, int]]:
+    """Find the stretches of sentences that hold each doubted token, the name round it, and `reach` more."""
+    starts, ends = _runs(batch, is_doubted | is_named)
+    doubts = np.append(0, np.cumsum(is_doubted))
+    has_doubt = doubts[ends] > doubts[starts]
+    starts, ends = starts[has_doubt], ends[has_doubt]
+    first = batch.starts[batch.sentences[starts]]
+    last = first + batch.lengths[batch.sentences[starts]]
+    depth = np.zeros(len(batch) + 1, np.intp)
+    np.add.at(depth, np.maximum(starts - reach, first), 1)
+    np.add.at(depth, np.minimum(ends + reach, last), -1)
+    return zip(*(edges.tolist() for edges in _runs(batch, depth.cumsum()[:-1] > 0)), strict=True)
+
+
+def _runs(batch: Batch, is_chosen: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Find the starts and ends of the runs of chosen tokens within sentences."""
+    opens = is_chosen & (batch.is_first | ~batch.shifted(is_chosen, -1))
+    closes = is_chosen & (batch.is_last | ~batch.shifted(is_chosen, 1))
+    return np.flatnonzero(opens), np.flatnonzero(closes) + 1
