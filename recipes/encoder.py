@@ -1,20 +1,19 @@
-"""Train the encoder that taggers carry: python recipes/encoder.py SHARED GAZETTEER OUTPUT [LABELS]...
+"""Train the encoder that taggers carry: python recipes/encoder.py SHARED BASE WORK
 
-GAZETTEER and LABELS are what gazetteer.py and teacher_labels.py wrote.
-It needs the `recipes` extra, and downloads XLM-R.
+BASE and WORK are as for large_training.py, once joint_labels.py has run.
+It writes WORK/encoder.model, and uses a GPU if there is one.
 """
 
 import argparse
-import json
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
+from large_network import best_device
 from safetensors import safe_open
-from tagger_corpora import TYPES
-from tagger_text import training_text
+from sentencepiece import SentencePieceProcessor
+from tagger_text import SCHEME, training_text
 from torch import nn
 from torch.nn.functional import conv2d, embedding, relu
 
@@ -24,7 +23,6 @@ from onoma.hash_tables import row_table
 from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import VECTOR_WIDTH
-from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.encoder import (
     COLUMNS,
     PIECE_WIDTH,
@@ -36,27 +34,28 @@ from onoma.tagging.encoder import (
     piece_hashes,
 )
 from onoma.tagging.gazetteer import Gazetteer
+from onoma.tagging.tagger import shipped_gazetteer
 from onoma.text.tokens import tokenise
 
-LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
-SCHEME = Scheme(sorted(TYPES))
-EPOCHS = 5
-RATE = 4e-3
-BATCH_TOKENS = 2500
+EPOCHS = 10
+RATE = 7e-3
+BATCH_TOKENS = 20_000
+HIDDEN = 1536  # of the layer that makes the pieces' vectors, which is not saved
 RECASED_SHARE = 0.2
 # The share of words that lose their pieces, or their gazetteer codes, in a step. The CRF is trained on the
 # same text, and would trust too much an encoder that knew it by heart.
 DROPOUT = 0.1
+PULL_WEIGHT = 0.02  # towards O, of a token that may hide a name
 _PIECE_LIMIT = 4  # of a piece's vector, which is saved in bytes
 
 
-def language_model():
-    """Each piece, the log of its frequency, and its embedding."""
-    tokenizer = json.loads(Path(hf_hub_download(LANGUAGE_MODEL, "tokenizer.json")).read_text("utf-8"))
-    with safe_open(hf_hub_download(LANGUAGE_MODEL, "model.safetensors"), "pt") as file:
-        embeddings = file.get_tensor("roberta.embeddings.word_embeddings.weight")
-    pieces, scores = zip(*tokenizer["model"]["vocab"], strict=True)
-    return pieces, np.array(scores), embeddings
+def language_model(base):
+    """Read each piece of XLM-R, the log of its frequency, and its embedding."""
+    processor = SentencePieceProcessor(str(base / "sentencepiece.bpe.model"))
+    ids = [number for number in range(len(processor)) if not processor.is_control(number)][1:]  # 0 is unknown
+    with safe_open(base / "model.safetensors", "pt") as file:
+        embeddings = file.get_tensor("roberta.embeddings.word_embeddings.weight")[1:]
+    return processor.id_to_piece(ids), np.array(processor.get_score(ids)), embeddings[ids]
 
 
 def fold_pieces(pieces, scores, embeddings):
@@ -91,13 +90,9 @@ def fold_pieces(pieces, scores, embeddings):
     return table, means.bfloat16(), torch.from_numpy(facts).float()
 
 
-def product(inputs, weights):
-    return (inputs.bfloat16() @ weights.bfloat16()).float()
-
-
 def means(rows, counts):
     """Of each run of so many rows."""
-    sums = torch.zeros(len(counts), rows.shape[1]).index_add(0, torch.repeat_interleave(counts), rows)
+    sums = rows.new_zeros(len(counts), rows.shape[1]).index_add(0, torch.repeat_interleave(counts), rows)
     return sums / counts[:, None]
 
 
@@ -106,9 +101,12 @@ class Network(nn.Module):
 
     def __init__(self, embeddings, facts):
         super().__init__()
-        self.known = embeddings, facts
-        self.from_embedding, self.from_facts = nn.Linear(embeddings.shape[1], 192), nn.Linear(2, 192, False)
-        self.to_piece = nn.Linear(192, PIECE_WIDTH)
+        self.embeddings, self.facts = (nn.Buffer(known) for known in (embeddings, facts))
+        self.from_embedding, self.from_facts = (
+            nn.Linear(embeddings.shape[1], HIDDEN),
+            nn.Linear(2, HIDDEN, False),
+        )
+        self.to_piece = nn.Linear(HIDDEN, PIECE_WIDTH)
         spreads = {
             name: 0.7 * shape[0] ** -0.5
             for name, shape in SHAPES.items()
@@ -119,13 +117,11 @@ class Network(nn.Module):
         )
         self.head = nn.Linear(VECTOR_WIDTH, SCHEME.size)
         sizes = torch.tensor(list(COLUMNS.values()))
-        self.firsts, self.lasts = sizes.cumsum(0) - sizes, sizes.cumsum(0) - 1
+        self.firsts, self.lasts = nn.Buffer(sizes.cumsum(0) - sizes), nn.Buffer(sizes.cumsum(0) - 1)
 
     def piece_vectors(self, pieces):
-        embeddings, facts = (embedding(pieces, own) for own in self.known)
-        with torch.autocast("cpu", torch.bfloat16):
-            vectors = self.to_piece(relu(self.from_embedding(embeddings) + self.from_facts(facts)))
-        return _PIECE_LIMIT * torch.tanh(vectors.float() / _PIECE_LIMIT)
+        hidden = self.from_embedding(self.embeddings[pieces].float()) + self.from_facts(self.facts[pieces])
+        return _PIECE_LIMIT * torch.tanh(self.to_piece(relu(hidden)) / _PIECE_LIMIT)
 
     def embedded(self, codes, columns):
         rows = torch.minimum(codes + self.firsts[columns, None], self.lasts[columns, None])
@@ -137,12 +133,10 @@ class Network(nn.Module):
         distinct, places = torch.unique(pieces[is_piece], return_inverse=True)
         vectors, ends = self.piece_vectors(distinct).index_select(0, places), counts.cumsum(0)
         edges = vectors.index_select(0, ends - counts), vectors.index_select(0, ends - 1)
-        is_kept = torch.rand(2, len(pieces), 1) >= DROPOUT * self.training
+        is_kept = torch.rand(2, len(pieces), 1, device=pieces.device) >= DROPOUT * self.training
         codes = torch.cat([codes[:2], codes[2:] * is_kept[1].T])  # case and length stay
         return relu(
-            product(
-                torch.cat([edges[0], means(vectors, counts), edges[1]], 1) * is_kept[0], saved["from_pieces"]
-            )
+            (torch.cat([edges[0], means(vectors, counts), edges[1]], 1) * is_kept[0]) @ saved["from_pieces"]
             + embedding(counts - 1, saved["by_count"])
             + self.embedded(codes, slice(len(WORD_COLUMNS)))
         )
@@ -151,31 +145,26 @@ class Network(nn.Module):
         saved, words = self.saved, self.words(pieces, word_codes)
         sentences, gap = torch.repeat_interleave(lengths), TAPS // 2
         # With empty places round each sentence, a neighbour is always at the same distance.
-        places = torch.arange(len(ids)) + gap * (sentences + 1)
-        spaced = torch.full((len(ids) + gap * (len(lengths) + 1),), len(words)).index_put_((places,), ids)
-        window = spaced[places[:, None] + torch.arange(WINDOW) - WINDOW // 2]
-        products = product(torch.cat([words, saved["edge"][None]]), saved["from_words"]).view(
-            -1, VECTOR_WIDTH
-        )
+        taps = torch.arange(WINDOW, device=ids.device)
+        places = torch.arange(len(ids), device=ids.device) + gap * (sentences + 1)
+        spaced = ids.new_full((len(ids) + gap * (len(lengths) + 1),), len(words)).index_put_((places,), ids)
+        window = spaced[places[:, None] + taps - WINDOW // 2]
+        products = (torch.cat([words, saved["edge"][None]]) @ saved["from_words"]).view(-1, VECTOR_WIDTH)
         of_sentences = means(words.index_select(0, ids), lengths) @ saved["from_sentence"]
         second = relu(
-            products.index_select(0, (window * WINDOW + torch.arange(WINDOW)).T.ravel())
-            .view(WINDOW, len(ids), -1)
-            .sum(0)
+            products.index_select(0, (window * WINDOW + taps).T.ravel()).view(WINDOW, len(ids), -1).sum(0)
             + of_sentences.index_select(0, sentences)
             + self.embedded(token_codes, slice(len(WORD_COLUMNS), None))
         )
-        spread = torch.zeros(len(spaced), VECTOR_WIDTH).index_copy(0, places, second)
+        spread = second.new_zeros(len(spaced), VECTOR_WIDTH).index_copy(0, places, second)
         filters = saved["taps"].T[:, None, None]
         around = conv2d(spread.T[None, :, None], filters, padding=(0, gap), groups=VECTOR_WIDTH)[0, :, 0].T
-        return relu(second + saved["bias"] + product(around.index_select(0, places), saved["from_tokens"]))
+        return relu(second + saved["bias"] + around.index_select(0, places) @ saved["from_tokens"])
 
     @torch.no_grad()
     def contents(self, piece_table):
         step = _PIECE_LIMIT / 127
-        vectors = torch.cat(
-            [self.piece_vectors(own) for own in torch.arange(len(self.known[0])).split(10_000)]
-        )
+        vectors = torch.cat([self.piece_vectors(own) for own in torch.arange(len(self.facts)).split(10_000)])
         arrays = {name: values.numpy().copy() for name, values in self.saved.items()}
         arrays["from_pieces"] *= step
         arrays |= {
@@ -195,19 +184,20 @@ def example(documents, maker, piece_table):
     return [own.astype(np.int32) for own in inputs], labels, table
 
 
-def examples(corpora, gazetteer, piece_table):
+def examples(corpora, gazetteer, piece_table, batch_tokens=BATCH_TOKENS):
     random, maker = Random(0), ColumnMaker(gazetteer)
     alone = ([sentence] for corpus in corpora.values() for sentence in corpus.sentences if sentence.tokens)
     documents = list(varied(alone, RECASED_SHARE, random))
     random.shuffle(documents)
-    return [example(group, maker, piece_table) for group in grouped(documents, BATCH_TOKENS)]
+    return [example(group, maker, piece_table) for group in grouped(documents, batch_tokens)]
 
 
 def train(network, steps, report, epochs=EPOCHS):
     """Each token's label is guessed alone. The CRF adds what one label says of the next."""
-    random, total = Random(0), epochs * len(steps)
+    random, total, device = Random(0), epochs * len(steps), best_device()
+    network.to(device)
     rates = [
-        {"params": own, "lr": RATE * (0.25 if name.startswith("from_embedding") else 1)}
+        {"params": own, "lr": RATE * (0.15 if name.startswith("from_embedding") else 1)}
         for name, own in network.named_parameters()
     ]
     optimiser = torch.optim.AdamW(rates, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
@@ -218,9 +208,12 @@ def train(network, steps, report, epochs=EPOCHS):
     for done, (inputs, labels, table) in enumerate(
         step for _ in range(epochs) for step in random.sample(steps, len(steps))
     ):
-        scores = network.head(network(*(torch.from_numpy(own).long() for own in inputs)))
-        right = scores.softmax(1) * torch.from_numpy(table[labels])
-        loss = -(right.sum(1) + 1e-12).log().mean()
+        *inputs, labels, table = (
+            torch.from_numpy(part).to(device).long() for part in (*inputs, labels, table)
+        )
+        chances = network.head(network(*inputs)).softmax(1) + 1e-12
+        pull = PULL_WEIGHT * chances[:, 0].log() * (labels >= SCHEME.size)
+        loss = -((chances * table[labels]).sum(1).log() + pull).mean()
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1, foreach=True)
@@ -228,23 +221,27 @@ def train(network, steps, report, epochs=EPOCHS):
         schedule.step()
         mean += (loss.item() - mean) / min(done + 1, 200)
         report(f"Training, loss {mean:.4f}", done, total)
-    return network.eval()
+    return network.cpu().eval()
 
 
-def main(shared, gazetteer_path, output, labels):
+def main(shared, base, work, gazetteer):
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    gazetteer = Gazetteer.load(gazetteer_path)
-    piece_table, *known = fold_pieces(*language_model())
-    steps = examples(training_text(shared, gazetteer.model, labels), gazetteer, piece_table)
+    torch.set_float32_matmul_precision("high")
+    piece_table, *known = fold_pieces(*language_model(base))
+    steps = examples(
+        training_text(shared, work, is_limited=False), gazetteer or shipped_gazetteer(), piece_table
+    )
     with progress() as report:
         network = train(Network(*known), steps, report)
-    save_model(output, "encoder", network.contents(piece_table))
+    save_model(work / "encoder.model", "encoder", network.contents(piece_table))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("shared", "knowledge_path", "output"):
+    for name in ("shared", "base", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("labels", nargs="*", type=Path)
+    parser.add_argument(
+        "--gazetteer", type=Gazetteer.load, help="from gazetteer.py; or else the shipped tagger's"
+    )
     main(**vars(parser.parse_args()))

@@ -4,10 +4,9 @@ import sys
 from pathlib import Path
 
 import polars as pl
-from names import FILES
+from names import FILES, read
 
 from onoma.cli.progress import progress
-from onoma.formats.tables import read_columns
 from onoma.names.fast.training import train
 from onoma.names.labelled import COLUMNS
 from onoma.tagging.gazetteer_building import build_gazetteer
@@ -18,7 +17,7 @@ MENTIONS = ("fewnerd", "multiconer1", "multiconer2", "nerkor-onpp", "turkish-wik
 
 
 def main(shared, output):
-    rows = pl.concat(read_columns(shared / "data/names" / name, [*COLUMNS, "source"]) for name in FILES)
+    rows = read(shared / "data/names" / name for name in FILES).select(*COLUMNS, "source")
     rows = rows.filter(~pl.col("source").is_in(MENTIONS))
     with progress() as report:
         model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=300_000)

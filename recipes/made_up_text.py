@@ -16,6 +16,7 @@ from random import Random
 
 import polars as pl
 import regex
+from licences import read_shippable
 
 from onoma.text.sentences import split_sentences
 
@@ -186,7 +187,8 @@ def _on_token_edges(text: str, spans: list[Span]) -> bool:
 def _real_names(shared: Path, languages: set[str]) -> dict[str, dict[str, list[str]]]:
     """By language, the lists real_town, known_town (the widely known ones) and so on."""
     names = (
-        pl.scan_parquet(shared / "data/names/train.parquet")
+        read_shippable(shared / "data/names/train.parquet")
+        .lazy()
         # What is "Hedge fund" in English is no name in any language.
         .filter(
             ~((pl.col("lang") == "en") & pl.col("name").str.contains(r" [a-z]{4,}$")).any().over("entity")
@@ -196,8 +198,8 @@ def _real_names(shared: Path, languages: set[str]) -> dict[str, dict[str, list[s
         .filter(pl.col("name").str.len_chars().is_between(2, 36))
         .collect()
     )
-    silver = pl.read_parquet(shared / "data/silver/labelled.parquet")
-    registers = _register_names(pl.read_parquet(shared / "data/lists/train.parquet"))
+    silver = read_shippable(shared / "data/silver/labelled.parquet")
+    registers = _register_names(read_shippable(shared / "data/lists/train.parquet"))
     real = {}
     for language in languages:
         sentences = silver.filter(lang=language)

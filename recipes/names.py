@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 import polars as pl
+from licences import read_shippable
 
 from onoma import NameClassifier
 
@@ -39,7 +40,7 @@ WORD = r"[\p{L}\p{M}]+(?:['-][\p{L}\p{M}]+)*"
 def read(paths):
     """With all of COLUMNS."""
     empty = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
-    return pl.concat([empty, *map(pl.read_parquet, paths)], how="diagonal_relaxed")
+    return pl.concat([empty, *map(read_shippable, paths)], how="diagonal_relaxed")
 
 
 def repeated(rows, votes):
@@ -118,7 +119,7 @@ def is_like(rows):
 def training_rows(data, files, held_out):
     """With `is_learnt`, which is false for a name that is only to be remembered."""
     names, registers = read(data / "names" / file for file in files), register_names(data)
-    sentences = pl.read_parquet(data / "silver/labelled.parquet")
+    sentences = read_shippable(data / "silver/labelled.parquet")
     mentioned, text = mentions(sentences), ordinary_text(sentences)
     words = word_uses(text)
     people = given_names_and_surnames(pl.concat([names, registers, mentioned], how="diagonal"), words)

@@ -1,9 +1,9 @@
-"""Train the shipped tagger: python recipes/tagger.py SHARED GAZETTEER ENCODER [LABELS]...
+"""Train the shipped tagger: python recipes/tagger.py SHARED WORK
 
-The arguments after SHARED are what gazetteer.py, encoder.py and teacher_labels.py wrote.
+WORK is the folder in which joint_labels.py and encoder.py have run.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 from names import MODELS
@@ -19,7 +19,7 @@ from onoma.tagging.training import Recipe
 # With this much text, the verdicts on pairs add nothing, and less dropout and smaller costs are better.
 FEATURES = "core,encoder"
 SETTINGS = Settings(
-    epochs=7,
+    epochs=5,
     dropout=0.2,
     group_dropout=0.2,
     vector_dropout=0.25,
@@ -32,15 +32,18 @@ SETTINGS = Settings(
 RECASED_SHARE = 0.2
 
 
-def main(shared, gazetteer_path, encoder_path, *labels):
-    gazetteer = Gazetteer.load(gazetteer_path)
-    recipe = Recipe(SETTINGS, RECASED_SHARE, gazetteer, Encoder.load(encoder_path))
+def main(shared, work, gazetteer):
+    recipe = Recipe(SETTINGS, RECASED_SHARE, gazetteer, Encoder.load(work / "encoder.model"))
     with progress() as report:
         tagger = Tagger(FEATURES, pos=False).fit(
-            training_text(shared, gazetteer.model, labels), dev=dev_text(shared), recipe=recipe, report=report
+            training_text(shared, work, is_limited=True), dev=dev_text(shared), recipe=recipe, report=report
         )
     tagger.save(MODELS / "tagger.model")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("shared", "work"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--gazetteer", type=Gazetteer.load, help="the one that the encoder was trained with")
+    main(**vars(parser.parse_args()))

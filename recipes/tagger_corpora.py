@@ -1,13 +1,14 @@
-"""The corpora that people labelled for the shipped tagger and its teacher, in one way of labelling.
+"""The corpora that people labelled for the shipped tagger and the large model, in one way of labelling.
 
 There are five types. Titles and nationalities are no names, countries and facilities are LOC, and works and
 products are PRO.
 """
 
-import json
 import sys
 from dataclasses import dataclass, replace
 from itertools import accumulate
+
+from licences import checked
 
 from onoma import read_corpus
 from onoma.formats.corpora import Corpus, Unmarked
@@ -93,12 +94,14 @@ def with_types(corpus, types):
     return Corpus(sentences)
 
 
+def read_published(shared, part, split="train"):
+    """Read a split with its publisher's labels."""
+    return read_corpus(checked(shared / "data/corpora", part.folder) / f"{split}.conll.gz")
+
+
 def read_gold(shared, part, split="train"):
     """Each document's first sentence is marked."""
-    folder = shared / "data/corpora"
-    if not json.loads((folder / "sources.json").read_text(encoding="utf-8"))[part.folder]["may_ship"]:
-        raise ValueError(f"the licence of {part.folder} does not let it train a shipped model")
-    documents = read_corpus(folder / part.folder / f"{split}.conll.gz").documents()
+    documents = read_published(shared, part, split).documents()
     return [
         replace(_relabelled(sentence, part), starts_document=at == 0)
         for document in documents

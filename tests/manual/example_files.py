@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import polars as pl
 import spacy
 from harvest.made_up_dumps import BUSINESS, HUMAN, LAKE, dump_of, item
@@ -120,8 +121,8 @@ def shared():
         (rows[80:] if split == "dev" else rows[:80]).write_parquet(f"SHARED/data/names/{split}.parquet")
 
     with patch.object(sys, "path", [str(ROOT / "recipes"), *sys.path]):
-        text = import_module("tagger_text")
-    folders = [*(part.folder for part in text.GOLD), *(f"wikiann-{language}" for language in text.WIKIANN)]
+        text, large = map(import_module, ("tagger_text", "large_data"))
+    folders = [*(part.folder for part in text.GOLD), "europeana-nl", "wikiann-nl"]
     put("SHARED/data/corpora/sources.json", json.dumps({folder: {"may_ship": True} for folder in folders}))
     for folder, split in product(folders, ("train", "dev")):
         put(f"SHARED/data/corpora/{folder}/{split}.conll.gz", "Anna B-PER\nleft O\n\nGent B-LOC\n\n")
@@ -133,13 +134,20 @@ def shared():
         "SHARED/data/lists/train": pl.DataFrame(
             {"name": [f"Reed {label}" for label in TYPES], "type": TYPES, "source": "onet_job_titles"}
         ),
-        "SHARED/data/lists/dev": pl.DataFrame({"name": ["Reed Cutter"]}),
+        "SHARED/data/lists/dev": pl.DataFrame({"name": ["Reed Cutter"], "source": "onet_job_titles"}),
         "SHARED/data/silver/raw": pl.DataFrame(sentences),
         "SHARED/data/silver/labelled": labelled,
-        "labels/part": labelled,
     }
     for name, table in tables.items():
         table.write_parquet(f"{name}.parquet", mkdir=True)
-    # Stand-ins for an earlier release's tagger, and for the steps that need PyTorch.
-    shutil.copy(ROOT / "tests/saved/tagger-1.model", "tagger-0.2.model")
-    save_model("encoder.model", "encoder", random_encoder().contents)
+    for folder in ("names", "lists", "silver"):
+        put(f"SHARED/data/{folder}/sources.json", json.dumps({"made-up": {}, "onet_job_titles": {}}))
+    span_sets = [*large.SPAN_SETS, *large.RAW_SPAN_SETS]
+    put("SHARED/data/spans/sources.json", json.dumps({name.partition("/")[0]: {} for name in span_sets}))
+    for name in span_sets:
+        put(f"SHARED/data/spans/{name}.jsonl.gz", '{"text": "Anna left.", "label": [[0, 4, "PERSON"]]}')
+    # Stand-ins for the steps that need PyTorch: labels for as many tokens as there may be.
+    Path("work").mkdir()
+    for name in ("raw", "gold"):
+        np.savez(f"work/{name}-labels.npz", **dict.fromkeys(["labels", "doubts"], np.zeros(10_000, np.uint8)))
+    save_model("work/encoder.model", "encoder", random_encoder().contents)

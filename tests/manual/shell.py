@@ -14,26 +14,27 @@ from pathlib import Path
 from manual.pages import ROOT, lines, readme_commands
 
 from onoma.cli.serve import serve
+from onoma.formats.cache import cache_folder
 
 SECONDS_BEFORE_GIVING_UP = 900
 OUTPUT_OPTIONS = ("-o", "--output", "--report", "--hold-out", "--unclaimed", ">")
 DEFAULT_PORT = next(option.default for option in serve.params if option.name == "port")
 # These need large data or run for minutes.
-TORCH_SCRIPT = r"python recipes/(encoder|teacher)"
+TORCH_SCRIPT = r"python recipes/(encoder|large|large_training|large_labels)\.py"
 LONG_SCRIPT = rf"python (benchmarks|fuzz)/|{TORCH_SCRIPT}"
 
 
 class Terminal(ExitStack):
     """Commands in one folder. A server that one of them starts runs until the next does, or the end."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, shares_cache=False):
         super().__init__()
         self.folder, self.addresses = folder, {}
         (folder / ".curlrc").write_text("fail\nnoproxy = *\n")
         self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "CURL_HOME": str(folder),
-            "XDG_CACHE_HOME": str(folder / ".cache"),
+            "ONOMA_CACHE": str(cache_folder() if shares_cache else folder / ".cache"),
         }
 
     def sh(self, text):

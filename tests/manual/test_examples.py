@@ -26,6 +26,7 @@ import onoma
 
 pytestmark = pytest.mark.slow
 
+LARGE_PAGE = "docs/how-to/use-the-large-model.md"
 NO_JAVA = not (shutil.which("java") or os.environ.get("JAVA_HOME") or os.environ.get("CI"))
 SPARK_ON_LOOPBACK = {
     "SPARK_LOCAL_IP": "127.0.0.1",
@@ -86,10 +87,20 @@ def run_block(block, terminal):
         DATA[block.page, block.kind](terminal, block.text)
 
 
+def real_large_model_or_skip():
+    """Download it into the user's cache, if it is not there. All other tests have a tiny stand-in."""
+    try:
+        onoma.Tagger.load(large=True)
+    except onoma.DownloadError as error:
+        pytest.skip(f"the hub cannot be reached: {error}")
+
+
 def run_page(page, folder):
     """The Python blocks come last."""
     python = [block for block in blocks(page) if block.kind == "python"]
-    with Terminal(folder) as terminal:
+    if page == LARGE_PAGE:
+        real_large_model_or_skip()
+    with Terminal(folder, shares_cache=page == LARGE_PAGE) as terminal:
         for block in (block for block in blocks(page) if block not in python):
             try:
                 run_block(block, terminal)

@@ -31,7 +31,10 @@ def test_a_tiny_encoder_learns_and_the_kernel_gives_its_vectors(tmp_path):
     )  # the two Annas are one, and no token holds two Han characters
 
     steps = recipe.examples(
-        {"en": read_corpus(write_corpus(tmp_path / "train.conll"))}, shipped_gazetteer(), table
+        {"en": read_corpus(write_corpus(tmp_path / "train.conll"))},
+        shipped_gazetteer(),
+        table,
+        batch_tokens=2500,
     )
     network = recipe.train(recipe.Network(*known), steps, no_report, epochs=80)
 

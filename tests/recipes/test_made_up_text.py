@@ -1,3 +1,4 @@
+import json
 import re
 import runpy
 from pathlib import Path
@@ -22,6 +23,7 @@ def shared(tmp_path_factory):
         "lists/train": {"name": ["Reed Cutter"], "source": "onet_job_titles"},
         "silver/labelled": {
             "lang": ["en"],
+            "source": ["news"],
             "doubt": [0],
             "text": ["Zzyzx has an xxtable."],
             "spans": [[span]],
@@ -30,7 +32,8 @@ def shared(tmp_path_factory):
     for name, columns in tables.items():
         path = shared / f"data/{name}.parquet"
         path.parent.mkdir(parents=True)
-        pl.DataFrame(columns).write_parquet(path)
+        (table := pl.DataFrame(columns)).write_parquet(path)
+        path.with_name("sources.json").write_text(json.dumps({source: {} for source in table["source"]}))
     return shared
 
 
