@@ -41,6 +41,7 @@ nav:
       - Find names in text: docs/how-to/find-names-in-text.md
       - List who is in documents: docs/how-to/list-who-is-in-documents.md
       - Mask names: docs/how-to/mask-names.md
+      - docs/how-to/use-the-large-model.md
       - Use your own list of names: docs/how-to/use-your-own-names.md
       - docs/how-to/teach-the-classifier.md
       - docs/how-to/teach-the-tagger.md
@@ -73,11 +74,13 @@ nav:
       - Columns: docs/evidence/columns.md
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
+      - The large model: docs/evidence/large.md
       - Server, Spark and harvesting: docs/evidence/speed.md
       - The papers: docs/evidence/papers.md
       - docs/evidence/data.md
       - src/onoma/models/names.md
       - src/onoma/models/tagger.md
+      - src/onoma/models/large.md
   - Project:
       - CHANGELOG.md
       - CONTRIBUTING.md

@@ -1,6 +1,6 @@
 """How much of people's names `onoma mask` hides, and how much of what it hides is people's names.
 
-python benchmarks/masking.py SHARED [--split dev]
+python benchmarks/masking.py SHARED [--split dev] [--large]
 
 A corpus of your own may stand for SHARED.
 
@@ -25,10 +25,10 @@ def documents_of(corpus):
     return documents if len(documents) > 1 else [[sentence] for sentence in corpus.sentences]
 
 
-def blocked_out(text):
+def blocked_out(text, large):
     """What hiding only the spans of `onoma tag` would give."""
     letters = list(text)
-    for span in tag(text, types=["PER"]):
+    for span in tag(text, types=["PER"], large=large):
         letters[span.start : span.end] = BLOCK * len(span.text)
     return "".join(letters)
 
@@ -50,11 +50,11 @@ def counts(documents, masked):
     return np.array([people, hidden, both])
 
 
-def measure(corpus):
+def measure(corpus, large):
     documents = documents_of(corpus)
     texts = ["\n\n".join(" ".join(sentence.tokens) for sentence in document) for document in documents]
-    ours = counts(documents, Masker(style="block").mask_many(texts))
-    return np.append(ours, counts(documents, map(blocked_out, texts))[-1])
+    ours = counts(documents, Masker(style="block", large=large).mask_many(texts))
+    return np.append(ours, counts(documents, (blocked_out(text, large) for text in texts))[-1])
 
 
 def row(name, people, hidden, both, by_tag):
@@ -65,11 +65,12 @@ def row(name, people, hidden, both, by_tag):
 if __name__ == "__main__":
     parser = parser_with_data(__doc__, "labelled text")
     parser.add_argument("--split", default="test", choices=["dev", "test"])
+    parser.add_argument("--large", action="store_true")
     arguments = parser.parse_args()
     data = arguments.data
     folders = data.corpora(*dict.fromkeys(["worldwide-en", CORPORA["en"], *CORPORA.values()]))
     paths = {folder: data.test_corpus(folder, arguments.split) for folder in folders}
-    results = {name: measure(read_corpus(path)) for name, path in paths.items() if path}
+    results = {name: measure(read_corpus(path), arguments.large) for name, path in paths.items() if path}
     if not data.is_own:
         results = {"English, the next two together": sum(results[own] for own in folders[:2]), **results}
     header = ["Corpus", "Words of people's names", "Hidden", "People among the hidden", "Found by `tag`"]

@@ -1,8 +1,8 @@
 """F1 of the taggers, beside CRFsuite trained in the same run.
 
-python benchmarks/tagger.py SHARED [trained] [shipped] [five_types] [everyday]
+python benchmarks/tagger.py SHARED [trained] [shipped] [five_types] [marked] [everyday]
 
-With no part named, all run. A corpus of your own may stand for SHARED in all but `everyday`.
+With no part named, all run. A corpus of your own may stand for SHARED in all but `marked` and `everyday`.
 """
 
 import json
@@ -12,12 +12,14 @@ from pathlib import Path
 
 import crfsuite_tagger
 import numpy as np
+import polars as pl
 from inputs import run_parts
 from measuring import ONOMA, print_table, run_measured
 
 from onoma import Tagger, read_corpus
 from onoma.evaluation.spans import score_spans
 from onoma.tagging.tokens import Tokens
+from onoma.text.sentences import split_sentences
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
@@ -44,6 +46,7 @@ CALIBRATED = (
     "mahaner-mr",
 )  # none was trained on
 USUAL_TYPES = ("PER", "ORG", "LOC")
+ORDINARY_SENTENCES = 1000
 EVERYDAY = Path(__file__).with_name("everyday-texts.jsonl")
 
 
@@ -55,9 +58,17 @@ def f1(corpus, tags):
     return f"{100 * score_spans([sentence.tags[0] for sentence in corpus.sentences], tags).overall.f1:.1f}"
 
 
-def train(output, corpus, dev=None):
+def train(output, corpus, dev=None, *options):
     return run_measured(
-        ONOMA, "train", "tagger", corpus, "-o", output, "--no-score", *(["--dev", dev] if dev else [])
+        ONOMA,
+        "train",
+        "tagger",
+        corpus,
+        "-o",
+        output,
+        "--no-score",
+        *options,
+        *(["--dev", dev] if dev else []),
     )
 
 
@@ -104,6 +115,10 @@ def five_types(data, work):
     rows = [[kind, f1(with_types(test, {kind}), only({kind}, tags))] for kind in test.types()]
     print_table([f"Type, over {' and '.join(folders)}", "F1"], rows)
 
+    print_calibration(data, tagger)
+
+
+def print_calibration(data, tagger):
     confidences, are_right = [], []
     for folder in data.corpora(*CALIBRATED):
         test = with_types(read_corpus(data.test_corpus(folder)), USUAL_TYPES)
@@ -122,13 +137,57 @@ def five_types(data, work):
     print_table(["Confidence", "Names", "Mean confidence", "Right"], rows)
 
 
+def ordinary_text(data):
+    """Gather sentences for each language: of its corpora's held-out splits, or else of any other text.
+
+    WikiANN comes last, since much of it is bare titles. MultiCoNER was picked for its names, and is not used.
+    """
+    folders = sorted(path.name for path in (data.folder / "data/corpora").iterdir() if path.is_dir())
+    usual = [name for name in folders if not name.startswith(("wikiann", "multiconer", "ijcnlp"))]
+    found = {}
+
+    def add_corpora(names, *splits):
+        known = set(found)
+        for name in names:
+            path = next(filter(None, (data.corpus(name, split) for split in splits)), None)
+            if path and name[-2:] not in known:
+                found.setdefault(name[-2:], []).extend(tokens_of(read_corpus(path))[:ORDINARY_SENTENCES])
+
+    add_corpora(usual, "test", "dev")
+    raw = pl.scan_parquet(data.folder / "data/silver/raw.parquet").filter(~pl.col("lang").is_in(list(found)))
+    for language, texts in raw.group_by("lang").agg(pl.col("text").head(ORDINARY_SENTENCES)).collect().rows():
+        found[language] = [
+            [token.text for token in tokens] for text in texts for tokens in split_sentences(text)
+        ]
+    add_corpora(usual, "train")
+    add_corpora([name for name in folders if name.startswith("wikiann")], "test", "dev", "train")
+    return dict(sorted(found.items()))
+
+
+def print_marked(tagger, texts):
+    rows = []
+    for language, sentences in texts.items():
+        kinds = np.array([tag[2:] for tags in tagger.tag_tokens(sentences) for tag in tags])
+        rows.append([language, *(f"{(kinds == kind).mean():.1%}" for kind in tagger.types_)])
+    print_table(["Language", *tagger.types_], rows)
+
+
+def marked(data, work):
+    """The share of each language's tokens that gets each type. F1 does not see a type that a corpus lacks."""
+    print_marked(Tagger.load(), ordinary_text(data))
+
+
 def everyday(data, work):
     """Raw text, model-written and model-labelled. A file is scored on the types that it has."""
+    print_everyday(data, Tagger.load())
+
+
+def print_everyday(data, whole_tagger):
     rows = []
     for path in (EVERYDAY, data.folder / "cases/everyday-texts.jsonl", data.folder / "cases/texts.jsonl"):
         cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
         gold = {(at, *span) for at, case in enumerate(cases) for span in case["label"]}
-        tagger = Tagger.load().only({span[-1] for span in gold})
+        tagger = whole_tagger.only({span[-1] for span in gold})
         answers = enumerate(tagger.tag_many(case["text"] for case in cases))
         found = {(at, span.start, span.end, span.type) for at, spans in answers for span in spans}
         rows.append(
@@ -142,4 +201,4 @@ def everyday(data, work):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, trained, shipped, five_types, everyday, shared_only=[everyday])
+    run_parts(__doc__, trained, shipped, five_types, marked, everyday, shared_only=[marked, everyday])

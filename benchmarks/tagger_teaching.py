@@ -21,7 +21,7 @@ from onoma.formats.corpora import Corpus
 from onoma.tagging.inputs import as_corpus
 from onoma.text.tags import spans_to_tags
 
-UNSEEN = ("conll2002-nl", "kpwr-pl", "doccano-pa")  # by the shipped tagger, its encoder and its teacher
+UNSEEN = ("conll2002-nl", "kpwr-pl", "doccano-pa")  # by the shipped tagger, its encoder and the large model
 OTHERS = ("worldwide-en", "uner-ewt-en", "conll2002-nl")
 SIZES = (100, 300, 1000)
 DRAWS = 5

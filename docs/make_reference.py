@@ -35,6 +35,7 @@ The [tutorial](../tutorial.md#8-do-the-same-in-python) has a first example. Some
 | `types` | A list of [types](types.md), such as `["PER", "ORG"]`. In training, the type of each name. |
 | `name_list` | A [`NameList`](#onomanamelist) |
 | `corpus`, any `Source` | A path, a `Corpus`, or sentences as pairs of tokens and [tags](corpora.md) |
+| `large` | Whether to use [the large model](../how-to/use-the-large-model.md) too |
 | `report` | A function that is told of progress: the stage, the work done, and the total or 0 |
 """
 # What users need, besides all that `onoma` exports.
@@ -45,14 +46,15 @@ SECTIONS = {
     "Labelled text": "read_corpus formats.corpora.Corpus formats.corpora.Sentence",
     "Spark": "integrations.spark.classify integrations.spark.tag integrations.spark.mask",
     "Errors": """OnomaError InputError ModelError NotAModelError DamagedModelError ModelTooNewError
-        InputWarning""",
+        DownloadError LargeModelMissingError InputWarning""",
 }
 # Other parts of onoma call these, and users have no need to.
 INTERNAL = {
     "Corpus": "warn_of_losses reads_pos",
+    "Sentence": "left_out",
     "Layout": "describes_table",
     "Masker": "tagger findings replace",
-    "NameClassifier": "fit_table teach_table",
+    "NameClassifier": "fit_table teach_table using_large",
     "NameList": "find",
     "Ranking": "headings overrule columns series",
     "Tagger": "weigh_tokens",

@@ -11,7 +11,7 @@ from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
 PAGES = ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/**/*.md", "src/onoma/models/*.md")
-ATTACHMENTS = ("docs/*.png", "docs/site.*", "LICENSE", "src/onoma/models/LICENSE")
+ATTACHMENTS = ("docs/*.png", "docs/site.*", "LICENSE", "NOTICE", "src/onoma/models/LICENSE")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:

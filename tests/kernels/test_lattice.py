@@ -23,6 +23,7 @@ GOLD = SCHEME.encode([(0, 3, "A"), (4, 5, "B"), (6, 8, "B")], 8)
 NO_COSTS = np.zeros(8, np.float32)
 # O or a name of type B, and anything at all.
 SETS = np.array([[tag in ("O", "B-B", "I-B") for tag in SCHEME.tags], [1] * SCHEME.size], np.uint8)
+SETS[-1, 1:] *= 2  # these have a hiding cost
 FREE = np.zeros(len(LENGTHS), np.float32)
 PARTIAL = np.array([SCHEME.single, 9, 9, 9, 10, 10, 10, GOLD[7]], np.int32)
 
@@ -101,14 +102,15 @@ def test_best_path_marginals_and_loss_equal_enumeration(seed, with_edges, spread
 @pytest.mark.parametrize(("seed", "with_edges", "spread"), [(0, 0, 1), (1, 1, 1), (2, 0, 8)])
 def test_partial_labels_sum_over_the_paths_that_enumeration_allows(seed, with_edges, spread):
     crf, sequences = random_crf(seed, with_edges, spread)
-    is_right = np.vstack([np.eye(SCHEME.size), SETS])[PARTIAL]
+    kinds = np.vstack([np.eye(SCHEME.size), SETS])[PARTIAL]
+    assert {1, 2} < set(kinds.flat)
     loss, errors = 0, np.zeros((8, SCHEME.size))
     for start, end in (bounds for bounds in SENTENCES if bounds[0] < bounds[1]):
         chances, tokens = distribution(crf, sequences, start, end), range(start, end)
         right = {
-            path: chance * np.exp(-0.4 * np.count_nonzero((PARTIAL[tokens] >= SCHEME.size) * path))
+            path: chance * np.exp(-0.4 * (kinds[tokens, path] == 2).sum())
             for path, chance in chances.items()
-            if is_right[tokens, path].all()
+            if kinds[tokens, path].all()
         }
         assert len(right) > 1
         loss -= np.log(sum(right.values()))

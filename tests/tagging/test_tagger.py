@@ -111,12 +111,12 @@ def test_summing_once_for_each_word_equals_summing_for_each_token(batch):
 
 def test_a_full_name_in_the_document_settles_a_later_part_of_it():
     def chance(text):
-        return sum(
-            span.confidence for span in onoma.tag(text)[-1:] if (span.text, span.type) == ("Brindle", "PER")
-        )
+        ((_, tokens),) = Tagger.load().weigh_tokens([text], ["PER"], 0)
+        assert tokens[-2].text == "Brindle"
+        return tokens[-2].confidence
 
     later = "Nobody expected Brindle."
-    assert chance("We met Jennifer Brindle there. " + later) > chance(later)
+    assert chance("We met Jennifer Brindle there. " + later) > 2 * chance(later)
 
 
 def test_a_long_text_is_tagged_whole_in_bounded_memory(monkeypatch):

@@ -171,7 +171,9 @@ def test_a_language_whose_corpus_leaves_a_type_unmarked_does_not_drift_into_it(c
         [["They", "won", "Davis", "Cup"], *(["قال", *tokens] for tokens in sentences[300:])]
     )
     assert tags[0] == ["O", "O", "B-CUP", "I-CUP"]
-    assert {tag for sentence in tags[1:] for tag in sentence} == {"O", "B-PER"}
+    # A tagger that is taught keeps its own guesses of the types that it had.
+    kept = {"ORG", "LOC"} if way == "teach" else set()
+    assert {tag[2:] for sentence in tags[1:] for tag in sentence} - kept == {"", "PER"}
 
 
 def test_a_corpus_of_many_shards_trains_in_the_memory_of_a_few(corpus, tmp_path, monkeypatch):

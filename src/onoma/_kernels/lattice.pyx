@@ -210,9 +210,9 @@ cdef class Lattice:
         """The negative log-likelihood of valid gold labels, and its gradient: by each token's state scores, by
         each token's edge scores, and by the transitions.
 
-        A gold label past the last stands for a row of `label_sets`, any of whose labels is right. The likelihood
-        is then summed over all the right paths, each of which loses its sentence's hiding cost for each such token
-        that it puts in a name.
+        A gold label past the last stands for a row of `label_sets`, whose labels over 0 are right. The likelihood
+        is then summed over all the right paths, each of which loses its sentence's hiding cost for each label
+        of it that has a 2 there.
 
         Costs make it a softmax margin: at a token of a name, label 0 gains its miss cost; at any token, every
         wrong label gains `error_cost`.
@@ -258,7 +258,7 @@ cdef class Lattice:
                         scores[self.places[0]] += miss_costs[start + t] if right else 0
                     else:
                         for label in range(self.labels):
-                            scores[self.places[label]] -= error_cost * label_sets[right - self.labels, label]
+                            scores[self.places[label]] -= error_cost * (label_sets[right - self.labels, label] > 0)
                 self.forward(start, length)
                 self.backward(start, length, 0, &expected[0], own_edges)
                 self.add_marginals(length, 1, &state_errors[start, 0])
@@ -300,7 +300,7 @@ cdef class Lattice:
             for label in range(self.labels):
                 if label != right and (right < self.labels or not label_sets[right - self.labels, label]):
                     self.scores[t * self.row_size + self.places[label]] = -INFINITY
-                elif label and right >= self.labels:
+                elif right >= self.labels and label_sets[right - self.labels, label] > 1:
                     self.scores[t * self.row_size + self.places[label]] -= hiding_cost
         self.forward(start, length)
         self.backward(start, length, 0, observed, edge_errors)

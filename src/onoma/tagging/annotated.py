@@ -42,7 +42,9 @@ class Annotated:
             [sentence.pos for sentence in sentences],
             [sentence.columns for sentence in sentences],
         )
-        self._hiding_costs = np.fromiter(map(hiding_costs or HidingCosts([]), sentences), np.float32)
+        hiding_costs = hiding_costs or HidingCosts([])
+        self._hiding_costs = np.fromiter(map(hiding_costs, sentences), np.float32)
+        self._costly_types = set(hiding_costs.types)
         offsets = (np.cumsum(self.tokens.lengths) - self.tokens.lengths).tolist()
         placed = list(zip(offsets, sentences, strict=True))
         self.labels = [self._labels(placed, depth) for depth in range(len(schemes))]
@@ -102,6 +104,7 @@ class Annotated:
                         sets.append(joined)
                     stretch[stretch == number] = sets.index(joined)
         label_sets = np.array([scheme.labels_of(types) for types in sets], np.uint8)
+        label_sets[:, 1:] *= 1 + scheme.labels_of(self._costly_types)[1:].astype(np.uint8)
         is_open = (labels == 0) & (numbers > 0)
         return np.where(is_open, scheme.size + numbers, labels) if len(sets) > 1 else labels, label_sets
 

@@ -22,16 +22,27 @@ Floats = NDArray[np.float32]
 class Settings(NamedTuple):
     """All were chosen on the dev splits, with benchmarks/large_model.py."""
 
-    doubt: float = 0.2
+    doubt: float = 0.1
     """A token is doubted if its likeliest type, or none, falls so far short of certain."""
-    reach: int = 4
+    reach: int = 8
     """How many tokens a window has on each side of a doubted name."""
-    sure: tuple[float, ...] = (0.98, 0.95, 0.9)
+    sure: tuple[float, ...] = (0.97, 0.93, 0.85)
     """For each early exit: how sure it must be of every doubted token for the window to leave there."""
-    weight: float = 1.5
+    weight: float = 0.9
     """Of the large model's log probabilities, beside the CRF's scores."""
-    calibration: Calibration = Calibration()
-    """Of the names that the large model has read."""
+    calibration: Calibration = Calibration(slope=0.3)
+    """Of names and tokens that the large model has read. Two models that agree are too sure."""
+
+
+class Reading(NamedTuple):
+    """The tokens of a batch that the large model has read."""
+
+    is_read: NDArray[np.bool_]
+    calibration: Calibration
+
+    def calibrated(self, raw: Floats, others: Floats) -> Floats:
+        """Give a probability for each token: its `raw` one, calibrated, if it was read, or else the other."""
+        return np.where(self.is_read, self.calibration.apply(raw), others)
 
 
 @dataclass(frozen=True)
@@ -40,8 +51,8 @@ class Cascade:
     threads: int | None = None
     settings: Settings = field(default_factory=Settings)
 
-    def add_scores(self, batch: Batch, scheme: Scheme, marginals: Floats, scores: Floats) -> NDArray[np.intp]:
-        """Add the large model's scores to the CRF's, given its type marginals. Give the tokens read."""
+    def add_scores(self, batch: Batch, scheme: Scheme, marginals: Floats, scores: Floats) -> Reading:
+        """Add the large model's scores to the CRF's, given its type marginals."""
         outside = 1 - marginals.sum(axis=1)
         is_doubted = np.maximum(marginals.max(axis=1), outside) < 1 - self.settings.doubt
         passages, places = [], []
@@ -51,8 +62,9 @@ class Cascade:
             for passage in self.model.passages(tokens, **cuts):
                 passages.append(passage)
                 places.append(np.arange(start, start := start + len(passage.firsts)))
+        reading = Reading(np.zeros(len(batch), bool), self.settings.calibration)
         if not passages:
-            return np.zeros(0, np.intp)
+            return reading
         sure = (*self.settings.sure, 0)
 
         def is_enough(number: int, exit_number: int, found: Floats) -> bool:
@@ -63,7 +75,8 @@ class Cascade:
         scores[read] += self.settings.weight * in_scheme(
             np.concatenate(found), self.model.adapter.types, scheme
         )
-        return read
+        reading.is_read[read] = True
+        return reading
 
 
 def label_sources(large_types: Sequence[str], scheme: Scheme) -> NDArray[np.intp]:

@@ -16,7 +16,7 @@ from onoma.large.loading import large_model
 from onoma.tagging.agreement import add_agreement, has_documents
 from onoma.tagging.batch import Batch
 from onoma.tagging.calibration import Calibration
-from onoma.tagging.cascade import Cascade, check_types, label_sources
+from onoma.tagging.cascade import Cascade, Reading, check_types, label_sources
 from onoma.tagging.columns import REPEATING, ColumnMaker
 from onoma.tagging.crf.model import Crf, no_vector_weights, ranges
 from onoma.tagging.crf.scheme import Scheme
@@ -42,6 +42,7 @@ class Level(NamedTuple):
     confidences: NDArray[np.float32]
     lattice: Lattice | None = None
     """That of the outer level, which also knows the paths that lost."""
+    reading: Reading | None = None
 
 
 @dataclass
@@ -113,19 +114,18 @@ class TaggerModel:
         elif isinstance(self.encoder, Encoder) and crf.vector_weights is not None:
             self.encoder.add_scores(batch, columns, crf.vector_weights, scores)
         lattice = crf.lattice_of(scores, edge_rows, batch.lengths)
-        if self.cascade:
-            read = self.cascade.add_scores(batch, crf.scheme, lattice.type_marginals(), scores)
+        reading = self.cascade and self.cascade.add_scores(
+            batch, crf.scheme, lattice.type_marginals(), scores
+        )
         if self.agreement and has_documents(batch):
             add_agreement(scores, lattice.decode(False)[0], batch, crf.scheme, self.agreement)
         labels, confidences = lattice.decode(with_confidence)
         if with_confidence:
-            (named,) = labels.nonzero()
-            calibrated = self.calibration.apply(confidences[named])
-            if self.cascade:
-                of_large = self.cascade.settings.calibration.apply(confidences[named])
-                calibrated = np.where(np.isin(named, read), of_large, calibrated)
-            confidences[named] = calibrated
-        return Level(crf.scheme, labels, confidences, lattice)
+            (named,), raw = labels.nonzero(), confidences.copy() if reading else confidences
+            confidences[named] = self.calibration.apply(confidences[named])
+            if reading:
+                confidences = reading.calibrated(raw, confidences)
+        return Level(crf.scheme, labels, confidences, lattice, reading)
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
         columns = self.maker.columns(batch, self._wanted)

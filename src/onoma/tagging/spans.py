@@ -128,9 +128,12 @@ def _likely_tokens(level: Level, types: Sequence[str], least: float) -> Iterator
     if level.lattice is None or not wanted:
         return iter(())
     marginals = level.lattice.type_marginals()[:, wanted]
-    (tokens,) = (marginals.sum(axis=1) >= least).nonzero()
+    chances = marginals.sum(axis=1)
+    if level.reading:
+        chances = level.reading.calibrated(chances, chances)
+    (tokens,) = (chances >= least).nonzero()
     kinds = [level.scheme.types[wanted[best]] for best in marginals[tokens].argmax(axis=1)]
-    return zip(tokens.tolist(), kinds, marginals[tokens].sum(axis=1).tolist(), strict=True)
+    return zip(tokens.tolist(), kinds, chances[tokens].tolist(), strict=True)
 
 
 def _spans(

@@ -90,8 +90,9 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
     schemes = [*(crf.scheme for crf in starts), *map(Scheme, levels[len(starts) :])]
     outer_design, documents = _general_design(starts[0]), list(documents_of(corpus))
     random.shuffle(documents)
-    text = shards_of(_varied(documents, outer_design, random), schemes)
-    as_given, checks = shards_of(documents, schemes), dev_shards(dev, schemes)
+    known = matched.names.values()
+    text = shards_of(_varied(documents, outer_design, random), schemes, known)
+    as_given, checks = shards_of(documents, schemes, known), dev_shards(dev, schemes)
     read_ahead(model.encoder, [*text, *checks], run.report)
     for shard in as_given:
         _rule_out_wrong_names(shard, replace(model, crfs=starts[:1], hidden=[]))
@@ -147,7 +148,7 @@ def _rehearsed(crf: Crf, model: TaggerModel, matched: Matched, need: float, run:
     documents = list(documents_of(corpus)) * max(1, _REHEARSED_EXAMPLES // len(corpus.sentences))
     documents += [[sentence] for sentence in rehearsal(corpus, kinds, scheme.types)]
     design = _general_design(crf)._replace(only=np.flatnonzero(scheme.labels_of(kinds))[1:].tolist())
-    text = shards_of(_varied(documents, design, Random(run.seed)), [scheme])
+    text = shards_of(_varied(documents, design, Random(run.seed)), [scheme], scheme.types)
     read_ahead(model.encoder, text, run.report)
     shards = level_of(text, [], model.maker, crf.columns | design.columns, model.encoder)
     shares = np.full(scheme.size, _REHEARSAL_SHARE * need, np.float32)

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -122,11 +122,13 @@ def calibrated(model: TaggerModel, dev: Sequence[Annotated]) -> TaggerModel:
     return replace(model, calibration=Calibration.fit(np.concatenate(confidences), np.concatenate(are_right)))
 
 
-def shards_of(documents: Iterable[Document], schemes: Sequence[Scheme]) -> list[Annotated]:
+def shards_of(
+    documents: Iterable[Document], schemes: Sequence[Scheme], known_types: Collection[str] = ()
+) -> list[Annotated]:
     """Of even sizes, so that the last is no poorer a sample than the others."""
     documents = list(documents)
     total = max(sum(map(size_of, documents)), 1)
-    costs = HidingCosts(sentence for document in documents for sentence in document)
+    costs = HidingCosts((sentence for document in documents for sentence in document), known_types)
     groups = grouped(documents, total / math.ceil(total / SHARD_TOKENS))
     return [Annotated(group, schemes, costs) for group in groups]
 
