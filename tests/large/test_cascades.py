@@ -60,6 +60,14 @@ def test_every_way_in_asks_the_large_model(insisting, tmp_path):
         )
 
 
+def test_sparks_workers_load_a_model_as_the_driver_did(insisting):
+    from onoma.integrations.spark import workers
+
+    sent = workers.Sent(None, large=True)
+    assert workers.load_tagger.__wrapped__(*sent).tag(DOUBTED) == onoma.tag(DOUBTED, large=True)
+    assert workers.load_classifier.__wrapped__(*sent).predict(["Zorblax"]).tolist() == ["PRO-WE"]
+
+
 def test_large_is_not_lost_on_a_tagger_that_was_loaded_without_it(insisting):
     with pytest.raises(InputError, match=r"Tagger\.load"):
         onoma.mask(DOUBTED, tagger=Tagger.load(), large=True)

@@ -60,7 +60,7 @@ def classify_table(
         added = []
         for position, heading in chosen.items():
             names = (cells := batch.text(position)).to_list()
-            ranking = ranks[position](names)
+            ranking = ranks[position](names, report=report)
             summaries[heading].counts.update(ranking.types[:, 0].tolist())
             summaries[heading].sample.add(names[:: len(names) // _SAMPLED_OF_A_BATCH + 1])
             overlong.extend(batch.lines[row] for row in overlong_rows(names))

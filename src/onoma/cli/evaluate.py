@@ -75,15 +75,16 @@ def names(
     if has_corpus:  # where O means that there is no name
         relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}
     rows = relabelled(rows, relabel)
-    summary = evaluate_names(
-        classifier,
-        rows,
-        scheme=scheme or (scheme_for_corpus(classifier) if has_corpus and types is None else None),
-        types=types,
-        languages=languages,
-        multiword=multiword,
-        min_cases=min_cases,
-    )
+    with models.waiting(large):
+        summary = evaluate_names(
+            classifier,
+            rows,
+            scheme=scheme or (scheme_for_corpus(classifier) if has_corpus and types is None else None),
+            types=types,
+            languages=languages,
+            multiword=multiword,
+            min_cases=min_cases,
+        )
     shown = [*display.percentile_tables(summary), display.type_table(summary)]
     if display.has_languages(summary):
         shown.append(display.language_table(summary))
@@ -135,7 +136,8 @@ def tagger(
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
     answers = set(names_in_corpus(model.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
     checks.known_types(types, sorted(answers.union(corpus.types())))
-    evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
+    with models.waiting(model.large):
+        evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = display.type_notes(evaluation) if types is None else []
     results.show(evaluation.as_dict(), display.score_tables(evaluation), notes, as_json=as_json)
     if report_folder is not None:

@@ -1,6 +1,7 @@
-"""Opening the model that a command is given, with progress while the large model is downloaded."""
+"""Opening the model that a command is given, with progress while the large model is at work."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from onoma.cli.progress import progress
@@ -23,6 +24,14 @@ def load_tagger(path: str | None, large: bool, threads: int | None = None) -> "T
 
     with _progress(large) as report:
         return Tagger.load(path, threads=threads, large=large, report=report)
+
+
+@contextmanager
+def waiting(large: bool) -> Iterator[None]:
+    """Show that work goes on, if the large model does it."""
+    with _progress(large) as report:
+        report("Asking the large model", 0, 0)
+        yield
 
 
 def _progress(large: bool) -> AbstractContextManager[Report]:

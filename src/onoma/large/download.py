@@ -42,7 +42,8 @@ def _downloaded(base: Base, name: str, folder: Path, report: Report) -> Path:
         return Path(known)
 
     class Reporting(tqdm):  # type: ignore[misc]
-        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        def __init__(self, *arguments: Any, name: str = "", **keywords: Any) -> None:
+            """Older releases of the hub give a `name`, which only their own bar takes."""
             super().__init__(*arguments, **keywords | {"file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:

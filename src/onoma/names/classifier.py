@@ -288,6 +288,7 @@ class NameClassifier(Estimator):
         *,
         adapt: bool | TypeMix = False,
         name_list: ListedNames | None = None,
+        report: Report = no_report,
     ) -> Ranking:
         """The `top` likeliest types of each name, among `types` (fine or coarse) if those are given.
 
@@ -304,9 +305,14 @@ class NameClassifier(Estimator):
         is_coarse, shape = self._taught_coarse(cells), (len(cells), ranker.top)
         ranking = Ranking(np.empty(shape, object), np.empty(shape, np.float32))
 
+        # Without the large model it is over too soon to watch.
+        show = functools.partial(report if self._large else no_report, f"Typing {len(cells):,} names")
+
         def store(rows: slice, probabilities: NDArray[np.float32]) -> None:
             ranking.types[rows], ranking.confidences[rows] = ranker(probabilities, is_coarse[rows])
+            show(min(rows.stop, len(cells)), len(cells))
 
+        show(0, len(cells))
         self._each_answer(cells, store)
         if name_list is not None:
             ranking.overrule(name_list.types_of(as_texts(cells)))
