@@ -122,9 +122,7 @@ def test_a_folder_with_other_files_is_refused_and_left_alone(run, tmp_path):
     weights.write_bytes(b"another model")
     assert f"{weights} is not that of {REPOSITORY}" in refusal(run(ONOMA_LARGE_BASE=str(weights.parent)))
     weights.unlink()
-    assert (
-        refusal(run(ONOMA_LARGE_BASE=str(weights.parent))) == f"Error: {weights}: No such file or directory"
-    )
+    assert f"no {weights}: ONOMA_LARGE_BASE must have" in refusal(run(ONOMA_LARGE_BASE=str(weights.parent)))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +153,7 @@ def test_a_full_disk_leaves_nothing_broken(run, tmp_path, variables):
     assert works(run(**variables))
 
 
-def test_a_damaged_cache_is_made_again(run, tmp_path):
+def test_a_damaged_cache_is_made_again_or_named(run, hub, tmp_path):
     assert works(run())
     (path,) = cached(tmp_path)
     whole = path.read_bytes()
@@ -163,6 +161,15 @@ def test_a_damaged_cache_is_made_again(run, tmp_path):
         path.write_bytes(damaged)
         assert works(run())
         assert path.read_bytes() == whole
+    path.write_bytes(whole[:-100])
+    hub.fault = "missing"
+    assert f"{path} is damaged" in refusal(run())
+
+
+@pytest.mark.parametrize("command", ["classify", "mask"])
+def test_a_mistyped_input_is_refused_before_the_download(run, hub, command):
+    assert "nosuch.txt: No such file" in refusal(run(command, "--large", "-i", "nosuch.txt"))
+    assert hub.requests == []
 
 
 def test_a_missing_extra_is_named(run):

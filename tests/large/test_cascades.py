@@ -68,6 +68,18 @@ def test_sparks_workers_load_a_model_as_the_driver_did(insisting):
     assert workers.load_classifier.__wrapped__(*sent).predict(["Zorblax"]).tolist() == ["PRO-WE"]
 
 
+def test_the_large_model_does_not_uncover_a_likely_person(ship_adapter):
+    ship_adapter(insists_on=("LOC", "PER"))
+    heading = "PRECIOUS DLAMINI | Senior Analyst"
+    assert "PER" not in [span.type for span in onoma.tag(heading, large=True)]
+    assert onoma.mask(heading, large=True) == onoma.mask(heading) == "[PER] | Senior Analyst"
+
+
+def test_only_runs_of_capitals_are_recased_for_the_large_model():
+    tokens = "ADA KING of NATO , A UN man".split()
+    assert cascade._without_shouting(tokens) == "Ada King of NATO , A UN man".split()
+
+
 def test_large_is_not_lost_on_a_tagger_that_was_loaded_without_it(insisting):
     with pytest.raises(InputError, match=r"Tagger\.load"):
         onoma.mask(DOUBTED, tagger=Tagger.load(), large=True)

@@ -103,7 +103,7 @@ def classify(
         checks.writable(review_path, source, model_path, names_path, option="--review")
         if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
             raise click.UsageError("-o and --review name the same file: give each its own")
-    classifier = models.load_classifier(model_path, large)
+    classifier = models.load_classifier(model_path, large, inputs=[source] if source else [])
     with checks.bad_usage():
         classifier.rank([], top, types, min_confidence)
     listed = options.read_names(names_path, layout.encoding, classifier)

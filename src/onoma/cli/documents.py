@@ -83,7 +83,11 @@ class SharedOptions:
 
     def tagger(self) -> Tagger | None:
         """None is the shipped one, which each process loads for itself."""
-        return models.load_tagger(self.model_path, self.large) if self.model_path or self.large else None
+        return (
+            models.load_tagger(self.model_path, self.large, inputs=self.sources)
+            if self.model_path or self.large
+            else None
+        )
 
     def name_list(self) -> NameList | None:
         return options.read_names(self.names_path, self.layout.encoding)

@@ -65,7 +65,7 @@ def names(
     from onoma.evaluation.names.sources import read_test_names
     from onoma.names.labelled import relabelled, types_of
 
-    classifier = models.load_classifier(model_path, large, threads)
+    classifier = models.load_classifier(model_path, large, threads, files)
     if types is not None:
         with checks.bad_usage():
             ranked_types(classifier.types_, types)
@@ -131,7 +131,7 @@ def tagger(
     from onoma.evaluation.tagger import display
     from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus
 
-    model = models.load_tagger(model_path, large)
+    model = models.load_tagger(model_path, large, inputs=files)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
     answers = set(names_in_corpus(model.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}

@@ -13,7 +13,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from onoma.errors import DamagedModelError, LargeModelMissingError, NotAModelError
+from onoma.errors import DamagedModelError, DownloadError, LargeModelMissingError, NotAModelError
 from onoma.formats.cache import cache_folder
 from onoma.formats.model_file import FORMAT_VERSIONS, Contents, load_model, save_model
 from onoma.large.adapter import SUBWORDS_FILE, WEIGHTS_FILE, Adapter, in_bytes
@@ -47,7 +47,13 @@ def merged_model(adapter: Adapter, *, may_download: bool, report: Report) -> Con
         downloads = path.with_name("large-download")
         for leftover in downloads.rglob("*.incomplete"):  # of a process that was killed
             leftover.unlink()
-        save_model(path, _KIND, _merged(adapter, base_files(adapter.base, downloads, report), report))
+        try:
+            files = base_files(adapter.base, downloads, report)
+        except DownloadError as error:
+            if not path.exists():
+                raise
+            raise DownloadError(f"{path} is damaged, so copy it again; or else: {error}") from error
+        save_model(path, _KIND, _merged(adapter, files, report))
         shutil.rmtree(downloads, ignore_errors=True)
     return _opened(path)
 

@@ -17,7 +17,10 @@ def base_files(base: Base, downloads: Path, report: Report) -> dict[str, Path]:
     """Find each file of the base model. Those that must be downloaded go to the folder `downloads`."""
     folder, paths = os.environ.get(BASE_VARIABLE), {}
     for name, checksum in sorted(base.checksums.items(), reverse=True):  # the small file first
+        report(f"Looking for {name}", 0, 0)
         path = paths[name] = Path(folder, name) if folder else _downloaded(base, name, downloads, report)
+        if not path.is_file():
+            raise InputError(f"there is no {path}: {BASE_VARIABLE} must have {' and '.join(base.checksums)}")
         report(f"Checking {name}", 0, 0)
         if _checksum(path) == checksum:
             continue
@@ -47,7 +50,8 @@ def _downloaded(base: Base, name: str, folder: Path, report: Report) -> Path:
             super().__init__(*arguments, **keywords | {"file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:
-            report(f"Downloading {base.repository}, once", round(self.n), round(self.total or 0))
+            total = round(self.total or 0)
+            report(f"Downloading {total / 1e6:,.0f} MB of {base.repository}, once", round(self.n), total)
 
     try:
         bar = None if report is no_report else Reporting  # in Python, the hub shows its own

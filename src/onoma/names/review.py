@@ -80,7 +80,12 @@ def read_corrections(
 
 def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
-    columns = [part.with_columns(**_told_apart(model, part)) for part in rows.partition_by("column")]
+    # Where every row counts and no name has two types, it is not worth the large model's time to find the edits.
+    has_rivals = (
+        _with_keys(rows.drop_nulls("type")).select(pl.col("type").n_unique().over("key").max()).item() != 1
+    )
+    tell_apart = partial(_told_apart, model, only_edits or has_rivals)
+    columns = [part.with_columns(**tell_apart(part)) for part in rows.partition_by("column")]
     rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
     edits = rows.filter(is_edited)
     if only_edits and len(unclear := edits.filter("is_unexplained")):
@@ -88,7 +93,7 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
         raise InputError(
             f"{file}, line {line}: cannot tell whether you corrected {name[:60]!r}, since the confidences "
             "are not this model's for these rows; give its whole output, or remove the column of "
-            "confidences to teach every row that you kept"
+            "confidences to teach every row that you kept; if the large model made it, that must be in the cache"
         )
     rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)
     if len(rivals):
@@ -104,7 +109,11 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
 
 
 def _likeliest_ranking(
-    model: NameClassifier, names: list[str], written: NDArray[np.float64], limits: Sequence[list[str] | None]
+    model: NameClassifier,
+    names: list[str],
+    written: NDArray[np.float64],
+    limits: Sequence[list[str] | None],
+    tries_large: bool,
 ) -> Ranking:
     """Rank the names with whichever of the usual options gives most of the confidences that were written."""
 
@@ -118,6 +127,8 @@ def _likeliest_ranking(
         best = max(best, fast.rank(names, top, types, adapt=mix), key=lambda ranking: agrees(ranking).sum())
         if not len(unexplained := np.flatnonzero(~agrees(best) & ~np.isnan(written))):
             return best
+    if not tries_large:
+        return best
     # The large model is slow, so a few rows tell whether it made the file.
     rows = unexplained[written[unexplained] < 1][:_ROWS_FOR_THE_LARGE_MODEL]
     with suppress(OnomaError):  # it is not at hand, or does not know the model's types
@@ -129,7 +140,7 @@ def _likeliest_ranking(
     return best
 
 
-def _told_apart(model: NameClassifier, rows: pl.DataFrame) -> dict[str, pl.Series]:
+def _told_apart(model: NameClassifier, tries_large: bool, rows: pl.DataFrame) -> dict[str, pl.Series]:
     """Whether each row `is_edited`, and whether its confidence `is_unexplained`, which leaves that in doubt.
 
     An edit changes the type and leaves the confidence. The file does not say which options made it, so the
@@ -140,7 +151,7 @@ def _told_apart(model: NameClassifier, rows: pl.DataFrame) -> dict[str, pl.Serie
     counts = Counter(coarse(label) for label in rows["type"] if label and coarse(label) in known)
     commonest = [label for label, _ in counts.most_common(_MOST_TRIED_TYPES)]
     limits = [None, *(commonest[: count + 1] for count in range(len(commonest)))]
-    best = _likeliest_ranking(model, names, written, limits)
+    best = _likeliest_ranking(model, names, written, limits, tries_large)
     # Under --min-confidence, an answer may be the coarse type, with the sum of its fine types' confidences.
     families = np.frompyfunc(lambda label: label and coarse(label), 1, 1)(best.types)
     of_family = np.nansum(best.confidences * (families == families[:, :1]), axis=1)

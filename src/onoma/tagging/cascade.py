@@ -39,10 +39,19 @@ class Reading(NamedTuple):
 
     is_read: NDArray[np.bool_]
     calibration: Calibration
+    marginals_before: Floats
 
     def calibrated(self, raw: Floats, others: Floats) -> Floats:
         """Give a probability for each token: its `raw` one, calibrated, if it was read, or else the other."""
         return np.where(self.is_read, self.calibration.apply(raw), others)
+
+    def chances(self, raw: Floats, types: Sequence[int]) -> Floats:
+        """Give each token's probability of being in one of these types, for a caller that must not miss one.
+
+        What the CRF alone found likelier than not stays so, or the large model could uncover a name.
+        """
+        before = self.marginals_before[:, types].sum(axis=1)
+        return np.maximum(self.calibrated(raw, raw), before * (before > 0.5))
 
 
 @dataclass(frozen=True)
@@ -57,12 +66,12 @@ class Cascade:
         is_doubted = np.maximum(marginals.max(axis=1), outside) < 1 - self.settings.doubt
         passages, places = [], []
         for start, end in _windows(batch, is_doubted, outside < 0.5, self.settings.reach):
-            tokens = [batch.words[word] for word in batch.ids[start:end]]
+            tokens = _without_shouting([batch.words[word] for word in batch.ids[start:end]])
             cuts = {"cuts_start": not batch.is_first[start], "cuts_end": not batch.is_last[end - 1]}
             for passage in self.model.passages(tokens, **cuts):
                 passages.append(passage)
                 places.append(np.arange(start, start := start + len(passage.firsts)))
-        reading = Reading(np.zeros(len(batch), bool), self.settings.calibration)
+        reading = Reading(np.zeros(len(batch), bool), self.settings.calibration, marginals)
         if not passages:
             return reading
         sure = (*self.settings.sure, 0)
@@ -107,6 +116,15 @@ def in_scheme(scores: Floats, large_types: Sequence[str], scheme: Scheme) -> Flo
     result -= result[:, sources >= 0].max(axis=1, keepdims=True)
     result[:, sources < 0] = 0
     return result
+
+
+def _without_shouting(tokens: list[str]) -> list[str]:
+    """Give runs of words in capitals only a first one. They would fall apart into letters, which say little."""
+    is_upper = [False, *(len(token) > 1 and token.isupper() for token in tokens), False]
+    return [
+        token.title() if is_upper[at] and (is_upper[at - 1] or is_upper[at + 1]) else token
+        for at, token in enumerate(tokens, start=1)
+    ]
 
 
 def _windows(

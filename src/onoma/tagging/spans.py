@@ -130,7 +130,7 @@ def _likely_tokens(level: Level, types: Sequence[str], least: float) -> Iterator
     marginals = level.lattice.type_marginals()[:, wanted]
     chances = marginals.sum(axis=1)
     if level.reading:
-        chances = level.reading.calibrated(chances, chances)
+        chances = level.reading.chances(chances, wanted)
     (tokens,) = (chances >= least).nonzero()
     kinds = [level.scheme.types[wanted[best]] for best in marginals[tokens].argmax(axis=1)]
     return zip(tokens.tolist(), kinds, chances[tokens].tolist(), strict=True)
