@@ -40,16 +40,6 @@ class DownloadError(OnomaError):
     """The large model's base could not be downloaded."""
 
 
-class LargeModelMissingError(OnomaError):
-    """A tagger needs the large model, which is not in the cache and may not be downloaded."""
-
-    def __str__(self) -> str:
-        return (
-            f"this tagger needs the large model, but {self.args[0]} is missing or damaged: give --large, or "
-            "large=True in Python, to download it"
-        )
-
-
 class NotFittedError(OnomaError, ValueError, AttributeError):
     """An AttributeError too, so that `hasattr(classifier, "classes_")` works."""
 
@@ -68,3 +58,13 @@ class DamagedModelError(ModelError):
 
 class ModelTooNewError(ModelError):
     """A later release of onoma wrote the file."""
+
+
+class LargeModelMissingError(ModelError):
+    """A tagger needs the large model, which is not in the cache and may not be downloaded."""
+
+    def __str__(self) -> str:
+        return (
+            f"this tagger needs the large model, but {self.args[0]} is missing or damaged: give --large, or "
+            "large=True in Python, to download it"
+        )

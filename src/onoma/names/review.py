@@ -80,10 +80,9 @@ def read_corrections(
 
 def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
-    # Where every row counts and no name has two types, it is not worth the large model's time to find the edits.
-    has_rivals = (
-        _with_keys(rows.drop_nulls("type")).select(pl.col("type").n_unique().over("key").max()).item() != 1
-    )
+    # If every row counts and no name has two types, finding the edits is not worth the large model's time.
+    typed = _with_keys(rows.drop_nulls("type"))
+    has_rivals = typed.n_unique(["key", "type"]) > typed["key"].n_unique()
     tell_apart = partial(_told_apart, model, only_edits or has_rivals)
     columns = [part.with_columns(**tell_apart(part)) for part in rows.partition_by("column")]
     rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
@@ -93,7 +92,8 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
         raise InputError(
             f"{file}, line {line}: cannot tell whether you corrected {name[:60]!r}, since the confidences "
             "are not this model's for these rows; give its whole output, or remove the column of "
-            "confidences to teach every row that you kept; if the large model made it, that must be in the cache"
+            "confidences to teach every row that you kept; if the large model made it, that must be in the "
+            "cache"
         )
     rivals = edits.filter(pl.col("type").str.to_uppercase().n_unique().over("key", "column") > 1)
     if len(rivals):

@@ -41,17 +41,14 @@ class Reading(NamedTuple):
     calibration: Calibration
     marginals_before: Floats
 
-    def calibrated(self, raw: Floats, others: Floats) -> Floats:
-        """Give a probability for each token: its `raw` one, calibrated, if it was read, or else the other."""
-        return np.where(self.is_read, self.calibration.apply(raw), others)
-
     def chances(self, raw: Floats, types: Sequence[int]) -> Floats:
         """Give each token's probability of being in one of these types, for a caller that must not miss one.
 
         What the CRF alone found likelier than not stays so, or the large model could uncover a name.
         """
         before = self.marginals_before[:, types].sum(axis=1)
-        return np.maximum(self.calibrated(raw, raw), before * (before > 0.5))
+        calibrated = np.where(self.is_read, self.calibration.apply(raw), raw)
+        return np.asarray(np.maximum(calibrated, before * (before > 0.5)))
 
 
 @dataclass(frozen=True)
@@ -80,10 +77,9 @@ class Cascade:
             chances = np.exp(found[is_doubted[places[number]]].max(axis=1))
             return bool((chances >= sure[exit_number]).all())
 
-        read, found = np.concatenate(places), self.model.label_scores(passages, is_enough, self.threads)
-        scores[read] += self.settings.weight * in_scheme(
-            np.concatenate(found), self.model.adapter.types, scheme
-        )
+        read = np.concatenate(places)
+        found = np.concatenate(self.model.label_scores(passages, is_enough, self.threads))
+        scores[read] += self.settings.weight * in_scheme(found, self.model.adapter.types, scheme)
         reading.is_read[read] = True
         return reading
 
@@ -119,7 +115,7 @@ def in_scheme(scores: Floats, large_types: Sequence[str], scheme: Scheme) -> Flo
 
 
 def _without_shouting(tokens: list[str]) -> list[str]:
-    """Give runs of words in capitals only a first one. They would fall apart into letters, which say little."""
+    """Leave runs of words in capitals only their first ones, or they would fall apart into letters."""
     is_upper = [False, *(len(token) > 1 and token.isupper() for token in tokens), False]
     return [
         token.title() if is_upper[at] and (is_upper[at - 1] or is_upper[at + 1]) else token

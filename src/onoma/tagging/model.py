@@ -27,9 +27,7 @@ from onoma.tagging.tokens import Tokens
 
 OUTER_COLUMN = "outer"
 _LARGEST_SETTING = 30
-_LARGE_START = (
-    1.0  # the weight of the large model's own scores in a tagger that is about to be taught with it
-)
+_LARGE_START = 1.0  # the weight of the large model's own scores, before a tagger is taught with it
 
 AnyEncoder = Encoder | LargeEncoder
 
@@ -83,15 +81,15 @@ class TaggerModel:
         if self.cascade is None or isinstance(self.encoder, LargeEncoder):
             return self
         adapter, first = self.cascade.model.adapter, self.encoder.width if self.encoder else 0
-        encoder, crfs = LargeEncoder(adapter, self.encoder, self.cascade.threads, remembered), []
+        encoder = LargeEncoder(adapter, self.encoder, self.cascade.threads, remembered)
+        crfs: list[Crf] = []
         for crf in self.crfs:
-            crfs.append(
-                replace(crf, vector_weights=(weights := no_vector_weights(encoder.width, crf.scheme)))
-            )
+            weights = no_vector_weights(encoder.width, crf.scheme)
             weights[:first] = 0 if crf.vector_weights is None else crf.vector_weights
-            if len(crfs) == 1:  # a type that the large model lacks goes with O
+            if not crfs:  # the outer level; a type that the large model lacks goes with O
                 sources = label_sources(adapter.types, crf.scheme).clip(0)
                 weights[first + sources, np.arange(len(sources))] = _LARGE_START / SCORE_SCALE
+            crfs.append(replace(crf, vector_weights=weights))
         return replace(self, crfs=crfs, encoder=encoder, cascade=None)
 
     def levels(self, tokens: Tokens, *, inner: bool, with_confidence: bool) -> tuple[Batch, list[Level]]:
@@ -114,17 +112,19 @@ class TaggerModel:
         elif isinstance(self.encoder, Encoder) and crf.vector_weights is not None:
             self.encoder.add_scores(batch, columns, crf.vector_weights, scores)
         lattice = crf.lattice_of(scores, edge_rows, batch.lengths)
-        reading = self.cascade and self.cascade.add_scores(
-            batch, crf.scheme, lattice.type_marginals(), scores
-        )
+        reading = None
+        if self.cascade:
+            reading = self.cascade.add_scores(batch, crf.scheme, lattice.type_marginals(), scores)
         if self.agreement and has_documents(batch):
             add_agreement(scores, lattice.decode(False)[0], batch, crf.scheme, self.agreement)
         labels, confidences = lattice.decode(with_confidence)
         if with_confidence:
-            (named,), raw = labels.nonzero(), confidences.copy() if reading else confidences
-            confidences[named] = self.calibration.apply(confidences[named])
+            (named,) = labels.nonzero()
+            raw = confidences[named]
+            confidences[named] = self.calibration.apply(raw)
             if reading:
-                confidences = reading.calibrated(raw, confidences)
+                is_read = reading.is_read[named]
+                confidences[named[is_read]] = reading.calibration.apply(raw[is_read])
         return Level(crf.scheme, labels, confidences, lattice, reading)
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
@@ -190,11 +190,9 @@ class TaggerModel:
         small = Encoder(contents.part("encoder")) if "encoder" in contents.settings else None
         if small is not None and maker.gazetteer is None:
             raise ValueError("its encoder has no gazetteer to read")
-        encoder = (
-            LargeEncoder(Adapter(contents.part("adapter")), small)
-            if "adapter" in contents.settings
-            else small
-        )
+        encoder: AnyEncoder | None = small
+        if "adapter" in contents.settings:
+            encoder = LargeEncoder(Adapter(contents.part("adapter")), small)
         widths = {len(crf.vector_weights) for crf in crfs if crf.vector_weights is not None}
         if encoder is not None and widths - {encoder.width}:
             raise ValueError("its weights do not fit its vectors")

@@ -159,11 +159,8 @@ class Tagger:
         list the type in `marks`, or give "all". If this tagger was loaded with `large`, the copy reads the
         large model's vectors.
         """
-        model, epochs, taught = (
-            self._fitted().for_teaching(self._remembered),
-            self._checked_epochs(),
-            copy.copy(self),
-        )
+        model = self._fitted().for_teaching(self._remembered)
+        epochs, taught = self._checked_epochs(), copy.copy(self)
         report("Preparing", 0, 0)
         matched = match_types(model, list(map(as_corpus, (corpus, *more))), marks)
         dev_corpus, run = (

@@ -63,7 +63,7 @@ class Labelled(NamedTuple):
     chain_lengths: NDArray[np.int64]
     is_hard: NDArray[np.bool_]
     label_sets: NDArray[np.uint8]
-    """A label past the last stands for a row of these, any of whose labels over 0 may be the right one."""
+    """A label past the last stands for a row of these, whose labels over 0 may be the right one."""
     hiding_costs: NDArray[np.float32]
     """For each chain: what a right path loses for each such label of it that has a 2 there."""
     vectors: Callable[[], NDArray[np.float32]] | None = None
