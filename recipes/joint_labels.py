@@ -17,6 +17,8 @@ from onoma import Tagger
 from onoma.tagging.tokens import Tokens
 
 WEIGHT = 0.7  # of the large model's log odds, beside the tagger's scores
+# Release 0.4.0 takes most words in these for events, so its opinion is left out.
+WITHOUT_OPINION = r"^(ar|ko|th)$|-(ar|ko|th)$"
 _ADDED_TOKENS = 15  # keep lists and fragments from seeming worth most
 _SENTENCES_AT_ONCE = 5000
 
@@ -50,9 +52,14 @@ def joined(tagger, table, labels, doubts):
         parts.append(
             (level.labels.astype(np.uint8), steps.clip(0).astype(np.uint8), worth.astype(np.float32))
         )
-    return dict(
+    arrays = dict(
         zip(("labels", "doubts", "worth"), map(np.concatenate, zip(*parts, strict=True)), strict=True)
     )
+    language = pl.col("lang" if "lang" in table.columns else "source").str.contains(WITHOUT_OPINION)
+    is_alone = np.repeat(*table.select(language, pl.col("text").str.count_matches("\t") + 1).to_numpy().T) > 0
+    for name, alone in (("labels", labels), ("doubts", doubts)):
+        arrays[name][is_alone] = alone[: len(is_alone)][is_alone]
+    return arrays
 
 
 def main(work, names=("raw", "gold")):

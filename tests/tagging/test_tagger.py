@@ -238,8 +238,13 @@ def test_a_surname_is_found_wherever_its_document_has_it():
 
 @pytest.mark.parametrize(
     "text",
-    ["ذهبت إلى السوق في الصباح", "나는 아침에 시장에 가서 과일을 샀다.", "เมื่อเช้านี้ฉันไปตลาดและซื้อผลไม้"],
-    ids=["Arabic", "Korean", "Thai"],
+    [
+        "ذهبت إلى السوق في الصباح",
+        "فاز الفريق في بطولة محلية وكتبت صحيفة عن الإدارة",
+        "나는 아침에 시장에 가서 과일을 샀다.",
+        "เมื่อเช้านี้ฉันไปตลาดและซื้อผลไม้",
+    ],
+    ids=["Arabic", "Arabic nouns", "Korean", "Thai"],
 )
 def test_the_shipped_tagger_invents_no_names_in_an_ordinary_sentence(text):
     assert Tagger.load().tag(text) == []
