@@ -37,7 +37,7 @@ AGREEMENT = 2.0
 RECASED_SHARE = 0.1
 SHARD_TOKENS = 150_000
 # The large model's vectors say far more than the features do, and should not be held back.
-LARGE_SETTINGS = Settings(vector_rate=0.25, vector_dropout=0.1)
+LARGE_SETTINGS = Settings(vector_rate=0.5, vector_dropout=0.1, error_cost=6, tempering=0.11)
 _SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
 
 
