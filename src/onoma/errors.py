@@ -1,7 +1,66 @@
-"""The errors that onoma raises on purpose. Each message is one line that a user can act on."""
+"""The errors that onoma raises on purpose. Each message is one line that a user can act on.
+
+An error holds its cause and its remedies as data. A remedy may name options, which each front end spells in
+its own way: as a keyword in Python, a flag on the command line, or a control on the page.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 
-class OnomaError(Exception):
+class Option(NamedTuple):
+    """An option that a remedy asks the user to give, by its name in Python.
+
+    Its `value` is `...` if the user has to choose one, and None if the option is to be left out.
+    """
+
+    name: str
+    value: object = ...
+
+
+class Remedy:
+    """Says what the user can do. Each `{}` in `words` stands for the instruction to give one of `options`."""
+
+    def __init__(self, words: str, *options: Option) -> None:
+        self.words, self.options = words, options
+
+    def worded(self, instruct: "Instruct") -> str | None:
+        """Give the words for one front end, or None if it lacks an option."""
+        instructions = list(map(instruct, self.options))
+        return None if None in instructions else self.words.format(*instructions)
+
+
+Instruct = Callable[[Option], str | None]
+"""Words the instruction to give an option, such as "give --header-row 2". None is for one that is lacking."""
+
+_IN_LAYOUT = ("encoding", "sheet", "separator", "header_row", "no_header")
+
+
+def in_python(option: Option) -> str:
+    """Word the instruction to give an option as a keyword."""
+    if option.value is None:
+        return f"leave out {option.name}"
+    keyword = f"{option.name}={'...' if option.value is ... else repr(option.value)}"
+    return f"give layout=Layout({keyword})" if option.name in _IN_LAYOUT else f"give {keyword}"
+
+
+class Problem(Exception):
+    """An error or a warning, with its `cause` and any `remedies`."""
+
+    def __init__(self, cause: str, *remedies: Remedy | str) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = cause, remedies
+
+    def worded(self, instruct: Instruct) -> str:
+        """Give the message for one front end, without the remedies that it cannot offer."""
+        remedies = (own if isinstance(own, str) else own.worded(instruct) for own in self.remedies)
+        return "; ".join([self.cause, *filter(None, remedies)])
+
+    def __str__(self) -> str:
+        return self.worded(in_python)
+
+
+class OnomaError(Problem):
     """The base of onoma's errors. The command line prints them without a traceback, with status 1."""
 
 
@@ -10,22 +69,19 @@ class InputError(OnomaError, ValueError):
 
 
 class EncodingError(InputError):
-    """Bytes are not text in the encoding that was tried. A caller with another remedy keeps `problem`."""
-
-    def __init__(self, problem: str, remedy: str) -> None:
-        super().__init__(problem, remedy)
-        self.problem = problem
-
-    def __str__(self) -> str:
-        return "; ".join(self.args)
+    """Bytes are not text in the encoding that was tried."""
 
 
 class MissingColumnError(InputError):
     """A table lacks a column that it must have."""
 
 
-class InputWarning(UserWarning):
+class InputWarning(Problem, UserWarning):
     """Part of the input was left out, and the rest was used."""
+
+
+class SkippedFileWarning(InputWarning):
+    """One of several files could not be read or copied, and the rest were done."""
 
 
 class MissingExtraError(OnomaError, ImportError):

@@ -146,7 +146,7 @@ def read_names(path: str | None, encoding: str, model: "NameClassifier | None" =
     try:
         names = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
     except EncodingError as error:
-        raise EncodingError(error.problem, "save the names as CSV in UTF-8, or as xlsx") from None
+        raise EncodingError(error.cause, "save the names as CSV in UTF-8, or as xlsx") from None
     except MissingColumnError:
         raise InputError(f"{path} needs the headings name and type, and a type for each name") from None
     known = model.types_ if model else ()

@@ -37,7 +37,7 @@ def merged_model(adapter: Adapter, *, may_download: bool, report: Report) -> Con
     with suppress(FileNotFoundError, DamagedModelError, NotAModelError):
         return _opened(path)
     if not may_download:
-        raise LargeModelMissingError(path)
+        raise LargeModelMissingError(str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     report("Preparing the large model", 0, 0)
     with FileLock(path.with_name("large.lock")):

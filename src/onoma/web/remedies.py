@@ -25,7 +25,7 @@ def cause_of(error: InputError) -> str:
     if not isinstance(error, EncodingError):
         return without_options(str(error))
     examples = (f", such as {words}" for code, words in _ENCODINGS.items() if code in error.args[1])
-    return f"{error.problem}. Choose another in the “Encoding” menu{next(examples, '')}."
+    return f"{error.cause}. Choose another in the “Encoding” menu{next(examples, '')}."
 
 
 def without_options(message: str) -> str:
