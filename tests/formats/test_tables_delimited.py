@@ -20,7 +20,7 @@ def read(path, data, *columns, notes=None, **layout):
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
     with open_table(path, columns, layout=Layout(**layout)) as table:
         rows = [list(row) for batch in table.batches for row in zip(*batch.columns, strict=True)]
-        ([] if notes is None else notes).extend(table.notices)
+        ([] if notes is None else notes).extend(map(str, table.notices))
         table.notices.clear()
         return [list(table.header), *rows]
 
@@ -128,7 +128,7 @@ def test_decimal_commas_are_not_taken_for_the_separator(tmp_path, title, row_end
 
 
 def test_a_separator_in_doubt_is_asked_for(tmp_path):
-    with pytest.raises(InputError, match="give --separator"):
+    with pytest.raises(InputError, match=r"give .*separator="):
         read(tmp_path / "t.csv", "a,b;c\nd,e;f\n")
     assert read(tmp_path / "t.csv", "a,b;c\nd,e;f\n", separator=";") == [["a,b", "c"], ["d,e", "f"]]
     assert read(tmp_path / "t.txt", "name^x\nA^1\n", separator="^") == [["name", "x"], ["A", "1"]]
@@ -140,7 +140,7 @@ def test_a_separator_in_doubt_is_asked_for(tmp_path):
 )
 def test_a_first_row_that_may_be_data_is_not_made_the_header(tmp_path, rows):
     text, numbers = "".join(",".join(row) + "\n" for row in rows), ["1", "2"][: len(rows[0])]
-    with pytest.raises(InputError, match=r"line 1: .* give --no-header .* or --header-row 1"):
+    with pytest.raises(InputError, match=r"line 1: .* give .*no_header=True.* or .*header_row=1"):
         read(tmp_path / "t.csv", text)
     assert read(tmp_path / "t.csv", text, no_header=True) == [numbers, *rows]
     assert read(tmp_path / "t.csv", text, header_row=1) == rows
@@ -170,7 +170,7 @@ def test_the_header_may_be_on_any_line_that_the_user_gives(tmp_path, monkeypatch
     ],
 )
 def test_a_table_is_not_taken_for_the_title_of_a_wider_one(tmp_path, text, line, columns):
-    with pytest.raises(InputError, match=f"line {line}: .* second table; give --header-row {line} "):
+    with pytest.raises(InputError, match=f"line {line}: .* second table; give .*header_row={line}"):
         read(tmp_path / "t.csv", text, *columns)
     assert len(read(tmp_path / "t.csv", text, *columns, header_row=line)) == 2
     every_row = read(tmp_path / "t.csv", text, *columns, header_row=1)
@@ -179,7 +179,7 @@ def test_a_table_is_not_taken_for_the_title_of_a_wider_one(tmp_path, text, line,
 
 def test_stray_quotes_that_swallow_rows_are_refused(tmp_path):
     text = 'id\tname\n1\t"Weird Al\n2\tOslo\n3\tPizza 12"\n'
-    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give --separator tab"):
+    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give .*separator='.t'"):
         read(tmp_path / "t.tsv", text)
     assert len(read(tmp_path / "t.tsv", text, separator="\t")) == 2
 
@@ -196,7 +196,7 @@ def test_stray_quotes_that_swallow_rows_are_refused(tmp_path):
     ],
 )
 def test_quotes_that_may_be_stray_are_refused_unless_the_user_vouches(tmp_path, text):
-    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give --separator ','"):
+    with pytest.raises(InputError, match=r"line 2: a quoted cell runs to line 4, .* give .*separator=','"):
         read(tmp_path / "t.csv", text)
     assert len(read(tmp_path / "t.csv", text, notes=(notes := []), separator=",")) == 2
     assert ["line 2: a quoted cell runs to line 4" in note for note in notes] == [True]
@@ -224,13 +224,13 @@ def test_a_list_is_not_taken_for_a_title(tmp_path, above, table, columns):
     try:
         rows = read(tmp_path / "t.csv", above + table, *columns)
     except InputError as error:
-        assert "--header-row" in str(error)
+        assert "header_row=" in str(error)
     else:
         assert rows[0] == above.split("\n")[0].split(",")
 
 
 def test_a_name_above_the_only_heading_is_not_taken_for_a_title(tmp_path):
-    with pytest.raises(InputError, match=r"--header-row 2 to pass over .* or --no-header to read all"):
+    with pytest.raises(InputError, match=r"header_row=2. to pass over .*no_header=True. to read all"):
         read(tmp_path / "t.csv", "Jo Smit\nCompany\nAcme\n", "company")
 
 

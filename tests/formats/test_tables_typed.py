@@ -243,7 +243,7 @@ def test_shared_text_is_unescaped_once(tmp_path):
 
 def test_a_sheet_without_a_header_keeps_its_first_row(tmp_path):
     source = save_workbook(tmp_path / "in.xlsx", Data=[["Acme Ltd"], ["Oslo"]])
-    with pytest.raises(InputError, match="--no-header"):
+    with pytest.raises(InputError, match="no_header=True"):
         convert(source, tmp_path / "out.xlsx")
     written = openpyxl.load_workbook(convert(source, tmp_path / "out.xlsx", no_header=True))["Data"]
     assert list(written.values) == [("Acme Ltd", 1), ("Oslo", 2)]
@@ -251,7 +251,7 @@ def test_a_sheet_without_a_header_keeps_its_first_row(tmp_path):
 
 def test_a_cover_sheet_is_not_taken_for_the_data(tmp_path):
     source = save_workbook(tmp_path / "in.xlsx", Cover=[["Name", "Jo"]], Data=[["payee"], ["a"], ["b"]])
-    with pytest.raises(InputError, match="choose with --sheet"):
+    with pytest.raises(InputError, match=r"sheet=.* to choose"):
         convert(source, tmp_path / "out.csv")
 
 
@@ -433,7 +433,7 @@ def test_xlsx_text_stays_text(tmp_path):
 
 def test_several_fitting_sheets_need_a_choice(tmp_path):
     source = save_workbook(tmp_path / "in.xlsx", May=[["name"], ["a"]], June=[["name"], ["b"]])
-    with pytest.raises(InputError, match=r"--sheet.*'May', 'June'"):
+    with pytest.raises(InputError, match=r"sheet=.*'May', 'June'"):
         read_columns(source, ["name"])
     with pytest.raises(InputError, match="no sheet 'July'"):
         read_columns(source, ["name"], layout=Layout(sheet="July"))

@@ -101,11 +101,11 @@ def _mask_table(
     open_copy: Callable[[], AbstractContextManager[BinaryIO]],
     encoding: str,
 ) -> KnownNames:
-    from onoma.formats.tables.editing import open_editor
+    from onoma.formats.tables import open_table
     from onoma.masking.rows import mask_table
 
     layout = replace(given.layout, encoding=encoding)
-    editor = open_editor(path, given.columns, input_format=given.input_format, layout=layout)
+    editor = open_table(path, given.columns, input_format=given.input_format, layout=layout, whole=True)
     with editor as table, open_copy() as stream:
         return mask_table(masker, table, stream, report)
 

@@ -12,7 +12,7 @@ FORMAT_OF_EXTENSION = {
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
 }
-FORMAT_OF_INPUT = FORMAT_OF_EXTENSION | {".json": "jsonl"}
+FORMAT_OF_INPUT = FORMAT_OF_EXTENSION | {".json": "json"}
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 TEXT_FORMATS = ("csv", "tsv", "jsonl")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,15 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.header_row is not None and self.no_header:
-            raise InputError("give either --header-row or --no-header")
+            remedy = Remedy("{} or {}", Option("header_row", None), Option("no_header", None))
+            raise InputError("a table cannot have both a header row and no header", remedy)
         if self.header_row is not None and self.header_row < 1:
-            raise InputError(f"--header-row is {self.header_row}: rows count from 1")
+            raise InputError(f"the header row is {self.header_row}: rows count from 1")
         given = self.separator
         if given is not None and (
             len(given) != 1 or not given.isascii() or given.isalnum() or given in '"\r\n\0'
         ):
-            raise InputError(f"--separator is {given!r}: give one sign such as ';' or '|', or the word tab")
+            raise InputError(f"the separator is {given!r}: give one sign such as ';' or '|', or a tab")
 
     @property
     def describes_table(self) -> bool:

@@ -10,9 +10,10 @@ import polars as pl
 
 from onoma.entities.name_words import is_dictionary_word
 from onoma.entities.parts import Parts
-from onoma.formats.tables.editing import Cell, Rows, TableEditor, Texts
+from onoma.formats.tables import Table, TextCell
 from onoma.formats.tables.header import is_usual_heading
 from onoma.formats.tables.sampling import ColumnSample
+from onoma.formats.tables.texts import Rows, Texts
 from onoma.labels import coarse
 from onoma.masking.documents import block_in
 from onoma.masking.hits import Findings, KnownNames
@@ -32,31 +33,29 @@ _LABEL_WITH_VALUE = re.compile(r"[:=]\s*\S")
 _HEADING_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
-def mask_table(
-    masker: Masker, table: TableEditor, stream: BinaryIO, report: Report = no_report
-) -> KnownNames:
+def mask_table(masker: Masker, table: Table, stream: BinaryIO, report: Report = no_report) -> KnownNames:
     """Write the masked copy, and give the names that were found."""
     table_masker = _TableMasker(masker, table, report)
     known = table_masker.survey()
-    table.write(stream, lambda rows: table_masker.masked(rows, known))
+    table.write_texts(stream, lambda rows: table_masker.masked(rows, known))
     return known
 
 
 class _TableMasker:
-    def __init__(self, masker: Masker, table: TableEditor, report: Report) -> None:
+    def __init__(self, masker: Masker, table: Table, report: Report) -> None:
         self._masker, self._table, self._report = masker, table, report
         self._columns_of_people: set[str | int] = set()
-        self._headings: set[Cell] = set()  # those that stay, where the header is masked too
+        self._headings: set[TextCell] = set()  # those that stay, where the header is masked too
 
     def survey(self) -> KnownNames:
-        parts, rows = Parts(), self._table.rows()
+        parts, rows = Parts(), self._table.text_rows()
         seen, named = Counter[str](), Counter[str]()
         samples = defaultdict[str | int, list[str]](list)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             self._show("Finding names")
             if not samples:
                 self._headings = _header_of_keys(batch[:_TITLE_ROWS])
-            for cell in chain.from_iterable(batch):
+            for cell in (cell for row in batch for cell in row if not cell.is_label):
                 sample = samples[cell.column]
                 if isinstance(cell.column, int) and len(sample) < _TITLE_ROWS and _is_heading(cell.text):
                     self._headings.add(cell)
@@ -78,7 +77,7 @@ class _TableMasker:
 
     def masked(self, rows: Rows, known: KnownNames) -> Texts:
         self._show("Masking")
-        masked, block = [[cell.text for cell in row] for row in rows], block_in(self._table.layout.encoding)
+        masked, block = [[cell.text for cell in row] for row in rows], block_in(self._table.encoding)
         for texts, found in zip(masked, self._findings(rows), strict=True):
             for at, hits in zip(found, hits_in(list(found.values()), known), strict=True):
                 hits = [hit._replace(entity=known.owner_of(hit.entity)) for hit in hits]
@@ -116,11 +115,12 @@ class _TableMasker:
         elif confidence >= _SURE and " " not in name.text:
             cell.drop_doubtful()
 
-    def _may_hold_name(self, cell: Cell) -> bool:
-        return any(map(str.isalpha, cell.text)) and cell not in self._headings
+    def _may_hold_name(self, cell: TextCell) -> bool:
+        is_skipped = cell.is_label and self._table.format != "xlsx"  # a sheet is often named after someone
+        return not is_skipped and any(map(str.isalpha, cell.text)) and cell not in self._headings
 
     def _show(self, stage: str) -> None:
-        self._report(stage, *in_steps(self._table.share_read or 0))
+        self._report(stage, *in_steps(self._table.share_read() or 0))
 
 
 def _is_heading(text: str) -> bool:
@@ -135,7 +135,7 @@ def _is_heading(text: str) -> bool:
     )
 
 
-def _header_of_keys(rows: Rows) -> set[Cell]:
+def _header_of_keys(rows: Rows) -> set[TextCell]:
     """The cells of a header that a program wrote, such as name,tot."""
     for row in rows:
         if any(isinstance(cell.column, int) and _is_heading(cell.text) for cell in row):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.header import SAMPLE_ROWS, is_usual_heading
 from onoma.formats.tables.sampling import sample_cells
@@ -109,7 +109,7 @@ def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
     except InputError:
         suggested = None
         if not (upload.no_header or upload.header_row or any(map(is_usual_heading, table.header))):
-            table.notices.append("These headings may be data; if they are, give --no-header")
+            table.notices.append(InputWarning("These headings may be data; if they are, give --no-header"))
     return Outline(list(table.header), suggested, file.sheets, _notes(table)), table
 
 
@@ -126,11 +126,11 @@ def _readable(table: Table) -> Iterator[Batch]:
 
     for batch in table.batches:
         yield replace(batch, columns=[cells(batch, at) for at in range(len(table.header))])
-    table.notices.extend(list(faults.values())[:1])
+    table.notices.extend(map(InputWarning, list(faults.values())[:1]))
 
 
 def _notes(table: Table) -> list[str]:
-    return list(map(without_options, table.notices))
+    return [without_options(str(notice)) for notice in table.notices]
 
 
 def _typed(classifier: NameClassifier, known_types: Sequence[str], request: ColumnRequest) -> Table:

@@ -118,11 +118,11 @@ def _read_attachment(stream: io.BufferedReader, file_name: str, name: str, encod
 
 def _table_text(path: str | Path, encoding: str) -> Content:
     """All its text: a row a line, with tabs between the cells."""
-    from onoma.formats.tables.editing import open_editor
+    from onoma.formats.tables import open_table
 
     lines, size = [], 0
-    with open_editor(path, layout=Layout(encoding)) as table:
-        for cells in table.rows():
-            lines.append("\t".join(cell.text for cell in cells) + "\n")
+    with open_table(path, layout=Layout(encoding), whole=True) as table:
+        for cells in table.text_rows():
+            lines.append("\t".join(cell.text for cell in cells if not cell.is_label) + "\n")
             refuse_if_too_long(size := size + len(lines[-1]), table.name)
     return Content(without_surrogates("".join(lines)), "table")

@@ -11,17 +11,19 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import median_high
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_lines
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_rows
+from onoma.formats.tables.texts import PlacedRow, TextCell, TextPart, placed_parts, whole_line
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _USUAL_SEPARATORS = ",;\t|"
@@ -63,7 +65,7 @@ class _Record(NamedTuple):
     is_repaired: bool = False
 
 
-class Records:
+class _Records:
     """Parses the lines in `pending`, and takes a further block only to finish a quoted cell."""
 
     def __init__(self, name: str, separator: str, text: str, blocks: Iterator[str], line: int) -> None:
@@ -133,9 +135,12 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     declared = _SEPARATOR_LINE.match(text)
     declaration = declared[0] if declared else ""
     text, first_line = text[len(declaration) :], 2 if declared else 1
-    separator = find_separator(source, declaration + text, table_format)
+    separator = _find_separator(source, declaration + text, table_format)
+    found_format = table_format or ("tsv" if separator == "\t" else "csv")
+    if not source.needs_header:
+        return Table(source.name, found_format, [], [], Dialect(separator), text_parts=_text_parts)
     sample = _sample(text, separator, first_line, layout.header_row)
-    records = Records(source.name, separator, text, blocks, first_line)
+    records = _Records(source.name, separator, text, blocks, first_line)
     if layout.no_header:
         start = first_line
     else:
@@ -157,9 +162,38 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     dialect = Dialect(
         separator, line_end, decimal_comma, *source.saved_as, declaration, titles, header_text, len(header)
     )
-    found_format = table_format or ("tsv" if separator == "\t" else "csv")
     rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)
-    return Table(source.name, found_format, header, _batches(rows), dialect)
+    return Table(source.name, found_format, header, _batches(rows), dialect, text_parts=_text_parts)
+
+
+def _text_parts(table: Table, source: Source) -> Iterator[TextPart]:
+    return placed_parts(_placed_rows(table, source))
+
+
+def _placed_rows(table: Table, source: Source) -> Iterator[PlacedRow]:
+    dialect, header = table.original, table.header
+    records = _Records(source.name, dialect.separator, "", source.blocks(), 1)
+    top = records.skip_to(len(split_lines(dialect.declaration + dialect.titles)) + 1)
+    yield from (whole_line(line, is_label=True) for line in split_lines(top))
+    separator = re.escape(dialect.separator)
+    cell = re.compile(rf'("(?:[^"]++|"")*+"(?={separator}|\Z)|[^{separator}]*+)(?:{separator}|\Z)')
+    spell = partial(_spelled_cell, dialect.separator)
+    for number, record in enumerate(records.to_the_end()):
+        is_label = number == 0 and bool(dialect.header)
+        matches = islice(cell.finditer(record.text.rstrip("\r\n")), len(record.cells))
+        places = [match.span(1) for match in matches]
+        if len(header) == 1 and len(places) > 1:  # one column has no separators
+            yield whole_line(record.text, header[0])
+            continue
+        chosen = [at for at in range(len(places)) if is_label or not header or at in source.chosen]
+        cells = [TextCell(header[at] if header else at, record.cells[at], is_label) for at in chosen]
+        yield PlacedRow(record.text, cells, [places[at] for at in chosen], spell)
+
+
+def _spelled_cell(separator: str, new: str, old: str) -> str:
+    was_quoted = old.startswith('"') and old.endswith('"')
+    needs_quotes = separator in new or count_line_ends(new) or new.startswith('"')
+    return '"' + new.replace('"', '""') + '"' if was_quoted or needs_quotes else new
 
 
 def _first_filled(text: str, first_line: int) -> int:
@@ -176,7 +210,7 @@ def _second_width(source: Source, sample: Sample) -> int:
 
 
 def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sample:
-    records = Records("", separator, text, iter(()), first_line)
+    records = _Records("", separator, text, iter(()), first_line)
     records.skip_to(start or first_line)
     rows = {}
     with suppress(InputError):  # under the wrong separator, good quoting looks broken
@@ -185,7 +219,7 @@ def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sa
     return rows
 
 
-def find_separator(source: Source, text: str, table_format: str | None) -> str:
+def _find_separator(source: Source, text: str, table_format: str | None) -> str:
     """The one that is given, or that brings out the named headings, or else that parts the most lines."""
     declared = _SEPARATOR_LINE.match(text)
     if given := source.layout.separator or (declared and declared[1]):
@@ -208,7 +242,8 @@ def find_separator(source: Source, text: str, table_format: str | None) -> str:
                 scores[separator] = (found * source.is_required, votes[separator], found, is_named_tab)
     best = [separator for separator, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
-        raise InputError(f"{source.name}: {best[0]!r} or {best[1]!r} may part the cells; give --separator")
+        remedy = Remedy("{}", Option("separator"))
+        raise InputError(f"{source.name}: {best[0]!r} or {best[1]!r} may part the cells", remedy)
     return best[0] if best else usual
 
 
@@ -254,7 +289,7 @@ def _parse_regular(block: str, separator: str, width: int) -> list[pl.Series]:
 @dataclass
 class _IrregularRows:
     source: Source
-    records: Records
+    records: _Records
     width: int
     is_spaced: bool
     """Whether the header has a space after its separators."""
@@ -289,9 +324,10 @@ class _IrregularRows:
             return [separator.join(cells if any(cells[1:]) else cells[:1])]
         if any(cells[self.width :]):
             raise InputError(
-                f"{self.source.name}, line {record.line}: {len(cells)} cells under {self.width} headings; "
+                f"{self.source.name}, line {record.line}: {len(cells)} cells under {self.width} headings",
                 f"put quotes around a cell that holds {separator!r}, with no space before them, or give a "
-                f"second table a file of its own, or --header-row {record.line} if this is the header"
+                "second table a file of its own",
+                Remedy("{} if this is the header", Option("header_row", record.line)),
             )
         return (cells + [""] * self.width)[: self.width]
 
@@ -300,13 +336,12 @@ class _IrregularRows:
             return
         separator, last = self.records.separator, self.records.next_line - 1
         doubt = (
-            f"{self.source.name}, line {record.line}: a quoted cell runs to line {last}, and may hold rows; "
-            'if its quotes are part of the text, write each as "" within quotes'
+            f"{self.source.name}, line {record.line}: a quoted cell runs to line {last}, and may hold rows"
         )
+        remedy = 'if its quotes are part of the text, write each as "" within quotes'
         if self.source.layout.separator is None:
-            shown = "tab" if separator == "\t" else repr(separator)
-            raise InputError(f"{doubt}, and if it is one cell, give --separator {shown}")
-        self.source.notices.append(f"{doubt}. It and any like it are read as one cell")
+            raise InputError(doubt, remedy, Remedy("if it is one cell, {}", Option("separator", separator)))
+        self.source.notices.append(InputWarning(doubt, f"{remedy}. It and any like it are read as one cell"))
         self.has_noted_quote = True
 
     def _may_hold_rows(self, record: _Record) -> bool:

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
@@ -17,9 +17,11 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from onoma.errors import InputError, OnomaError
+from onoma.errors import InputError, InputWarning, OnomaError
+from onoma.formats.tables import parquet_texts
 from onoma.formats.tables.cells import Column, LazyColumns, typed_column
 from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
+from onoma.formats.tables.texts import TextPart
 
 try:
     import pyarrow as pa
@@ -49,8 +51,25 @@ def read(source: Source, most_cells: int | None = None) -> Table:
     index = _range_index(schema, file.metadata.num_rows)
     parts = _record_batches(file) if most_cells is None else _sampled(file, most_cells // max(len(schema), 1))
     return Table(
-        source.name, "parquet", [*schema.names, *index], _batches(source, file, parts, index), schema
+        source.name,
+        "parquet",
+        [*schema.names, *index],
+        _batches(source, file, parts, index),
+        schema,
+        text_parts=_text_parts,
+        write_parts=_write_record_batches,
     )
+
+
+def _text_parts(table: Table, source: Source) -> Iterator[TextPart]:
+    def with_index(batch: Batch) -> pa.RecordBatch:
+        """Make a column of an index that is in the metadata alone, since its numbers may identify people."""
+        if len(batch.columns) == batch.original.num_columns:
+            return batch.original
+        return batch.original.append_column(table.header[-1], pa.array(batch.columns[-1], pa.int64()))
+
+    with _errors_explained(source.name):
+        yield from parquet_texts.text_parts(source, map(with_index, read(source).batches))
 
 
 def _open(source: Source, int96_unit: str) -> pq.ParquetFile:
@@ -116,7 +135,8 @@ def _batches(
         if position == batch.num_columns:
             return pl.Series(next(iter(index.values()))[start : start + len(batch)], dtype=pl.Int64)
         place = f"{source.name}, column {batch.schema.names[position]!r},"
-        if _holds_periods(batch.schema.field(position)):
+        # They are stored as counts since 1970, which would pass for plain numbers.
+        if parquet_texts.extension_name(batch.schema.field(position)) == "pandas.period":
             raise InputError(f"{place} has periods, which only pandas can spell: write Parquet")
         with _errors_explained(place):
             return _cells(batch.column(position))
@@ -142,12 +162,6 @@ def _cells(array: pa.Array) -> Column:
             # Before Polars 1.44, `pl.Series(array)` misreads a list of strings.
             return pl.DataFrame(pa.table([array], ["cells"])).to_series().rename("")
     return list(map(_python_value, array))
-
-
-def _holds_periods(field: pa.Field) -> bool:
-    """They are stored as counts since 1970, which would pass for plain numbers."""
-    stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
-    return "pandas.period" in (stored, getattr(field.type, "extension_name", None))
 
 
 def _python_value(cell: pa.Scalar) -> Any:
@@ -239,10 +253,10 @@ def write(table: Table, stream: BinaryIO) -> None:
         pa.record_batch([*batch.original.columns, *(column.to_arrow() for column in batch.added)], schema)
         for batch in chain([first], batches)
     )
-    write_record_batches(records, stream, table.name)
+    _write_record_batches(records, stream, table.name)
 
 
-def write_record_batches(batches: Iterator[pa.RecordBatch], stream: BinaryIO, name: str) -> None:
+def _write_record_batches(batches: Iterator[pa.RecordBatch], stream: BinaryIO, name: str) -> None:
     try:
         first = next(batches)
         with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
@@ -250,39 +264,6 @@ def write_record_batches(batches: Iterator[pa.RecordBatch], stream: BinaryIO, na
                 writer.write_batch(batch)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
         raise InputError(f"{name} cannot be written as Parquet again: {error}") from None
-
-
-def text_values(batch: pa.RecordBatch, positions: Sequence[int] | None, name: str) -> dict[int, list[Any]]:
-    """Of the columns at `positions`, or of all: the values of those that hold text, at any depth."""
-    columns = {}
-    for at, field in enumerate(batch.schema):
-        if positions is None or at in positions:
-            kinds = list(_leaf_types(field.type))
-            if any(kind in (pa.binary(), pa.large_binary(), pa.binary_view()) for kind in kinds):
-                raise InputError(f"{name}: the column {field.name!r} holds bytes; name the columns of text")
-            if any(kind in (pa.string(), pa.large_string(), pa.string_view()) for kind in kinds):
-                with _errors_explained(f"{name}, column {field.name!r},"):
-                    columns[at] = batch.column(at).to_pylist()
-    return columns
-
-
-def with_values(batch: pa.RecordBatch, position: int, values: list[Any]) -> pa.RecordBatch:
-    field = batch.schema.field(position)
-    return batch.set_column(position, field, pa.array(values, field.type))
-
-
-def with_headings(batch: pa.RecordBatch, headings: Sequence[str]) -> pa.RecordBatch:
-    """Without its metadata, where pandas keeps a copy of the old ones."""
-    return pa.RecordBatch.from_arrays(batch.columns, list(headings))
-
-
-def _leaf_types(kind: pa.DataType) -> Iterator[pa.DataType]:
-    if pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
-        yield from _leaf_types(getattr(kind, "storage_type", None) or kind.value_type)
-    elif kind.num_fields:
-        yield from (leaf for at in range(kind.num_fields) for leaf in _leaf_types(kind.field(at).type))
-    else:
-        yield kind
 
 
 def _metadata(table: Table, added: pa.Schema) -> dict[bytes, bytes]:
@@ -301,7 +282,7 @@ def _metadata(table: Table, added: pa.Schema) -> dict[bytes, bytes]:
         if [level["pandas_type"] for level in pandas["column_indexes"]] not in ([], ["unicode"], ["string"]):
             metadata[b"pandas"] = json.dumps(pandas | {"column_indexes": []}).encode()
             table.notices.append(
-                f"{table.name}: pandas will read its column labels as text, like the new ones"
+                InputWarning(f"{table.name}: pandas will read its column labels as text, like the new ones")
             )
     return metadata
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 
 import polars as pl
 
-from onoma.errors import InputError, InputWarning
+from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.extensions import FORMAT_OF_INPUT, OTHER_SPREADSHEETS, extension
 from onoma.formats.files import open_input, source_name
 from onoma.formats.layout import DETECTED, Layout
@@ -24,7 +24,7 @@ from onoma.formats.tables.table import Batch, Source, Table
 
 _LONGEST_HEADER = 100_000
 _MOST_NOTICES = 5
-_NEED_SEEKING = ("jsonl", "parquet", "xlsx")
+_NEED_SEEKING = ("json", "jsonl", "parquet", "xlsx")
 
 
 @contextmanager
@@ -35,15 +35,26 @@ def open_table(
     default_column: str = "name",
     input_format: str | None = None,
     layout: Layout = DETECTED,
+    whole: bool = False,
 ) -> Iterator[Table]:
     """Open a file, or standard input for "-", to read it in batches.
 
     `columns`, or else `default_column`, are the headings that the caller will look for: they identify the
     header row and the sheet. Without a format or a known extension, the input is CSV if `columns` or
     `layout` describe a table or its first line is a header, and else plain lines under `default_column`.
+
+    A `whole` table gives no batches, but `text_rows` and `write_texts`, as often as they are called. Without
+    `columns` it needs no header, and gives all the text of the file.
     """
-    with open_source(path, columns, default_column, input_format, layout) as (source, table_format):
-        yield read_table(source, table_format)
+    with open_source(path, columns, default_column, input_format, layout, rewinds=whole) as (source, found):
+        source.is_whole = whole
+        table = read_table(source, found or ("delimited" if whole else None))
+        if whole and columns:
+            source.chosen = sorted(table.choose_columns(columns))
+            # A row with a cell too many has its text under the wrong heading, and is refused here.
+            for _ in table.batches if table.format in ("csv", "tsv") else ():
+                pass
+        yield replace(table, batches=()) if whole else table
 
 
 @contextmanager
@@ -52,11 +63,10 @@ def table_reader(
 ) -> Iterator[Callable[[], Table]]:
     """As `open_table`, as a function. If it `rewinds`, each call starts anew, and a pipe is kept on disk."""
     with open_source(path, columns, "name", input_format, layout, rewinds=rewinds) as (source, table_format):
-        start = source.stream.tell() if rewinds else 0
 
         def from_start() -> Table:
             if rewinds:
-                source.stream.seek(start)
+                source.rewind()
                 source.notices.clear()
             return read_table(source, table_format)
 
@@ -89,22 +99,32 @@ def open_source(
             copy.seek(0)
             stream = stack.enter_context(io.BufferedReader(io.FileIO(copy.fileno(), closefd=False)))
         source = Source(stream, name, columns or [default_column], layout, is_required=bool(columns))
-        yield source, table_format
+        source.start = stream.tell() if stream.seekable() else 0
+        yield source, json_lines.format_of(source) if table_format == "json" else table_format
     for notice in source.notices[:_MOST_NOTICES]:
-        warnings.warn(notice, InputWarning, stacklevel=1)
+        warnings.warn(notice, stacklevel=1)
 
 
 def read_table(source: Source, table_format: str | None) -> Table:
+    if source.needs_header:
+        _check_layout(source, table_format)
+    table, has_header = _read(source, table_format), not source.layout.no_header
+    batches = _at_least_one_batch(table)
+    return replace(table, batches=batches, has_header=has_header, notices=source.notices, source=source)
+
+
+def _check_layout(source: Source, table_format: str | None) -> None:
     layout = source.layout
     if layout.sheet is not None and table_format != "xlsx":
-        raise InputError(f"{source.name} has no sheets: --sheet is for xlsx")
+        raise InputError(
+            f"{source.name} has no sheets", Remedy("{}, which is for xlsx", Option("sheet", None))
+        )
     if layout.separator is not None and table_format in _NEED_SEEKING:
-        raise InputError(f"{source.name} has no separator: --separator is for CSV and TSV")
-    if (layout.header_row or layout.no_header) and table_format in ("jsonl", "parquet"):
-        raise InputError(f"{source.name} names its own columns: leave out --header-row and --no-header")
-    table = _read(source, table_format)
-    batches = _at_least_one_batch(table)
-    return replace(table, batches=batches, has_header=not layout.no_header, notices=source.notices)
+        remedy = Remedy("{}, which is for CSV and TSV", Option("separator", None))
+        raise InputError(f"{source.name} has no separator", remedy)
+    if (layout.header_row or layout.no_header) and table_format in ("json", "jsonl", "parquet"):
+        given = Option("no_header" if layout.no_header else "header_row", None)
+        raise InputError(f"{source.name} names its own columns", Remedy("{}", given))
 
 
 def _read(source: Source, table_format: str | None) -> Table:
@@ -119,8 +139,8 @@ def _read(source: Source, table_format: str | None) -> Table:
             return lines.read(source, source.blocks())
         case "csv" | "tsv":
             return delimited.read(source, table_format, source.blocks())
-        case "jsonl":
-            return json_lines.read(source)
+        case "json" | "jsonl":
+            return json_lines.read(source, table_format)
         case "parquet":
             from onoma.formats.tables import parquet
 
@@ -141,11 +161,11 @@ def _starts_with_header(text: str, source: Source) -> bool:
         if len(cells) > 1 and f"{separator} " not in line and count_wanted(cells, source.wanted):
             return True
     if "\t" in line.strip():
-        source.notices.append(
-            f"{source.name}: each line is read whole, tabs and all; for a table, give --column"
-        )
+        remedy = Remedy("for a table, {}", Option("columns"))
+        source.notices.append(InputWarning(f"{source.name}: each line is read whole, tabs and all", remedy))
     elif re.search(r"\S[,;]\S.*[,;]\S", line):
-        source.notices.append(f"{source.name}: each line is read whole; if it is a table, give --column")
+        remedy = Remedy("if it is a table, {}", Option("columns"))
+        source.notices.append(InputWarning(f"{source.name}: each line is read whole", remedy))
     return False
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from onoma.errors import InputWarning
 from onoma.formats.extensions import is_gzip
 from onoma.formats.layout import Layout
 from onoma.formats.tables.reading import open_source, read_table
@@ -42,7 +43,7 @@ def sample_cells(table: Table) -> list[ColumnSample]:
     for count, batch in enumerate(table.batches):
         # A workbook is in memory already.
         if table.format != "xlsx" and (count >= _MOST_BATCHES or rows * len(kept) > _MOST_CELLS):
-            table.notices.append(f"{table.name}: only the first {rows:,} rows were read")
+            table.notices.append(InputWarning(f"{table.name}: only the first {rows:,} rows were read"))
             break
         draws, rows = random.random(len(batch)), rows + len(batch)
         for at, sample in enumerate(kept):
@@ -71,7 +72,8 @@ def open_sampled(path: str | Path, *, input_format: str | None, layout: Layout) 
             yield read_table(_in_memory(source, blocks), table_format)
         else:
             table = read_table(source, table_format)
-            if is_large and table.format != "xlsx" and not is_gzip(path) and _has_plain_line_ends(layout):
+            can_jump = table.format in ("csv", "tsv", "lines") and not is_gzip(path)
+            if is_large and can_jump and _has_plain_line_ends(layout):
                 table = replace(table, batches=_spread_rows(source, table))
             yield table
 
@@ -101,7 +103,9 @@ def _pieces(source: Source) -> Iterator[str]:
 def _first_blocks(source: Source) -> Iterator[str]:
     yield from islice(blocks := source.blocks(), _LARGE_BYTES >> 20)
     if next(blocks, None):
-        source.notices.append(f"{source.name}: only its first {_LARGE_BYTES >> 20} MB were read")
+        source.notices.append(
+            InputWarning(f"{source.name}: only its first {_LARGE_BYTES >> 20} MB were read")
+        )
 
 
 def _in_memory(source: Source, blocks: Iterator[str]) -> Source:

@@ -5,15 +5,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 
-from onoma.errors import InputError, MissingColumnError
-from onoma.formats.files import byte_blocks, decode_blocks, exact_encoding, refuse_nul
+from onoma.errors import InputError, InputWarning, MissingColumnError, Option, Remedy
+from onoma.formats.files import byte_blocks, decode_blocks, encode, exact_encoding, refuse_nul
 from onoma.formats.layout import Layout
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import Sample, heading_key, matching_columns, may_be_data, possible_headers
+from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts
 
 if TYPE_CHECKING:
     from onoma.formats.tables.workbook import Workbook
@@ -34,12 +35,25 @@ class Source:
     layout: Layout
     is_required: bool = False
     """Whether the table must have those headings."""
-    notices: list[str] = field(default_factory=list)
+    notices: list[InputWarning] = field(default_factory=list)
     """What a reader has passed over or doubts, for the user."""
     saved_as: tuple[str, str] = ("utf-8", "")
     """The encoding and the byte-order mark that `blocks` met, for writing the file back."""
     workbook: "Workbook | None" = None
     """That of `stream`, if it is open already."""
+    is_whole: bool = False
+    """Whether the table is wanted as texts, and not in batches."""
+    start: int = 0
+    """Where in `stream` the table starts."""
+    chosen: Sequence[int] = ()
+    """The positions of the columns whose texts are wanted. With none, all are."""
+
+    @property
+    def needs_header(self) -> bool:
+        return self.is_required or not self.is_whole
+
+    def rewind(self) -> None:
+        self.stream.seek(self.start)
 
     def blocks(self) -> Iterator[str]:
         first = next(rest := byte_blocks(self.stream, self.name))
@@ -55,20 +69,23 @@ class Source:
             return self.layout.header_row
         line, *rivals = possible_headers(sample, self.wanted, required=self.is_required)
         is_doubtful = may_be_data(sample[line], self.wanted)
+        as_data, as_header = Option("no_header", True), Option("header_row", line)
         if rivals:
-            every_row = "--no-header" if is_doubtful else f"--header-row {line}"
+            choices = Option("header_row", rivals[0]), as_data if is_doubtful else as_header
             raise InputError(
-                f"{self.name}, line {rivals[0]}: this may be the header, or start a second table; give "
-                f"--header-row {rivals[0]} to pass over the rows above it, or {every_row} to read all"
+                f"{self.name}, line {rivals[0]}: this may be the header, or start a second table",
+                Remedy("{} to pass over the rows above it, or {} to read all", *choices),
             )
         if is_doubtful and not self.is_required:
             shown = next(filter(str.strip, sample[line]))[:60]
             raise InputError(
-                f"{self.name}, line {line}: {shown!r} may be a heading or data; "
-                f"give --no-header if it is data, or --header-row {line} if it is a heading"
+                f"{self.name}, line {line}: {shown!r} may be a heading or data",
+                Remedy("{} if it is data, or {} if it is a heading", as_data, as_header),
             )
         if line > min(sample):
-            self.notices.append(f"{self.name}: line {line} is the header, and what is above it is a title")
+            self.notices.append(
+                InputWarning(f"{self.name}: line {line} is the header, and what is above it is a title")
+            )
         return line
 
     def share_read(self) -> float | None:
@@ -147,8 +164,42 @@ class Table:
     """If not, the headings are the columns' numbers."""
     is_sparse: bool = False
     """Whether it is so wide and so empty that any other format would blow it up."""
-    notices: list[str] = field(default_factory=list)
+    notices: list[InputWarning] = field(default_factory=list)
     """What the user should know of how it was read or written. They are warnings once it is closed."""
+    source: Source | None = None
+    """The input, if the table was read from one."""
+    text_parts: Callable[["Table", Source], Iterator[TextPart]] | None = None
+    """Reads the texts of the table from the start of its input."""
+    write_parts: Callable[[Iterator[Any], BinaryIO, str], None] | None = None
+    """Writes the rebuilt parts of a format that is not text, given the table's name."""
+
+    @property
+    def encoding(self) -> str:
+        """The encoding in which text is written back."""
+        return self.source.saved_as[0] if self.source else "utf-8"
+
+    def share_read(self) -> float | None:
+        """Tell how much of the input has been read, from 0 to 1, where that is known."""
+        return self.source.share_read() if self.source else None
+
+    def text_rows(self) -> Iterator[list[TextCell]]:
+        """Give the texts of a table that was opened `whole`: its labels, and its chosen columns or all."""
+        return chain.from_iterable(part.rows for part in self._parts())
+
+    def write_texts(self, stream: BinaryIO, edit: Callable[[Rows], Texts]) -> None:
+        """Write a copy with other texts. `edit` gets the rows of `text_rows`, some at a time."""
+        pieces = (part.rebuild(edit(part.rows) if part.rows else []) for part in self._parts())
+        if self.write_parts:
+            self.write_parts(pieces, stream, self.name)
+            return
+        encoding, mark = self.source.saved_as if self.source else ("utf-8", "")
+        stream.writelines(encode(piece, self.name, encoding) for piece in chain([mark], pieces))
+
+    def _parts(self) -> Iterator[TextPart]:
+        if not (self.text_parts and self.source and self.source.is_whole):
+            raise TypeError("the texts of a table are read only if it is opened with whole=True")
+        self.source.rewind()
+        return self.text_parts(self, self.source)
 
     def find_column(self, heading: str) -> int | None:
         """The position of a column, ignoring case and outer spaces."""
@@ -162,7 +213,7 @@ class Table:
     def require_column(self, heading: str) -> int:
         position = self.find_column(heading)
         if position is None:
-            raise MissingColumnError(f"{self.name} has no column {heading!r}; {self._listing()}")
+            raise MissingColumnError(f"{self.name} has no column {heading!r}", *self._listing())
         return position
 
     def choose_columns(self, headings: Sequence[str], default: str = "name") -> dict[int, str]:
@@ -172,7 +223,8 @@ class Table:
         headed = [position for position, text in enumerate(self.header) if text.strip()]
         if (position := self.find_column(default)) is None:
             if len(headed) != 1:
-                raise InputError(f"{self.name}: choose a column with --column; {self._listing()}")
+                remedy = Remedy("{}", Option("columns"))
+                raise InputError(f"{self.name}: choose a column", remedy, *self._listing())
             position = headed[0]
         return {position: self.header[position].strip()}
 
@@ -193,11 +245,12 @@ class Table:
                 f"write it as {self.format}, which leaves empty cells out"
             )
 
-    def _listing(self) -> str:
+    def _listing(self) -> Iterator[str | Remedy]:
         listing = "its columns are " + ", ".join(repr(text[:60]) for text in self.header[:_MOST_LISTED])
         if len(self.header) > _MOST_LISTED:
             listing += f" and {len(self.header) - _MOST_LISTED:,} more"
+        yield listing
         if self.has_header and self.format in ("csv", "tsv", "xlsx"):
-            separator = "" if self.format == "xlsx" else "--separator, "
-            listing += f" (if that is wrong, give {separator}--header-row or --no-header)"
-        return listing
+            yield Remedy("if that is wrong, {} or {}", Option("header_row"), Option("no_header", True))
+            if self.format != "xlsx":
+                yield Remedy("if the cells are parted wrongly, {}", Option("separator"))

@@ -52,11 +52,12 @@ class Sheet(NamedTuple):
 
 
 class Blanks(NamedTuple):
-    """The columns of a sheet that look empty and are no place for new ones."""
+    """The columns and rows of a sheet that look empty, and are no place for new ones."""
 
     used_down_to: dict[int, int]
     """The last row with a merged cell, or with a formula that gives no text."""
     hidden: set[int]
+    hidden_rows: set[int]
 
 
 @contextmanager
@@ -95,7 +96,7 @@ class Workbook:
 
     def rows(self, sheet: Sheet, blanks: Blanks | None = None) -> Iterator[tuple[int, Row]]:
         """The rows that have a filled cell, with their numbers. `blanks` is filled in on the way."""
-        number, blanks = 0, blanks or Blanks({}, set())
+        number, blanks = 0, blanks or Blanks({}, set(), set())
         with damage_explained(self.name), self.archive.open(sheet.part) as part:
             for _, element in iterparse(part):
                 if element.tag == _ROW:
@@ -106,6 +107,8 @@ class Workbook:
                             row[column] = value
                         elif cell.get("t") == "str":
                             blanks.used_down_to[column] = number
+                    if _is_hidden(element, "ht"):
+                        blanks.hidden_rows.add(number)
                     element.clear()
                     if row:
                         yield number, row
@@ -115,7 +118,7 @@ class Workbook:
                         blanks.used_down_to[column] = max(
                             blanks.used_down_to.get(column, 0), bottom or MAX_ROWS
                         )
-                elif element.tag == _COLUMN and element.get("hidden") in ("1", "true"):
+                elif element.tag == _COLUMN and _is_hidden(element, "width"):
                     first, last = int(element.attrib["min"]), int(element.attrib["max"])
                     blanks.hidden.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))
 
@@ -184,6 +187,10 @@ class Workbook:
         }
         shown = styles.iterfind(f"{_MAIN}cellXfs/*")
         return {at: kinds.get(int(style.get("numFmtId", 0))) for at, style in enumerate(shown)}
+
+
+def _is_hidden(line: Element, size: str) -> bool:
+    return line.get("hidden") in ("1", "true") or float(line.get(size) or 1) == 0
 
 
 def row_number(stated: str | None, previous: int) -> int:

@@ -12,7 +12,7 @@ from typing import IO, Any, BinaryIO
 from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.tables.cells import cell_text
 from onoma.formats.tables.table import Table
 from onoma.formats.tables.workbook import (
@@ -61,18 +61,15 @@ def write(table: Table, stream: BinaryIO) -> None:
                 copy.writestr(entry, content)
         whole.seek(0)
         shutil.copyfileobj(whole, stream)
-    for name in widened.left_apart:
-        table.notices.append(
-            f"{table.name}: the table {name!r} cannot take the new columns in; sort whole rows, not the table"
-        )
+    notices = [
+        f"the table {name!r} cannot take the new columns in; sort whole rows, not the table"
+        for name in widened.left_apart
+    ]
     if place.hidden.intersection(columns):
-        table.notices.append(
-            f"{table.name}: the new columns start at {column_letters(columns[0])}, and are hidden"
-        )
+        notices.append(f"the new columns start at {column_letters(columns[0])}, and are hidden")
     if any(name.startswith("_xmlsignatures/") for name in archive.namelist()):
-        table.notices.append(
-            f"{table.name}: its digital signature does not hold for the copy with new columns"
-        )
+        notices.append("its digital signature does not hold for the copy with new columns")
+    table.notices.extend(InputWarning(f"{table.name}: {notice}") for notice in notices)
 
 
 def _free_columns(place: TablePlace, count: int, name: str) -> range:

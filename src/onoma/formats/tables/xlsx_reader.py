@@ -1,17 +1,25 @@
 """Reading the table on one sheet of an Excel workbook."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import Any, BinaryIO
 
-from onoma.errors import InputError, InputWarning
+from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.tables.cells import LazyColumns, cell_text
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, matching_columns, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
-from onoma.formats.tables.workbook import Blanks, Row, Sheet, UnsavedFormula, Workbook, column_letters
+from onoma.formats.tables.texts import TextCell, TextPart, Texts, text_of
+from onoma.formats.tables.workbook import (
+    MAX_COLUMNS,
+    Blanks,
+    Row,
+    Sheet,
+    UnsavedFormula,
+    Workbook,
+    column_letters,
+)
 
 # Further right, a column with nothing in it is only the way to a stray cell.
 _KEPT_EMPTY_COLUMNS = 100
@@ -44,8 +52,12 @@ class TablePlace:
 def read(source: Source) -> Table:
     """The whole sheet is read first, since its last row may be its widest."""
     workbook = source.workbook or Workbook(source.stream, source.name)
+    if not source.needs_header:
+        visible = [sheet for sheet in workbook.sheets if sheet.is_visible]
+        sheets = [_named_sheet(workbook, source.layout.sheet)] if source.layout.sheet else visible
+        return _with_texts(Table(source.name, "xlsx", [], []), source, workbook, sheets)
     sheet = _choose_sheet(workbook, source)
-    rows = dict(workbook.rows(sheet, blanks := Blanks({}, set())))
+    rows = dict(workbook.rows(sheet, blanks := Blanks({}, set(), set())))
     if not (sample := _sample(rows.items())):
         raise InputError(f"{source.name}: the sheet is empty, and a table needs a header row")
     header_row = None if source.layout.no_header else source.header_line(sample)
@@ -57,7 +69,7 @@ def read(source: Source) -> Table:
     header = [cell_text(rows[top].get(column)) if header_row else str(column) for column in columns]
     taken = {column for column, last in blanks.used_down_to.items() if last >= top}.union(*rows.values())
     lines = range(top + bool(header_row), max(rows) + 1)
-    return Table(
+    table = Table(
         source.name,
         "xlsx",
         header,
@@ -67,21 +79,55 @@ def read(source: Source) -> Table:
         ),
         is_sparse=is_sparse(len(lines), len(columns), sum(map(len, rows.values()))),
     )
+    return _with_texts(table, source, workbook, [sheet]) if source.is_whole else table
 
 
-def sheet_values(source: Source, title: str | None) -> Iterator[tuple[str, dict[int, Row]]]:
-    """The filled cells of the sheet with this title, or else of each one that is not hidden."""
-    workbook = Workbook(source.stream, source.name)
-    visible = [sheet for sheet in workbook.sheets if sheet.is_visible]
-    sheets = [_named_sheet(workbook, title)] if title else visible
+def _with_texts(table: Table, source: Source, workbook: Workbook, sheets: list[Sheet]) -> Table:
+    """Let a table give the texts of `sheets`.
+
+    They are written back with their values alone, since text also lingers in comments, caches and properties.
+    """
     if left_out := [repr(sheet.title) for sheet in workbook.sheets if sheet not in sheets]:
-        warnings.warn(f"{source.name}: left out the sheet {', '.join(left_out)}", InputWarning, stacklevel=1)
-    for sheet in sheets:
-        rows = dict(workbook.rows(sheet))
+        source.notices.append(InputWarning(f"{source.name}: left out the sheet {', '.join(left_out)}"))
+    return replace(table, text_parts=partial(_text_parts, workbook, sheets), write_parts=_write_sheets)
+
+
+def _text_parts(workbook: Workbook, sheets: list[Sheet], table: Table, source: Source) -> Iterator[TextPart]:
+    place: TablePlace | None = table.original
+    headings = dict(zip(place.columns, table.header, strict=True)) if place else {}
+    chosen = {place.columns[at] for at in source.chosen} if place else None
+    header_row = (place and place.header_row) or 0
+    for number, sheet in enumerate(sheets, 1):
+        offset = number * (MAX_COLUMNS + 1)  # so that no two sheets share a column
+        rows = dict(workbook.rows(sheet, blanks := Blanks({}, set(), set())))
+        cells, places = [[TextCell(offset, sheet.title, is_label=bool(place))]], []
         for line, row in rows.items():
+            cells.append([])
             for column, value in row.items():
                 _refuse_if_unsaved(value, source.name, line, column)
-        yield sheet.title, rows
+                is_wanted = chosen is None or column in chosen or line <= header_row
+                if is_wanted and (text := text_of(value)) is not None:
+                    cells[-1].append(
+                        TextCell(headings.get(column, offset + column), text, line <= header_row)
+                    )
+                    places.append((row, column, text))
+        yield TextPart(cells, partial(_edited_sheet, rows, blanks, places))
+
+
+def _edited_sheet(
+    rows: dict[int, Row], blanks: Blanks, places: list[tuple[Row, int, str]], edited: Texts
+) -> tuple[str, dict[int, Row], Blanks]:
+    title, *texts = chain.from_iterable(edited)
+    for (row, column, old), new in zip(places, texts, strict=True):
+        if new != old:
+            row[column] = new
+    return title, rows, blanks
+
+
+def _write_sheets(sheets: Iterator[Any], stream: BinaryIO, name: str) -> None:
+    from onoma.formats.tables.xlsx_writer import write_sheets  # reading needs no XlsxWriter
+
+    write_sheets(sheets, stream, name)
 
 
 def filled_sheets(workbook: Workbook) -> list[str]:
@@ -156,9 +202,12 @@ def _choose_sheet(workbook: Workbook, source: Source) -> Sheet:
         source.is_required or len(samples[fitting[0]]) >= max(map(len, samples.values()))
     ):
         if not source.is_required:
-            source.notices.append(f"{source.name}: only the sheet {fitting[0].title!r} is read; {listing}")
+            source.notices.append(
+                InputWarning(f"{source.name}: only the sheet {fitting[0].title!r} is read", listing)
+            )
         return fitting[0]
-    raise InputError(f"{source.name} has several sheets that may be meant: choose with --sheet; {listing}")
+    remedy = Remedy("{} to choose one", Option("sheet"))
+    raise InputError(f"{source.name} has several sheets that may be meant", remedy, listing)
 
 
 def _has_wanted(sample: Sample, source: Source) -> bool:

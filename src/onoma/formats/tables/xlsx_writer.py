@@ -17,7 +17,7 @@ import polars as pl
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.tables.cells import SpelledFloat, cell_text, cell_values, text_column
 from onoma.formats.tables.table import Batch, Table
-from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS, Row
+from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS, Blanks, Row
 
 try:
     import xlsxwriter  # type: ignore[import-untyped]
@@ -42,24 +42,31 @@ def write(table: Table, stream: BinaryIO) -> None:
     batches = _batches_within_limits(table)
     rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
     numbered = ((number, enumerate(row, 1)) for number, row in enumerate(chain([table.header], rows), 1))
-    _write([("Sheet1", numbered)], stream, table.name)
+    _write([("Sheet1", numbered, Blanks({}, set(), set()))], stream, table.name)
 
 
-def write_sheets(sheets: Iterable[tuple[str, Mapping[int, Row]]], stream: BinaryIO, name: str) -> None:
-    """Each has its title, and its rows by number."""
-    _write(((title, ((at, rows[at].items()) for at in sorted(rows))) for title, rows in sheets), stream, name)
+def write_sheets(
+    sheets: Iterable[tuple[str, Mapping[int, Row], Blanks]], stream: BinaryIO, name: str
+) -> None:
+    """Write sheets, given the title of each, its rows by number, and what is hidden in it."""
+    ordered = ((title, [(at, rows[at].items()) for at in sorted(rows)], own) for title, rows, own in sheets)
+    _write(ordered, stream, name)
 
 
-def _write(sheets: Iterable[tuple[str, _Rows]], stream: BinaryIO, name: str) -> None:
+def _write(sheets: Iterable[tuple[str, _Rows, Blanks]], stream: BinaryIO, name: str) -> None:
     with TemporaryDirectory(prefix="onoma-") as folder:
         path = Path(folder, "whole.xlsx")
         workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
-        for title, rows in sheets:
+        for title, rows, blanks in sheets:
             sheet = workbook.add_worksheet(
                 _free_title(title, [other.name for other in workbook.worksheets()])
             )
+            for column in blanks.hidden:
+                sheet.set_column(column - 1, column - 1, options={"hidden": True})
             for number, cells in rows:
+                if number in blanks.hidden_rows:
+                    sheet.set_row(number - 1, options={"hidden": True})
                 for column, value in cells:
                     if value not in (None, "") and _write_cell(sheet, number - 1, column - 1, value, style):
                         raise InputError(f"{name}: xlsx cannot hold a cell of row {number}; {_REMEDY}")
