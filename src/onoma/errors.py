@@ -33,7 +33,7 @@ class Remedy:
 Instruct = Callable[[Option], str | None]
 """Words the instruction to give an option, such as "give --header-row 2". None is for one that is lacking."""
 
-_IN_LAYOUT = ("encoding", "sheet", "separator", "header_row", "no_header")
+_IN_LAYOUT = ("sheet", "separator", "header_row", "no_header")
 
 
 def in_python(option: Option) -> str:
@@ -41,6 +41,8 @@ def in_python(option: Option) -> str:
     if option.value is None:
         return f"leave out {option.name}"
     keyword = f"{option.name}={'...' if option.value is ... else repr(option.value)}"
+    if option.name == "encoding":  # the readers of other files take it by itself
+        return f"give {keyword} (for a table, in its Layout)"
     return f"give layout=Layout({keyword})" if option.name in _IN_LAYOUT else f"give {keyword}"
 
 
@@ -58,6 +60,16 @@ class Problem(Exception):
 
     def __str__(self) -> str:
         return self.worded(in_python)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Unpickle without `__init__`, whose arguments in a subclass need not be `args`."""
+        return _restored, (type(self), self.args), vars(self)
+
+
+def _restored(kind: type[Problem], args: tuple[object, ...]) -> Problem:
+    problem = kind.__new__(kind)
+    problem.args = args
+    return problem
 
 
 class OnomaError(Problem):
@@ -118,9 +130,3 @@ class ModelTooNewError(ModelError):
 
 class LargeModelMissingError(ModelError):
     """A tagger needs the large model, which is not in the cache and may not be downloaded."""
-
-    def __str__(self) -> str:
-        return (
-            f"this tagger needs the large model, but {self.args[0]} is missing or damaged: give --large, or "
-            "large=True in Python, to download it"
-        )

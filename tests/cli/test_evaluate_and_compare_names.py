@@ -150,7 +150,7 @@ def test_the_advice_on_an_unknown_label_works():
 def test_too_few_languages_for_a_mean_is_said(command):
     rows = made_up_names()
     rows.filter(rows["lang"] == "en").vstack(rows.filter(rows["lang"] == "hi")[:4]).write_csv("t.csv")
-    assert "only en reaches --min-cases 5" in run(f"{command} --min-cases 5").stderr
+    assert "only en reaches 5 cases" in run(f"{command} --min-cases 5").stderr
     assert "No language reaches --min-cases 100" in run(command).stderr
     assert "--min-cases" not in run(f"{command} --min-cases 1").stderr
     assert "--min-cases" not in run(f"{command} --languages en").stderr

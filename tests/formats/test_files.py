@@ -33,7 +33,7 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
     monkeypatch.setattr(files, "_BLOCK_BYTES", block_bytes)
     path = tmp_path / "old.txt"
     path.write_bytes(b"Gent\r\n" * 99 + "Köln\r\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"old\.txt, line 100: .*--encoding"):
+    with pytest.raises(InputError, match=r"old\.txt, line 100: .*give encoding="):
         read_text(path)
     assert read_text(path, "cp1252").endswith("\nKöln\r\n")
 
@@ -73,7 +73,7 @@ READERS = {
 @pytest.mark.parametrize("text", ["Gent\n", "Иван\nОльга", "Иван\n", "ਮਨਜੀਤ\r\nਕੌਰ\r\n"])
 def test_no_reader_takes_unmarked_utf16_for_utf8(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode("utf-16-le"))
-    with pytest.raises(EncodingError, match=r"line \d.*--encoding, such as utf-16-le"):
+    with pytest.raises(EncodingError, match=r"line \d.*give encoding=.*, such as utf-16-le"):
         READERS[name](tmp_path / name, "utf-8")
 
 

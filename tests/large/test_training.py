@@ -37,7 +37,7 @@ def test_a_saved_tagger_keeps_its_answers_when_another_adapter_ships(corpus, shi
 
     shutil.rmtree(tmp_path / "cache")
     loading._loaded.clear()
-    with pytest.raises(LargeModelMissingError, match="give --large"):
+    with pytest.raises(LargeModelMissingError, match="give large=True"):
         Tagger.load(path)
     assert not (tmp_path / "cache").exists()
     assert Tagger.load(path, large=True).tag(TEXT) == tagger.tag(TEXT)

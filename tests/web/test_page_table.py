@@ -20,7 +20,7 @@ from web.page_use import (
 )
 
 from onoma.formats.tables import read_columns
-from onoma.web.remedies import CONTROLS
+from onoma.web.wording import CONTROLS
 
 pytestmark = pytest.mark.slow
 
@@ -66,8 +66,8 @@ def test_an_encoding_and_a_separator_can_be_chosen(page):
     go_to(page, "Table")
     drop(page, "old.txt", "name|id;x\nMüller|1;2\n".encode("cp1252"), on="#table-drop")
     expect(page.locator("#reading [role=alert]")).to_have_text(
-        "The file, line 2: this is not utf-8 text. "
-        "Choose another in the “Encoding” menu, such as Western European."
+        "The file, line 2: this is not utf-8 text; save it as UTF-8 text; "
+        "or set “Encoding”, such as cp1252 or utf-16"
     )
     page.get_by_role("combobox", name="Encoding").select_option("cp1252")
     page.get_by_label("Separator").select_option(";")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from onoma.cli.errors import explained
 from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
@@ -21,7 +22,7 @@ def bad_usage() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise click.UsageError(str(error)) from None
+        raise click.UsageError(explained(error)) from None
 
 
 def table_options(

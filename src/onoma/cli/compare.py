@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from onoma.cli import checks, corpora, options, results
+from onoma.cli.errors import with_flag
 from onoma.cli.progress import progress
 from onoma.cli.terminal import note
 from onoma.evaluation.tagger.folds import PROTOCOLS
@@ -85,7 +86,7 @@ def names(
         result = compare_names(rows, experiment, work=work, threads=threads, report=report)
     if result["steps_resumed"]:
         note(f"Steps taken from an earlier run: {result['steps_resumed']:,}.")
-    notes = display.notes(result)
+    notes = display.notes(result, with_flag)
     results.show(result, [display.comparison_table(result["runs"])], notes, as_json=as_json)
     if report_folder is not None:
         scope = (

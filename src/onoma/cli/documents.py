@@ -225,7 +225,7 @@ class _Job(Generic[Result]):
                 except (OnomaError, OSError) as error:
                     failures.append(failure_message(file, error))
         results = list(zip((file for file, _ in read), self.work(read), strict=True))
-        notices = [str(warning.message) for warning in warned if warning.category is InputWarning]
+        notices = [explained(own.message) for own in warned if isinstance(own.message, InputWarning)]
         return _Outcome(results, failures, notices)
 
 

@@ -3,6 +3,7 @@
 import click
 
 from onoma.cli import checks, corpora, models, options, results
+from onoma.cli.errors import with_flag
 from onoma.cli.terminal import counted
 from onoma.formats.layout import Layout
 from onoma.text.tags import OUTSIDE
@@ -88,7 +89,7 @@ def names(
     shown = [*display.percentile_tables(summary), display.type_table(summary)]
     if display.has_languages(summary):
         shown.append(display.language_table(summary))
-    notes = display.notes(summary)
+    notes = display.notes(summary, with_flag)
     results.show(summary, shown, notes, as_json=as_json)
     if report_folder is not None:
         model = "The shipped model" if model_path is None else results.file_names([model_path])
@@ -138,7 +139,7 @@ def tagger(
     checks.known_types(types, sorted(answers.union(corpus.types())))
     with models.waiting(model.large):
         evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
-    notes = display.type_notes(evaluation) if types is None else []
+    notes = display.type_notes(evaluation, with_flag) if types is None else []
     results.show(evaluation.as_dict(), display.score_tables(evaluation), notes, as_json=as_json)
     if report_folder is not None:
         name = "The shipped tagger" if model_path is None else results.file_names([model_path])

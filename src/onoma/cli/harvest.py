@@ -33,6 +33,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @options.path_option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
 @options.path_option(
     "--types",
+    "definitions",
     type=options.FILE,
     metavar="TOML",
     help="Your own types, as lists of hypernyms (classes, such as university).",
@@ -80,7 +81,7 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 def harvest(
     dumps: tuple[str, ...],
     output: str,
-    types: str | None,
+    definitions: str | None,
     subclasses: str | None,
     policy: str,
     languages: list[str] | None,
@@ -115,10 +116,12 @@ def harvest(
         raise MissingExtraError("onoma harvest", "harvest") from None
 
     _check_paths(
-        [*dumps, *filter(None, (types, subclasses))], [output, *filter(None, (hold_out, unclaimed))], work
+        [*dumps, *filter(None, (definitions, subclasses))],
+        [output, *filter(None, (hold_out, unclaimed))],
+        work,
     )
     settings = harvester.Settings(
-        read_definitions(types, layout.encoding) if types else read_definitions(),
+        read_definitions(definitions, layout.encoding) if definitions else read_definitions(),
         read_subclasses(subclasses, layout) if subclasses else EDGES.to_frame(),
         veto=policy == "veto",
         names=NameChoice(tuple(languages or ()), aliases, keep_variants),

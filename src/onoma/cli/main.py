@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from onoma.cli.errors import errors_explained
+from onoma.cli.errors import errors_explained, offer_options_of
 
 # Imported on use, so that one command never pays for another's libraries.
 COMMANDS = (
@@ -33,6 +33,15 @@ class LazyCommands(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"onoma.cli.{cmd_name}"), cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        offer_options_of(
+            command.get_command(ctx, rest[0]) if isinstance(command, click.Group) and rest else command
+        )
+        return name, command, rest
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with errors_explained():  # --help imports every command, and prints

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.formats.cache import cache_folder
 from onoma.formats.output import atomic_output
 
 _CHECKSUM_BYTES = 4
+_ELSEWHERE = Remedy("{} another folder", Option("work"))
 
 
 class Checkpoints:
@@ -49,7 +50,9 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
 
     Results under `work` are kept. Without it they go to the user's cache, until the block succeeds.
     """
-    folder = (cache_folder() if work is None else Path(work)) / _digest([_release(), identity])
+    folder = (cache_folder(Remedy("or {}", Option("work"))) if work is None else Path(work)) / _digest(
+        [_release(), identity]
+    )
     with _disk_errors_explained(folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
     try:
@@ -67,7 +70,7 @@ def _disk_errors_explained(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"cannot keep finished steps in {folder.parent} ({error.strerror}): give --work another folder"
+            f"cannot keep finished steps in {folder.parent} ({error.strerror})", _ELSEWHERE
         ) from None
 
 

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from onoma.errors import EncodingError, InputError
+from onoma.errors import EncodingError, InputError, Option, Remedy
 
 Result = TypeVar("Result")
 
@@ -96,7 +96,8 @@ def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:
         if exact.startswith(codec) and opening.startswith("\ufeff".encode(exact)):
             return exact, "\ufeff"
     if opening.startswith(codecs.BOM_UTF8):
-        raise InputError(f"{name}, line 1: it is marked as UTF-8, not {encoding}; leave out --encoding")
+        remedy = Remedy("{}", Option("encoding", None))
+        raise InputError(f"{name}, line 1: it is marked as UTF-8, not {encoding}", remedy)
     return codec, ""
 
 
@@ -123,7 +124,7 @@ def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator
             line += count_line_ends(pending[-1] + before.decode(codec, "replace"))
             problem = f"{name}, line {line}: this is not {encoding} text"
             # Only the default suggests others, or they would send the user back and forth.
-            raise EncodingError(problem, _remedy("cp1252 or utf-16" if codec == "utf-8" else None)) from None
+            raise _encoding_error(problem, "cp1252 or utf-16" if codec == "utf-8" else None) from None
         if pending_size + len(_LINE_END.split(text, 1)[0]) > MAX_LINE_CHARACTERS:
             limit = f"the limit of {MAX_LINE_CHARACTERS:,} characters"
             raise InputError(f"{name}, line {line}: the line is over {limit}")
@@ -146,12 +147,12 @@ def refuse_nul(text: str, name: str, encoding: str) -> None:
     if found := _MISPLACED_NUL.search(text, 0, _NUL_REACH):
         line = count_line_ends(text[: found.end()]) + 1
         problem = f"{name}, line {line}: this is not {encoding} text (it has NUL bytes)"
-        raise EncodingError(problem, _remedy(None if "16" in encoding else "utf-16-le"))
+        raise _encoding_error(problem, None if "16" in encoding else "utf-16-le")
 
 
-def _remedy(example: str | None) -> str:
+def _encoding_error(cause: str, example: str | None) -> EncodingError:
     such_as = f", such as {example}" if example else ""
-    return f"name its encoding with --encoding{such_as}, or save it as UTF-8 text"
+    return EncodingError(cause, "save it as UTF-8 text", Remedy("or {}" + such_as, Option("encoding")))
 
 
 def byte_blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:

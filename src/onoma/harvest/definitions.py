@@ -42,7 +42,7 @@ def read_definitions(path: str | Path = SHIPPED_TYPES, encoding: str = "utf-8") 
             place = f"{source_name(path)}, type {label!r}"
             entries[label] = msgspec.convert(entry, _TypeEntry)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"{place}: {error}; onoma harvest --print-types shows the form") from None
+        raise InputError(f"{place}: {error}", f"{SHIPPED_TYPES} shows the form") from None
     if not all(map(str.strip, entries)):
         raise InputError(f"{source_name(path)}: a type has an empty name")
     positive = {label: _ids(entry.positive) for label, entry in entries.items()}

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.harvest.counting import EntityCounts, count_entities, hypernyms_of
 from onoma.harvest.definitions import Definitions, read_definitions
 from onoma.harvest.dump import CutOffError
@@ -120,8 +120,8 @@ def _scanned(dumps: Sequence[str | Path], scanner: Scanner, work: Path, *, parti
                 raise
             if not partial:
                 raise CutOffError(
-                    f"{error}. The work so far is kept in {work}: run the same command on the whole"
-                    " dump, or add --partial to use what there is"
+                    f"{error}. The work so far is kept in {work}: run the same command on the whole dump",
+                    Remedy("or {} to use what there is", Option("partial", True)),
                 ) from None
             scanner.warn(f"{error}: using what there is")
     return stores
@@ -135,7 +135,7 @@ def _check_languages(parts: Sequence[Path], names: NameChoice, warn: Callable[[s
         found = set(read_part(part, "lang")["lang"].explode().unique())
         missing = [code for code in missing if language_of(code, names.keep_variants) not in found]
     if missing:
-        message = f"no entity has a name in {', '.join(missing)}: check --languages"
+        message = f"no entity has a name in {', '.join(missing)}: check the language codes"
         if len(missing) == len(names.languages):
             raise InputError(message)
         warn(message)
@@ -193,4 +193,5 @@ def _not_empty(frames: Iterator[pl.DataFrame], entity_counts: EntityCounts) -> I
             f"{entity_counts.typed:,} entities have a type, but the languages and filters leave no name"
         )
     commonest = ", ".join(entity_counts.unclaimed["hypernym"].head(5)) or "none"
-    raise InputError(f"no entity has a type: define types with --types (unclaimed hypernyms: {commonest})")
+    remedy = Remedy("{} to define types", Option("definitions"))
+    raise InputError(f"no entity has a type (unclaimed hypernyms: {commonest})", remedy)

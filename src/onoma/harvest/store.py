@@ -16,7 +16,7 @@ import msgspec
 import polars as pl
 from filelock import FileLock, Timeout
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.output import atomic_output
 from onoma.harvest.languages import NameChoice
@@ -140,7 +140,8 @@ def store_folder(work: Path, source: str | Path, choice: NameChoice) -> Path:
 def working_in(folder: Path, *, keep: bool) -> Iterator[None]:
     """The work outlives a failure, and a success if `keep`. Files that are not onoma's are never removed."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is in the way of the work folder: move it, or give --work a folder")
+        remedy = Remedy("or {} another folder", Option("work"))
+        raise InputError(f"{folder} is in the way of the work folder", "move it", remedy)
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "onoma.lock", timeout=0)
     try:

@@ -13,7 +13,14 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from onoma.errors import DamagedModelError, DownloadError, LargeModelMissingError, NotAModelError
+from onoma.errors import (
+    DamagedModelError,
+    DownloadError,
+    LargeModelMissingError,
+    NotAModelError,
+    Option,
+    Remedy,
+)
 from onoma.formats.cache import cache_folder
 from onoma.formats.model_file import FORMAT_VERSIONS, Contents, load_model, save_model
 from onoma.large.adapter import SUBWORDS_FILE, WEIGHTS_FILE, Adapter, in_bytes
@@ -37,7 +44,10 @@ def merged_model(adapter: Adapter, *, may_download: bool, report: Report) -> Con
     with suppress(FileNotFoundError, DamagedModelError, NotAModelError):
         return _opened(path)
     if not may_download:
-        raise LargeModelMissingError(str(path))
+        raise LargeModelMissingError(
+            f"the large model is needed, but {path} is missing or damaged",
+            Remedy("{} to download it", Option("large", True)),
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     report("Preparing the large model", 0, 0)
     with FileLock(path.with_name("large.lock")):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from onoma._kernels.numbering import spell_out
 from onoma.columns import as_list
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.labels import broader, respelt, select, usual_name
 from onoma.tagging.inputs import given_batches
@@ -91,7 +91,8 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
             sentences += [replace(first, starts_document=True), *rest]
     if not (sentences and (labels or any(len(own) < len(known) for own in left_out))):
         raise InputError(
-            "the corpus has no names to learn from; if that is as it should be, give --marks all"
+            "the corpus has no names to learn from",
+            Remedy("if that is as it should be, {}", Option("marks", "all")),
         )
     heirs = [new for new, old in parents.items() if old in covered and names[old] not in labels]
     return Matched(

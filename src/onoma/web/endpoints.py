@@ -18,8 +18,8 @@ from onoma.web import limits
 from onoma.web.abandoning import run_while_wanted, stop_if_abandoned
 from onoma.web.messages import Question
 from onoma.web.refusals import EarlyRefusal, Refusal
-from onoma.web.remedies import cause_of
 from onoma.web.tables import MEDIA_TYPES, Download
+from onoma.web.wording import for_page
 
 JSON = "application/json"
 
@@ -42,7 +42,7 @@ def endpoint(
             stop_if_abandoned()
             return response_of(answer(asked))
         except InputError as error:
-            return Refusal(422, cause_of(error))
+            return Refusal(422, for_page(error))
 
     async def handle(request: Request) -> Response:
         # No other site's page can send this type without asking first, and nothing here says yes.

@@ -7,7 +7,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 
 _SHUTDOWN_SECONDS = 5
 
@@ -16,15 +16,16 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise InputError(f"unknown host {host!r}: give --host an address of this machine") from None
+        raise InputError(
+            f"unknown host {host!r}", Remedy("{} an address of this machine", Option("host"))
+        ) from None
     family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
     try:
         listener = socket.create_server(address, family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise InputError(
-                f"port {port} is in use: choose another with --port, or --port 0 for any free one"
-            ) from None
+            remedy = Remedy("{} another number, or 0 for any free one", Option("port"))
+            raise InputError(f"port {port} is in use", remedy) from None
         raise InputError(f"cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}") from None
     # Headers and body are sent apart, and the body would otherwise wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

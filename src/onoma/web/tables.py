@@ -34,8 +34,8 @@ from onoma.web.messages import (
     UnsureName,
     check_types,
 )
-from onoma.web.remedies import without_options
 from onoma.web.uploads import UploadedTable, within_limits
+from onoma.web.wording import for_page
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -102,7 +102,7 @@ def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
     except InputError as error:
         if len(file.sheets) < 2 or upload.sheet not in (None, *file.sheets):
             raise
-        return Outline([], None, file.sheets, [without_options(str(error))]), None  # another may still do
+        return Outline([], None, file.sheets, [for_page(error)]), None  # another may still do
     suggested: int | None
     try:
         [suggested] = table.choose_columns(())
@@ -130,7 +130,7 @@ def _readable(table: Table) -> Iterator[Batch]:
 
 
 def _notes(table: Table) -> list[str]:
-    return list(map(without_options, table.notices))
+    return list(map(for_page, table.notices))
 
 
 def _typed(classifier: NameClassifier, known_types: Sequence[str], request: ColumnRequest) -> Table:

@@ -19,7 +19,7 @@ from onoma.formats.tables.xlsx_reader import filled_sheets
 from onoma.web import limits
 from onoma.web.abandoning import WatchedBytes, stop_if_abandoned
 from onoma.web.messages import DocumentText, DocumentUpload, TableUpload
-from onoma.web.remedies import without_options
+from onoma.web.wording import for_page
 
 _NAME = "The file"
 _REMEDY = "split it, or use onoma's command line"
@@ -34,8 +34,9 @@ def read_document(upload: DocumentUpload) -> DocumentText:
     check_length(text, _NAME)
     if not text.strip():
         raise InputError(f"{_NAME} has no text")
-    notes = (str(warning.message) for warning in caught if warning.category is InputWarning)
-    return DocumentText(text, list(map(without_options, notes)))
+    return DocumentText(
+        text, [for_page(own.message) for own in caught if isinstance(own.message, InputWarning)]
+    )
 
 
 def check_length(text: str, name: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
+from onoma.errors import Instruct, Option, Problem, Remedy, in_python
 from onoma.evaluation.names.metrics import Summary
 from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.page import Html
@@ -80,32 +81,35 @@ def run_titles(runs: Sequence[Summary]) -> list[str]:
     return [", ".join(run[key] + (" protocol" if key == "protocol" else "") for key in keys) for run in runs]
 
 
-def notes(result: Summary) -> list[str]:
-    """What a reader of the figures must know about the names behind them."""
+def notes(result: Summary, instruct: Instruct = in_python) -> list[str]:
+    """Say what a reader of the figures must know about the names behind them."""
     lines = [f"Rows left out, {reason}: {count:,}." for reason, count in result["left_out"].items()]
     if result.get("scheme") == "outside":
-        lines.insert(
-            0,
-            "Multi-word names are scored as PER, ORG and MISC (events and products); any other answer is "
-            "wrong. --scheme coarse scores all names.",
+        scoring = Problem(
+            "Multi-word names are scored as PER, ORG and MISC (events and products), and any other answer is "
+            "wrong",
+            Remedy("{} to score all names", Option("scheme", "coarse")),
         )
+        lines.insert(0, f"{scoring.worded(instruct)}.")
     if result.get("merges_misc"):
         lines.insert(0, "Events and products are scored as MISC.")
     if result.get("may_share_translations"):
         lines.append("With no entity column, a test name's translations cannot be kept out of training.")
-    return lines + _by_protocol(result.get("runs", [result]), _too_few_languages)
+    return lines + _by_protocol(result.get("runs", [result]), lambda run: _too_few_languages(run, instruct))
 
 
-def _too_few_languages(summary: Summary) -> str:
-    languages, least = len(unexcluded(summary["by_language"])), f"--min-cases {summary['min_cases']}"
+def _too_few_languages(summary: Summary, instruct: Instruct) -> str:
+    languages, least = len(unexcluded(summary["by_language"])), f"{summary['min_cases']:,} cases"
     if languages == 1 or summary["languages_with_min_cases"] > 1:
         return ""
     if has_languages(summary):
         return f"No language reaches {least}, so the mean is over all {languages}."
-    return (
+    problem = Problem(
         f"Of {languages} languages only {summary['languages_averaged'][0]} reaches {least}, so the figures "
-        "are for all cases together. Lower it for a mean over languages."
+        "are for all cases together",
+        Remedy("{} a lower number for a mean over languages", Option("min_cases")),
     )
+    return f"{problem.worded(instruct)}."
 
 
 def _by_protocol(runs: Sequence[Summary], describe: Callable[[Summary], str]) -> list[str]:

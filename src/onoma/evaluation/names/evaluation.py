@@ -1,11 +1,10 @@
 """One model on labelled names, whose labels may be its own types or coarser ones."""
 
-import shlex
 from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.outcomes import score_model
@@ -63,10 +62,11 @@ def evaluate_names(
     if scheme == "outside":
         selection.keep_types([label for label in scored if label in _OUTSIDE_TYPES])
     elif types is None and (unknown := sorted(label for label in given if labels[label] not in scored)):
-        dropping = shlex.quote(",".join(f"{label}=" for label in unknown))
         raise InputError(
-            f"the model has no type {', '.join(unknown)}: its types are {', '.join(scored)}; "
-            f"drop labels with --map {dropping}, rename them with --map OLD=NEW, or choose some with --types"
+            f"the model has no type {', '.join(unknown)}: its types are {', '.join(scored)}",
+            Remedy("{} to drop them", Option("relabel", dict.fromkeys(unknown, ""))),
+            Remedy("{} to rename them", Option("relabel", {"OLD": "NEW"})),
+            Remedy("or {} to choose some", Option("types")),
         )
     else:
         selection.keep_types(scored)

@@ -1,11 +1,12 @@
 """Test names from tables of labelled names, or from the mentions in tagged corpora."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, InputWarning
 from onoma.formats.corpora import Corpus, read_corpus
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT, source_name
@@ -56,7 +57,10 @@ def _error_as_table(path: str | Path, layout: Layout) -> InputError | None:
     if str(path) == STANDARD_INPUT or not Path(path).is_file():  # a pipe can be read only once
         return None
     try:
-        with open_table(path, ("name", "type"), layout=layout) as table:
+        with (
+            warnings.catch_warnings(action="ignore", category=InputWarning),  # it is read again
+            open_table(path, ("name", "type"), layout=layout) as table,
+        ):
             for heading in ("name", "type") if table.has_header else ("1", "2"):
                 table.require_column(heading)
     except InputError as error:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from onoma.errors import Instruct, Option, Problem, Remedy, in_python
 from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.page import Html
 from onoma.evaluation.report.table import Table, percent
@@ -45,13 +46,15 @@ def mistake_table(evaluation: Evaluation) -> Table:
     return Table("Commonest mistakes", ["Text", "Truth", "Answer", "Times"], rows[:_MISTAKES], text_columns=3)
 
 
-def type_notes(evaluation: Evaluation) -> list[str]:
+def type_notes(evaluation: Evaluation, instruct: Instruct = in_python) -> list[str]:
+    """Say which types only the model or only the corpus has."""
     gaps = {
         "The model lacks these types of the corpus, so their names count as missed": evaluation.not_in_model,
         "The corpus lacks these types of the model, so such answers count as wrong": evaluation.not_in_corpus,
     }
-    remedy = "Choose types with --types, or rename them with --map."
-    return [f"{gap}: {', '.join(types)}. {remedy}" for gap, types in gaps.items() if types]
+    remedy = Remedy("{} to choose types, or {} to rename them", Option("types"), Option("relabel"))
+    problems = (Problem(f"{gap}: {', '.join(types)}", remedy) for gap, types in gaps.items() if types)
+    return [f"{problem.worded(instruct)}." for problem in problems]
 
 
 def ablation_table(runs: Sequence[Run]) -> Table:

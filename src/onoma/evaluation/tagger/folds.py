@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.formats.corpora import Corpus, Sentence
 
 PROTOCOLS = ("distinct", "papers")
@@ -29,8 +29,9 @@ def make_folds(
     if len(groups) < count:
         copies = " that are not copies" if len(groups) < len(documents) else ""
         raise InputError(
-            f"{count} folds need as many documents, and there are {len(groups)}{copies}: give fewer --folds, "
-            "or remove the marks of documents so that each sentence is one"
+            f"{count} folds need as many documents, and there are {len(groups)}{copies}",
+            "remove the marks of documents so that each sentence is one",
+            Remedy("or {} a lower number", Option("folds")),
         )
     folds: list[list[Sentence]] = [[] for _ in range(count)]
     sizes = [0] * count

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.errors import InputError
+from onoma.errors import InputError, Option, Remedy
 from onoma.text.tags import OUTSIDE, TokenSpan
 
 MAX_TYPES = 250
@@ -17,7 +17,8 @@ class Scheme:
     def __init__(self, types: Sequence[str]) -> None:
         self.types, count = list(types), len(types)
         if count > MAX_TYPES:
-            raise InputError(f"there are {count:,} types and the limit is {MAX_TYPES}: merge some with --map")
+            remedy = Remedy("{} to merge some", Option("relabel"))
+            raise InputError(f"there are {count:,} types and the limit is {MAX_TYPES}", remedy)
         self.single, self.begin, self.inside, self.end = (1 + count * np.arange(4)).tolist()
         self.size = 1 + 4 * count
         labels = np.arange(self.size)
