@@ -4,7 +4,6 @@ BASE and WORK are as for large_training.py. Its weights are rounded to bytes, an
 gives a token the vector which users' taggers read: the directions in which a sample of text varies most.
 """
 
-import hashlib
 from random import Random
 
 import numpy as np
@@ -15,6 +14,7 @@ from large_layout import LABELS, NAME_TYPES, TEXT_TYPES, base_and_work
 from large_network import Network, best_device
 from safetensors.numpy import load_file
 
+from onoma.formats.files import file_checksum
 from onoma.formats.model_file import SHIPPED, Contents, save_model
 from onoma.large.adapter import KIND, SUBWORDS_FILE, WEIGHTS_FILE, in_bytes
 from onoma.large.layers import MATRICES
@@ -79,15 +79,11 @@ def balancing_biases(work):
     return np.concatenate([np.zeros(LABELS), -TYPE_BALANCE * np.log1p(counts)], dtype=np.float32)
 
 
-def checksum(path):
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def adapter_contents(base, work, vector_width=VECTOR_WIDTH):
     weights = load_file(work / "adapter.safetensors")
     network = Network.load(base, work / "adapter.safetensors", best_device())
-    exits, checksums = network.exits, {name: checksum(base / name) for name in (WEIGHTS_FILE, SUBWORDS_FILE)}
+    exits = network.exits
+    checksums = {name: file_checksum(base / name) for name in (WEIGHTS_FILE, SUBWORDS_FILE)}
     settings = {
         "base": {"repository": REPOSITORY, "revision": REVISION, "checksums": checksums},
         **{"attention_heads": network.heads, "exits": exits, "types": TEXT_TYPES, "classes": NAME_TYPES},

@@ -1,6 +1,6 @@
 """Turns the tables of large_data.py into rows of subwords, in which several passages lie side by side."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from onoma.large.subwords import LONGEST_PASSAGE, SENTENCE_BREAK, Mark, Subwords, cut_to_fit
+from onoma.large.subwords import LONGEST_PASSAGE, SENTENCE_BREAK, Mark, Subwords, make_passages
 
 BLOCK_TOKENS = 60
 # For each row of a step: blocks of labelled and of raw text, and the names that may fill what is left.
@@ -43,21 +43,15 @@ def passages_of(sentences, token, style=0, *, joined=False, random=None):
                 min(edges[-1] + (random.randint(*_WINDOW_TOKENS) if random else len(cuts)), len(cuts))
             )
         for first, last in pairwise(edges):
-            for start, end in ((first + start, first + end) for start, end in cut_to_fit(cuts[first:last])):
-                mark, ids = (
-                    Mark.of_passage(start > 0, end < len(cuts)),
-                    [i for cut in cuts[start:end] for i in cut],
-                )
+            for (mark, *ids), firsts in make_passages(cuts[first:last], first > 0, last < len(cuts)):
                 has_room = passages and len(passages[-1].ids) + len(ids) < LONGEST_PASSAGE
                 if joined and has_room and mark == passages[-1].ids[0] == Mark.WHOLE:
                     passages[-1].ids.append(SENTENCE_BREAK)
                 else:
-                    passages.append(Passage([mark], [], token + start, style))
-                passages[-1].firsts.extend(
-                    accumulate(map(len, cuts[start : end - 1]), initial=len(passages[-1].ids))
-                )
+                    passages.append(Passage([mark], [], token, style))
+                passages[-1].firsts.extend(len(passages[-1].ids) - 1 + at for at in firsts)
                 passages[-1].ids.extend(ids)
-        token += len(cuts)
+                token += len(firsts)
     return passages
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import re
 import sys
@@ -57,6 +58,12 @@ def read_text(source: str | Path, encoding: str = "utf-8") -> str:
     with open_input(source) as stream:
         name = source_name(source)
         return "".join(decode_blocks(byte_blocks(stream, name), name, encoding))
+
+
+def file_checksum(path: Path) -> str:
+    """Give the SHA-256 of a file, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def decode(data: bytes, name: str, encoding: str) -> str:

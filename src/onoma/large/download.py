@@ -1,12 +1,12 @@
 """Getting the base model's files, from a folder or from the Hugging Face hub, and checking them."""
 
-import hashlib
 import io
 import os
 from pathlib import Path
 from typing import Any
 
 from onoma.errors import DownloadError, InputError
+from onoma.formats.files import file_checksum
 from onoma.large.adapter import Base
 from onoma.running import Report, no_report
 
@@ -22,7 +22,7 @@ def base_files(base: Base, downloads: Path, report: Report) -> dict[str, Path]:
         if not path.is_file():
             raise InputError(f"there is no {path}: {BASE_VARIABLE} must have {' and '.join(base.checksums)}")
         report(f"Checking {name}", 0, 0)
-        if _checksum(path) == checksum:
+        if file_checksum(path) == checksum:
             continue
         problem = f"is not that of {base.repository} at revision {base.revision}: its checksum is wrong"
         if downloads in path.parents:
@@ -30,11 +30,6 @@ def base_files(base: Base, downloads: Path, report: Report) -> dict[str, Path]:
             raise DownloadError(f"the {name} that was downloaded {problem}; try again")
         raise InputError(f"{path} {problem}; get it again")
     return paths
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _downloaded(base: Base, name: str, folder: Path, report: Report) -> Path:

@@ -3,32 +3,20 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.encoder import add_products
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, padded_width
 from onoma.large.adapter import Adapter
 from onoma.large.graph import NORM_EPSILON, Layer
-from onoma.large.subwords import Mark, Subwords, cut_to_fit
+from onoma.large.subwords import Mark, Passage, Subwords, make_passages
 from onoma.running import Report, no_report, workers
 
 Floats = NDArray[np.float32]
 
 _SUBWORDS_AT_ONCE = 256
-_OUTPUT_BLOCK = 24  # fixed by the kernel
-
-
-class Passage(NamedTuple):
-    """What the model reads at once."""
-
-    ids: tuple[int, ...]
-    """A mark, and then subwords."""
-    firsts: tuple[int, ...] = ()
-    """Where each token starts."""
 
 
 class LargeModel:
@@ -45,12 +33,7 @@ class LargeModel:
         self, tokens: Sequence[str], *, cuts_start: bool = False, cuts_end: bool = False
     ) -> list[Passage]:
         """Make a passage of a sentence or a part of one; or several, if it is too long."""
-        cuts, passages = list(map(self._subwords.of_token, tokens)), []
-        for start, end in cut_to_fit(cuts):
-            mark = Mark.of_passage(cuts_start or start > 0, cuts_end or end < len(cuts))
-            firsts = accumulate(map(len, cuts[start : end - 1]), initial=1)
-            passages.append(Passage((mark, *chain.from_iterable(cuts[start:end])), tuple(firsts)))
-        return passages
+        return make_passages(list(map(self._subwords.of_token, tokens)), cuts_start, cuts_end)
 
     def label_scores(
         self, passages: Sequence[Passage], is_enough: Callable[[int, int, Floats], bool], threads: int | None
@@ -174,7 +157,8 @@ def _product(states: Floats, weights: Floats, bias: Floats) -> Floats:
 
 
 def _padded(weights: Floats) -> Floats:
-    return np.ascontiguousarray(np.pad(weights, ((0, 0), (0, -weights.shape[1] % _OUTPUT_BLOCK))))
+    outputs = weights.shape[1]
+    return np.ascontiguousarray(np.pad(weights, ((0, 0), (0, padded_width(outputs) - outputs))))
 
 
 def _log_softmax(scores: Floats) -> Floats:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from sentencepiece import SentencePieceProcessor
 
@@ -28,6 +30,15 @@ class Mark(IntEnum):
     @classmethod
     def of_passage(cls, cuts_start: bool, cuts_end: bool) -> "Mark":
         return cls(cuts_start + 2 * cuts_end)
+
+
+class Passage(NamedTuple):
+    """What the model reads at once."""
+
+    ids: tuple[int, ...]
+    """A mark, and then subwords."""
+    firsts: tuple[int, ...] = ()
+    """Where each token starts."""
 
 
 class Subwords:
@@ -55,6 +66,16 @@ class Subwords:
         pieces = self._processor.encode(text[:_MOST_CHARACTERS].encode(errors="replace"))
         # XLM-R's numbers are one higher. A subword that is only a space says nothing, and costs as much.
         return [piece + 1 if piece else _UNKNOWN for piece in pieces if piece != self._space] or [_UNKNOWN]
+
+
+def make_passages(cuts: Sequence[Sequence[int]], cuts_start: bool, cuts_end: bool) -> list[Passage]:
+    """Make passages of tokens, given as their subwords. The flags say which edges cut a sentence."""
+    passages = []
+    for start, end in cut_to_fit(cuts):
+        mark = Mark.of_passage(cuts_start or start > 0, cuts_end or end < len(cuts))
+        firsts = accumulate(map(len, cuts[start : end - 1]), initial=1)
+        passages.append(Passage((mark, *chain.from_iterable(cuts[start:end])), tuple(firsts)))
+    return passages
 
 
 def cut_to_fit(cuts: Sequence[Sequence[int]]) -> Iterator[tuple[int, int]]:

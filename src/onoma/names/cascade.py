@@ -1,6 +1,7 @@
 """Asking the large model about the names that a name model doubts."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,16 +24,8 @@ class Cascade:
     """Divides anew the probability of the types that the large model knows. A user's own keep theirs."""
 
     def __init__(self, model: "LargeModel", classes: Sequence[str]) -> None:
-        self.model, known = model, model.adapter.classes
-        members = np.array(
-            [[usual_name(label) in (fine, coarse(fine)) for fine in known] for label in classes]
-        )
-        self._shared = np.flatnonzero(members.any(axis=1))
-        if len(self._shared) < 2:
-            raise InputError(
-                f"the large model knows only onoma's own types, and this model has {', '.join(classes)}"
-            )
-        self._members = members[self._shared].astype(np.float32)
+        self.model = model
+        self._shared, self._members = _matched(tuple(classes), tuple(model.adapter.classes))
 
     def refining(self, score: Score, threads: int | None) -> Score:
         """Wrap a model's probabilities for one job, in which the large model reads each name once."""
@@ -59,3 +52,17 @@ class Cascade:
         product = fast**FAST_WEIGHT * np.einsum("ij,kj->ik", large, self._members) ** LARGE_WEIGHT
         totals = np.maximum(product.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
         return np.asarray(product / totals * fast.sum(axis=1, keepdims=True), np.float32)
+
+
+@lru_cache(maxsize=8)
+def _matched(
+    classes: tuple[str, ...], known: tuple[str, ...]
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Find the classes that the large model knows, and mark for each the `known` types that it stands for."""
+    members = np.array([[usual_name(label) in (fine, coarse(fine)) for fine in known] for label in classes])
+    shared = np.flatnonzero(members.any(axis=1))
+    if len(shared) < 2:
+        raise InputError(
+            f"the large model knows only onoma's own types, and this model has {', '.join(classes)}"
+        )
+    return shared, members[shared].astype(np.float32)

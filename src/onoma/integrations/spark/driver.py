@@ -2,7 +2,6 @@
 
 import atexit
 import functools
-import hashlib
 import shutil
 import tempfile
 import uuid
@@ -15,6 +14,7 @@ from pyspark.sql import Column, SparkSession, functions
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
+from onoma.formats.files import file_checksum
 from onoma.integrations.spark.workers import Sent
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
@@ -59,9 +59,7 @@ def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> 
     saved = _staging_folder() / uuid.uuid4().hex
     model.save(saved)
     # Spark takes one file under each name, and workers remember by name: so the content decides the name.
-    with saved.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    named = saved.replace(_staging_folder() / f"onoma-{digest[:32]}.model")
+    named = saved.replace(_staging_folder() / f"onoma-{file_checksum(saved)[:32]}.model")
     if isinstance(session, SparkSession):
         session.sparkContext.addFile(str(named))
     else:  # a session of Spark Connect, which is of another class

@@ -8,15 +8,13 @@ from numpy.typing import NDArray
 
 from onoma._kernels.encoder import add_products
 from onoma._kernels.lattice import Lattice
-from onoma.formats.model_file import Contents
+from onoma.formats.model_file import Contents, padded_width
 from onoma.tagging.crf.features import Features
 from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.scheme import MAX_TYPES, Scheme
 from onoma.tagging.crf.templates import Columns
 
-# Fixed by the kernel.
-VECTOR_WIDTH = 64
-_LABEL_BLOCK = 24
+VECTOR_WIDTH = 64  # fixed by the kernel
 
 
 class Sequences(NamedTuple):
@@ -64,7 +62,7 @@ class Crf:
     edges: Features
     transitions: NDArray[np.float32]
     vector_weights: NDArray[np.float32] | None = None
-    """From a token's vector to its labels' scores, with `padded_labels` columns."""
+    """From a token's vector to its labels' scores, with `padded_width` columns."""
     inherited: Inherited | None = None
 
     @property
@@ -140,20 +138,15 @@ class Crf:
             states,
             Features.restore(contents.part("edges"), scheme.pairs),
             contents.array("transitions", np.float32, scheme.pairs),
-            contents.array("vector_weights", np.float32, None, padded_labels(scheme))
+            contents.array("vector_weights", np.float32, None, padded_width(scheme.size))
             if has_vectors
             else None,
             Inherited.restore(contents.part("inherited"), scheme) if is_taught else None,
         )
 
 
-def padded_labels(scheme: Scheme) -> int:
-    """Give the number of labels, padded for the kernel."""
-    return scheme.size + -scheme.size % _LABEL_BLOCK
-
-
 def no_vector_weights(width: int, scheme: Scheme) -> NDArray[np.float32]:
-    return np.zeros((width, padded_labels(scheme)), np.float32)
+    return np.zeros((width, padded_width(scheme.size)), np.float32)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
