@@ -5,108 +5,146 @@ parts, and over the names of places between them. A seed that is as often someth
 """
 
 import functools
+from typing import NamedTuple
 
 from onoma.identifiers.labels import label_before
-from onoma.identifiers.words import Found, pattern, word_lists
+from onoma.identifiers.words import Found, pattern
 
 _REACH = 70
 _MOST_PARTS, _MOST_LOOSE_WORDS = 30, 8
 
 _EDGE = r"(?![$letters\d])"
-_WORD = r"(?:[$capitals][$letters]{0,3}\.(?=\ ?[$capitals])|[$capitals][$letters'’]{0,30}+(?:-[$letters]{1,20}+){0,4})"
-_NAME = rf"(?:$particle\ ){{0,2}}(?:[dl]['’])?{_WORD}(?:\ (?:$particle\ ){{0,2}}(?:[dl]['’])?{_WORD}){{0,4}}"
+_WORD = r"[$capitals](?:(?:[$letters]{0,2}|rof|ral)\.(?=\ ?[$capitals])|[$letters'’´]{0,30}+(?:-[$letters]{1,20}+){0,4})"
+_NAME = rf"(?:$particle\ ){{0,2}}(?:[dl]['’])?{_WORD}(?:\ (?:$particle\ ){{0,2}}(?:[dl]['’´])?{_WORD}){{0,4}}"
 _COUNTS = r"[.,:]\d\d?\d?(?!\d)|\ ?(?![A-Z]\b)$unit(?![$letters]|\.\ ?\d)|\.?\ $month\b"
 _HOUSE = rf"\d{{1,5}}+(?:[A-Za-z]|\ [a-dA-D](?![.'’]?\ ?[$letters]))?(?:[-/](?:\d{{1,4}}[A-Za-z]?|[A-Za-z]|I+)){{0,3}}{_EDGE}"
+_HOUSE_OR_MILESTONE = rf"(?:(?<=km[ .])|(?<=km\.\ ))\d+[.,]\d+ | (?:[A-Z]-?)?{_HOUSE}(?!{_COUNTS})"
 _NUMBER_SIGN = r"(?:(?i:$number|$count|km)[.:]{0,2}\ ?)"
 _LETTERED_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]?\ ?\d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z]\ ?\d[A-Z]\d"
-POSTCODE = rf"""(?:{_LETTERED_POSTCODE}|\d{{4}}\ ?[A-Z]{{2}}|(?:[A-Z]{{1,2}}-)?
+POSTCODE = rf"""(?:{_LETTERED_POSTCODE}|\d{{4}}\ ?[A-Z]{{2}}|(?:[A-Z]{{1,2}}-?)?
     (?:\d{{5}}-\d{{3,4}}|\d{{4}}-\d{{3}}|\d\d-\d{{3}}|\d{{3}}\ \d\d\d?|\d\d\.\d{{3}}|\d{{4,6}}))(?![0-9A-Za-z]|[-./]\d|\ \d\d\d)"""
 
-_STREET_AFTER = rf"""{_HOUSE},?\ (?!$month\b|$unit\ )(?:
-    (?:(?!$no_street{_EDGE})(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)|[NSEW]\.),?\ ){{1,4}}
+_STREET_AFTER = rf"""{_HOUSE},?\ (?:
+    (?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)|[NSEW]\.),?\ ){{1,4}}
         (?:(?P<clear>$street_last)|(?![a-z])$place_last){_EDGE}
-  | (?:(?:bis|ter),?\ )?(?:(?P<french>$street_first)|(?=[a-z]{{5}})$place_first)\.?\ {_NAME}
-  | (?P<informal>(?!$nobody\ )[a-z]{{3,15}}\ (?:[a-z]{{3,15}}\ )?$street_last\b) )"""
+  | (?:(?:bis|ter),?\ )?(?!via|ca)(?P<french>$street_first|[Pp]lace(?=\ d)|cours|route(?=\ d))\.?\ {_NAME}
+  | (?P<informal>[a-z]{{3,15}}+\ (?:[a-z]{{3,15}}+\ )?$street_last\b) )"""
+_NO_STREET = rf"\A\S+\ (?:$month\b|$unit\ |(?=[a-z])$nobody\ ) | \ $no_street{_EDGE}"
 _STREET_BEFORE = rf"""(?<![$letters/-])(?:
-    (?:(?P<clear>$street_first)|$place_first)(?:(?<=/)\.?\ ?|\.\ ?|:?\ )
+    (?!via)(?P<clear>$street_first)(?:(?<=[/.])\.?\ ?|\.\ ?|:?\ )
         (?:{_NAME}|\d{{1,3}}[A-Za-z]?(?:\ de\ [$letters]+)?|(?P<informal>[$letters]+(?:\ [$letters]+){{0,3}}))
   | (?:(?:{_WORD}(?<=[^e]er)\ |(?:Van|Sint|Prins|Koningin|Alte|Neue|Lange|Nieuwe|Oude)\ (?:de[rn]?\ )?)?
-        [$capitals][$letters.-]{{1,40}}?|(?:{_WORD}\ (?:$particle\ )?){{1,2}})
-        (?:(?P<ending>$street_ending)|$place_ending)\.?
-  | (?:{_WORD}\ ){{1,3}}(?P<english>$street_last)\.?
+        (?!$no_street\b)[$capitals][$letters.-]{{1,40}}?|(?:{_WORD}\ (?:$particle\ )?){{1,2}}(?!(?<!er\ )Platz))
+        (?P<ending>$street_ending|(?<=\ )$street_word)\.?
   | (?P<home>$home)\.? | (?P<flat>$flat)\.?
 )(?:,?\ {{0,2}}|\ -\ ){_NUMBER_SIGN}?(?:[A-Z]-?)?\Z"""
+_CUE = r"""(?<![$letters])(?:(?P<opens>$street_first(?:(?<=[/.])|(?![$letters]))|(?i:gran)\Z)
+    | (?P<label>(?i:address|adresse|adres|dirección|domicili\w+|liv\w+|resid\w+|located|woh?o?n\w*|viv[eo])\Z))
+    | (?P<ends>(?:$street_ending|(?<![$letters])(?:$street_word|$home|$flat|$number|$count|(?i:correos|postale?)))[.,:\#]*\Z)"""
 _STATE = """A[AEKLPRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ALN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT
     |V[AT]|W[AIVY]|NSW|VIC|QLD"""
 _TOWN = rf"{_WORD}(?:\ (?:(?:$particle|am|im|an|aan)\ ){{0,2}}(?!(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b){_WORD}(?![-.\w]*[:@])){{0,2}}(?![-.\w]*[:@])"
 # A postcode needs no street if its shape is rare, or if it stands with a town as in an address.
-_LONE_POSTCODE = rf"""(?:{_LETTERED_POSTCODE}){_EDGE}
+_LONE_POSTCODE = rf"""(?=\w{{2,4}}\ )(?:{_LETTERED_POSTCODE}){_EDGE}
   | (?:[1-9]\d{{3}}(?<!19\d\d)(?<!20[0-3]\d)\ ?(?!AD|BC|CE|$unit\ )[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{5}}|(?:A|B|CH|H)-\d{{4}})(?=\ \ ?[A-Z][a-zäöü])
-  | (?<![a-z,.]\ \d)(?<![a-z]\ )(?!\d\d000)\d{{5}}(?=[.,]?\ (?!$unit\b)(?![$indian]){_TOWN}\ ?(?:[\r\n,.(]|-\ |\Z|[A-Z]))
+  | (?P<plain>(?!\d\d000)\d{{5}})(?=(?:,|\ -)?\ (?!$unit\b)(?![$indian]){_TOWN}\ ?(?:[\r\n,.(]|-\ |\Z|[A-Z]))
   | (?<=[$letters]-)[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE} | (?<=[$letters]\ -\ )[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE}"""
 _BEFORE_POSTCODE = rf"(?<![$letters])(?:{_WORD}\ ){{0,2}}{_WORD},?\ (?P<state>{_STATE}),?\ \ ?\Z"
 _UNKNOWN_STREET = rf"(?<![$letters])(?:(?:{_WORD}\ (?:$particle\ )?)?{_WORD},?\ {_NUMBER_SIGN}?{_HOUSE}|{_HOUSE},?\ {_NAME}(?:\ {_HOUSE})?)[-,.\s]{{1,4}}\Z"
-_LEADING = rf"""(?<![$letters\d.,/-])(?:\d{{4}}\ {_WORD},\ (?:[IVX]+\.\ (?:ker\.|kerület),?\ )?|(?:$flat\.?\ {_NUMBER_SIGN}?|\#\ ?|No\.\ ?)?(?:{_HOUSE},?\ )?)\Z"""
-_PART = rf"""(?P<gap>\.?(?:[ ,]{{0,3}}\r?\n[ \t>,]{{0,8}}|\ ?[-,/]\ {{0,2}}|\ {{1,2}}|(?<=\.)))(?:
+_LEADING = rf"""(?<![$letters\d.,/-])(?:\d{{4}}\ {_WORD},\ (?:[IVX]+\.\ (?:ker\.|kerület),?\ )?|(?:(?:$home|$flat)\.?\ ?)?{_NUMBER_SIGN}?(?:{_HOUSE},?\ )?)\Z"""
+_PART = rf"""(?P<gap>\.?(?:[ ,]{{0,3}}(?:\r?\n[ \t>,]{{0,8}}){{1,2}}|\ ?[-,/|·•]\ {{0,2}}|\ {{1,2}}|(?<=\.)))(?:
     (?P<flat> (?:$home|$flat|\#)\.?[ -]?{_NUMBER_SIGN}?(?:[A-Z]-?)?(?:{_HOUSE}(?:[.,]\d{{1,3}}\b)?|[A-Z]\b)
         | (?:\d{{1,2}}(?:\.?\ ?[ºª°]|\.?o\b|st|nd|rd|th|\.)|[IVX]+[./]\d*|\d{{1,2}}(?=\ $side{_EDGE}))
-          (?:[ -]{{0,3}}(?:$side|[A-Z]|\d[ºª]){_EDGE}|(?<=[ºª°o\d])) | $side{_EDGE}(?!\ [a-z]|['’]|-\w) )
+          (?:[ -]{{0,3}}(?:$side(?:\.?\ \d\d?(?=[.,]))?|[A-Z]|(?<=[ºª])[a-z]|\d[ºª]){_EDGE}|(?<=[ºª°o\d])) | $side{_EDGE}(?!\ [a-z]|['’]|-\w) )
   | (?P<postcode>{POSTCODE})(?!{_COUNTS})
-  | (?P<house>[A-Z]?(?!\d{{4}}){_HOUSE}(?:\ [A-Z]{_EDGE})?(?!{_COUNTS}|\ [a-z]{{2}}|\)|[-/ ]\d{{3}}(?!\d\d)))
+  | (?P<house>[A-Z]?(?!\d{{4}}){_HOUSE}(?:\ [A-H]{_EDGE}|(?!{_COUNTS}|\ [a-z]{{2}}|\)|[-/ ]\d{{3}}(?!\d\d))))
   | (?P<street>(?:$street_last|$street_ending){_EDGE})
   | (?P<word>(?:$particle\ ){{0,2}}(?:{_WORD}|\({_WORD}\)|\d{{1,3}}(?:st|nd|rd|th))(?![-.\w]*[:@])) )"""
 
 
+class _Seed(NamedTuple):
+    start: int
+    end: int
+    is_clear: bool
+
+
 def address_at(text: str, start: int, end: int, earliest: int) -> Found | None:
     """Give the address that has the number from `start` to `end`, and that begins at `earliest` or later."""
-    reach = max(start - _REACH, earliest)
-    seed = _street(text, start, end, reach) or _postcode(text, start, end, reach)
+    seed = _street(text, start, end, earliest)
     if not seed:
-        return None
+        return _postcode(text, start, end, max(start - _REACH, earliest))
     start, end, is_clear = seed
-    grown, has_more = _grow(text, end, needs_postcode=not is_clear)
-    if not (is_clear or has_more or label_before(text, start, earliest).kind in ("ADDRESS", "resides")):
+    grown, has_more = _grow(text, end, is_clear=is_clear)
+    if not (is_clear or has_more or _is_announced(text, start, earliest)):
         return None
     leading = pattern(_LEADING).search(text, max(start - 40, earliest), start)
     return leading.start() if leading else start, grown, "ADDRESS"
 
 
-def _street(text: str, start: int, end: int, reach: int) -> tuple[int, int, bool] | None:
-    """Give the edges of the street or the flat that a number belongs to, and whether it is clearly one."""
+def _street(text: str, start: int, end: int, earliest: int) -> _Seed | None:
+    """Give the street or the flat that a number belongs to."""
     is_year = end - start == 4 and "1700" < text[start:end] < "2040"
     after = pattern(_STREET_AFTER).match(text, start)
+    if after and pattern(_NO_STREET).search(after[0]):
+        after = None
+    seed = _Seed(start, after.end(), False) if after else None
     if after and (after["clear"] or after["french"]) and not is_year:
         # Without capitals, a street's name is told from other words by the comma that follows it.
         is_caseless = after[0][-1] > "\u08ff"
-        return start, after.end(), not is_caseless or text[after.end() : after.end() + 1] in ",\n"
-    words = text[reach:start].lower().replace(",", " ").replace(".", " ").replace("/", "/ ").split()[-7:]
-    openers, endings = _cues()
-    if words and (not openers.isdisjoint(words) or words[-1].endswith(endings)):
-        before = pattern(_STREET_BEFORE).search(text, reach, start)
-        house = before and pattern(rf"(?:[A-Z]-?)?{_HOUSE}(?!{_COUNTS})").match(text, start)
-        if before and house:
-            is_clear = before["home"] or before["ending"] or (before["clear"] and not before["informal"])
-            if before["home"] and before["home"].islower() and len(house[0]) < 2:
-                is_clear = False
-            return before.start(), house.end(), bool(is_clear) and not is_year
-    return (start, after.end(), False) if after else None
+        return _Seed(start, after.end(), not is_caseless or text[after.end() : after.end() + 1] in ",\n")
+    reach = max(start - _REACH, earliest)
+    count = 1 if is_year else 7
+    tokens = text[reach:start].rsplit(None, count)[-count:]
+    if tokens and tokens[-1].islower() and tokens[-1].isalpha() and not _cue(tokens[-1]):
+        del tokens[:-3]
+    cues = list(map(_cue, tokens))
+    if "opens" in cues or "ends" in cues[-2:]:
+        seed = _street_before(text, start, earliest, is_year=is_year) or seed
+    return seed or (_labelled_street(text, start, reach) if "label" in cues else None)
 
 
-def _postcode(text: str, start: int, end: int, reach: int) -> tuple[int, int, bool] | None:
-    """Give the edges of a postcode that needs no known street, with the street that stands before it."""
-    if end - start == 4 and text[start:end].isdigit() and not text[end + 1 : end + 3].isupper():
+def _street_before(text: str, start: int, earliest: int, *, is_year: bool) -> _Seed | None:
+    house = pattern(_HOUSE_OR_MILESTONE).match(text, start)
+    street = house and pattern(_STREET_BEFORE).search(text, max(start - _REACH, earliest), start)
+    if not house or not street:
         return None
-    if end - start < 2 or not (code := pattern(POSTCODE).match(text, start)):
+    if street["home"]:
+        first = _with_street(text, street.start(), max(street.start() - _REACH, earliest))
+        # "A flat 5 per cent" and "the suite 2 days ago" are no homes.
+        return _Seed(first, house.end(), not street["home"].islower() or len(house[0]) > 1)
+    is_clear = street["ending"] or (street["clear"] and not street["informal"])
+    return _Seed(street.start(), house.end(), bool(is_clear) and not is_year)
+
+
+def _labelled_street(text: str, start: int, reach: int) -> _Seed | None:
+    """Give a name and a number, in either order, that follow words such as "lives at"."""
+    before = pattern(rf"(?<![$letters]){_NAME},?\ \Z").search(text, reach, start)
+    first = before.start() if before else start
+    street = pattern(rf"{_HOUSE}(?!{_COUNTS})" + ("" if before else rf",?\ {_NAME}")).match(text, start)
+    return _Seed(first, street.end(), True) if street and _is_announced(text, first, reach) else None
+
+
+def _is_announced(text: str, start: int, earliest: int) -> bool:
+    return label_before(text, start, earliest).kind in ("ADDRESS", "resides")
+
+
+def _postcode(text: str, start: int, end: int, reach: int) -> Found | None:
+    """Give a postcode that needs no known street, with the street that stands before it."""
+    is_short = end - start < 5 and text[start:end].isdigit()
+    if is_short and (end - start < 3 or text[end + 1 : end + 3].islower()):
+        return None
+    if not (code := pattern(POSTCODE).match(text, start)):
         return None
     if len(code[0]) in (5, 10) and (town := pattern(_BEFORE_POSTCODE).search(text, reach, start)):
         start = town.start()
-    elif not pattern(_LONE_POSTCODE).match(text, start):
+    elif not (lone := pattern(_LONE_POSTCODE).match(text, start)):
         return None
-    street = pattern(_UNKNOWN_STREET).search(text, reach, start)
-    return street.start() if street else start, _with_town(text, code.end()), True
+    elif lone["plain"] and pattern(r"(?<![$letters/])[a-zäöüß]+\ \Z").search(text, max(start - 20, 0), start):
+        return None
+    return _with_street(text, start, reach), _with_town(text, code.end()), "ADDRESS"
 
 
-def _grow(text: str, end: int, *, needs_postcode: bool) -> tuple[int, bool]:
+def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
     """Give the end of the last part that follows, and whether a flat or a postcode is among them."""
     at, loose_words, has_more = end, 0, False
     for _ in range(_MOST_PARTS):
@@ -115,12 +153,15 @@ def _grow(text: str, end: int, *, needs_postcode: bool) -> tuple[int, bool]:
             break
         kind, at = part.lastgroup, part.end()
         if kind == "postcode":
-            is_year = len(part[kind]) == 4 and "1900" < part[kind] < "2040"
-            if is_year and (needs_postcode or _with_town(text, at) == at):
+            # Four digits may be a year or an amount.
+            is_short = len(part[kind].partition(".")[0]) < 5 and part[kind][0].isdigit()
+            has_town = _with_town(text, at) > at or "-" in part["gap"] or text[at - 7 : at - 5].isupper()
+            if is_short and not has_town and (not is_clear or "1900" < part[kind] < "2040"):
                 break
             return _with_town(text, at), True
         if kind == "word":
-            if "." in part["gap"] and loose_words > 1 or label_before(text, at, part.start()).kind.startswith(("PHONE", "ID")):
+            ends_sentence = "." in part["gap"] and (loose_words > 1 or not is_clear) and text[part.start() - 4 : part.start()].isalpha()
+            if ends_sentence or label_before(text, at, part.start()).kind.startswith(("PHONE", "ID")):
                 break
             loose_words += 1
         elif kind == "house" and (loose_words or "\n" in part["gap"] or "." in part["gap"]):
@@ -132,15 +173,19 @@ def _grow(text: str, end: int, *, needs_postcode: bool) -> tuple[int, bool]:
     return end, has_more
 
 
+def _with_street(text: str, start: int, reach: int) -> int:
+    """Go back from a flat or a postcode over a name and a number, which must then be a street's."""
+    street = pattern(_UNKNOWN_STREET).search(text, reach, start)
+    return street.start() if street else start
+
+
 def _with_town(text: str, end: int) -> int:
     town = pattern(rf"\ \ ?(?![$indian]|(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b|I\b){_TOWN}").match(text, end)
     return town.end() if town else end
 
 
-@functools.cache
-def _cues() -> tuple[frozenset[str], tuple[str, ...]]:
-    """Give the words that may stand shortly before a house number, and the endings of the last of them."""
-    lists = word_lists()
-    phrases = [phrase for name in ("street_first", "place_first", "street_last", "home", "flat") for phrase in lists[name]]
-    openers = frozenset(max(phrase.replace(".", " ").split(), key=len) for phrase in phrases)
-    return openers, (*lists["street_ending"], *lists["place_ending"])
+@functools.lru_cache(1 << 14)
+def _cue(token: str) -> str:
+    """Tell whether a token "opens" a street's name, "ends" one or a flat's, or opens an address's "label"."""
+    cue = pattern(_CUE).search(token)
+    return str(cue.lastgroup) if cue else ""

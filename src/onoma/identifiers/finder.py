@@ -5,7 +5,7 @@ import unicodedata
 
 from onoma.identifiers.labels import NO_LABEL, label_of_field
 from onoma.identifiers.logins import CUES, find_logins
-from onoma.identifiers.numbers import find_numbers
+from onoma.identifiers.numerals import find_numbers
 from onoma.identifiers.values import find_form_line, find_values, whole_value
 from onoma.identifiers.words import BLOCK, Found, pattern
 
@@ -38,7 +38,7 @@ def find_identifiers(text: str, field: str = "") -> list[Found]:
     if "[" in text:
         text = pattern(_MASK).sub(lambda mask: mask[0] if mask[0] in ("[AT]", "[DOT]") else BLOCK * len(mask[0]), text)
     # In Spanish, "s/n" stands where a house number would.
-    found = [*find_logins(text), *find_numbers(text.replace(" s/n", " 0/n"), label), *find_values(text)]
+    found = [*find_logins(text), *find_numbers(text.replace(" s/n", " 0/n").replace(" S/N", " 0/N"), label), *find_values(text)]
     if label.kind and (whole := whole_value(text, label)):
         found.append(whole)
     return _without_overlaps(text, found)

@@ -8,12 +8,13 @@ from onoma.identifiers.words import BLOCK, Found, pattern
 
 _SIGN = r"[:=ः](?<![\d:=!<>][:=])(?![:=]|//)[->]?\**[ \t]*"
 _QUOTE = r"""["'“„«]?"""
+_VALUE_END = r"""\ ?(?:[\r\n\t,;|()<"'”“»}&/।]|\.(?!\w)|\Z|\ \ |-\ |\d|[$letters._º°]{1,20}(?:\ [$letters]{1,12})?\ ?[:=])"""
 _NAME_WORD = r"(?:[$capitals]\.|[$letters]{1,30}+(?:['’-][$letters]{1,30}+){0,3})(?![\d_@(=]|\.[a-z]|\ ?:|[º°])"
-_NAME = rf"""{_QUOTE}(?:$title(?:\.\ ?|\ )){{0,3}}(?P<name>{_NAME_WORD}(?:(?:\ |(?<=\.))(?:$particle\ ){{0,2}}(?=[$capitals]){_NAME_WORD}){{0,5}})"""
-_VALUE_END = r"""\ ?(?:[\r\n\t,;|()<"'”“»}&/।]|\.(?!\w)|\Z|\ |-\ |\d|[\w.º°]{1,20}(?:\ \w{1,12})?\ ?[:=])"""
+_NAME = rf"""{_QUOTE}(?:$title(?:\.\ ?|\ )){{0,3}}(?P<name>(?:[A-Z][$letters-]{{1,30}},\ (?=[A-Z][$letters]{{1,30}}+(?:\ [A-Z]\.?)?{_VALUE_END}))?
+    {_NAME_WORD}(?:(?:\ |(?<=\.))(?:$particle\ ){{0,2}}(?=[$capitals]){_NAME_WORD}){{0,5}})"""
 _FORM_LINE = r"[ \t|*]{0,12}([$letters]{2,20}(?:\ [$letters]{3,8})??)\**[ \t|]+(?=[$capitals][^\n]{1,50}(?:\n|\Z))"
 _ADDRESS = r"""(?:\r?\n[ \t]*)?(?: "(?P<double>[^"\n]{3,200})" | '(?P<single>[^'\n]{3,200})'
-    | (?P<bare>(?:(?![ ,.]+(?:[$capitals][$letters.-]{0,20}(?:\ [a-z.]{2,8})?\ ?:|[\w.-]{1,40}[=@])|(?<=[$letters]{5})\.\ [A-Z])[^\r\n\t;|"<{}&।]){3,200}) )"""
+    | (?P<bare>(?:(?![ ,.]+(?:[$capitals][$letters.-]{0,20}(?:\ [a-z.]{2,8})?\ ?:|[\w.-]{1,40}[=@])|(?:(?<=[$letters]{4})|(?<=\d{4}))\.\ [$capitals])[^\r\n\t;|"<{}&।]){3,200}) )"""
 _NO_ADDRESS = r"[@█]|://|www\.|\A(?:0x|[\d.:]{7,}\Z|[\w-]+(?:\.[\w-]+)+(?::\d+)?\Z|[0-9a-fA-F:]{12})"
 
 
@@ -59,8 +60,8 @@ def whole_value(text: str, field: Label) -> Found | None:
         fits = digits > 2 and bool(pattern(r"[-+\d(). /xX]{3,24}").fullmatch(value))
     else:
         is_code = pattern(r"[\w./:-]{1,64}(?:\ [-0-9A-Z./]{1,12}){0,8}").fullmatch(value)
-        fits = field.kind.startswith("ID") and bool(is_code) and digits > (0 if field.is_firm else 4)
-    return (start, start + len(value), field.kind.replace("postcode", "ADDRESS")) if fits else None
+        fits = field.kind.startswith(("ID", "numbered")) and bool(is_code) and digits > (0 if field.is_firm else 4)
+    return (start, start + len(value), field.fine_type) if fits else None
 
 
 def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
@@ -88,7 +89,7 @@ def _name(text: str, start: int, *, is_sure: bool) -> Found | None:
     name = pattern(_NAME).match(text, start)
     if not name:
         return None
-    words, is_whole = name["name"].split(), pattern(_VALUE_END).match(text, name.end())
+    words, is_whole = name["name"].replace(",", "").split(), pattern(_VALUE_END).match(text, name.end())
     has_capital = not words[0].islower()
     if not ((has_capital or is_whole) if is_sure else (has_capital and is_whole)):
         return None
@@ -103,8 +104,8 @@ def _address(text: str, start: int, *, needs_number: bool) -> Found | None:
         return None
     address = value[value.lastgroup].rstrip(" .,-")
     has_number = any(map(str.isdigit, address))
-    is_place = not needs_number and not address.islower() and len(address.split()) < 9
-    if not (has_number or is_place) or pattern(_NO_ADDRESS).search(address) or not is_somebody(address):
+    is_place = not needs_number and not address.islower() and len(address.split()) < (9 if "," in address else 5)
+    if not (has_number or is_place) or len(address) > 180 or pattern(_NO_ADDRESS).search(address) or not is_somebody(address):
         return None
     start = value.start(value.lastgroup)
     return start, start + len(address), "ADDRESS"

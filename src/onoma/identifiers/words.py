@@ -12,8 +12,10 @@ Found = tuple[int, int, str]
 BLOCK = "█"
 # `\w` leaves out the vowel signs of Indian scripts. Those scripts have no case, so any letter may open a name.
 _INDIAN = "\u0900-\u0963\u0970-\u0dff"
+_LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _CLASSES = {
-    "letters": f"A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u052f{_INDIAN}\u1e00-\u1eff\u200c\u200d",
+    "latin": _LATIN,
+    "letters": f"{_LATIN}\u0300-\u052f{_INDIAN}\u1e00-\u1eff\u200c\u200d",
     "capitals": "".join(filter(str.isupper, map(chr, range(0x430)))) + _INDIAN,
     "indian": _INDIAN,
 }
