@@ -18,6 +18,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
+@pytest.fixture(autouse=True)
+def records_of_copies(tmp_path_factory, monkeypatch):
+    """Masking a folder leaves a record in the cache, and the user's own is no place for a test's."""
+    monkeypatch.setattr("onoma.masking.copies.cache_folder", lambda: tmp_path_factory.getbasetemp() / "cache")
+
+
 @pytest.fixture
 def ship_adapter(tmp_path, monkeypatch):
     """Gives a function that puts a tiny adapter in the shipped one's place. The cache starts empty."""

@@ -27,6 +27,11 @@ def as_list(column: Iterable[Any]) -> list[Any]:
     return column if isinstance(column, list) else list(column)
 
 
+def is_frame(source: object) -> bool:
+    """Say whether something is a data frame of pandas, Polars or Arrow."""
+    return len(getattr(source, "shape", ())) == 2 and hasattr(source, "columns")
+
+
 def _only_column(table: Any) -> Any:
     """By the table's own library, since a conversion to NumPy loses masks and turns integers into floats."""
     if hasattr(table, "iloc"):  # pandas
@@ -55,7 +60,7 @@ def each_text(texts: Iterable[Any]) -> Iterator[str]:
 
 def _not_a_path(cell: object) -> str:
     if isinstance(cell, os.PathLike):
-        raise TypeError("expected a text, not a path: read the file, or give it to the command")
+        raise TypeError("expected a text, not a path: give it to onoma.read, tag_file or mask_file")
     return _as_text(cell) or ""
 
 

@@ -84,6 +84,10 @@ class EncodingError(InputError):
     """Bytes are not text in the encoding that was tried."""
 
 
+class OptionError(InputError):
+    """Options do not go together, or with the input. The command line ends with status 2."""
+
+
 class MissingColumnError(InputError):
     """A table lacks a column that it must have."""
 

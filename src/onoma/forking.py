@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-from onoma.errors import OnomaError
+from functools import partial, wraps
+from operator import call
+from typing import Any, ParamSpec, TypeVar
 
 Result = TypeVar("Result")
+Parameters = ParamSpec("Parameters")
 
 _has_forked_polars = False
 
@@ -26,29 +27,21 @@ def has_forked_polars() -> bool:
 
 
 def in_new_process(work: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
-    """Not by multiprocessing, whose workers may have no children, and which runs the main script again."""
-    import pickle
-    import subprocess
+    """Do some work in a process that was not forked."""
+    from onoma.processes import ProcessPool
 
-    done = subprocess.run(
-        [sys.executable, "-P", "-c", "from onoma.forking import _serve; _serve()"],
-        input=pickle.dumps((work, arguments, keywords)),
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        check=True,
-    )
-    outcome: Result | OnomaError = pickle.loads(done.stdout)
-    if isinstance(outcome, OnomaError):
-        raise outcome
-    return outcome
+    with ProcessPool(1) as pool:
+        return next(pool.results(call, [partial(work, *arguments, **keywords)]))
 
 
-def _serve() -> None:
-    import pickle
+def fork_safe(work: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Make a function that may use Polars do its work in a new process if this one is such a fork."""
 
-    work, arguments, keywords = pickle.load(sys.stdin.buffer)
-    try:
-        outcome = work(*arguments, **keywords)
-    except OnomaError as error:
-        outcome = error
-    pickle.dump(outcome, sys.stdout.buffer)
+    @wraps(work)
+    def safely(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        if not has_forked_polars():
+            return work(*arguments, **keywords)
+        keywords.pop("report", None)
+        return in_new_process(safely, *arguments, **keywords)
+
+    return safely

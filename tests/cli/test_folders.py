@@ -14,8 +14,8 @@ import pytest
 from made_up_corpus import onoma
 from made_up_documents import mail, pdf, word, write_files
 
-from onoma import Tagger
-from onoma.cli import documents
+from onoma import Tagger, pipeline
+from onoma.formats.documents import sources
 
 LEFT = "Lena Ortiz left the meeting."
 READABLE = {
@@ -79,9 +79,9 @@ def test_processes_give_what_one_does(monkeypatch):
         ("mask", "-i", "in", "-o", "out", "--style", "numbered"),
     ]
     alone = [onoma(*command).output for command in commands], files_in("out")
-    monkeypatch.setattr(documents, "_BYTES_AT_ONCE", 1)
-    monkeypatch.setattr(documents, "core_count", lambda: 2)
-    monkeypatch.setattr(documents, "read_document", None)  # which only a fresh process has again
+    monkeypatch.setattr(pipeline, "_BATCH_SIZE", 1)
+    monkeypatch.setattr(pipeline, "core_count", lambda: 2)
+    monkeypatch.setattr(sources, "read_document", None)  # which only a fresh process has again
     assert ([onoma(*command).output for command in commands], files_in("out")) == alone
 
 
@@ -200,7 +200,7 @@ def test_text_keeps_its_bytes(encoding):
 def test_markdown_keeps_its_markup_and_hides_names_anywhere():
     text = (
         "---\nauthor: {0}\n---\nWe asked **{1}** {2}[^{3}] about it.\r\n\n<img alt='{2}'>\n\n"
-        "```\n# thanks to {4} for this\n```\n[x]: mailto:{3}@example.org\n"
+        "```\n# thanks to {4} for this\n```\n[x]: people/{3}.html\n"
     )
     names = ("Mei Holm", "Jörg", "Lind&eacute;n", "linden", "Ivan Dahl")
     assert masked("a.md", text.format(*names)).decode() == text.format(*["[PER]"] * 5)
@@ -209,26 +209,25 @@ def test_markdown_keeps_its_markup_and_hides_names_anywhere():
 @pytest.mark.parametrize(
     "text",
     [
-        "[Write](mailto:{mailbox}@example.org)",
+        "[Write](mailto:{mailbox})",
         "[it](x.html 'Interview with {name}')",
         '[it][1]\n\n[1]: x.html "Interview with {name}"\n',
         "[//]: # (Ask {name} first)\n\nText.",
         '<img src="x.png" alt="Photo of {name}">',
-        'See <a class="big red" href="mailto:{mailbox}@example.org">this</a>.',
+        'See <a class="big red" href="mailto:{mailbox}">this</a>.',
         "<script>// Ask {name} first</script>",
         "| a |\n|---|\n| b | Ask {name}. |\n| c |\n",
     ],
 )
 def test_a_name_that_is_only_in_markup_goes(text):
-    result = masked("a.md", text.format(name="Lena Ortiz", mailbox="priya.nair"))
-    assert result.decode() == text.format(name="[PER]", mailbox="[PER]")
+    result = masked("a.md", text.format(name="Lena Ortiz", mailbox="priya.nair@example.org"))
+    assert result.decode() == text.format(name="[PER]", mailbox="[EMAIL]")
 
 
 @pytest.mark.parametrize(
     ("table", "names"),
     [
         ("Nachname: {},x\nVorname {},y\n", ["Müller", "Lena"]),
-        ("{}@example.org,customer\n", ["priya.nair"]),
         ("Applicant Surname,Nombre de pila\n{},{}\n", ["Church", "Rosa"]),
     ],
 )
@@ -238,18 +237,18 @@ def test_a_heading_stays_but_not_a_name_that_looks_like_one(table, names):
 
 
 def test_names_among_keys_go_and_the_keys_stay_distinct():
-    line = '{{"Price": 1, "First Name": 2, "{}" : 3, "{}": 4, "by": {{"{}@example.org": 5}}}}\n'
-    result = masked("a.jsonl", line.format("Lena Ortiz", "Omar Lind", "priya.nair"))
-    assert result.decode() == line.format("[PER]", "[PER] 2", "[PER]")
+    line = '{{"Price": 1, "First Name": 2, "{}" : 3, "{}": 4, "by": {{"{}": 5}}}}\n'
+    result = masked("a.jsonl", line.format("Lena Ortiz", "Omar Lind", "priya.nair@example.org"))
+    assert result.decode() == line.format("[PER]", "[PER] 2", "[EMAIL]")
     table = pa.table({"Price": [1], "Lena Ortiz": [2], "Omar Lind": [3]}, metadata={"pandas": "Lena Ortiz"})
     pq.write_table(table, stream := io.BytesIO())
     copy = pq.read_table(io.BytesIO(masked("a.parquet", stream.getvalue())))
     assert (copy.to_pylist(), copy.schema.metadata) == ([{"Price": 1, "[PER]": 2, "[PER]_2": 3}], None)
 
 
-def test_a_csv_changes_only_in_the_names_of_its_column():
+def test_a_csv_changes_only_in_the_names_of_its_column_and_its_title():
     table = (
-        '\ufeffCalls of Lena Ortiz\r\n\r\n"id";note;owner\r\n001;the {1} file is here;Lena Ortiz\n'
+        '\ufeffCalls of {0}\r\n\r\n"id";note;owner\r\n001;the {1} file is here;Lena Ortiz\n'
         '002;"{0} said ""no"";\r\nthen left";\r\n\r\n003\r\n004;{2};x\r\n\r\n'
     )
     result = masked("a.csv", table.format("Lena Ortiz", "ortiz", '"OKONKWO, ADA N"'), "--column", "note")
@@ -263,9 +262,9 @@ def test_with_no_column_all_of_a_table_is_masked():
 
 
 def test_a_cell_that_is_a_name_goes_whole_and_a_common_word_of_the_table_stays():
-    rows = ["AL-NASIRI, Walid Hamid", "We met Omar Zedco there.", *["it is made of zedco steel"] * 30]
+    rows = ["AL-NASIRI, Walid Hamid", "Ask Zedco.", *["it is made of zedco steel"] * 30]
     result = masked("a.tsv", "\n".join(["text", *rows]), "--column", "text").decode().split("\n")
-    assert result[1:4] == ["[PER]", "We met [PER] there.", "it is made of zedco steel"]
+    assert result[1:4] == ["[PER]", "Ask [PER].", "it is made of zedco steel"]
 
 
 @pytest.mark.parametrize("options", [(), ("--column", "first_name", "--column", "surname")])
@@ -277,8 +276,8 @@ def test_a_column_of_given_names_or_surnames_goes_whole(options):
 
 def test_a_taught_taggers_own_label_for_people_hides_as_much():
     Tagger.load().teach([(["Ask", "Omar", "Lind"], ["O", "B-PERSON", "I-PERSON"])]).save("own.model")
-    table = "surname,note\n{},write to {}@example.org\n{},\n"
-    result = masked("a.csv", table.format("Church", "priya.nair", "Price"), "--model", "own.model")
+    table = "surname,note\n{},Surname: {}\n{},\n"
+    result = masked("a.csv", table.format("Church", "Hill", "Price"), "--model", "own.model")
     assert result.decode() == table.format(*["[PERSON]"] * 3)
 
 

@@ -11,13 +11,12 @@ import polars as pl
 import pytest
 from made_up_corpus import FEATURES, onoma, write_corpus
 
-from onoma.cli.highlighting import highlighted
+from onoma import Doc, Span
 from onoma.formats.corpora import read_corpus
 from onoma.formats.tables import read_columns, write_table
 from onoma.tagging.display import html
-from onoma.tagging.display.documents import Document
 from onoma.tagging.display.span_tables import span_table
-from onoma.tagging.spans import Span
+from onoma.tagging.display.terminal import highlighted
 from onoma.tagging.tagger import Tagger
 
 VISIT, JOB = "Anna Berg visited Gent.", "Omar Lind joined Bank of Oslo."
@@ -49,7 +48,7 @@ def test_text_shows_types_and_nesting_without_colour(tag):
 
 def test_a_terminal_gets_no_control_characters_from_the_text():
     text = "a\x1b[2J b\u202e\r\n\tc"
-    document = Document.of(text, "x\x07", [Span(0, 7, text[:7], "X", "X", 1), Span(6, 7, "b", "Y", "Y", 1)])
+    document = Doc(text, "x\x07", [Span(0, 7, text[:7], "X", "X", 1), Span(6, 7, "b", "Y", "Y", 1)])
     plain, coloured = ("".join(highlighted([document], colour=colour)) for colour in (False, True))
     assert plain == "== x\\x07\n[a\\x1b[2J [b|Y]|X]\\u202e\n\tc\n"
     assert coloured != plain == click.unstyle(coloured)
@@ -151,7 +150,7 @@ def test_no_names_still_gives_the_header(tag):
 def test_only_csv_needs_formulas_defused(tag, monkeypatch):
     texts = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\tA", "A=B"]
     spans = [Span(0, len(text), text, "ORG", "ORG", 1.0) for text in texts]
-    monkeypatch.setattr(Tagger, "tag_many", lambda self, texts: (spans for _ in texts))
+    monkeypatch.setattr(Tagger, "weigh_tokens", lambda self, texts, *_: ((spans, []) for _ in texts))
     rows = csv.DictReader(io.StringIO(tag("x", "--format", "csv").stdout))
     assert [row["text"] for row in rows] == [*(f"'{text}" for text in texts[:-1]), "A=B"]
     tag("x", "-o", "out.parquet")
@@ -159,7 +158,7 @@ def test_only_csv_needs_formulas_defused(tag, monkeypatch):
 
 
 def test_a_table_of_spans_has_them_all_across_batches(tmp_path):
-    documents = [Document.of("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
+    documents = [Doc("a", spans=[Span(0, 1, "a", "X", "X", 1.0)] * 10_000)] * 2
     table = span_table(documents, "csv")
     write_table(table, tmp_path / "out.csv")
     assert pl.read_csv(tmp_path / "out.csv")["document"].to_list() == [1] * 10_000 + [2] * 10_000
@@ -182,7 +181,7 @@ def test_html_nests_names_and_escapes_everything():
     fragment = html.marked_text(text, spans)
     assert re.findall(r"<(/?\w+)", fragment) == ["div", "mark", "mark", "/mark", "/mark", "/div"]
     assert unescape(re.sub("<[^>]*>", "", fragment)) == text
-    page = "".join(html.page([Document.of(text, "<i>", spans)], "<i>"))
+    page = "".join(html.page([Doc(text, "<i>", spans)], "<i>"))
     assert fragment in page
     assert "<i>" not in page
 

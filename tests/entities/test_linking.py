@@ -1,16 +1,19 @@
-from collections import Counter
-
 import pytest
 
 import onoma
-from onoma.entities.linking import link
-from onoma.text.endings import endings_for
+from onoma.entities.linking import Linker
 
 
 def things(kind, *names, common_words="the"):
-    spans = [onoma.Span(at, at + 1, name, kind, kind, 0.9) for at, name in enumerate(names)]
-    linked = link(spans, endings_for(Counter(common_words.split())))
-    return sorted(sorted(span.text for name in thing for span in name.spans) for thing in linked)
+    """Groups the names of one document. A title before a name is in the text, and not in its span."""
+    text, spans = common_words, []
+    for titled in names:
+        title, _, name = titled.rpartition("|")
+        text += f"; {title} "
+        spans.append(onoma.Span(len(text), len(text) + len(name), name, kind, kind, 0.9))
+        text += name
+    given = dict(zip(spans, names, strict=True))
+    return sorted(sorted(map(given.get, entity.spans)) for entity in Linker().link(onoma.Doc(text), spans))
 
 
 @pytest.mark.parametrize(

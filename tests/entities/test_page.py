@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from onoma.entities.index import Entity, Passage
+from onoma.doc import Entity, Passage
 from onoma.entities.page import index_page
 
 pytestmark = pytest.mark.slow

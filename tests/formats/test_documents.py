@@ -9,7 +9,10 @@ from made_up_documents import mail, pdf, word, write_files
 from reportlab.pdfgen.canvas import Canvas
 
 from onoma import InputError, InputWarning
-from onoma.formats.documents import Content, list_documents, read_document
+from onoma.formats.documents import markdown
+from onoma.formats.documents.escapes import unescaped
+from onoma.formats.documents.folders import list_documents
+from onoma.formats.documents.reading import read_document
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
@@ -34,12 +37,12 @@ def read(tmp_path):
     ],
 )
 def test_markdown_gives_its_prose(source, prose):
-    assert Content(source, "markdown").prose().text.strip() == prose
+    assert unescaped(markdown.read(source)).text.strip() == prose
 
 
 def test_markdown_prose_leads_back_to_its_source():
     source = "[Berg](Berg)Berg and **J&ouml;rg** Lind"
-    prose = Content(source, "markdown").prose()
+    prose = markdown.read(source)
     assert prose.in_source(0, 8) == [(1, 5), (12, 16)]
     assert [source[start:end] for start, end in prose.in_source(13, 22)] == ["J&ouml;rg", " Lind"]
 
@@ -51,7 +54,7 @@ def test_markdown_prose_leads_back_to_its_source():
 def test_each_word_of_markdown_prose_is_that_word_in_the_source(pieces):
     source = "".join(pieces)
     for with_code in (False, True):
-        prose = Content(source, "markdown").prose(with_code=with_code)
+        prose = markdown.read(source, with_code=with_code)
         places = [prose.in_source(at, at + 2) for at in range(len(prose.text)) if prose.text[at] == "Q"]
         assert all([source[start:end] for start, end in own] == ["Qz"] for own in places)
 

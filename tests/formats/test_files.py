@@ -10,7 +10,7 @@ import pytest
 from onoma.errors import EncodingError, InputError
 from onoma.formats import files
 from onoma.formats.corpora import read_corpus
-from onoma.formats.documents import read_document
+from onoma.formats.documents.reading import read_document
 from onoma.formats.files import read_text, split_lines
 from onoma.formats.layout import Layout
 from onoma.formats.output import atomic_output

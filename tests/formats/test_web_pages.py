@@ -1,6 +1,6 @@
 import pytest
 
-from onoma.formats.documents.web_pages import page_text
+from onoma.formats.documents.web_pages import read
 
 
 @pytest.mark.parametrize(
@@ -19,8 +19,8 @@ from onoma.formats.documents.web_pages import page_text
     ],
 )
 def test_a_page_gives_the_text_that_a_browser_shows(markup, text):
-    assert page_text(markup) == text
+    assert read(markup).text == text
 
 
 def test_an_unclosed_frame_does_not_hide_what_follows_the_next_one():
-    assert page_text("<p>a</p><iframe src=x><iframe src=y></iframe><p>Lena</p>") == "a\n\nLena"
+    assert read("<p>a</p><iframe src=x><iframe src=y></iframe><p>Lena</p>").text == "a\n\nLena"

@@ -11,7 +11,8 @@ from filelock import FileLock
 from harvest.made_up_dumps import HUMAN, dump_of, item, onoma, people
 from harvest.stopping import STOPS, error_on_full_disk, run_after, run_until
 
-from onoma.harvest import dump, parsers, scan, store
+from onoma import processes
+from onoma.harvest import dump, scan, store
 
 pytestmark = pytest.mark.slow
 
@@ -210,7 +211,7 @@ def test_two_runs_cannot_share_a_work_folder():
 @pytest.mark.parametrize(
     ("function", "call"),
     [
-        ("onoma.harvest.parsers._Parser.__init__", 2),  # as the workers start
+        ("onoma.processes._Worker.__init__", 2),  # as the workers start
         ("onoma.harvest.store._write_part", 7),  # between a part and its checkpoint
         ("onoma.harvest.harvester.hypernyms_of", 3),  # while names are written
     ],
@@ -228,9 +229,9 @@ def test_a_stopped_run_leaves_the_old_output_and_resumes(function, call, stop):
 
 
 def test_the_death_of_a_worker_is_one_line_and_the_next_run_is_right(monkeypatch):
-    start = parsers._Parser.__init__
+    start = processes._Worker.__init__
     with monkeypatch.context() as patch:
-        patch.setattr(parsers._Parser, "__init__", lambda parser: start(parser) or parser._process.kill())
+        patch.setattr(processes._Worker, "__init__", lambda parser: start(parser) or parser._process.kill())
         assert "a parsing process has died" in harvest(DUMP, threads=2).stderr
     assert harvest(None).exit_code == 0
     assert harvested() == NAMES

@@ -82,7 +82,7 @@ def test_only_runs_of_capitals_are_recased_for_the_large_model():
 
 def test_large_is_not_lost_on_a_tagger_that_was_loaded_without_it(insisting):
     with pytest.raises(InputError, match=r"Tagger\.load"):
-        onoma.mask(DOUBTED, tagger=Tagger.load(), large=True)
+        onoma.mask(DOUBTED, model=Tagger.load(), large=True)
 
 
 def test_answers_do_not_depend_on_the_other_texts_or_the_threads(ship_adapter):

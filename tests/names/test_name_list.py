@@ -1,11 +1,10 @@
 import pytest
 
 from onoma import InputError, NameList
-from onoma.text.matching import Words
 
 
 def found(name, text):
-    return [text[start:end] for start, end, _ in NameList({name: "PER"}).find(Words(text))]
+    return [text[start:end] for start, end, _ in NameList({name: "PER"}).find(text)]
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_texts_take_a_least_confidence_and_a_list_of_names(api):
 def test_mentions_are_the_librarys(api, models):
     texts, listed = ["Anna Berg visited Gent. Anna Berg visited Lima.", None, "Anna Berg"], {"Lima": "PER"}
     tagger = Tagger.load(models / "tagger.model")
-    expected = mentions(texts, tagger=tagger, types=["PER"], name_list=NameList(listed))
+    expected = mentions(texts, model=tagger, types=["PER"], name_list=NameList(listed))
     question = {"texts": texts, "types": ["PER"], "name_list": listed, "passages": 2}
     entities = api.post("/v1/mentions", json=question).json()["entities"]
     assert [tuple(own.values())[:-1] for own in entities] == [own[:-1] for own in expected]

@@ -22,9 +22,8 @@ from web.page_use import (
     settle,
 )
 
-from onoma import Span, Tagger
+from onoma import Doc, Span, Tagger
 from onoma.tagging.display import html
-from onoma.tagging.display.documents import Document
 
 pytestmark = pytest.mark.slow
 
@@ -75,7 +74,7 @@ def test_a_paragraph_runs_as_most_of_its_words_do(real_page):
     [("نجيب محفوظ", "\nOslo", True), ("Siemens", " أعلنت عن منتج", True), ("نجيب", " wrote books", False)],
 )
 def test_a_line_of_a_saved_page_runs_as_its_words_do(browser, name, rest, is_on_the_right):
-    document = Document.of(name + rest, spans=[Span(0, len(name), name, "PER", "PER", 1)])
+    document = Doc(name + rest, spans=[Span(0, len(name), name, "PER", "PER", 1)])
     with browser.new_page() as page:
         page.set_content("".join(html.page([document], "Names")))
         assert (page.locator(".tagged").evaluate(FIRST_LETTER_ACROSS) > 0.5) == is_on_the_right

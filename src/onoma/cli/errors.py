@@ -13,7 +13,7 @@ import click
 
 from onoma.cli.signals import Stopped, signals_raised
 from onoma.cli.terminal import note
-from onoma.errors import InputWarning, OnomaError, Option, Problem, SkippedFileWarning
+from onoma.errors import InputWarning, OnomaError, Option, OptionError, Problem, SkippedFileWarning
 
 # A shell reports death by a signal as 128 plus its number.
 _SIGNALLED = 128
@@ -71,7 +71,7 @@ def errors_explained() -> Iterator[None]:
     except click.UsageError as error:
         _exit(error.exit_code, "Error: " + error.format_message().replace("\n\t", " "))
     except (OnomaError, OSError) as error:
-        _exit(1, f"Error: {explained(error)}")
+        _exit(2 if isinstance(error, OptionError) else 1, f"Error: {explained(error)}")
     except MemoryError:
         _exit(1, "Error: out of memory")
 

@@ -14,6 +14,7 @@ COMMANDS = (
     "tag",
     "mentions",
     "mask",
+    "unmask",
     "train",
     "evaluate",
     "compare",

@@ -25,7 +25,7 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 # Reading a file says what is wrong with it, with the status of bad input.
 FILE = click.Path(allow_dash=True, readable=False)
 FOLDER = click.Path(file_okay=False)
-TABLE_FORMATS = ("lines", "csv", "tsv", "jsonl", "parquet", "xlsx")
+TABLE_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")
 
 
 def text(value: str) -> str:

@@ -1,167 +1,432 @@
-"""Which of a document's names are the same thing. A short form joins a full name if only that one fits."""
+"""Who is who: which mentions name the same thing, within a document and over a whole run.
+
+A short form joins a full name if only that one fits. When in doubt, two names stay two.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
 
+from onoma.doc import Doc, Entity, Span, on_one_line
 from onoma.entities.name_words import (
+    CONJUNCTIONS,
+    FORMS_OF_ADDRESS,
     GENERATIONS,
     LEGAL_FORMS,
+    SEX_OF_GIVEN_NAME,
     TITLES,
+    is_address,
     is_dictionary_word,
     is_initial,
     is_person,
+    is_plain_word,
     names_person,
 )
-from onoma.tagging.spans import Span
-from onoma.text.endings import Endings
-from onoma.text.matching import name_keys
+from onoma.identifiers import TYPES as IDENTIFIER_TYPES
+from onoma.identifiers import identifier_key
+from onoma.text.endings import Endings, any_endings
+from onoma.text.matching import name_keys, word_key
+
+Mention = tuple[str, str, str]
+"""All that tells whom a mention names: its text, its type, and its forms of address, such as "dr mrs"."""
 
 # Under this, a mention's type gives way to what the document's other mentions say.
 _SURE = 0.8
-_MOST_RIVALS = 1000  # a word of more names than this tells nothing
+_MOST_RIVALS = 200  # a word of more names than this tells nothing
+_MOST_INDEXED = 1_000_000  # further names are joined only if they have the same words
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
-_LINE_BREAK = re.compile(r"\s+(?:>+\s*)*")
+_IN_ADDRESS = re.compile(r"@|\.[a-z]{2,4}(?![^\W_])")
+_WIFE = re.compile(r"(?<=\w{3})né(?!l$)\w*$")  # Nagy Péterné is Mrs Nagy Péter
+_SEX = {"mr": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs", "couple": "couple"}
+_LITERAL = "literal"  # stands for the forms of address of a word within a domain or a file's name
 
 
-@dataclass
-class Name:
-    """The mentions in a document that have the same words and type."""
-
+@dataclass(slots=True, eq=False)
+class _ParsedName:
+    mention: Mention
     type: str
-    words: list[str]
+    words: tuple[str, ...]
     """Their keys, with a person's surname last."""
-    forms: list[tuple[str, ...]]
-    spans: list[Span] = field(default_factory=list)
+    titles: frozenset[str] = frozenset()
+    forms: Sequence[tuple[str, ...]] = ()
+    """What each word may be an inflected form of. Without them, it is only ever the same as itself."""
+    is_personal: bool = False
+    acronyms: frozenset[str] = frozenset()
+    spelt_out_words: int = 0
 
     @property
-    def key(self) -> str:
-        return " ".join(self.words)
+    def signature(self) -> tuple[str, tuple[str, ...], frozenset[str]]:
+        return self.type, self.words, self.titles
 
     @property
-    def is_personal(self) -> bool:
-        return names_person(self.spans[0].text, self.type)
+    def fullness(self) -> tuple[int, int, int, int]:
+        """Of two names with as many words, the shorter is the one without an ending."""
+        return self.spelt_out_words, len(self.words), len(self.titles), -sum(map(len, self.words))
 
     @property
-    def spelt_out_words(self) -> int:
-        return sum(not is_initial(word) for word in self.words)
+    def is_short(self) -> bool:
+        return self.is_personal and self.spelt_out_words < 2
+
+    @property
+    def sex(self) -> str | None:
+        stated = next(filter(None, map(_SEX.get, self.titles)), None)
+        return stated or (None if self.is_short else SEX_OF_GIVEN_NAME.get(self.words[0]))
 
 
-def spelling(text: str) -> str:
-    """On one line."""
-    return _LINE_BREAK.sub(" ", text).strip()
-
-
-def link(spans: Sequence[Span], endings: Endings) -> list[list[Name]]:
-    """The names of each entity, the fullest first."""
-    entities: list[list[Name]] = []
-    by_word: defaultdict[str, list[list[Name]]] = defaultdict(list)
-    for name in sorted(_names(spans, endings), key=_fullness, reverse=True):
-        if (entity := _only_fitting(name, by_word)) is not None:
-            entity.append(name)
-            continue
-        entities.append([name])
-        for word in {*(form for forms in name.forms for form in forms), *_acronyms(name)}:
-            by_word[word].append(entities[-1])
-    return entities
-
-
-def _fullness(name: Name) -> tuple[int, int, int]:
-    """Of two names with as many words, the shorter is the one without an ending."""
-    return name.spelt_out_words, len(name.words), -len(name.key)
-
-
-def _names(spans: Sequence[Span], endings: Endings) -> Iterable[Name]:
-    keys = name_keys(_ARTICLE_OR_POSSESSIVE.sub("", span.text) for span in spans)
-    votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for key, span in zip(keys, spans, strict=True):
-        votes[key][span.type] += span.confidence
-    names: dict[tuple[str, str], Name] = {}
-    for key, span in zip(keys, spans, strict=True):
-        keeps_type = span.confidence >= (1 if " " in key else _SURE)
-        kind = span.type if keeps_type else max(votes[key], key=votes[key].__getitem__)
-        if (kind, key) not in names:
-            words = _words(key or span.text, kind)
-            names[kind, key] = Name(kind, words, endings.of_name(words))
-        names[kind, key].spans.append(span)
-    return names.values()
-
-
-def _words(key: str, kind: str) -> list[str]:
-    surname, comma, given = key.partition(" , ")
+@lru_cache(1 << 16)
+def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
+    text, kind, stated = mention
+    if kind in IDENTIFIER_TYPES:
+        return _ParsedName(mention, kind, (identifier_key(text, kind),))
+    if stated == _LITERAL or is_address(text):
+        return _ParsedName(mention, kind, (text.casefold(),), frozenset([_LITERAL]))
+    bare, is_personal = _ARTICLE_OR_POSSESSIVE.sub("", text), names_person(text, kind)
+    surname, comma, given = (key := name_keys([bare])[0] or text).partition(" , ")
     if is_person(kind) and comma and given not in GENERATIONS:
         key = f"{given} {surname}"
-    words = [word for word in key.split(" ") if word != ","]
-    return [word for word in words if not (is_person(kind) and word in TITLES)] or words or [key]
+    words, titles = [word for word in key.split(" ") if word != ","] or [key], set(stated.split())
+    if is_personal:
+        if not CONJUNCTIONS.isdisjoint(words[1:-1]):  # Paul and Mark Smith is neither of them
+            return _ParsedName(mention, kind, tuple(words), frozenset(titles))
+        while len(words) > 1 and words[0] in FORMS_OF_ADDRESS and (len(words) > 2 or words[0] in TITLES):
+            titles.add(FORMS_OF_ADDRESS[words.pop(0)])
+        words = [word for word in words if word not in TITLES] or words
+    forms = endings.of_name(words)
+    if is_personal and (wife := _WIFE.search(bare)):
+        shortest = len(words[-1]) - len(wife[0]) + len("né")
+        forms[-1] = (forms[-1][0], *(form for form in forms[-1][1:] if len(form) >= shortest))
+    initials = "" if is_personal else "".join(word[0] for word in bare.replace("-", " ").split())
+    acronyms = name_keys([initials, "".join(filter(str.isupper, initials))]) if len(initials) > 1 else ()
+    spelt_out = sum(not is_initial(word) for word in words)
+    return _ParsedName(
+        mention, kind, tuple(words), frozenset(titles), forms, is_personal, frozenset(acronyms), spelt_out
+    )
 
 
-def _only_fitting(name: Name, by_word: dict[str, list[list[Name]]]) -> list[Name] | None:
-    spelt_out = [forms for forms in name.forms if not is_initial(forms[0])] or name.forms
-    rarest = min(spelt_out, key=lambda forms: sum(len(by_word.get(form, ())) for form in forms))
-    lists = [by_word.get(form, []) for form in (*rarest, "".join(name.words))]
-    if sum(map(len, lists)) > _MOST_RIVALS:
-        return None
-    rivals = {id(entity): entity for entities in lists for entity in entities}.values()
-    fitting = [entity for entity in rivals if _fits(name, entity[0])]
-    if len(fitting) > 1:  # Иванова is Анна Иванова, though it could be Иван Иванов with an ending
-        fitting = [entity for entity in fitting if set(name.words) <= set(entity[0].words)]
-    if len(fitting) > 1:  # "Neumann-led" is no rival to Adam Neumann
-        fitting = [entity for entity in fitting if len(entity[0].spans[0].text.split()) > 1]
-    return fitting[0] if len(fitting) == 1 else None
+class _Clusters:
+    """Groups names, which must come the fullest first. Between documents, it takes more to join two."""
 
+    def __init__(self, *, across_documents: bool) -> None:
+        self._across_documents = across_documents
+        self.members: list[list[_ParsedName]] = []
+        self._by_signature: dict[object, int] = {}
+        self._by_word: defaultdict[str, list[int]] = defaultdict(list)
+        self._titled: defaultdict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
 
-def _fits(short: Name, full: Name) -> bool:
-    if short.type != full.type:
-        is_unsure = all(span.confidence < _SURE for span in short.spans)
-        if not ((is_unsure or short.is_personal) and full.is_personal and len(short.words) < len(full.words)):
+    def expect(self, names: Iterable[_ParsedName]) -> None:
+        """Note the short forms with titles. Beside a Mr Berg, a Dr Berg may be another person."""
+        for name in names:
+            if name.titles and name.is_short:
+                self._titled[name.words].add(name.titles)
+
+    def add(self, name: _ParsedName, *, is_unsure: bool = False) -> int:
+        """Give the number of the name's cluster, which may be a new one."""
+        if (number := self._by_signature.get(name.signature)) is not None:
+            return number
+        if (number := self._only_fitting(name, is_unsure)) is None:
+            return self.open(name)
+        if not (
+            self._across_documents and name.is_short
+        ):  # or a namesake who comes later would be passed over
+            self.join(name, number)
+        return number
+
+    def open(self, name: _ParsedName) -> int:
+        self.members.append([])
+        self.join(name, number := len(self.members) - 1)
+        if number < _MOST_INDEXED:
+            for word in name.acronyms.union(*name.forms):
+                self._by_word[word].append(number)
+        return number
+
+    def join(self, name: _ParsedName, number: int) -> None:
+        self.members[number].append(name)
+        self._by_signature[name.signature] = number
+
+    def _only_fitting(self, name: _ParsedName, is_unsure: bool) -> int | None:
+        if not (name.forms and self._by_word):
+            return None
+        index = self._by_word
+        spelt_out = [forms for forms in name.forms if not is_initial(forms[0])] or name.forms
+        rarest = min(([index[form] for form in forms if form in index] for forms in spelt_out), key=_total)
+        if _total(rarest) > _MOST_RIVALS:
+            return None
+        rivals = set(index.get("".join(name.words), ())).union(*rarest)
+        fitting = [own for own in rivals if self._fits(name, self.members[own], is_unsure)]
+        for is_closer in (
+            # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
+            lambda head: set(name.words) <= set(head.words),
+            lambda head: name.words == head.words and not name.is_short,
+            lambda head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
+        ):
+            if len(fitting) > 1:
+                fitting = [own for own in fitting if is_closer(self.members[own][0])] or fitting  # type: ignore[no-untyped-call]
+        if len(fitting) != 1:
+            return None
+        return (
+            fitting[0] if not self._across_documents or _is_plainly(name, self.members[fitting[0]]) else None
+        )
+
+    def _fits(self, name: _ParsedName, members: Sequence[_ParsedName], is_unsure: bool) -> bool:
+        head = members[0]
+        if name.type != head.type:
+            may_yield = (
+                (is_unsure or name.is_personal) and head.is_personal and len(name.words) < len(head.words)
+            )
+            if not may_yield:
+                return False
+        if not head.is_personal:
+            return _is_short_for(name, head)
+        if not _is_within(name, head) or any(_are_two_people(name, other) for other in members):
             return False
-    if full.is_personal:
-        left_out = set(full.words).difference(short.words)
-        are_father_and_son = len(short.words) > 1 and not GENERATIONS.isdisjoint(left_out)
-        return not are_father_and_son and _is_within(short, full)
-    if "".join(short.words) in _acronyms(full) and all(span.text.isupper() for span in short.spans):
+        is_contested = name.is_short and any(
+            not (titles <= name.titles or name.titles <= titles)
+            for titles in self._titled.get(name.words, ())
+        )
+        return not is_contested or _has_title_of(name, members)
+
+
+def _total(lists: Iterable[list[int]]) -> int:
+    return sum(map(len, lists))
+
+
+def _is_short_for(name: _ParsedName, full: _ParsedName) -> bool:
+    """Say whether a name is that of a body or a thing, less what may be left out."""
+    if "".join(name.words) in full.acronyms and name.mention[0].isupper():
         return True
-    rest = full.words[len(short.words) :]
+    rest = full.words[len(name.words) :]
     # York is not New York, nor is Google its DeepMind.
-    may_be_left_out = full.type.upper().startswith("ORG") and all(map(_is_generic, rest))
     return (
-        len(short.words) <= len(full.words)
-        and (not rest or may_be_left_out)
-        and all(map(_are_alike, short.forms, full.forms))
+        len(name.words) <= len(full.forms)
+        and all(map(_are_alike, name.forms, full.forms))
+        and (not rest or (full.type.upper().startswith("ORG") and all(map(_is_generic, rest))))
     )
 
 
-def _is_within(short: Name, full: Name) -> bool:
-    """Whether each of its words is in the other, in order, perhaps as an initial."""
+def _is_within(name: _ParsedName, full: _ParsedName) -> bool:
+    """Say whether each of a name's words is in another, in order, perhaps as an initial."""
     remaining = iter(full.forms)
-    return short.spelt_out_words > 0 and all(
+    return name.spelt_out_words > 0 and all(
         any(_are_alike(forms, other) or _is_initial_of(forms[0], other[0]) for other in remaining)
-        for forms in short.forms
+        for forms in name.forms
     )
+
+
+def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
+    """Say whether titles, given names or generations tell two names apart."""
+    if (name.titles or other.titles) and name.sex and other.sex and name.sex != other.sex:
+        return True
+    if len(name.words) < 2 or len(other.words) < 2:
+        return len(name.words) == len(other.words) and not (
+            name.titles <= other.titles or other.titles <= name.titles
+        )
+    if GENERATIONS.intersection(name.words) != GENERATIONS.intersection(other.words):
+        return True
+    first, other_first = sorted((name.words[0], other.words[0]), key=len)
+    if name.words[-1] == other.words[-1] and other_first in (f"{first}a", f"{first}а"):  # Daniel, Daniela
+        return True
+    has_same_surname = _are_alike(name.forms[-1], other.forms[-1])
+    return has_same_surname and not (
+        _is_within(name, other) or _is_within(other, name) or _start_alike(name, other)
+    )
+
+
+def _has_title_of(name: _ParsedName, members: Sequence[_ParsedName]) -> bool:
+    return any(name.titles <= other.titles or (name.sex and name.sex == other.sex) for other in members)
+
+
+def _is_plainly(name: _ParsedName, members: Sequence[_ParsedName]) -> bool:
+    """Say whether a name that fits a cluster is surely the same, though no document has both."""
+    if (head := members[0]).type != name.type:
+        return False
+    if not head.is_personal:
+        rest = head.words[len(name.words) :]
+        is_inflected = len(name.words) > 1 or name.words[0] in head.forms[0] or head.words[0] in name.forms[0]
+        return LEGAL_FORMS.issuperset(rest) and is_inflected and _are_alike(name.forms[0], head.forms[0])
+    if not _are_alike(name.forms[-1], head.forms[-1]):
+        return False
+    if name.spelt_out_words == head.spelt_out_words:
+        return _start_alike(name, head) and (not name.is_short or name.titles == head.titles)
+    # Less than the whole of a name points to one person only if the surname is a rare one.
+    is_rare = not (is_plain_word(head.words[-1]) or head.words[-1] in SEX_OF_GIVEN_NAME)
+    return (
+        is_rare
+        and (len(name.words) == 1 or _start_alike(name, head))
+        and (not (name.is_short and name.titles) or _has_title_of(name, members))
+    )
+
+
+def _start_alike(name: _ParsedName, other: _ParsedName) -> bool:
+    first, other_first = sorted((name.words[0], other.words[0]), key=len)
+    return _are_alike(name.forms[0], other.forms[0]) or _is_initial_of(first, other_first)
 
 
 def _is_initial_of(word: str, other: str) -> bool:
-    return is_initial(word) and other[0] == word
+    return other[0] == word and is_initial(word)
 
 
 def _are_alike(forms: Sequence[str], other_forms: Sequence[str]) -> bool:
-    return not set(forms).isdisjoint(other_forms)
+    return forms[0] == other_forms[0] or not set(forms).isdisjoint(other_forms)
 
 
 def _is_generic(word: str) -> bool:
     return word in LEGAL_FORMS or len(word) == 1 or is_dictionary_word(word)
 
 
-def _acronyms(name: Name) -> set[str]:
-    """Of all its words, and of those with a capital."""
-    words = _ARTICLE_OR_POSSESSIVE.sub("", name.spans[0].text).replace("-", " ").split()
-    if len(words) < 2 or name.is_personal:
-        return set()
-    initials = "".join(word[0] for word in words)
-    return set(name_keys([initials, "".join(filter(str.isupper, initials))]))
+class Linker:
+    """Gives each entity one id for a whole run. It keeps the distinct names, and nothing of the texts.
+
+    Unless it `remembers`, each document's entities get ids of their own.
+    """
+
+    def __init__(self, *, remembers: bool = True) -> None:
+        self.remembers, self._forgotten = remembers, 0
+        self._clusters = _Clusters(across_documents=True)
+        self._usual_types: dict[tuple[str, ...], str] = {}
+
+    def learn(self, counts: Mapping[tuple[Mention, Endings], int]) -> None:
+        """Take in the names of the documents to come, so that no answer depends on their order."""
+        if not self.remembers:
+            return
+        names = Counter({_parsed(*key): count for key, count in counts.items()})
+        totals: Counter[tuple[tuple[str, ...], str]] = Counter()
+        for name, count in names.items():
+            if len(name.words) > 1:  # one word may well name two things, as Jordan does
+                totals[name.words, name.type] += count
+        for (words, kind), _ in totals.most_common():
+            self._usual_types.setdefault(words, kind)
+        self._clusters.expect(names)
+        for name in sorted(names, key=attrgetter("fullness", "mention"), reverse=True):
+            if (name.titles or not name.is_short) and self._usual_types.get(
+                name.words, name.type
+            ) == name.type:
+                self._clusters.add(name)
+
+    def adopt(self, mentions: Sequence[Mention]) -> int:
+        """Give an id to the entity of an earlier run that had these mentions, the fullest first."""
+        head, *others = (_parsed(mention, any_endings(clear_only=True)) for mention in mentions)
+        number = self._clusters.open(head)
+        for name in others:
+            self._clusters.join(name, number)
+        return number
+
+    def mentions_of(self, entity_id: int) -> list[Mention]:
+        return [name.mention for name in self._clusters.members[entity_id]]
+
+    def link(self, doc: Doc, spans: Sequence[Span]) -> list[Entity]:
+        """Group a document's mentions into its entities, in the order of the text."""
+        by_name: dict[_ParsedName, list[Span]] = {}
+        for span, mention in mentions(doc, spans):
+            by_name.setdefault(_parsed(mention, doc.endings), []).append(span)
+        by_name = _with_voted_types(by_name, doc.endings)
+        groups = [list(by_name)] if len(by_name) == 1 else _grouped(by_name)
+        by_id: dict[int, tuple[str, list[Span]]] = {}
+        for names in groups:
+            entity_id, kind = self._identify(names, by_name, doc)
+            by_id.setdefault(entity_id, (kind, []))[1].extend(
+                span for name in names for span in by_name[name]
+            )
+        entities = [_entity(entity_id, kind, sorted(own)) for entity_id, (kind, own) in by_id.items()]
+        return sorted(entities, key=lambda entity: entity.spans[0].start)
+
+    def _identify(
+        self, names: Sequence[_ParsedName], by_name: Mapping[_ParsedName, Sequence[Span]], doc: Doc
+    ) -> tuple[int, str]:
+        head = names[0]
+        if not self.remembers:
+            self._forgotten += 1
+            return self._forgotten, head.type
+        if len(names) > 1:  # a doubtful name with a word too many must not part this entity from its others
+            sure = (name for name in names if any(span.confidence >= _SURE for span in by_name[name]))
+            head = next((name for name in sure if name.spelt_out_words > 1 and name.type == head.type), head)
+        text, kind, titles = head.mention
+        if by_name[head][0] not in doc.given:
+            kind = self._usual_types.get(head.words, kind)
+        if head.forms:
+            titles = " ".join(sorted(head.titles.union(*(name.titles for name in names))))
+        return self._clusters.add(_parsed((text, kind, titles), doc.endings)), kind
 
 
-def best_spelling(spellings: Counter[str]) -> str:
-    """The commonest, unless that is in capitals or lower case, and another is not."""
-    return max(spellings, key=lambda text: (not (text.isupper() or text.islower()), spellings[text]))
+def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
+    """Pair each span with what tells whom it names. A name within one of its own type is no second mention."""
+    text, ends = doc.text, dict[str, int]()
+    for span in spans:
+        start, end, name, kind, _, _ = span
+        if start >= ends.get(kind, 0):
+            ends[kind] = end
+            if kind not in IDENTIFIER_TYPES and (
+                _IN_ADDRESS.match(text, end) or text[start - 1 : start] == "@"
+            ):
+                yield span, (name, kind, _LITERAL)
+            else:
+                yield span, (name, kind, _titles_before(text, start) if is_person(kind) else "")
+
+
+def _titles_before(text: str, start: int) -> str:
+    """Find the forms of address that stand before a name. "Mr and Mrs" is neither of the two."""
+    words, titles = text[max(start - 40, 0) : start].split(), set[str]()
+    while words and (title := FORMS_OF_ADDRESS.get(word_key(words[-1].strip('.("')))):
+        titles.add(title)
+        words.pop()
+    if titles and len(words) > 1 and word_key(words[-1]) in (*CONJUNCTIONS, "y", "et"):
+        return "couple" if word_key(words[-2].strip('.("')) in FORMS_OF_ADDRESS else " ".join(sorted(titles))
+    return " ".join(sorted(titles))
+
+
+def _with_voted_types(
+    by_name: dict[_ParsedName, list[Span]], endings: Endings
+) -> dict[_ParsedName, list[Span]]:
+    """Give the doubtful mentions of a name the type that most of its mentions in the document have."""
+    if len({name.words for name in by_name}) == len({(name.words, name.type) for name in by_name}):
+        return by_name
+    votes: defaultdict[tuple[str, ...], defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for name, spans in by_name.items():
+        votes[name.words][name.type] += sum(span.confidence for span in spans)
+    voted: dict[_ParsedName, list[Span]] = {}
+    for name, spans in by_name.items():
+        (text, _, titles), own = name.mention, votes[name.words]
+        outvoted = _parsed((text, max(own, key=own.__getitem__), titles), endings)
+        for span in spans:
+            keeps_type = span.confidence >= (1 if len(name.words) > 1 else _SURE)
+            voted.setdefault(name if keeps_type else outvoted, []).append(span)
+    return voted
+
+
+def _grouped(by_name: Mapping[_ParsedName, Sequence[Span]]) -> Iterable[list[_ParsedName]]:
+    clusters, groups = _Clusters(across_documents=False), defaultdict[int, list[_ParsedName]](list)
+    clusters.expect(by_name)
+    for name in sorted(by_name, key=attrgetter("fullness"), reverse=True):
+        is_unsure = all(span.confidence < _SURE for span in by_name[name])
+        groups[clusters.add(name, is_unsure=is_unsure)].append(name)
+    return groups.values()
+
+
+def _entity(entity_id: int, kind: str, spans: list[Span]) -> Entity:
+    if len(spans) == 1:
+        fine_type = spans[0].fine_type if spans[0].type == kind else kind
+        return Entity(on_one_line(spans[0].text), kind, fine_type, 1, 1, [], (), entity_id, spans)
+    spellings = Counter(on_one_line(span.text) for span in spans)
+    fine_types = [span.fine_type for span in spans if span.type == kind] or [kind]
+    name = fullest_spelling(spellings, kind)
+    others = [other for other, _ in spellings.most_common() if other != name]
+    fine_type = max(dict.fromkeys(fine_types), key=fine_types.count)
+    return Entity(name, kind, fine_type, len(spans), 1, others, (), entity_id, spans)
+
+
+def fullest_spelling(counts: Mapping[str, int], kind: str) -> str:
+    """Choose the usual one of an entity's full spellings: without an ending, and not all in one letter case."""
+    if len(counts) == 1:
+        return next(iter(counts))
+    names = {text: _parsed((text, kind, ""), any_endings()) for text in counts}
+    last_words = {name.words[-1] for name in names.values()}
+
+    def merit(text: str) -> tuple[int, bool, bool, int, int]:
+        name = names[text]
+        words = min(name.spelt_out_words, 2) if name.is_personal else len(name.words)
+        is_uninflected = not name.forms or last_words.isdisjoint(name.forms[-1][1:])
+        return words, is_uninflected, not (text.isupper() or text.islower()), counts[text], -len(text)
+
+    return max(counts, key=merit)

@@ -4,6 +4,7 @@ import functools
 
 import regex
 
+from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.labels import broader, is_standard, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.tagging.tagger import shipped_gazetteer
@@ -22,6 +23,51 @@ TITLES = _keys("""
     uncle mr mrs ms miss dr prof professor sir dame lord lady president senator judge justice saint herr
     frau mme sra señor señora shri sri smt श्री श्रीमती जी திரு திருமதி গারু గారు শ্রী úr asszony
     """)
+# Forms of address, under what they tell. Offices, such as senator, come and go, and part no two people.
+FORMS_OF_ADDRESS = {
+    word: meaning
+    for meaning, words in {
+        "mr": "mr mister sir lord herr herrn señor sr don dhr meneer heer monsieur shri sri श्री திரு শ্রী ਸ੍ਰੀ శ్రీ",
+        "mrs": "mrs lady dame frau señora sra doña dña mevr mevrouw mw mme madame smt श्रीमती திருமதி শ্রীমতী ਸ੍ਰੀਮਤੀ",
+        "ms": "ms",
+        "miss": "miss señorita srta mlle kumari सुश्री कुमारी செல்வி",
+        "dr": "dr dra doctor prof professor डॉ",
+    }.items()
+    for word in _keys(words)
+}
+CONJUNCTIONS = _keys("and und en és og och और आणि ও এবং ਅਤੇ மற்றும் మరియు и") | {"&", "/", "+"}
+# Common given names that tell a Mr from a Mrs, and that name nobody in particular by themselves.
+SEX_OF_GIVEN_NAME = dict.fromkeys(
+    _keys("""
+    aaron abdul adam ahmed ajay alan albert alberto alejandro alexander ali amit andras andreas andres andrew
+    anil anthony antonio arjun arthur arun ashok attila ben benjamin bernd brian bruce carl carlos charles
+    christian christopher colin craig daniel david deepak dennis diego dieter dirk donald douglas edward eric
+    felix ferenc fernando francisco frank gabor gabriel ganesh gary george gerard graham gregory hans harry
+    hassan hendrik henry ian ibrahim imran istvan ivan jack jacob james janos jason javier jeff jens jeremy jim
+    joe johan johannes john jonathan jorge jose joseph joshua jozsef juan jurgen karl keith kenneth kevin klaus
+    krishna lars laszlo luis lukas luke mahesh manoj manuel marc marco mark markus martin matthew matthias
+    michael miguel mike mohamed mohammed mohan muhammad neil nicholas nick oliver omar pablo patrick paul pedro
+    peter philip pierre pieter prakash rafael rahul raj rajesh ralph ramesh ravi raymond richard robert roger
+    ronald ryan samuel sandor sanjay scott sean sebastian sergio simon stefan stephen steve steven stuart sunil
+    suresh tamas thomas tim timothy tom tony uwe victor vijay viktor vikram walter werner willem william
+    wolfgang zoltan
+    """),
+    "mr",
+) | dict.fromkeys(
+    _keys("""
+    ada aisha alice alison amanda amy ana angela anita anja anjali ann anna anne annie asha barbara beth birgit
+    carmen carol caroline catherine charlotte christina christine claire clara claudia cristina deborah deepa
+    diana diane divya dolores donna dorothy elena elisabeth elizabeth ellen emily emma erika erzsebet eszter eva
+    fatima fiona geeta gita grace hannah heather heike helen helga ilona ines ingrid irene isabel jane janet
+    jennifer jessica joan johanna josefa judit judith julia julie karen karin katalin kate katharina katherine
+    kathleen katrin kavita lakshmi laura lena linda lisa louise lucia lucy margaret maria marie marieke marta
+    martha mary maya meena melissa michelle monica monika nancy natalie neha nicole nina olga olivia pamela
+    patricia paula petra pilar pooja priya rachel radha rebecca rekha rita rosa rosalind rose ruth sabine sally
+    sandra sara sarah sharon silvia sita sofia sophia sophie stephanie sunita susan susanne teresa ursula
+    victoria wendy zoe zsuzsanna
+    """),
+    "mrs",
+)
 LEGAL_FORMS = _keys("""
     ltd limited inc incorporated corp corporation co company llc llp plc pvt pty gmbh ag kg se ev bv nv sa
     sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड
@@ -45,23 +91,30 @@ ORDINARY = PARTICLES | _keys("""
     """)
 _NO_PARTS = TITLES | GENERATIONS | LEGAL_FORMS
 _PIECE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
+_ADDRESS = regex.compile(r"@|://|www\.|^[^\s.]{2,}\.\p{Ll}{2,}(?:$|[./])")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]{3,5}")
 
 
+@functools.cache
 def is_person(label: str) -> bool:
     return usual_name(label) == "PER"
 
 
 @functools.lru_cache(1 << 14)
 def names_person(name: str, label: str) -> bool:
-    """Under a user's own label, such as SOURCE, it takes the classifier to tell."""
-    if is_standard(broader(label)) or " " not in name:
+    """Say whether a name is a person's. Under a user's own label, such as SOURCE, the classifier tells."""
+    if " " not in name or label in IDENTIFIER_TYPES or is_standard(broader(label)):
         return is_person(label)
     return shipped_classifier().classify([name])[0].type == "PER"
 
 
+def is_address(name: str) -> bool:
+    """Say whether a name is, or holds, an e-mail address, a link or a domain."""
+    return not name.isalpha() and _ADDRESS.search(name) is not None
+
+
 def parts_of(name: str) -> list[str]:
-    """What may stand for the name by itself: its words, less initials and titles."""
+    """List what may stand for the name by itself: its words, less initials and titles."""
     pieces = _PIECE.findall(name)
     if len(pieces) == 1 and _SYLLABLES.fullmatch(name):  # no space parts the surname from the given name
         return [name[-2:], name[:2]] if len(name) > 3 else [name[-2:]]
@@ -74,11 +127,15 @@ def parts_of(name: str) -> list[str]:
 
 @functools.lru_cache(1 << 14)
 def is_initial(word: str) -> bool:
-    """One letter, or its name in an Indian script."""
+    """Say whether a word is one letter, or its name in an Indian script."""
     return word.isalpha() if len(word) == 1 else word[0] >= "\u0900" and is_abbreviation(word)
 
 
-@functools.lru_cache(1 << 14)
+def is_plain_word(word: str) -> bool:
+    return word.lower() in ORDINARY or is_dictionary_word(word)
+
+
+@functools.lru_cache(1 << 16)
 def is_dictionary_word(word: str) -> bool:
-    """Far more words than ORDINARY, among them many surnames, such as smith."""
+    """Say whether a word is an ordinary one. There are far more than ORDINARY, and many are surnames too."""
     return shipped_gazetteer().is_common_word(word)

@@ -8,14 +8,14 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from onoma.entities.index import Entity
+from onoma.doc import Entity
 from onoma.labels import in_words
 
 
 def index_page(entities: Sequence[Entity], title: str) -> str:
-    """The names are data, which the page's script shows as text, a screenful at a time."""
+    """Make the page. The names are data, which its script shows as text, a screenful at a time."""
     script = files(__package__).joinpath("page.js").read_text("utf-8")
-    rows = [[*entity, in_words(entity.type), in_words(entity.fine_type)] for entity in entities]
+    rows = [[*entity[:7], in_words(entity.type), in_words(entity.fine_type)] for entity in entities]
     return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
         title=escape(title),
         data=json.dumps(rows, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),

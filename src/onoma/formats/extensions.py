@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from onoma.errors import Option, OptionError, Remedy
+
 FORMAT_OF_EXTENSION = {
     ".csv": "csv",
     ".tsv": "tsv",
@@ -28,3 +30,14 @@ def is_gzip(path: str | Path) -> bool:
 def extension(path: str | Path) -> str:
     """The extension in lower case, looking past ".gz"."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def choose_format(output: str | Path | None, requested: str | None) -> str:
+    """Choose the format of a result about documents, by the output's extension. By default it is "text"."""
+    known = {".conll": "conll", ".html": "html", ".htm": "html"} | FORMAT_OF_EXTENSION
+    if (suffix := extension(output or "")) in known and requested not in (None, known[suffix]):
+        raise OptionError(f"{output} is named as {known[suffix]}, but the format is {requested}")
+    if suffix not in (*known, ".txt", "") and requested is None:
+        cause = f"{output}: end the name in one of .txt, {', '.join(known)}"
+        raise OptionError(cause, Remedy("or {}", Option("output_format")))
+    return known.get(suffix, requested or "text")

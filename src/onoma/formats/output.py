@@ -6,20 +6,29 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from onoma.errors import Option, OptionError, Remedy
 from onoma.formats.extensions import is_gzip
+from onoma.formats.files import STANDARD_INPUT
 
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
 @contextmanager
-def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
-    """A file, gzipped if it is named so, or standard output for None."""
-    with standard_output() if path is None else atomic_output(path) as stream:
+def open_output(path: str | Path | None, *, is_synced: bool = True) -> Iterator[BinaryIO]:
+    """Open a file, gzipped if it is named so, or standard output for None. A scratch file need not be synced."""
+    with (
+        standard_output()
+        if path is None
+        else atomic_output(path)
+        if is_synced
+        else Path(path).open("wb") as stream
+    ):
         if path is None or not is_gzip(path):
             yield stream
             return
@@ -43,10 +52,10 @@ def standard_output() -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
+def atomic_output(path: str | Path, *, is_secret: bool = False) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` only if the block succeeds.
 
-    Devices and pipes cannot be replaced, so they are written directly.
+    Devices and pipes cannot be replaced, so they are written directly. Only its owner can read a secret file.
     """
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
@@ -58,9 +67,9 @@ def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         try:
-            nameless = _nameless_file(target.parent)
-            with nameless or temporary.open("xb") as stream:
-                if target.exists():
+            nameless = _nameless_file(target.parent, mode := 0o600 if is_secret else 0o666)
+            with nameless or open(temporary, "xb", opener=partial(os.open, mode=mode)) as stream:  # noqa: PTH123
+                if target.exists() and not is_secret:
                     os.chmod(stream.name, stat.S_IMODE(target.stat().st_mode))  # noqa: PTH101
                 yield stream
                 stream.flush()
@@ -77,11 +86,11 @@ def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
         raise
 
 
-def _nameless_file(folder: Path) -> io.BufferedWriter | None:
-    """A file that not even SIGKILL leaves behind. Most of Linux's file systems have them."""
+def _nameless_file(folder: Path, mode: int) -> io.BufferedWriter | None:
+    """Open a file that not even SIGKILL leaves behind. Most of Linux's file systems have them."""
     if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
         with suppress(OSError):
-            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")  # noqa: PTH123
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")  # noqa: PTH123
     return None
 
 
@@ -90,3 +99,29 @@ def _is_stream(path: Path) -> bool:
     if str(path) in ("/dev/stdout", "/dev/stderr") or path.parent in (Path("/dev/fd"), _DESCRIPTORS):
         return True
     return path.exists() and not path.is_file()
+
+
+def is_terminal(output: str | Path | None) -> bool:
+    """Say whether a result goes to a terminal."""
+    return output is None and sys.stdout is not None and sys.stdout.isatty()
+
+
+def refuse_input_as_output(
+    output: str | Path | None, inputs: Iterable[str | Path | None], option: str = "output"
+) -> None:
+    """Refuse it under any name. None is standard output, which the shell may have pointed at an input."""
+    target = _status(output or 1)
+    if target is None or not stat.S_ISREG(target.st_mode):
+        return
+    for source in filter(None, inputs):
+        status = _status(0 if source == STANDARD_INPUT else source)
+        if status is not None and os.path.samestat(status, target):
+            remedy = Remedy("{} another path", Option(option)) if output else "redirect it to another file"
+            raise OptionError(f"{output or 'standard output'} is also an input", remedy)
+
+
+def _status(file: str | Path | int) -> os.stat_result | None:
+    try:
+        return os.stat(file)  # noqa: PTH116
+    except OSError:  # using it will say what is wrong
+        return None

@@ -160,7 +160,11 @@ def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
                 break
             return _with_town(text, at), True
         if kind == "word":
-            ends_sentence = "." in part["gap"] and (loose_words > 1 or not is_clear) and text[part.start() - 4 : part.start()].isalpha()
+            ends_sentence = (
+                "." in part["gap"]
+                and (loose_words > 1 or not is_clear)
+                and text[part.start() - 4 : part.start()].isalpha()
+            )
             if ends_sentence or label_before(text, at, part.start()).kind.startswith(("PHONE", "ID")):
                 break
             loose_words += 1

@@ -11,7 +11,9 @@ _LONGEST_PHRASE, _MOST_TOKENS = 3, 7
 _DECISIVE = ("PHONE", "USER", "ADDRESS", "PER", "ID", "postcode", "resides", "quantity")
 _SUPPORTING = ("numbered", "person", "name", "number", "count", "filler")
 # A word, or a mark that ends a phrase. The full stop of a short word may belong to an abbreviation.
-_PIECE = r"[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])* | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$"
+_PIECE = (
+    r"[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])* | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$"
+)
 
 
 class Label(NamedTuple):
@@ -114,5 +116,7 @@ def _roles() -> dict[tuple[str, ...], list[str]]:
 @functools.cache
 def _label_words() -> tuple[frozenset[str], frozenset[str]]:
     """Give the words that open a label, and all that stand in one."""
-    first_words = frozenset(phrase[0] for phrase, roles in _roles().items() if roles.count("filler") < len(roles))
+    first_words = frozenset(
+        phrase[0] for phrase, roles in _roles().items() if roles.count("filler") < len(roles)
+    )
     return first_words, frozenset(word for phrase in _roles() for word in phrase)

@@ -74,7 +74,11 @@ def find_numbers(text: str, field: Label) -> Iterator[Found]:
         if start > at and text[start - 1] != " ":
             start = _token_start(text, start, at)
         is_short = end - start < 5 and token[1] is None and text[start:end].isdigit()
-        label = NO_LABEL if is_short and end - start < 3 and text[start - 2 : start - 1] != "." else label_before(text, start, done)
+        label = (
+            NO_LABEL
+            if is_short and end - start < 3 and text[start - 2 : start - 1] != "."
+            else label_before(text, start, done)
+        )
         if field.kind and (field.kind == "quantity" or not done):
             label = label if label.kind else field
         if listed.kind and pattern(_LIST_GAP).fullmatch(text, done, start):
@@ -99,7 +103,9 @@ def _token_start(text: str, digit: int, earliest: int) -> int:
         return opening.start() if opening and opening.start() < digit else digit
     if before[-1] not in string.ascii_letters + "-/:":
         return digit
-    head = pattern(r"(?<![A-Za-z])(?:(?:[A-Z]{1,6}[-/])*[A-Za-z]*|(?:[a-fA-F]{2,4}::?)+[a-fA-F]*)\Z").search(before)
+    head = pattern(r"(?<![A-Za-z])(?:(?:[A-Z]{1,6}[-/])*[A-Za-z]*|(?:[a-fA-F]{2,4}::?)+[a-fA-F]*)\Z").search(
+        before
+    )
     return digit - len(head[0]) if head else digit
 
 
@@ -110,7 +116,9 @@ def _number_at(text: str, start: int, end: int, label: Label, done: int) -> Foun
         return start, clear.end(), "" if is_version else _kind(clear)
     if date := pattern(_NEVER).match(text, start):
         return start, date.end(), ""
-    if not label.kind and (prefix := pattern(r"(?<!\w)(?:[A-Z]{1,4}\ ){1,2}\Z").search(text, max(start - 10, done), start)):
+    if not label.kind and (
+        prefix := pattern(r"(?<!\w)(?:[A-Z]{1,4}\ ){1,2}\Z").search(text, max(start - 10, done), start)
+    ):
         label = label_before(text, prefix.start(), done)
         start = prefix.start() if label.kind.startswith("ID") else start
     if label.is_firm and (found := _labelled(text, start, label)):
@@ -118,10 +126,16 @@ def _number_at(text: str, start: int, end: int, label: Label, done: int) -> Foun
     if label.kind == "quantity" and text[start] != "+":
         return start, end, ""
     if quantity := pattern(_QUANTITY).match(text, start):
-        if not label.kind.startswith(("PHONE", "ID", "postcode")) or pattern(rf",|000\Z|\A{_YEAR}\D").search(quantity[0]):
+        if not label.kind.startswith(("PHONE", "ID", "postcode")) or pattern(rf",|000\Z|\A{_YEAR}\D").search(
+            quantity[0]
+        ):
             return None if quantity[0].isdigit() else (start, quantity.end(), "")
     labelled, shape = _labelled(text, start, label), _by_shape(text, start)
-    return shape if not labelled or (shape and label.kind == "numbered" and shape[1] >= labelled[1]) else labelled
+    return (
+        shape
+        if not labelled or (shape and label.kind == "numbered" and shape[1] >= labelled[1])
+        else labelled
+    )
 
 
 def _labelled(text: str, start: int, label: Label) -> Found | None:
@@ -131,7 +145,9 @@ def _labelled(text: str, start: int, label: Label) -> Found | None:
     kind = "ID" if label.kind == "USER" else label.fine_type
     fewest = _FEWEST_DIGITS.get((kind.partition("-")[0], label.is_firm))
     start += kind != "PHONE" and text[start] == "("
-    value = pattern(_LABELLED_PHONE if kind == "PHONE" else _LABELLED_ID).match(text, start) if fewest else None
+    value = (
+        pattern(_LABELLED_PHONE if kind == "PHONE" else _LABELLED_ID).match(text, start) if fewest else None
+    )
     if not fewest or not value or sum(map(str.isdigit, value[0])) < fewest or _is_measure(text, value):
         return None
     return start, value.end(), kind

@@ -1,164 +1,163 @@
-"""The public face of masking."""
+"""The public face of masking texts. `files.py` does the same for files and folders."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, tee
-from typing import Any, overload
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
-from onoma.columns import each_text
-from onoma.entities.name_words import is_person
-from onoma.entities.parts import Parts
-from onoma.errors import InputError
-from onoma.labels import OTHER
-from onoma.masking.addresses import mailbox_owners
-from onoma.masking.hits import LEAST_FOR_A_KNOWN_WORD, Findings, Hit, KnownNames, link_matches
+from onoma.columns import is_frame
+from onoma.doc import Doc, Entity, Piece, replaced
+from onoma.errors import InputError, Option, OptionError, Remedy
+from onoma.finders import Finder
+from onoma.formats.documents.sources import as_docs
+from onoma.masking.key import Key, label_pattern
 from onoma.names.name_list import NameList
-from onoma.tagging.selection import Selection, with_listed
-from onoma.tagging.spans import Span
-from onoma.tagging.tagger import Tagger, chosen_tagger, shipped_tagger
-from onoma.text.matching import Words
+from onoma.pipeline import Pipeline, Run
+from onoma.running import Report, no_report
+from onoma.tagging.tagger import Tagger
 
 STYLES = ("label", "numbered", "block")
 BLOCK = "█"
 # What lies within one line or cell. The line breaks and quote marks within a name stay.
 _PIECE = re.compile(r"[^\s>](?:[^\r\n\t\f]*[^\s])?")
 
+Masked = TypeVar("Masked")
+
 
 class Masker:
-    """Hides names: those of `types`, or else people and every listed name that is not OTHER.
+    """Hides the names of `types`, or else people, what identifies them, and every listed name that is not OTHER.
 
-    `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each
-    character. A number means the same in all that one Masker masks. Some names are missed, so this does not
-    make a text anonymous. With `large`, the shipped tagger asks the large model, and misses fewer.
+    `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each character.
+    A `key` implies numbers, and learns what each stands for. All that one Masker masks is one run: a name that it
+    has found stays known, and a number means the same throughout. The other options are those of `Pipeline`.
+
+    Some names are missed, so this does not make a text anonymous.
     """
 
     def __init__(
         self,
-        tagger: Tagger | None = None,
+        model: Tagger | str | Path | None = None,
         *,
         types: Iterable[str] | None = None,
-        style: str = "label",
+        style: str | None = None,
         name_list: NameList | None = None,
+        key: Key | None = None,
+        finders: Sequence[Finder] = (),
         large: bool = False,
+        threads: int | None = None,
     ) -> None:
-        if style not in STYLES:
-            raise InputError(f"style is {style!r}: use {', '.join(STYLES)}")
-        self._tagger, self.style = chosen_tagger(tagger, large), style
-        tagger_types = self.tagger.types_
-        self._hides_all_listed = types is None
-        people = [kind for kind in tagger_types if is_person(kind) or kind in self.tagger.model_.people]
-        if types is None:
-            types = people
-            if not types:
-                known = ", ".join(tagger_types)
-                raise InputError(f"this tagger finds no people: say which types to mask, of {known}")
-        self.selection = Selection(tagger_types, types, 0, name_list)
-        self._masked_types = [kind for kind in tagger_types if self.selection.has_type(kind, kind)]
-        self.person_type = next((kind for kind in people if kind in self._masked_types), None)
-        """The tagger's label for people, if they are masked. A taught one may not call them PER."""
-        self._numbers: dict[str, dict[str, int]] = {}
-
-    @property
-    def tagger(self) -> Tagger:
-        return self._tagger or shipped_tagger()
+        self.style = style or ("label" if key is None else "numbered")
+        if self.style not in STYLES:
+            raise InputError(f"style is {style!r}", f"use {', '.join(STYLES)}")
+        if key is not None and not isinstance(key, Key):
+            raise TypeError("key takes an onoma.Key, such as Key() or Key.load(path)")
+        if key is not None and self.style != "numbered":
+            raise OptionError(
+                "only numbered labels can be restored with a key", Remedy("{}", Option("style", None))
+            )
+        self.pipeline = Pipeline(
+            model,
+            types=types,
+            name_list=name_list,
+            finders=finders,
+            for_masking=True,
+            large=large,
+            threads=threads,
+        )
+        self.name_list, self.key = name_list, key
+        self.run = Run(for_masking=True, remembers=self.style == "numbered")
+        self._numbering = (Key() if key is None else key).numbering(self.run)
+        listed = name_list.types if name_list else ()
+        self.labels = label_pattern([*self.pipeline.types, *listed, *(key.types if key else ())])
 
     def mask(self, text: str) -> str:
-        """The text with its names hidden."""
+        """Give the text with its names hidden."""
         return next(self.mask_many([text]))
 
     def mask_many(self, texts: Iterable[Any], *, numbers_each: bool = False) -> Iterator[str]:
-        """What `mask` gives for each text, lazily; "" for a null. `numbers_each` numbers each text from 1."""
-        for (findings,) in self.findings([text] for text in each_text(texts)):
+        """Give what `mask` gives for each text; "" for a null. They are read ahead, as in `Pipeline.pipe`.
+
+        With `numbers_each`, each text is a run of its own, and is numbered from 1.
+        """
+        docs = as_docs(texts, everything=True)
+        if numbers_each and self.key is not None:
+            raise OptionError("a key needs numbers that mean the same in all texts", "leave out numbers_each")
+        for doc in self.pipeline.pipe_each(docs) if numbers_each else self.pipeline.pipe(docs, run=self.run):
             if numbers_each:
-                self._numbers.clear()
-            yield self.replace(findings.text, hits_in([findings])[0])
+                self._numbering = Key().numbering(None)
+            yield replaced(doc.source, self.edits(doc))
 
-    def findings(self, documents: Iterable[Sequence[str]]) -> Iterator[list[Findings]]:
-        """For each document, which may have several texts, as a table's row has."""
-        ahead, behind = tee(documents)
-        all_texts = chain.from_iterable(ahead)
-        weighed = self.tagger.weigh_tokens(all_texts, self._masked_types, LEAST_FOR_A_KNOWN_WORD)
-        for texts in behind:
-            pairs = zip(texts, islice(weighed, len(texts)), strict=True)
-            yield [self._findings(text, spans, tokens) for text, (spans, tokens) in pairs]
+    def mask_frame(self, frame: Masked, columns: Sequence[str] = ()) -> Masked:
+        """Give a masked copy of a data frame: of its `columns`, or else of all its text."""
+        from onoma.formats.documents.rows import edited_cells, row_docs
+        from onoma.formats.tables.frame_texts import FrameTexts
 
-    def replace(self, text: str, hits: Iterable[Hit], *, block: str = BLOCK) -> str:
-        """The hits are in order, and do not overlap."""
-        pieces, copied = [], 0
-        for hit in hits:
-            for piece in _PIECE.finditer(text, hit.start, hit.end):
-                pieces += [text[copied : piece.start()], self._replacement(hit, piece[0], block)]
-                copied = piece.end()
-        return "".join([*pieces, text[copied:]])
+        texts = FrameTexts(frame, columns)
+        rows = texts.rows()
+        edited = self.edited(list(row_docs(rows, everything=True)))
+        masked: Masked = texts.with_texts(
+            [edited_cells(row, own) for row, (_, own) in zip(rows, edited, strict=True)]
+        )
+        return masked
 
-    def _replacement(self, hit: Hit, hidden: str, block: str) -> str:
-        if self.style == "block":
-            return block * len(hidden)
-        if self.style == "label":
-            return f"[{hit.type}]"
-        numbers = self._numbers.setdefault(hit.type, {})
-        return f"[{hit.type}_{numbers.setdefault(hit.entity, len(numbers) + 1)}]"
+    def edited(self, docs: Iterable[Doc], report: Report = no_report) -> Iterator[tuple[Doc, list[Piece]]]:
+        """Give each document with its `edits`."""
+        return ((doc, self.edits(doc)) for doc in self.pipeline.pipe(docs, run=self.run, report=report))
 
-    def _findings(self, text: str, spans: list[Span], tokens: list[Span]) -> Findings:
-        words = Words(text)
-        listed = self.selection.listed(words)
-        hidden = {span for span in listed if self._hides_all_listed and span.type != OTHER}
-        spared = [span for span in listed if not (span in hidden or self.selection.keeps(span))]
-        owners = mailbox_owners(text, spans, self.person_type) if self.person_type else []
-        kept = filter(self.selection.keeps, [*with_listed(spans, listed), *owners])
-        return Findings(words, sorted({*hidden, *kept}), tokens, spared)
+    def edits(self, doc: Doc, block: str = BLOCK) -> list[Piece]:
+        """List what to put in the place of each stretch of a document's source, in order."""
+        if self.style == "block" and not block.encode(doc.saved_as[0], "ignore"):
+            block = "#"
+        source, edits = doc.source, list[Piece]()
+        literals = list(self.labels.finditer(source)) if "[" in source or "_" in source else []
+        for literal in literals if self.style == "numbered" else ():
+            if label := self._numbering.of_literal(literal):
+                edits.append((label, *literal.span()))
+        kept = {at for literal in literals for at in range(*literal.span())}
+        for span, entity in sorted((span, entity) for entity in doc.entities for span in entity.spans):
+            places = doc.in_source(span.start, span.end)
+            pieces = [piece.span() for place in places for piece in _PIECE.finditer(source, *place)]
+            if kept and all(kept.issuperset(range(*piece)) for piece in pieces):
+                continue
+            label = "" if self.style == "block" else self._label(entity)
+            for start, end in pieces:
+                edits.append((block * (end - start) if self.style == "block" else label, start, end))
+                if self.key is not None:  # or the whole name would come back for each piece
+                    label = ""
+        return _without_overlaps(edits)
 
-
-def known_names(texts: Iterable[Findings]) -> KnownNames:
-    parts = Parts()
-    for findings in texts:
-        findings.add_to(parts)
-    return KnownNames(parts)
-
-
-def hits_in(texts: Sequence[Findings], *others: KnownNames) -> list[list[Hit]]:
-    """For each text of one document. `others` are names that are known from elsewhere."""
-    known = (known_names(texts), *others)
-    matches = [findings.matches(known) for findings in texts]
-    if not any(matches):
-        return [[] for _ in texts]
-    return link_matches(matches, max(texts, key=lambda findings: len(findings.text)).words.endings)
+    def _label(self, entity: Entity) -> str:
+        return f"[{entity.type}]" if self.style == "label" else self._numbering.of_entity(entity)
 
 
-@overload
+def _without_overlaps(edits: list[Piece]) -> list[Piece]:
+    """Keep the first edit of a stretch that has several, as base64 may."""
+    kept: list[Piece] = []
+    for text, start, end in sorted(edits, key=lambda edit: (edit[1], -edit[2])):
+        if not kept or start >= kept[-1][2]:
+            kept.append((text, start, end))
+        elif end > kept[-1][2]:
+            kept.append((text, kept[-1][2], end))
+    return kept
+
+
 def mask(
-    text: str,
+    text: Masked,
     *,
-    tagger: Tagger | None = ...,
-    types: Iterable[str] | None = ...,
-    style: str = ...,
-    name_list: NameList | None = ...,
-    large: bool = ...,
-) -> str: ...
-@overload
-def mask(
-    text: None,
-    *,
-    tagger: Tagger | None = ...,
-    types: Iterable[str] | None = ...,
-    style: str = ...,
-    name_list: NameList | None = ...,
-    large: bool = ...,
-) -> None: ...
-def mask(
-    text: str | None,
-    *,
-    tagger: Tagger | None = None,
+    columns: Sequence[str] = (),
+    model: Tagger | str | Path | None = None,
     types: Iterable[str] | None = None,
-    style: str = "label",
+    style: str | None = None,
     name_list: NameList | None = None,
+    key: Key | None = None,
     large: bool = False,
-) -> str | None:
-    """The text with its names hidden. The options are those of `Masker`."""
+) -> Masked:
+    """Give a text, or a data frame, with its names hidden. The options are those of `Masker` and `mask_frame`."""
+    masker = Masker(model, types=types, style=style, name_list=name_list, key=key, large=large)
+    if is_frame(text):
+        return masker.mask_frame(text, columns)
+    if isinstance(text, Path):
+        raise TypeError("expected a text, not a path: give that to onoma.mask_file")
     if not isinstance(text, str) and isinstance(text, Iterable):
         raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Masker.mask_many")
-    return (
-        None
-        if text is None
-        else Masker(tagger, types=types, style=style, name_list=name_list, large=large).mask(text)
-    )
+    return text if text is None else cast(Masked, masker.mask(cast(str, text)))

@@ -10,7 +10,8 @@ from onoma.errors import InputError
 from onoma.formats.layout import DETECTED, Layout
 from onoma.labels import is_standard, respelt
 from onoma.text.abbreviations import is_abbreviation
-from onoma.text.matching import NameTable, Words, name_keys
+from onoma.text.endings import endings_for
+from onoma.text.matching import NameTable, name_keys, split_words
 
 if TYPE_CHECKING:
     from onoma.names.classifier import NameClassifier
@@ -67,13 +68,15 @@ class NameList:
         types = {cell: self._type(cell.strip(), key) for cell, key in zip(distinct, keys, strict=True)}
         return [types.get(cell or "") for cell in cells]
 
-    def find(self, words: Words) -> Iterator[tuple[int, int, str]]:
-        """The start, the end and the type of each listed name in a text. None overlap."""
-        text = words.text
-        for first, after, key in self._table.matches(words):
-            start, end = words.starts[first], words.ends[after - 1]
-            last_word = words.spellings[after - 1]
-            if after - first > 1 and text.startswith(".", end) and is_abbreviation(last_word):
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Find the start, the end and the type of each listed name. Of two that overlap, the first holds."""
+        (words, starts), after = split_words(text), 0
+        for first, longest_first in self._table.matches(words, endings_for(words)):
+            if first < after:
+                continue
+            after, key = longest_first[0]
+            start, end = starts[first], starts[after - 1] + len(words[after - 1])
+            if after - first > 1 and text.startswith(".", end) and is_abbreviation(words[after - 1]):
                 end += 1
             yield start, end, self._by_spelling.get(text[start:end], self._table.values[key])
 

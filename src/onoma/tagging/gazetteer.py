@@ -5,6 +5,7 @@ highest bit down. A kind is one more than its place in KINDS. A count or a share
 """
 
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -13,13 +14,14 @@ from numpy.typing import NDArray
 
 from onoma._kernels.gazetteer import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, gazetteer_columns
 from onoma._kernels.templates import by_word
-from onoma._kernels.words import look_up
+from onoma._kernels.text import Strings
+from onoma._kernels.words import ATTRIBUTES, describe, look_up
 from onoma.formats.model_file import Contents, load_model, save_model
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import NO_WORDS, Batch
 from onoma.tagging.crf.templates import Columns
-from onoma.tagging.tokens import Tokens
+from onoma.text.folding import folding
 
 _KIND = "knowledge"  # of its file
 KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
@@ -72,9 +74,9 @@ class Gazetteer:
         return cls(FastModel(contents.part("model")), *tables)
 
     def is_common_word(self, word: str) -> bool:
-        """Whether the word is known as an ordinary one, though it may be a name too."""
-        code = look_up(self.words, Batch(Tokens.of([[word]])).of_words["key"])[0]
-        return bool(code >> _lowest_bit("is_common_word") & 1)
+        """Say whether the word is known as an ordinary one, though it may be a name too."""
+        keys = describe(folding(), Strings([word]), NO_WORDS)[ATTRIBUTES.index("key")]
+        return bool(int(look_up(self.words, keys)[0]) >> _lowest_bit("is_common_word") & 1)
 
     def columns(self, batch: Batch, wanted: Collection[str] = COLUMNS) -> Columns:
         """The wanted ones among others."""
@@ -88,6 +90,7 @@ class Gazetteer:
         return columns | by_word(WORD_COLUMNS, of_words, batch.ids)
 
 
+@cache
 def _lowest_bit(field: str) -> int:
-    """Of one of WORD_FIELDS, which lies above those that are listed after it."""
+    """Find the lowest bit of one of WORD_FIELDS, which lies above those that are listed after it."""
     return sum(list(WORD_FIELDS.values())[list(WORD_FIELDS).index(field) + 1 :])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from onoma._kernels.numbering import number_places
 from onoma._kernels.splitting import Splitter
 from onoma._kernels.text import Strings
+from onoma.doc import Span
 from onoma.labels import coarse, divisions
 from onoma.names.classifier import shipped_classifier
 from onoma.running import map_lazily
@@ -25,17 +26,6 @@ SECTION_TOKENS = 20_000
 _BATCH_TOKENS = 100_000
 _BATCH_SCORES = 8_000_000
 _LARGE_BATCH_TOKENS = 20_000
-
-
-class Span(NamedTuple):
-    """A name at `text[start:end]`. `confidence` is the probability of these edges with this type."""
-
-    start: int
-    end: int
-    text: str
-    type: str
-    fine_type: str
-    confidence: float
 
 
 class _Sections(NamedTuple):

@@ -10,7 +10,9 @@ from typing import Any, Literal, Self, overload
 
 from onoma._kernels.numbering import spell_out
 from onoma.columns import each_text
+from onoma.doc import Span
 from onoma.errors import InputError, NotFittedError
+from onoma.finders import resolve_overlaps
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
 from onoma.labels import select
@@ -29,11 +31,13 @@ from onoma.tagging.inputs import Source, as_corpus, given_batches
 from onoma.tagging.large_encoder import LargeEncoder, Remembered
 from onoma.tagging.model import AnyEncoder, TaggerModel
 from onoma.tagging.selection import Selection
-from onoma.tagging.spans import Span, batch_tokens, find_spans, weigh_tokens
+from onoma.tagging.spans import batch_tokens, find_spans, weigh_tokens
 from onoma.tagging.teaching import teach
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import LARGE_SETTINGS, Recipe, train
 from onoma.tagging.type_matching import Marks, match_types
+from onoma.text.sentences import split_sentences
+from onoma.text.tokens import Token
 
 KIND = "tagger"
 
@@ -177,6 +181,20 @@ class Tagger:
         model = self._fitted()
         return sorted({kind for crf in model.crfs for kind in crf.scheme.types}.difference(model.hidden))
 
+    @property
+    def person_types_(self) -> list[str]:
+        """The taught types, such as JUDGE, that have taken over people's names."""
+        return self._fitted().people
+
+    @property
+    def levels_(self) -> int:
+        """How deep its names may lie within each other."""
+        return len(self._fitted().crfs)
+
+    def sentences(self, text: str) -> Iterator[list[Token]]:
+        """Cut a text into the sentences and tokens that this tagger reads."""
+        return split_sentences(text, splits_items=self._fitted().splits_items)
+
     def only(self, types: Iterable[str] | None) -> Self:
         """A tagger that leaves out the names of all other types. It shares this one's weights."""
         if types is None:
@@ -221,12 +239,15 @@ class Tagger:
             return find_spans(model, texts, self._batch_threads())
         ahead, behind = tee(texts)
         selection = Selection(self.types_, types, min_confidence, name_list)
-        return map(selection, behind, find_spans(model, ahead, self._batch_threads()))
+        found = map(
+            resolve_overlaps, find_spans(model, ahead, self._batch_threads()), map(selection.listed, behind)
+        )
+        return (list(filter(selection.keeps, spans)) for spans in found)
 
     def weigh_tokens(
         self, texts: Iterable[str], types: Sequence[str], least: float
     ) -> Iterator[tuple[list[Span], list[Span]]]:
-        """Each text's names, and each token that has a probability of `least` of being in one of `types`."""
+        """Give each text's names, and each token that has a probability of `least` of being in one of `types`."""
         return weigh_tokens(self._fitted(), texts, types, least, self._batch_threads())
 
     @overload
@@ -339,13 +360,15 @@ def _shipped_tagger(large: bool) -> Tagger:
     return Tagger.load(large=large)
 
 
-def chosen_tagger(tagger: Tagger | None, large: bool) -> Tagger | None:
+def chosen_tagger(model: Tagger | str | Path | None, large: bool) -> Tagger | None:
     """Give the tagger that a function's arguments ask for. None is the shipped one, without `large`."""
-    if large and tagger is not None and not tagger.large:
+    if isinstance(model, str | Path):
+        return Tagger.load(model, large=large)
+    if large and model is not None and not model.large:
         raise InputError(
-            "large=True is for the shipped tagger: load your own with Tagger.load(path, large=True)"
+            "this tagger was loaded without the large model", "use Tagger.load(path, large=True)"
         )
-    return tagger or (shipped_tagger(large) if large else None)
+    return model or (shipped_tagger(large) if large else None)
 
 
 @functools.cache
@@ -365,18 +388,3 @@ def shipped_gazetteer() -> Gazetteer:
 
 def shipped_encoder() -> Encoder:
     return _shipped_parts()[1]
-
-
-def tag(
-    text: str | None,
-    *,
-    types: Iterable[str] | None = None,
-    min_confidence: float = 0.0,
-    name_list: NameList | None = None,
-    large: bool = False,
-) -> list[Span]:
-    """Find the names in a text with the shipped tagger.
-
-    The options are those of `Tagger.tag` and `Tagger.load`.
-    """
-    return shipped_tagger(large).tag(text, types=types, min_confidence=min_confidence, name_list=name_list)

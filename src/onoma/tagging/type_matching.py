@@ -70,6 +70,10 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
         covered = _covered(parents.values(), all_overlaps)
     people = {names.get(kind, kind) for kind in model.people}
     people.update(new for new, old in parents.items() if usual_name(old) == "PER" or old in model.people)
+    for label in new_labels:  # one example is too few for a parent, but not for masking
+        answers = [own.answer for own in all_overlaps if own.label == label]
+        if 2 * sum(usual_name(answer) == "PER" for answer in answers) > len(answers):
+            people.add(label)
     choices, wanted = (
         [*known, *labels],
         known if isinstance(marks, str) and marks == "all" else as_list(marks),

@@ -2,8 +2,8 @@
 
 import functools
 import tomllib
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ _SHORTEST_SYLLABIC_STEM, _FIRST_SYLLABIC = 2, "\u0900"
 # Where the language is unknown, "Market" must not be Mark with a Hungarian ending, nor "patrol" Pat.
 _CLEAR_ENDING, _CLEAR_STEM = 3, 4
 _MOST_WORDS_FOR_A_COMMON_ONE = 150
-_WORDS_KEPT = 1 << 16
+_WORDS_KEPT = 1 << 15
 
 
 class Endings:
@@ -26,7 +26,8 @@ class Endings:
     does that for its other words.
     """
 
-    def __init__(self, languages: Collection[str], *, clear_only: bool = False) -> None:
+    def __init__(self, languages: frozenset[str], *, clear_only: bool = False) -> None:
+        self._arguments = languages, clear_only
         chosen = [
             language
             for name, language in _languages().items()
@@ -36,20 +37,27 @@ class Endings:
         self.forms = functools.lru_cache(_WORDS_KEPT)(_Rules(chosen, clear_only).forms)
         self.inner_forms = functools.lru_cache(_WORDS_KEPT)(_Rules(agreeing, clear_only).forms)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _endings, self._arguments
+
     def of_name(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         return [*map(self.inner_forms, words[:-1]), *map(self.forms, words[-1:])]
 
 
 class _Rules:
     def __init__(self, languages: Iterable[Mapping[str, Any]], clear_only: bool) -> None:
-        self._replaced: defaultdict[str, set[str]] = defaultdict(set)
+        replacements: defaultdict[str, set[str]] = defaultdict(set)
         self._prefixes: set[str] = set()
         for language in languages:
             self._prefixes.update(fold(language.get("prefixes", "").split()))
             for ending, replaced in _replacements(language):
                 if not (clear_only and ending.isascii() and len(ending) < _CLEAR_ENDING):
-                    self._replaced[ending].add(replaced)
-        self._longest = max(map(len, self._replaced))
+                    replacements[ending].add(replaced)
+        # With every tail of an ending, so that the search of a word stops where no ending goes on.
+        self._replaced = {
+            ending[cut:]: list[str]() for ending in replacements for cut in range(len(ending) + 1)
+        }
+        self._replaced.update((ending, sorted(replaced)) for ending, replaced in replacements.items())
         self._shortest_latin = _CLEAR_STEM if clear_only else _SHORTEST_STEM
 
     def forms(self, word: str) -> tuple[str, ...]:
@@ -57,24 +65,28 @@ class _Rules:
             shortest = self._shortest_latin
         else:
             shortest = _SHORTEST_SYLLABIC_STEM if word >= _FIRST_SYLLABIC else _SHORTEST_STEM
-        bases = [word[1:]] if word[:1] in self._prefixes else []
-        for cut in range(len(word), max(len(word) - self._longest - 1, 1), -1):
-            bases += [word[:cut] + replaced for replaced in sorted(self._replaced.get(word[cut:], ()))]
-        return tuple(dict.fromkeys([word, *(base for base in bases if len(base) >= shortest)]))
+        forms = [word, word[1:]] if word[:1] in self._prefixes and len(word) > shortest else [word]
+        for cut in range(len(word), 1, -1):
+            if (replacements := self._replaced.get(word[cut:])) is None:
+                break
+            for replaced in replacements:
+                if cut + len(replaced) >= shortest and (base := word[:cut] + replaced) not in forms:
+                    forms.append(base)
+        return tuple(forms)
 
 
-def endings_for(counts: Mapping[str, int]) -> Endings:
-    """For a text that has these words, as it spells them, so many times."""
-    seen: defaultdict[str, int] = defaultdict(int)
-    for word in counts.keys() & _common_words().keys():
-        seen[_common_words()[word]] += counts[word]
-    least = sum(counts.values()) / _MOST_WORDS_FOR_A_COMMON_ONE if seen else 0
-    if languages := frozenset(language for language, count in seen.items() if count > least):
+def endings_for(words: Sequence[str]) -> Endings:
+    """Choose the endings to expect in a text that has these words."""
+    seen: Iterable[str] = filter(None, map(_common_words().get, words))
+    if least := len(words) // _MOST_WORDS_FOR_A_COMMON_ONE:
+        seen = (language for language, count in Counter(seen).items() if count > least)
+    if languages := frozenset(seen):
         return _endings(languages, False)
-    is_foreign = any(word.islower() and not word.isascii() for word in counts)
+    is_foreign = not all(map(str.isascii, filter(str.islower, words)))
     return any_endings(clear_only=not is_foreign)
 
 
+@functools.cache
 def any_endings(*, clear_only: bool = False) -> Endings:
     return _endings(frozenset(_languages()), clear_only)
 

@@ -1,13 +1,18 @@
 """The library's answers for names and texts, as the API's messages."""
 
 from importlib.metadata import version
+from typing import Any
 
-from onoma.entities import index
+from msgspec import UNSET
+
 from onoma.labels import TYPES, coarse, divisions, in_words
+from onoma.masking.key import Key, Restorer
 from onoma.masking.masker import Masker
 from onoma.names.classifier import NameClassifier
 from onoma.names.name_list import NameList
-from onoma.tagging.display.documents import colour_of
+from onoma.pipeline import Pipeline
+from onoma.results import entities
+from onoma.tagging.display.highlighting import colour_of
 from onoma.tagging.tagger import Tagger
 from onoma.text.folding import fold
 from onoma.web import limits
@@ -28,6 +33,8 @@ from onoma.web.messages import (
     Prediction,
     Predictions,
     TextsRequest,
+    UnmaskedTexts,
+    UnmaskRequest,
 )
 
 
@@ -56,34 +63,34 @@ def keys(request: KeysRequest) -> Keys:
 
 
 def tag(tagger: Tagger, request: TextsRequest) -> Documents:
-    found = tagger.tag_many(
-        request.texts,
-        types=request.types,
-        min_confidence=request.min_confidence,
-        name_list=_name_list(request),
-    )
-    return Documents([Document(list(map(FoundName.of, spans))) for spans in found])
+    docs = Pipeline(min_confidence=request.min_confidence, **_options(tagger, request)).find(request.texts)
+    return Documents([Document(list(map(FoundName.of, doc.spans))) for doc in docs])
 
 
 def mentions(tagger: Tagger, request: MentionsRequest) -> Entities:
-    entities = index.mentions(
+    found = entities.mentions(
         request.texts,
-        tagger=tagger,
-        types=request.types,
+        passages=request.passages,
         min_confidence=request.min_confidence,
-        name_list=_name_list(request),
+        **_options(tagger, request),
     )
-
-    def passages(entity: index.Entity) -> list[Passage]:
-        first = entity.passages[: request.passages]
-        return [Passage(own.document, own.before, own.text, own.after) for own in first]
-
-    return Entities([Entity(*entity[:-1], passages(entity)) for entity in entities])
+    return Entities(
+        [
+            Entity(*entity[:6], [Passage(own.document, *own[2:]) for own in entity.passages])
+            for entity in found
+        ]
+    )
 
 
 def mask(tagger: Tagger, request: MaskRequest) -> MaskedTexts:
-    masker = Masker(tagger, types=request.types, style=request.style, name_list=_name_list(request))
-    return MaskedTexts(list(masker.mask_many(request.texts)))
+    key = Key.from_dict(request.key) if isinstance(request.key, dict) else Key() if request.key else None
+    texts = list(Masker(style=request.style, key=key, **_options(tagger, request)).mask_many(request.texts))
+    return MaskedTexts(texts, key.as_dict() if key else UNSET)
+
+
+def unmask(request: UnmaskRequest) -> UnmaskedTexts:
+    restorer = Restorer(Key.from_dict(request.key))
+    return UnmaskedTexts([restorer.restored(text or "") for text in request.texts], list(restorer.unknown))
 
 
 def about(classifier: NameClassifier, tagger: Tagger) -> About:
@@ -106,3 +113,8 @@ def about(classifier: NameClassifier, tagger: Tagger) -> About:
 
 def _name_list(request: NamesRequest | TextsRequest | MaskRequest) -> NameList | None:
     return NameList(request.name_list) if request.name_list else None
+
+
+def _options(tagger: Tagger, request: TextsRequest | MaskRequest) -> dict[str, Any]:
+    """Give a pipeline's options. Each request has a core to itself."""
+    return {"model": tagger, "types": request.types, "name_list": _name_list(request), "threads": 1}

@@ -61,6 +61,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
     post("/v1/tag", "tag", for_texts, answers.tag, tagger)
     post("/v1/mentions", "list_mentions", for_texts, answers.mentions, tagger)
     post("/v1/mask", "mask", for_texts, answers.mask, tagger)
+    post("/v1/unmask", "unmask", for_texts, answers.unmask)
     post("/v1/document", "read_document", for_files, uploads.read_document)
     post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, known)
     post("/v1/text/masked", "mask_corrected_text", for_texts, texts.masked, tagger, known)

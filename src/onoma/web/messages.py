@@ -1,13 +1,13 @@
 """The API's requests and responses. They check the JSON, and are the source of its OpenAPI schemas."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from onoma.doc import Span
 from onoma.entities.index import MOST_PASSAGES
 from onoma.errors import InputError
-from onoma.tagging.spans import Span
 from onoma.web import limits
 
 Names = Annotated[list[str | None], Meta(max_length=limits.NAMES, examples=[["Siemens AG", "மதுரை"]])]
@@ -129,16 +129,37 @@ class Entities(Struct):
 
 
 class MaskRequest(Question):
-    """The options are those of `onoma mask`. A number means the same in all the texts of one request."""
+    """The options are those of `onoma mask`. A number means the same in all the texts of one request.
+
+    `key` is true for a new key, or an earlier one to add to.
+    """
 
     texts: Texts
     types: list[str] | None = None
-    style: Style = "label"
+    style: Style | None = None
     name_list: TypesByName | None = None
+    key: dict[str, Any] | bool = False
 
 
 class MaskedTexts(Struct):
+    """`key` is there if one was asked for. The server keeps none."""
+
     texts: list[str]
+    key: dict[str, Any] | UnsetType = UNSET
+
+
+class UnmaskRequest(Question):
+    """`key` is one that `/v1/mask` gave, or the JSON in the file of `onoma mask --key`."""
+
+    texts: Texts
+    key: dict[str, Any]
+
+
+class UnmaskedTexts(Struct):
+    """`unknown` has the labels that the key lacks, which stay in the texts."""
+
+    texts: list[str]
+    unknown: list[str]
 
 
 class Correction(Question):

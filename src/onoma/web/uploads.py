@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from onoma.errors import InputError, InputWarning
-from onoma.formats.documents import read_stream
+from onoma.formats.documents.reading import read_stream
 from onoma.formats.files import GZIP_MAGIC
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table
@@ -30,7 +30,7 @@ def read_document(upload: DocumentUpload) -> DocumentText:
     _check_unpacked_size(upload.file)
     stream: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.file))
     with warnings.catch_warnings(record=True, action="always") as caught:
-        text = read_stream(stream, upload.file_name, _NAME, encoding=upload.encoding).prose().text
+        text = read_stream(stream, upload.file_name, _NAME, encoding=upload.encoding).text
     check_length(text, _NAME)
     if not text.strip():
         raise InputError(f"{_NAME} has no text")

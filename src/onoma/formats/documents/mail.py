@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from email.message import EmailMessage
 from typing import cast
 
+from onoma.doc import Doc
 from onoma.errors import InputError, InputWarning
-from onoma.formats.documents.content import Content
-from onoma.formats.documents.web_pages import declared_codec, page_text
+from onoma.formats.documents import web_pages
+from onoma.formats.documents.blocks import PARAGRAPH_BREAK
 from onoma.formats.files import decode, refuse_nul, without_surrogates
 
-AttachmentReader = Callable[[io.BufferedReader, str, str], Content | None]
+AttachmentReader = Callable[[io.BufferedReader, str, str], Doc | None]
 """Takes the bytes, the file name and what messages call it. None is for what is no document."""
 
 _HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
@@ -21,10 +22,10 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 _NEXT_MESSAGE = re.compile(rb"(?m)^From \S+ +\w{3} \w{3} .*\n")  # in a mailbox
 
 
-def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReader) -> Content:
-    """Of one message, or of a mailbox. `encoding` is for text that declares none."""
+def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReader) -> Doc:
+    """Read one message, or a mailbox. `encoding` is for text that declares none."""
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    reader, blocks = _Reader(name, encoding, read_attachment), list[str]()
+    reader, blocks = _Reader(name, encoding, read_attachment), list[Doc]()
     messages = _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]
     for raw in messages:
         try:
@@ -33,38 +34,38 @@ def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReade
             raise
         except (ValueError, LookupError, AttributeError, RecursionError):  # odd headers raise all of these
             raise InputError(f"{name} is not an e-mail, or is damaged") from None
-    text = "\n\n".join(filter(None, map(str.strip, blocks))).replace("\r\n", "\n")
-    return Content(without_surrogates(text), "email")
+    joined = Doc.join((block for block in blocks if block.text), PARAGRAPH_BREAK)
+    return Doc(without_surrogates(joined.text), kind="email", cells=joined.cells)
 
 
 class _Reader:
     def __init__(self, name: str, encoding: str, read_attachment: AttachmentReader) -> None:
         self._name, self._encoding, self._read_attachment = name, encoding, read_attachment
 
-    def message(self, message: EmailMessage) -> Iterator[str]:
+    def message(self, message: EmailMessage) -> Iterator[Doc]:
         lines = []
         for header, raw in message.raw_items():
             if header.title() in _HEADERS:
                 # Read as a subject is, since the parser of addresses drops what it cannot make sense of.
                 text = decode(raw.encode(errors="surrogateescape"), self._name, self._encoding)
                 lines.append(f"{header}: {email.policy.default.header_fetch_parse('Subject', text)}")
-        yield "\n".join(line.replace("\t", " ") for line in lines)
+        yield _plain("\n".join(line.replace("\t", " ") for line in lines))
         yield from self._part(message)
 
-    def _part(self, part: EmailMessage) -> Iterator[str]:
+    def _part(self, part: EmailMessage) -> Iterator[Doc]:
         kind, file_name = part.get_content_type(), part.get_filename()
         inner = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
         if kind in _ENCRYPTED:
             raise InputError(f"{self._name} is encrypted or sealed: save a copy that is not")
         if kind == "multipart/alternative":
             # The plain one may say no more than "see the HTML".
-            yield max(("\n\n".join(self._part(version)) for version in inner), key=_size, default="")
+            yield from max((list(self._part(version)) for version in inner), key=_size, default=[])
         elif inner:
             for child in inner:
                 yield from self.message(child) if kind == "message/rfc822" else self._part(child)
         elif kind in ("text/plain", "text/html") and not file_name:
             text = self._text(part)
-            yield page_text(text) if kind == "text/html" else text
+            yield web_pages.read(text) if kind == "text/html" else _plain(text)
         elif part.get_content_maintype() == "multipart":
             raise InputError(f"{self._name} is damaged or cut off: its parts cannot be told apart")
         elif file_name:
@@ -72,13 +73,13 @@ class _Reader:
 
     def _text(self, part: EmailMessage) -> str:
         data = cast(bytes, part.get_payload(decode=True))
-        codec = declared_codec(part.get_content_charset(""))
+        codec = web_pages.declared_codec(part.get_content_charset(""))
         if codec:
             return data.decode(codec, "replace")
         refuse_nul(text := decode(data, self._name, self._encoding), self._name, self._encoding)
         return text
 
-    def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[str]:
+    def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[Doc]:
         has_charset = part.get_content_maintype() == "text" and part.get_content_charset()
         try:
             if has_charset:
@@ -86,14 +87,21 @@ class _Reader:
             else:
                 data = cast(bytes, part.get_payload(decode=True))
             stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
-            content = self._read_attachment(stream, file_name, f"{self._name}: its attachment {file_name}")
+            attached = self._read_attachment(stream, file_name, f"{self._name}: its attachment {file_name}")
         except InputError as error:
             warnings.warn(f"{error}. The rest of the e-mail was read.", InputWarning, stacklevel=1)
             return
-        if content is not None:
-            yield from (f"Attachment: {file_name}", content.prose(with_code=True).text)
+        if attached is not None:
+            yield from (
+                Doc(f"Attachment: {file_name}"),
+                attached if attached.cells else _plain(attached.text),
+            )
 
 
-def _size(text: str) -> int:
-    """Less the addresses, with which a plain version is padded."""
-    return sum(len(word) for word in text.split() if "://" not in word)
+def _plain(text: str) -> Doc:
+    return Doc(text.strip().replace("\r\n", "\n"))
+
+
+def _size(blocks: list[Doc]) -> int:
+    """Count the characters, less those of the addresses with which a plain version is padded."""
+    return sum(len(word) for block in blocks for word in block.text.split() if "://" not in word)

@@ -10,7 +10,8 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from onoma.formats.documents.prose import Piece, Prose, with_entities
+from onoma.doc import Cell, Column, Doc, Piece, SourceMap
+from onoma.formats.documents.blocks import TablePlace, cells_at
 from onoma.formats.files import split_lines
 
 # Without text_join, an entity or an escape is a token that knows its spelling.
@@ -37,30 +38,58 @@ _BLANKED = "\uffff"
 _ALTERED = re.compile(rf"(\|)|{_BLANKED}+")  # the parser unescapes a table's bars
 
 
-def prose_of(source: str, *, with_code: bool = False) -> Prose:
-    return Prose(_pieces(source, with_code))
+def read(source: str, *, with_code: bool = False) -> Doc:
+    """Read the prose. `with_code` adds all else that may hold a name: code, comments, titles and the markup."""
+    pieces, places, size = [], [], 0
+    for block, place in _blocks(source, with_code):
+        pieces += [*block, _PARAGRAPH_BREAK]
+        end = size + sum(len(text) for text, _, _ in block)
+        if place and end > size:
+            places.append((size, end, place))
+        size = end + len(_PARAGRAPH_BREAK[0])
+    cells = cells_at(places)
+    if with_code and (markup := list(_unread(source, pieces))):
+        pieces += markup
+        cells.append(Cell(size, size + sum(len(text) for text, _, _ in markup), Column(""), is_label=True))
+    step = SourceMap(source, pieces)
+    return Doc(step.text, kind="markdown", cells=cells, maps=(step,))
 
 
-def _pieces(source: str, with_code: bool) -> Iterator[Piece]:
+def _unread(source: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
+    read_to = 0
+    for start, end in sorted([*(piece[1:] for piece in pieces), (len(source), len(source))]):
+        if any(map(str.isalnum, source[read_to:start])):
+            yield from ((source[read_to:start], read_to, start), _PARAGRAPH_BREAK)
+        read_to = max(read_to, end)
+
+
+def _blocks(source: str, with_code: bool) -> Iterator[tuple[list[Piece], TablePlace | None]]:
     start = 0
     if (front := _FRONT_MATTER.match(source)) and (
         fields := list(_FIELD.finditer(source, 4, front.end() - 3))
     ):
         start = front.end()
         if with_code:
-            yield front[0], 0, start
+            yield [(front[0], 0, start)], None
         else:
-            yield from _prose_fields(fields)
+            yield from (([field], None) for field in _prose_fields(fields))
     # A footnote's text could pass for the target of a link. The parser would replace NUL.
     source = _FOOTNOTE.sub(lambda mark: _BLANKED * len(mark[0]), source).replace("\0", _BLANKED)
     body = source[start:]
     line_starts = list(accumulate(map(len, split_lines(body)), initial=start))
     reader = _BlockReader(source, start, with_code)
-    for token in _PARSER.parse(body):
-        if token.map and token.type in ("inline", "html_block", "fence", "code_block"):
+    place = None
+    for number, token in enumerate(_PARSER.parse(body)):
+        if token.type in ("table_open", "table_close"):
+            place = TablePlace(number, -1, -1) if token.nesting > 0 else None
+        elif place and token.type == "tr_open":
+            place = place._replace(row=place.row + 1, column=-1)
+        elif place and token.type in ("th_open", "td_open"):
+            place = place._replace(column=place.column + 1)
+        elif token.map and token.type in ("inline", "html_block", "fence", "code_block"):
             first, end = (line_starts[min(line, len(line_starts) - 1)] for line in token.map)
-            yield from reader.block(token, first, end)
-            yield _PARAGRAPH_BREAK
+            yield from reader.skip_to(first)
+            yield list(reader.block(token, first, end)), place
     yield from reader.skip_to(len(source))
 
 
@@ -70,7 +99,6 @@ def _prose_fields(fields: Sequence[re.Match[str]]) -> Iterator[Piece]:
         key = (field[1] or key).lower()  # an item of a list has the key above it
         if key in _PROSE_FIELDS:
             yield field[2], *field.span(2)
-            yield _PARAGRAPH_BREAK
 
 
 class _BlockReader:
@@ -79,7 +107,6 @@ class _BlockReader:
         self._at = self._end = start
 
     def block(self, token: Token, start: int, end: int) -> Iterator[Piece]:
-        yield from self.skip_to(start)
         self._end = end
         if token.type == "inline":
             yield from self._inline(token.children or ())
@@ -90,11 +117,10 @@ class _BlockReader:
         elif self._with_code:
             yield self._source[start:end], start, end
 
-    def skip_to(self, place: int) -> Iterator[Piece]:
-        """The parser passes over the definitions of links, and the cells that a table has no column for."""
+    def skip_to(self, place: int) -> Iterator[tuple[list[Piece], None]]:
+        """Read what the parser passes over: the definitions of links, and cells that have no column."""
         if self._with_code and any(map(str.isalpha, self._source[self._at : place])):
-            yield from with_entities(self._source, self._at, place)
-            yield _PARAGRAPH_BREAK
+            yield [self._piece(self._at, place)], None
         self._at = max(place, self._at)  # the cells of a table's row share a line
 
     def _inline(self, tokens: Sequence[Token]) -> Iterator[Piece]:
@@ -137,13 +163,13 @@ class _BlockReader:
 
     def _html(self, start: int, end: int) -> Iterator[Piece]:
         for unseen in _UNSEEN_HTML.finditer(self._source, start, end):
-            yield from with_entities(self._source, start, unseen.start())
+            yield self._piece(start, unseen.start())
             if self._with_code:
                 yield from self._within_markup(unseen)
             if unseen["tag"] and not _WITHIN_LINE.fullmatch(unseen["tag"]):
                 yield _PARAGRAPH_BREAK
             start = unseen.end()
-        yield from with_entities(self._source, start, end)
+        yield self._piece(start, end)
 
     def _within_markup(self, markup: re.Match[str]) -> Iterator[Piece]:
         """A comment, a script, or the attributes of a tag that have words or an e-mail address."""
@@ -161,8 +187,11 @@ class _BlockReader:
     def _aside(self, start: int, end: int) -> Iterator[Piece]:
         """In brackets, so that it is no part of the words around it."""
         yield " (", 0, 0
-        yield from with_entities(self._source, start, end)
+        yield self._piece(start, end)
         yield ") ", 0, 0
+
+    def _piece(self, start: int, end: int) -> Piece:
+        return self._source[start:end], start, end
 
     def _pass(self, text: str) -> tuple[int, int]:
         """Move past the next such text in the block, and give its place; an empty one if there is none."""

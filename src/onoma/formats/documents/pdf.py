@@ -8,8 +8,9 @@ from itertools import accumulate
 from threading import Lock
 from typing import BinaryIO
 
+from onoma.doc import Doc
 from onoma.errors import InputError, InputWarning, MissingExtraError
-from onoma.formats.documents.content import Content, refuse_if_too_long
+from onoma.formats.documents.blocks import refuse_if_too_long
 
 try:
     import pypdfium2 as pdfium
@@ -24,7 +25,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _ONE_THREAD = Lock()  # PDFium allows no more
 
 
-def read(stream: BinaryIO, name: str) -> Content:
+def read(stream: BinaryIO, name: str) -> Doc:
     pages, unread, size = [], [], 0
     try:
         with _ONE_THREAD, closing(pdfium.PdfDocument(stream)) as document:
@@ -47,7 +48,7 @@ def read(stream: BinaryIO, name: str) -> Content:
             listed += " and more"
         warnings.warn(f"{name}: no text on page {listed}; if that is a scan, it needs OCR", InputWarning, 2)
     starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
-    return Content(_PAGE_BREAK.join(pages), "pdf", list(starts))
+    return Doc(_PAGE_BREAK.join(pages), kind="pdf", page_starts=list(starts))
 
 
 def _read_page(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:

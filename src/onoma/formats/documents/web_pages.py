@@ -4,6 +4,9 @@ import codecs
 import re
 from html.parser import HTMLParser
 
+from onoma.doc import Doc
+from onoma.formats.documents.blocks import TablePlace, from_blocks
+
 _UNSEEN = ("script", "style", "template", "iframe", "noembed", "noframes", "rt", "rp")
 _BLOCKS = frozenset(
     """
@@ -45,30 +48,32 @@ def declared_codec(charset: str) -> str | None:
     return None if codec == "ascii" else _WIDER.get(codec, codec)
 
 
-def page_text(markup: str) -> str:
-    """A blank line parts paragraphs, cells and the like, so that no name runs from one into the next."""
+def read(markup: str) -> Doc:
+    """Read the text that a browser shows."""
     parser = _TextParser()
     parser.feed(_ENDLESS_ENTITY.sub("\ufffd", markup))
     parser.close()
-    blocks = ("".join(pieces).strip() for pieces in parser.blocks)
-    return "\n\n".join(filter(None, blocks))
+    return from_blocks((("".join(pieces), place) for pieces, place in parser.blocks), "html")
 
 
 class _TextParser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.blocks: list[list[str]] = [[]]
+        self.blocks: list[tuple[list[str], TablePlace | None]] = [([], None)]
+        self._tables: list[TablePlace] = []  # the open cell of each open table
+        self._next_column = 0
         self._unseen: list[str] = []
         self._keeps_spaces = False
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _UNSEEN:
             if tag == "template" or tag not in self._unseen:  # the others do not nest
                 self._unseen.append(tag)
         elif tag == "br":
-            self.blocks[-1].append("\n")
+            self.blocks[-1][0].append("\n")
         elif tag in _BLOCKS and not self._unseen:
-            self.blocks.append([])
+            self._follow_table(tag, dict(attrs).get("colspan") or "")
+            self._open_block()
             if tag == "pre":
                 self._keeps_spaces = True
 
@@ -80,12 +85,15 @@ class _TextParser(HTMLParser):
             while self._unseen and self._unseen[-1] in ("rt", "rp"):
                 self._unseen.pop()
         if tag in _BLOCKS and not self._unseen:
-            self.blocks.append([])
+            if tag == "table" and self._tables:
+                self._tables.pop()
+                self._next_column = self._tables[-1].column + 1 if self._tables else 0
+            self._open_block()
             if tag == "pre":
                 self._keeps_spaces = False
 
     def handle_data(self, data: str) -> None:
-        pieces = self.blocks[-1]
+        pieces = self.blocks[-1][0]
         if not self._keeps_spaces:
             data = _SPACES.sub(" ", data)
             if pieces and pieces[-1].endswith((" ", "\n")):
@@ -95,6 +103,18 @@ class _TextParser(HTMLParser):
             if pieces and pieces[-1][-1:].islower() and (data[0].isupper() or data[0].isdigit()):
                 pieces.append(" ")
             pieces.append(data.replace("\xad", ""))  # a soft hyphen is not shown
+
+    def _follow_table(self, tag: str, width: str) -> None:
+        if tag == "table":
+            self._tables.append(TablePlace(len(self.blocks), -1, -1))
+        elif tag == "tr" and self._tables:
+            self._tables[-1], self._next_column = self._tables[-1]._replace(row=self._tables[-1].row + 1), 0
+        elif tag in ("td", "th") and self._tables:
+            self._tables[-1] = self._tables[-1]._replace(column=self._next_column)
+            self._next_column += int(width[:4]) if width.isdecimal() else 1
+
+    def _open_block(self) -> None:
+        self.blocks.append(([], self._tables[-1] if self._tables and self._tables[-1].column >= 0 else None))
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """As browsers do. The standard library's own raises an AssertionError at "<![ if"."""

@@ -4,11 +4,13 @@ python-docx's own paragraphs leave out text boxes, notes, content controls and t
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 from zipfile import ZipFile
 
+from onoma.doc import Doc
 from onoma.errors import InputError, MissingExtraError
-from onoma.formats.documents.content import Content
+from onoma.formats.documents.blocks import Block, TablePlace, from_blocks
 
 try:
     from docx.oxml import parse_xml
@@ -25,7 +27,7 @@ _UNSEEN = ("del", "moveFrom", "rt", "Fallback", "pPr")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
-def read(stream: BinaryIO, name: str) -> Content:
+def read(stream: BinaryIO, name: str) -> Doc:
     try:
         _check_size(ZipFile(stream), name)
         main = Package.open(stream).main_document_part
@@ -43,10 +45,11 @@ def read(stream: BinaryIO, name: str) -> Content:
             f"{name} is not a Word document, or has a password, or is damaged or cut off"
         ) from None
     # The headers of several sections often say the same.
-    parts = dict.fromkeys("\n\n".join(filter(None, map(str.strip, _paragraphs(root)))) for root in roots)
-    if not any(parts):
+    parts = {tuple(text for text, _ in blocks): blocks for blocks in map(list, map(_paragraphs, roots))}
+    doc = from_blocks(chain.from_iterable(parts.values()), "docx")
+    if not doc.text:
         raise InputError(f"{name} has no text; if it holds a scan, that needs an OCR program")
-    return Content("\n\n".join(filter(None, parts)), "docx")
+    return doc
 
 
 def _check_size(archive: ZipFile, name: str) -> None:
@@ -55,15 +58,29 @@ def _check_size(archive: ZipFile, name: str) -> None:
         raise InputError(f"{name} unpacks to over {MAX_XML_BYTES:,} bytes of XML, or {_MAX_BYTES:,} in all")
 
 
-def _paragraphs(element: Any) -> Iterator[str]:
+def _paragraphs(element: Any, place: TablePlace | None = None) -> Iterator[Block]:
     for child in _seen_children(element):
         if child.tag == _WORD + "p":
             boxes: list[Any] = []
-            yield "".join(_texts(child, boxes))
+            yield "".join(_texts(child, boxes)), place
             for box in boxes:
                 yield from _paragraphs(box)
+        elif child.tag == _WORD + "tbl":
+            for number, row in enumerate(_parts(child, "tr")):
+                column = 0
+                for cell in _parts(row, "tc"):
+                    yield from _paragraphs(cell, TablePlace(child, number, column))
+                    span = cell.find(f"{_WORD}tcPr/{_WORD}gridSpan")
+                    width = "" if span is None else span.get(_WORD + "val", "")
+                    column += int(width) if width.isdecimal() else 1
         else:
-            yield from _paragraphs(child)
+            yield from _paragraphs(child, place)
+
+
+def _parts(element: Any, tag: str) -> Iterator[Any]:
+    """Find the rows of a table or the cells of a row, which a content control may wrap."""
+    for child in _seen_children(element):
+        yield from [child] if child.tag == _WORD + tag else _parts(child, tag)
 
 
 def _texts(element: Any, boxes: list[Any]) -> Iterator[str]:

@@ -10,12 +10,12 @@ from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from onoma.doc import Span as Name
 from onoma.errors import InputError
 from onoma.integrations.spacy.component import Component
 from onoma.integrations.spacy.splitting import split_tokens
 from onoma.names.name_list import NameList
-from onoma.tagging.selection import Selection
-from onoma.tagging.spans import Span as Name
+from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger, shipped_tagger
 from onoma.text.overlaps import in_reading_order
 
@@ -78,16 +78,14 @@ class NameFinder(Component[Tagger, list[Name]]):
         return shipped_tagger() if path is None else Tagger.load(path)
 
     def _labels(self, model: Tagger) -> list[str]:
-        return Selection(model.types_, self.types, name_list=self._names()).types
+        return self._pipeline().types
 
     def _predict(self, docs: list[Doc]) -> list[list[Name]]:
-        found = self._model().tag_many(
-            [doc.text for doc in docs],
-            types=self.types,
-            min_confidence=self.min_confidence,
-            name_list=self._names(),
-        )
-        return list(found)
+        return [found.spans for found in self._pipeline().find([doc.text for doc in docs])]
+
+    def _pipeline(self) -> Pipeline:
+        options = {"types": self.types, "min_confidence": self.min_confidence, "name_list": self._names()}
+        return Pipeline(self._model(), threads=1, **options)  # type: ignore[arg-type]
 
     def _names(self) -> NameList | None:
         if self._name_list is None and self._names_path is not None:

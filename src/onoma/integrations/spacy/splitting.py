@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 from spacy.tokens import Doc, Token
 
-from onoma.tagging.spans import Span as Name
+from onoma.doc import Span as Name
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hira}\p{Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from onoma.masking.masker import Masker
 from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
+from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger
 
 PREDICTION = pa.struct({"type": pa.string(), "confidence": pa.float64()})
@@ -49,11 +50,11 @@ def classify(names: pa.Array, model: Sent, **options: Any) -> pa.Array:
 
 
 def tag(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
-    return pa.array(list(tagger.tag_many(texts, **options)), SPANS)
+    return pa.array([doc.spans for doc in Pipeline(tagger, threads=1, **options).find(texts)], SPANS)
 
 
 def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
-    masked = list(Masker(tagger, **options).mask_many(texts, numbers_each=True))
+    masked = list(Masker(tagger, threads=1, **options).mask_many(texts, numbers_each=True))
     return pa.array(masked, pa.string(), mask=texts.is_null().to_numpy(zero_copy_only=False))
 
 

@@ -9,8 +9,8 @@ from string import Template
 
 import regex
 
-from onoma.tagging.display.documents import Document, colour_of, highlight
-from onoma.tagging.spans import Span
+from onoma.doc import Doc, Span
+from onoma.tagging.display.highlighting import colour_of, highlight
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _GOES_ON_LEFT_TO_RIGHT = regex.compile(r"[^\p{L}\r\n]*+\p{Bidi_Class=L}")
@@ -45,15 +45,15 @@ def marked_text(text: str, spans: Sequence[Span]) -> str:
     return f'<div class="tagged">{highlight(text, spans, escape, partial(_mark, text))}</div>'
 
 
-def page(documents: Iterable[Document], title: str) -> Iterator[str]:
+def page(docs: Iterable[Doc], title: str) -> Iterator[str]:
     """A standalone page in pieces. The counts come last, and the page's style moves them to the top."""
     opening, closing = map(Template, Path(__file__).with_name("page.html").read_text("utf-8").split("$texts"))
     yield opening.substitute(title=escape(title), marks=STYLESHEET)
     counts: Counter[str] = Counter()
-    for document in documents:
-        counts.update(span.type for span in document.spans)
-        heading = f"<h2>{escape(document.title)}</h2>" if document.title else ""
-        yield f"<article>{heading}{marked_text(document.text, document.spans)}</article>\n"
+    for doc in docs:
+        counts.update(span.type for span in doc.spans)
+        heading = f"<h2>{escape(doc.name)}</h2>" if doc.name else ""
+        yield f"<article>{heading}{marked_text(doc.text, doc.spans)}</article>\n"
     keys = (
         f'<mark class="c{colour_of(kind)}" data-type="{escape(kind)}">{count:,}</mark>'
         for kind, count in counts.most_common()

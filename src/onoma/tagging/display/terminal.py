@@ -3,26 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 
-import click
+from onoma.doc import Doc, Span
+from onoma.tagging.display.highlighting import colour_of, highlight
+from onoma.text.showing import printable
 
-from onoma.cli.terminal import printable
-from onoma.tagging.display.documents import Document, colour_of, highlight
-from onoma.tagging.spans import Span
-
-_COLOURS = ("bright_blue", "yellow", "green", "magenta", "red", "cyan")
+_COLOURS = (94, 33, 32, 35, 31, 36)  # blue, yellow, green, magenta, red and cyan
 _LINE_END = re.compile(r"\r\n?")
 _WITHIN_LAYOUT = re.compile(r"[^\n\t]+")
-_RESET = "\x1b[0m"
+_RESET, _BOLD, _DIM = "\x1b[0m", "\x1b[1m", "\x1b[2m"
 
 
-def highlighted(documents: Iterable[Document], *, colour: bool) -> Iterator[str]:
-    for number, document in enumerate(documents):
-        if document.title:
-            heading = f"== {printable(document.title)}"
+def highlighted(docs: Iterable[Doc], *, colour: bool) -> Iterator[str]:
+    for number, doc in enumerate(docs):
+        if doc.name:
+            heading = f"== {printable(doc.name)}"
             if number > 0:
                 yield "\n"
-            yield (click.style(heading, dim=True) if colour else heading) + "\n"
-        text = highlight(document.text, document.spans, _escape, _coloured if colour else _bracketed)
+            yield (_DIM + heading + _RESET if colour else heading) + "\n"
+        text = highlight(doc.text, doc.spans, _escape, _coloured if colour else _bracketed)
         yield text.removesuffix("\n") + "\n"
 
 
@@ -35,7 +33,7 @@ def _bracketed(span: Span, inside: str) -> str:
 
 
 def _coloured(span: Span, inside: str) -> str:
-    plain = click.style("", fg=_COLOURS[colour_of(span.type)], reset=False)
-    bold = plain + click.style("", bold=True, reset=False)
+    plain = f"\x1b[{_COLOURS[colour_of(span.type)]}m"
+    bold = plain + _BOLD
     # An inner name ends by resetting the style, so the outer one's is set again after it.
     return plain + _bracketed(span, bold + inside.replace(_RESET, _RESET + bold) + _RESET + plain) + _RESET

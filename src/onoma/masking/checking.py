@@ -1,0 +1,85 @@
+"""Reading a masked copy back as its recipient could, to look for the names that it must not show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, islice
+from pathlib import Path
+from xml.etree.ElementTree import fromstring
+from zipfile import ZipFile
+
+from onoma.doc import Doc
+from onoma.formats.documents.escapes import unescaped
+from onoma.formats.documents.reading import read_document
+from onoma.formats.files import byte_blocks, decode_blocks, open_input
+from onoma.formats.layout import Layout
+from onoma.masking.masker import Masker
+from onoma.tagging.selection import Selection
+from onoma.text.matching import name_keys, split_words, word_key
+from onoma.text.overlaps import SpanIndex
+
+_LONGEST_NAME = 12  # words
+_ROWS_AT_ONCE = 1000
+
+
+class LeakFinder:
+    """Looks for the names of which a masker's run is sure, and for those that are listed, as they are spelt."""
+
+    def __init__(self, masker: Masker) -> None:
+        self._labels, self._hides = masker.labels, masker.pipeline.hides_listed
+        self._listed = Selection(masker.pipeline.tagger.types_, name_list=masker.name_list)
+        self._names = {key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key))}
+        self._names.update(filter(None, name_keys(masker.name_list.listed if masker.name_list else ())))
+        self._first_words = {key.partition(" ")[0] for key in self._names}
+
+    def first_in(self, texts: Iterable[str]) -> str | None:
+        for masked in texts:
+            text = self._labels.sub("\t", masked)
+            words, starts = split_words(text)
+            keys, spared = list(map(word_key, words)), None
+            for first in compress(count(), map(self._first_words.__contains__, keys)):
+                for after in range(first + 1, min(first + _LONGEST_NAME, len(keys)) + 1):
+                    if " ".join(keys[first:after]) in self._names:
+                        start, end = starts[first], starts[after - 1] + len(words[after - 1])
+                        spared = spared or SpanIndex(
+                            own for own in self._listed.listed(text) if not self._hides(own)
+                        )
+                        if not spared.overlapping(start, end):
+                            return text[start:end]
+        return None
+
+
+def texts_of_document(path: Path, kind: str, encoding: str) -> Iterator[str]:
+    yield read_document(path, kind=kind, encoding=encoding, everything=True).text
+
+
+def texts_of_table(path: Path, table_format: str, columns: Sequence[str], layout: Layout) -> Iterator[str]:
+    """Give all that a table holds, or that its `columns` and labels do. Nothing but a tab parts two cells."""
+    from onoma.formats.tables import open_table
+
+    if not columns and table_format not in ("xlsx", "parquet"):  # as it stands, whatever a parser makes of it
+        with open_input(path) as stream:
+            blocks = decode_blocks(byte_blocks(stream, str(path)), str(path), layout.encoding)
+            yield from (_read(block.replace("\n", "\t").replace("\r", "\t")) for block in blocks)
+        return
+    with open_table(path, columns, input_format=table_format, layout=layout, whole=True) as table:
+        rows = table.text_rows()
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            yield _read("\t".join(cell.text for row in some for cell in row))
+    yield from map(_read, _metadata(path, table_format))
+
+
+def _metadata(path: Path, table_format: str) -> Iterator[str]:
+    if table_format == "parquet":
+        import pyarrow.parquet as pq
+
+        schema = pq.read_schema(path)
+        for metadata in (schema.metadata, *(own.metadata for own in schema)):
+            yield from (value.decode(errors="replace") for value in (metadata or {}).values())
+    elif table_format == "xlsx":
+        with ZipFile(path) as archive:
+            for name in archive.namelist():
+                if name.startswith(("docProps/", "xl/comments")):
+                    yield "\t".join(fromstring(archive.read(name)).itertext())
+
+
+def _read(text: str) -> str:
+    return unescaped(Doc(text), with_base64=True).text

@@ -1,0 +1,243 @@
+"""The one way from documents to their names: find, merge, type and link.
+
+`tag`, `mentions` and `mask` are three ways to write its result.
+"""
+
+import copy
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Protocol, TypeVar
+
+from onoma.doc import Doc, Span
+from onoma.entities.known import KnownNames
+from onoma.entities.linking import Linker, Mention, mentions
+from onoma.errors import OnomaError
+from onoma.finders import Finder, resolve_overlaps
+from onoma.finding.choice import Choice
+from onoma.formats.documents.sources import Documents, UnreadFile, as_docs
+from onoma.names.name_list import NameList
+from onoma.running import Report, core_count, in_steps, no_report
+from onoma.tagging.tagger import Tagger, chosen_tagger
+from onoma.text.endings import Endings
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_Batch = list[Doc | UnreadFile]
+_Failures = list[tuple[str, OnomaError | OSError]]
+
+# In characters. The large model uses all cores in one process, and is slow enough to want frequent progress.
+_BATCH_SIZE, _LARGE_BATCH_SIZE, _COST_OF_A_DOC = 300_000, 80_000, 50
+_BATCHES_WORTH_PROCESSES = 4
+_BATCHES_READ_AHEAD = 32
+_TOP_ROWS = 50
+_SPOOLED_IN_MEMORY = 64 << 20
+
+
+class _Mapper(Protocol):
+    def __call__(self, work: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]: ...
+
+
+class Run:
+    """Holds what a pipeline has learnt from the documents so far: their names, and who is who."""
+
+    def __init__(self, *, for_masking: bool = False, remembers: bool = True) -> None:
+        self.known = KnownNames(for_masking=for_masking)
+        self.linker = Linker(remembers=remembers)
+
+
+class Pipeline:
+    """Finds the names in documents, and tells who or what each one names.
+
+    `model` is a tagger or its path, and the next three are the options of `Tagger.tag`. `types` may also ask for
+    EMAIL, PHONE, USER, ID and ADDRESS. Your own `finders` come last, and so overrule the others.
+
+    With `for_masking`, the spans are those that `mask` hides, doubtful words too. A large input is shared among
+    other processes, unless you give `finders`; `threads` limits them, and never changes a result.
+    """
+
+    def __init__(
+        self,
+        model: Tagger | str | Path | None = None,
+        *,
+        types: Iterable[str] | None = None,
+        min_confidence: float = 0.0,
+        name_list: NameList | None = None,
+        finders: Sequence[Finder] = (),
+        for_masking: bool = False,
+        large: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        tagger = chosen_tagger(model, large)
+        if tagger and threads:
+            tagger = copy.copy(tagger)
+            tagger.threads = threads
+        self._choice = Choice(tagger, types, min_confidence, name_list, finders, for_masking)
+        is_large = self._choice.tagger.large
+        self._batch_size = _LARGE_BATCH_SIZE if is_large else _BATCH_SIZE
+        self._processes = 1 if is_large or finders else self._choice.tagger.threads or threads or core_count()
+
+    @property
+    def tagger(self) -> Tagger:
+        return self._choice.tagger
+
+    @property
+    def types(self) -> list[str]:
+        """The types that a span may have."""
+        return self._choice.wanted.types
+
+    @property
+    def levels(self) -> int:
+        """How deep its spans may lie within each other."""
+        return self.tagger.levels_ + self._choice.nests
+
+    def hides_listed(self, span: Span) -> bool:
+        return self._choice.keeps_given(span)
+
+    def __call__(self, text: str | Doc) -> Doc:
+        """Find the spans and the entities of one text."""
+        return next(self.pipe([text]))
+
+    def find(self, texts: Iterable[Doc | str | None], *, report: Report = no_report) -> Iterator[Doc]:
+        """Give each document with its spans alone, lazily. This is all that `tag` needs, and is quicker."""
+        docs = as_docs(texts, undoes_escapes=False)
+        with self._mapper(self._batches(docs, report)) as (each, batches):
+            for found, failures in each(partial(_find, self._choice, True), batches):
+                _pass_over(failures, docs)
+                yield from found
+
+    def pipe(
+        self, texts: Iterable[Doc | str | None], *, run: Run | None = None, report: Report = no_report
+    ) -> Iterator[Doc]:
+        """Give each document with its spans and entities. An entity has one `id` in all of them.
+
+        All are read before the first is given, so that a name in any of them is known in all. An iterator may
+        have no end, and is read ten million characters ahead. A `run` carries on from earlier calls.
+        """
+        docs = as_docs(texts, undoes_escapes=False)
+        run = run or Run(for_masking=self._choice.for_masking)
+        with self._mapper(self._batches(docs, report)) as (each, batches):
+            for first in batches:
+                ahead = islice(batches, _BATCHES_READ_AHEAD - 1 if isinstance(docs, Iterator) else None)
+                yield from self._linked(chain([first], ahead), docs, run, each, report)
+
+    def pipe_each(self, texts: Iterable[Doc | str | None]) -> Iterator[Doc]:
+        """Do as `pipe` does, but take each document for a run of its own."""
+        docs = as_docs(texts, undoes_escapes=False)
+        with self._mapper(self._batches(docs, no_report)) as (each, batches):
+            for linked, failures in each(partial(_link_each, self._choice), batches):
+                _pass_over(failures, docs)
+                yield from linked
+
+    def _linked(
+        self, batches: Iterable[_Batch], docs: Iterable[Doc], run: Run, each: _Mapper, report: Report
+    ) -> Iterator[Doc]:
+        """Learn the names of all the batches, which wait in a file that has no name, and then link them."""
+        with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
+            names, sizes = Counter[tuple[Mention, Endings]](), []
+            for packed, known, own_names, failures in each(partial(_survey, self._choice), batches):
+                _pass_over(failures, docs)
+                sizes.append(spool.write(packed))
+                run.known.update(known)
+                names.update(own_names if run.linker.remembers else ())
+            run.linker.learn(names)
+            spool.seek(0)
+            for done, found in enumerate(each(partial(_mentions, run.known), map(spool.read, sizes))):
+                report("Linking names", done, len(sizes))
+                for doc, spans in found:
+                    yield self._choice.with_entities(doc, run.linker.link(doc, spans))
+
+    def _batches(self, docs: Iterable[Doc], report: Report) -> Iterator[_Batch]:
+        """Small documents are tagged together, which is several times faster."""
+        batch: _Batch = []
+        size = 0
+        for part in chain(docs.parts() if isinstance(docs, Documents) else docs, [None]):
+            if part:
+                batch.append(part)
+                size += len(part.text) + _COST_OF_A_DOC if isinstance(part, Doc) else part.size()
+            # A table's first rows stay together, since they tell what its columns hold.
+            opens_table = (
+                isinstance(part, Doc)
+                and part.kind == "table"
+                and part.cells
+                and part.cells[0].row < _TOP_ROWS
+            )
+            if batch and (size >= self._batch_size * (2 if opens_table else 1) or part is None):
+                report("Finding names", *in_steps(docs.share_read if isinstance(docs, Documents) else None))
+                # Here, and not where the batch goes, since a table's columns outlast it.
+                _judge_columns([part for part in batch if isinstance(part, Doc)])
+                yield batch
+                batch, size = [], 0
+
+    @contextmanager
+    def _mapper(self, batches: Iterator[_Batch]) -> Iterator[tuple[_Mapper, Iterator[_Batch]]]:
+        """Give a `map` that uses other processes if there are enough batches, and those batches again."""
+        first = list(islice(batches, _BATCHES_WORTH_PROCESSES if self._processes > 1 else 0))
+        with ExitStack() as stack:
+            each: _Mapper = map
+            if len(first) == _BATCHES_WORTH_PROCESSES:
+                from onoma.processes import ProcessPool
+
+                each = stack.enter_context(ProcessPool(self._processes)).results
+            yield each, chain(first, batches)
+
+
+def _pass_over(failures: _Failures, docs: Iterable[Doc]) -> None:
+    for failure in failures if isinstance(docs, Documents) else ():
+        docs.fail(*failure)  # type: ignore[attr-defined]
+
+
+def _judge_columns(docs: Sequence[Doc]) -> None:
+    if any(doc.cells for doc in docs):
+        from onoma.finding.columns import judge_columns  # which needs Polars
+
+        judge_columns(docs)
+
+
+def _find(choice: Choice, only_wanted: bool, batch: _Batch) -> tuple[list[Doc], _Failures]:
+    docs, failures = list[Doc](), _Failures()
+    for part in batch:
+        if isinstance(part, Doc):
+            docs.append(copy.copy(part))
+        elif isinstance(doc := part.read(), Doc):
+            _judge_columns([doc])
+            docs.append(doc)
+        else:
+            failures.append((part.path, doc))
+    for finder in choice.finders(has_cells=any(doc.cells for doc in docs)):
+        for doc, spans in zip(docs, finder.find(docs), strict=True):
+            doc.spans = resolve_overlaps(doc.spans, spans)
+            if spans and choice.is_users(finder):
+                doc.given = resolve_overlaps(list(doc.given), spans)
+    choice.keep(docs, only_wanted=only_wanted or choice.for_masking)
+    return docs, failures
+
+
+def _survey(
+    choice: Choice, batch: _Batch
+) -> tuple[bytes, KnownNames, Counter[tuple[Mention, Endings]], _Failures]:
+    docs, failures = _find(choice, False, batch)
+    known = KnownNames(for_masking=choice.for_masking)
+    known.learn(docs)
+    names = Counter((mention, doc.endings) for doc in docs for _, mention in mentions(doc, doc.spans))
+    return pickle.dumps(docs), known, names, failures
+
+
+def _mentions(known: KnownNames, packed: bytes) -> list[tuple[Doc, list[Span]]]:
+    return [(doc, known.mentions_in(doc)) for doc in pickle.loads(packed)]
+
+
+def _link_each(choice: Choice, batch: _Batch) -> tuple[list[Doc], _Failures]:
+    docs, failures = _find(choice, False, batch)
+    for doc in docs:
+        run = Run(for_masking=choice.for_masking)
+        run.known.learn([doc])
+        run.linker.learn(Counter((mention, doc.endings) for _, mention in mentions(doc, doc.spans)))
+        choice.with_entities(doc, run.linker.link(doc, run.known.mentions_in(doc)))
+    return docs, failures

@@ -1,0 +1,123 @@
+"""`mentions`: who and what is named in some documents."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from onoma.doc import Doc, Entity
+from onoma.entities.index import MOST_PASSAGES, Index
+from onoma.entities.page import index_page
+from onoma.errors import OptionError
+from onoma.forking import fork_safe, has_forked_polars
+from onoma.formats.documents.reading import kind_of
+from onoma.formats.documents.sources import Documents, as_docs
+from onoma.formats.extensions import choose_format
+from onoma.formats.output import open_output
+from onoma.names.name_list import NameList
+from onoma.pipeline import Pipeline
+from onoma.running import Report, no_report
+from onoma.tagging.tagger import Tagger
+from onoma.text.showing import aligned
+
+_SPELLINGS_ON_SCREEN = 3
+_SPELLINGS_IN_A_CELL = 100
+
+
+def mentions(
+    texts: Iterable[Any] | Path,
+    *,
+    columns: Sequence[str] = (),
+    passages: int = MOST_PASSAGES,
+    model: Tagger | str | Path | None = None,
+    types: Iterable[str] | None = None,
+    min_confidence: float = 0.0,
+    name_list: NameList | None = None,
+    large: bool = False,
+    threads: int | None = None,
+    report: Report = no_report,
+) -> list[Entity]:
+    """List who and what is named in texts, files or the `columns` of a data frame, the most mentioned first.
+
+    It takes what `read` gives, or a `Path`. So is a lone string taken, if it names a folder or a document; in a
+    list, a string is always a text. Each entity gets up to `passages`. The other options are `Pipeline`'s.
+    """
+    if isinstance(texts, str):
+        is_path = os.path.isdir(texts) or (os.path.isfile(texts) and kind_of(texts))  # noqa: PTH112, PTH113
+        texts = Path(texts) if is_path else [texts]
+    pipeline = Pipeline(
+        model, types=types, min_confidence=min_confidence, name_list=name_list, large=large, threads=threads
+    )
+    docs = as_docs(texts, columns=columns)
+    return _entities(
+        pipeline,
+        list(docs) if has_forked_polars() and isinstance(docs, Iterator) else docs,
+        passages,
+        report=report,
+    )
+
+
+@fork_safe
+def _entities(
+    pipeline: Pipeline, docs: Iterable[Doc], passages: int, report: Report = no_report
+) -> list[Entity]:
+    index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table)
+    index.add(pipeline.pipe(docs, report=report))
+    return index.entities()
+
+
+def mentions_format(output: str | Path | None, output_format: str | None) -> str:
+    """Choose the format in which `write_mentions` writes."""
+    if (chosen := choose_format(output, output_format)) == "conll":
+        raise OptionError("a list of names has no tokens to write as CoNLL", "tag the documents instead")
+    return chosen
+
+
+def write_mentions(
+    entities: Sequence[Entity],
+    output: str | Path | None,
+    *,
+    output_format: str | None = None,
+    title: str = "Names",
+) -> None:
+    """Write what `mentions` gave as a table, or as a page with a `title`. None is standard output."""
+    if (chosen := mentions_format(output, output_format)) not in ("text", "html"):
+        _write_table(entities, output, chosen)
+        return
+    text = index_page(entities, title) if chosen == "html" else _for_people(entities)
+    with open_output(output) as stream:
+        stream.write(text.encode(errors="replace"))
+
+
+def _for_people(entities: Sequence[Entity]) -> str:
+    rows = [("name", "type", "fine_type", "mentions", "documents", "other_spellings")]
+    for entity in entities:
+        counts = f"{entity.mentions:>8,}", f"{entity.documents:>9,}"
+        spellings = "; ".join(entity.other_spellings[:_SPELLINGS_ON_SCREEN])
+        rows.append((entity.name, entity.type, entity.fine_type, *counts, spellings))
+    return aligned(rows) + "\n"
+
+
+def _write_table(entities: Sequence[Entity], output: str | Path | None, output_format: str) -> None:
+    import polars as pl
+
+    from onoma.formats.tables import write_frame
+
+    schema = pl.Schema(
+        {
+            **dict.fromkeys(["name", "type", "fine_type"], pl.String()),
+            **dict.fromkeys(["mentions", "documents"], pl.Int64()),
+            "other_spellings": pl.List(pl.String),
+            **dict.fromkeys(["sample", "file"], pl.String()),
+            "page": pl.Int64(),
+        }
+    )
+    firsts = (entity.passages[0] for entity in entities)
+    rows = [
+        (*entity[:6], first.before + first.text + first.after, first.document, first.page)
+        for entity, first in zip(entities, firsts, strict=True)
+    ]
+    frame = pl.DataFrame(rows, schema, orient="row")
+    if output_format not in ("jsonl", "parquet"):
+        frame = frame.with_columns(pl.col("other_spellings").list.head(_SPELLINGS_IN_A_CELL).list.join("; "))
+    write_frame(frame, output, output_format)
