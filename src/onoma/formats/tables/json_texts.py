@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import chain
 
 from onoma.formats.tables.header import heading_key
@@ -24,7 +24,7 @@ _Member = tuple[re.Match[str], Container, _Key | None, bool, str | None]
 def text_parts(table: Table, source: Source) -> Iterator[TextPart]:
     """Give the rows that have text. A key is a cell where it first comes, and its new text holds for all."""
     wanted = {heading_key(table.header[at]) for at in source.chosen}
-    is_wanted = cache(lambda columns: not wanted.isdisjoint(map(heading_key, columns)))
+    is_wanted = lru_cache(lambda columns: not wanted.isdisjoint(map(heading_key, columns)))
     new_keys: dict[_Key, str] = {}
     rows: Rows = [[]]
     pending: list[_Member] = []

@@ -38,9 +38,9 @@ def extension_name(field: pa.Field) -> str:
 def text_parts(source: Source, batches: Iterator[pa.RecordBatch]) -> Iterator[TextPart]:
     """Give a row for each record, after a row of all the field names."""
     names: list[str] = []
-    for batch in batches:
+    for number, batch in enumerate(batches):
         editor = _BatchEditor(source, batch, names)
-        yield TextPart(editor.rows, editor.rebuild)
+        yield TextPart(editor.records if number else [editor.labels, *editor.records], editor.rebuild)
 
 
 class _BatchEditor:
@@ -51,17 +51,16 @@ class _BatchEditor:
 
     def __init__(self, source: Source, batch: pa.RecordBatch, names: list[str]) -> None:
         self._source, self._batch, self._names = source, batch, names
-        self._labels: list[TextCell] = []
-        self._records: Rows = [[] for _ in range(len(batch))]
+        self.labels: list[TextCell] = []
+        self.records: Rows = [[] for _ in range(len(batch))]
         self._edited: Texts = []
         are_chosen = [not source.chosen or at in source.chosen for at in range(batch.num_columns)]
         self._columns = self._fields(batch, np.arange(len(batch)), None, are_chosen)
-        self.rows = self._records if names else [self._labels, *self._records]
 
     def rebuild(self, edited: Texts) -> pa.RecordBatch:
-        if len(edited) > len(self._records):
+        if len(edited) > len(self.records):
             self._names += edited[0]
-        self._edited = edited[len(edited) - len(self._records) :]
+        self._edited = edited[len(edited) - len(self.records) :]
         fields, arrays = self._columns()
         metadata = _pandas_metadata(self._batch.schema, [field.name for field in fields])
         return pa.record_batch(arrays, pa.schema(fields, metadata))
@@ -70,9 +69,9 @@ class _BatchEditor:
         self, struct: Any, rows: Any, above: str | None, are_chosen: Sequence[bool]
     ) -> Callable[[], tuple[list[pa.Field], list[pa.Array]]]:
         """Take apart the fields of the batch, or those of the struct that is called `above`."""
-        fields, first = list(struct.schema if above is None else struct.type), len(self._labels)
+        fields, first = list(struct.schema if above is None else struct.type), len(self.labels)
         old = [field.name for field in fields]
-        self._labels += (
+        self.labels += (
             key_cell(at if above is None else above, name, is_chosen=all(are_chosen))
             for at, name in enumerate(old)
         )
@@ -126,7 +125,7 @@ class _BatchEditor:
         if is_chosen and (is_text or _is_number(values.type)):
             for at, value in enumerate(values.to_pylist()) if is_text else _large_numbers(values):
                 if (text := text_of(value)) is not None:
-                    cells = self._records[row := rows[at]]
+                    cells = self.records[row := rows[at]]
                     places.append((at, row, len(cells), text))
                     cells.append(TextCell(columns[at], text))
 

@@ -30,6 +30,7 @@ except ImportError:
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_UNITS = 32_767
+_LEAST_SIZE_SHOWN = 0.5
 _MAIN = f"{{{constants.SHEET_MAIN_NS}}}"
 _ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _MERGE, _COLUMN = (
     _MAIN + tag for tag in ("row", "c", "v", "f", "t", "r", "mergeCell", "col")
@@ -190,7 +191,7 @@ class Workbook:
 
 
 def _is_hidden(line: Element, size: str) -> bool:
-    return line.get("hidden") in ("1", "true") or float(line.get(size) or 1) == 0
+    return line.get("hidden") in ("1", "true") or float(line.get(size) or 1) < _LEAST_SIZE_SHOWN
 
 
 def row_number(stated: str | None, previous: int) -> int:
