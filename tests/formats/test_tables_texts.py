@@ -76,6 +76,12 @@ def test_with_no_columns_no_header_is_doubted(tmp_path):
     assert copy == b'"Ort,\nz",12\n"L,\nnd",3,x'
 
 
+@pytest.mark.parametrize("columns", [(), ("name",)])
+def test_excels_separator_line_is_no_text(tmp_path, columns):
+    _, copy = edited(tmp_path / "t.csv", "sep=|\nname|n\na|1\n", *columns, change=str.upper)
+    assert copy == b"sep=|\nNAME|N\nA|1\n"
+
+
 def test_a_first_row_is_data_without_a_header(tmp_path):
     rows, copy = edited(tmp_path / "t.csv", "Ortiz,Lind\nLind,x\n", "1", no_header=True)
     assert (data_cells(rows), copy) == ([[("1", "Ortiz")], [("1", "Lind")]], b"[PER],Lind\n[PER],x\n")
@@ -313,7 +319,7 @@ def workbook(path, *rows):
 
 
 def test_a_sheets_titles_and_headings_are_labels_and_its_long_numbers_cells(tmp_path):
-    day = datetime.datetime(2024, 5, 1)  # noqa: DTZ001
+    day = datetime.datetime(2024, 5, 1)
     rows = [["Report for Ortiz"], ["name", "phone", "Lind"], ["Ortiz", 5550123, 5550124], [day, 2024, "Lind"]]
     workbook(path := tmp_path / "t.xlsx", *rows)
     with pytest.warns(InputWarning, match="line 2 is the header"):

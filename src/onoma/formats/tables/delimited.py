@@ -138,7 +138,8 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     separator = _find_separator(source, declaration + text, table_format)
     found_format = table_format or ("tsv" if separator == "\t" else "csv")
     if not source.needs_header:
-        return Table(source.name, found_format, [], [], Dialect(separator), text_parts=_text_parts)
+        dialect = Dialect(separator, declaration=declaration)
+        return Table(source.name, found_format, [], [], dialect, text_parts=_text_parts)
     sample = _sample(text, separator, first_line, layout.header_row)
     records = _Records(source.name, separator, text, blocks, first_line)
     if layout.no_header:
@@ -173,8 +174,10 @@ def _text_parts(table: Table, source: Source) -> Iterator[TextPart]:
 def _placed_rows(table: Table, source: Source) -> Iterator[PlacedRow]:
     dialect, header = table.original, table.header
     records = _Records(source.name, dialect.separator, "", source.blocks(), 1)
-    top = records.skip_to(len(split_lines(dialect.declaration + dialect.titles)) + 1)
-    yield from (whole_line(line, is_label=True) for line in split_lines(top))
+    records.skip_to(len(split_lines(dialect.declaration + dialect.titles)) + 1)
+    if dialect.declaration:
+        yield PlacedRow(dialect.declaration)
+    yield from (whole_line(line, is_label=True) for line in split_lines(dialect.titles))
     separator = re.escape(dialect.separator)
     cell = re.compile(rf'("(?:[^"]++|"")*+"(?={separator}|\Z)|[^{separator}]*+)(?:{separator}|\Z)')
     spell = partial(_spelled_cell, dialect.separator)

@@ -12,7 +12,7 @@ from onoma.formats.tables.table import Source, Table
 from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts, key_cell
 
 _LONG_NUMBER = re.compile(r"(\d{5,})(?:\.0+)?")
-_MEMBERS_AT_ONCE = 50_000
+_MEMBERS_AT_ONCE = 10_000
 _REMEMBERED_KEYS = 100_000
 
 _Key = tuple[str, bool]

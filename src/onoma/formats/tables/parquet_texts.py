@@ -124,7 +124,7 @@ class _BatchEditor:
         is_text, places = values.type in _STRINGS, []
         if is_chosen and (is_text or _is_number(values.type)):
             for at, value in enumerate(values.to_pylist()) if is_text else _large_numbers(values):
-                if (text := text_of(value)) is not None:
+                if text := text_of(value):
                     cells = self.records[row := rows[at]]
                     places.append((at, row, len(cells), text))
                     cells.append(TextCell(columns[at], text))
