@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -51,6 +51,12 @@ class Corpus:
     mended: Counter[str] = field(default_factory=Counter)
     """How often each kind of fault was repaired, by a phrase that reads well after the number."""
 
+    @classmethod
+    def joined(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        """Make one corpus of several."""
+        sentences = [sentence for part in parts for sentence in part.sentences]
+        return cls(sentences, sum((part.mended for part in parts), Counter()))
+
     def documents(self) -> Iterator[list[Sentence]]:
         """The sentences by document. Where no document is marked, each sentence is one."""
         marked = any(sentence.starts_document for sentence in self.sentences)
@@ -91,6 +97,12 @@ class Corpus:
             for sentence in self.sentences
         ]
         return Corpus(sentences, self.mended.copy())
+
+    def as_partial(self, types: Iterable[str], name: str = "the corpus") -> "Corpus":
+        """Give a copy that says that nobody marked those of `types` of which it has no name."""
+        if not (marked := self.types()):
+            raise InputError(f"{name}: it has no names, so it marks no type")
+        return self.not_marking(set(types).difference(marked))
 
     def relabel(self, mapping: Mapping[str, str]) -> "Corpus":
         """A copy with types renamed or merged, or dropped by mapping them to "" or "O".

@@ -31,6 +31,8 @@ _OPENING_LINES = 200
 _TITLE_LINES = 10
 _CELL_END = re.compile(r"[,;|\t:{]")
 _FOR_NAMES = "a table of names and types is for `onoma train names`, `evaluate names` and `compare names`"
+_FOR_ANSWERS = "to learn from the answers of `onoma tag`, have it write a .jsonl or .conll file"
+_SPAN_HEADINGS = {"start", "end", "text", "type", "fine_type"}
 
 
 def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> Corpus:
@@ -39,11 +41,7 @@ def read_corpus(*paths: str | Path, encoding: str = "utf-8", format: str | None 
     `format` is "columns", "ssf", "jsonl", "label-studio" or "spacy". Without it, each file's content decides,
     or its extension .spacy.
     """
-    corpus = Corpus([])
-    for part in read_corpora(*paths, encoding=encoding, format=format):
-        corpus.sentences += part.sentences
-        corpus.mended += part.mended
-    return corpus
+    return Corpus.joined(read_corpora(*paths, encoding=encoding, format=format))
 
 
 def read_corpora(*paths: str | Path, encoding: str = "utf-8", format: str | None = None) -> list[Corpus]:
@@ -71,8 +69,10 @@ def _read_file(path: str | Path, encoding: str, format: str | None) -> Corpus:
     if format == "spacy" or (format is None and suffix == ".spacy"):
         return read_doc_bin(path)
     if suffix in (".xlsx", ".parquet"):
-        raise InputError(f"{path}: a corpus must be a text file; {_FOR_NAMES}")
+        raise InputError(f"{path}: a corpus must be a text file", _FOR_NAMES, _FOR_ANSWERS)
     file = CorpusFile.read(path, encoding)
+    if any(_cells(line) >= _SPAN_HEADINGS and not _JSON_START.match(line) for line in file.opening(2)):
+        raise InputError(f"{file.name} lists names without the texts around them", _FOR_ANSWERS)
     try:
         return _READERS[format or _recognise(file)](file)
     except InputError:
@@ -81,10 +81,15 @@ def _read_file(path: str | Path, encoding: str, format: str | None) -> Corpus:
         raise
 
 
+def _cells(line: str) -> set[str]:
+    return {cell.strip(' "').casefold() for cell in _CELL_END.split(line)}
+
+
 def _has_name_and_type(line: str) -> bool:
-    cells = {cell.strip(' "').casefold() for cell in _CELL_END.split(line)}
-    # A JSON line with a text is a corpus, whose spans may have such keys.
-    return cells >= {"name", "type"} and not (_JSON_START.match(line) and "text" in cells)
+    cells = _cells(line)
+    # A JSON line with a text or spans is a corpus, whose spans or other columns may have such keys.
+    is_corpus = _JSON_START.match(line) and any(cell.endswith(("text", "spans")) for cell in cells)
+    return cells >= {"name", "type"} and not is_corpus
 
 
 def _recognise(file: CorpusFile) -> str:

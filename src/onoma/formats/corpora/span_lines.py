@@ -11,6 +11,7 @@ from onoma.formats.corpora.alignment import Bounds, CharacterSpan, align
 from onoma.formats.corpora.corpus import Corpus
 from onoma.formats.corpora.lines import CorpusFile
 from onoma.formats.corpora.offsets import counts_utf16, from_utf16, is_quoted
+from onoma.formats.corpora.tagged_tables import SPANS, TEXT, ColumnSurvey, column_text
 
 _SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
 _OTHER_KEYS = ("tokens", "meta")
@@ -57,11 +58,8 @@ def read_span_lines(file: CorpusFile) -> Corpus:
 
 def _documents(file: CorpusFile, mended: Counter[str]) -> Iterator[_Document]:
     has_text = has_span_key = False
-    for index, line in enumerate(file):
-        if not line.strip():
-            continue
+    for index, record in _text_records(file):
         try:
-            record = _record(line)
             has_span_key = has_span_key or any(key in record for key in _SPAN_KEYS)
             if record.get("answer") in ("reject", "ignore"):
                 mended["texts skipped because their answer is reject or ignore"] += 1
@@ -88,14 +86,33 @@ def _answers(record: dict[str, Any], count: int) -> list[dict[str, Any]] | None:
     return listed if is_own and len(record["spans"]) == count else None
 
 
-def _record(line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        record = None
-    if not isinstance(record, dict):
-        raise InputError("expected one whole JSON object on each line")
-    return record
+def _text_records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Give each line's object, or for a table that `tag` wrote, an object for each cell that was tagged."""
+    survey, has_spans = ColumnSurvey(), False
+    for _, record in _records(file):
+        survey.add(record)
+        has_spans = has_spans or any(map(_holds_spans, record.values()))
+    columns = survey.tagged_columns(file.name) if survey.has_quotes or not has_spans else {}
+    for index, record in _records(file):
+        if not columns:
+            yield index, record
+        for spans, key in columns.items():
+            # What an annotation tool has added is about "text". Any other column's neighbours are just cells.
+            beside = record if (spans, key) == (SPANS, TEXT) else {SPANS: record.get(spans)}
+            yield index, beside | {TEXT: column_text(record, key)}
+
+
+def _records(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    for index, line in enumerate(file):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise file.error(index, "expected one whole JSON object on each line")
+        yield index, record
 
 
 def _spans(record: dict[str, Any]) -> list[CharacterSpan]:
