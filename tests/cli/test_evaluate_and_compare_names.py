@@ -140,7 +140,7 @@ def test_a_corpus_is_scored_on_the_types_asked_for(options, scored):
 
 def test_the_advice_on_an_unknown_label_works():
     command, corpus = "evaluate names - --corpus --model m --scheme coarse", CORPUS.replace("MISC", "OTH-x")
-    assert "--map OTH-x=," in run(command, corpus).stderr
+    assert "give --map OTH-x= to drop" in run(command, corpus).stderr
     assert run(f"{command} --map OTH-x=", corpus).exit_code == 0
 
 
@@ -151,7 +151,7 @@ def test_too_few_languages_for_a_mean_is_said(command):
     rows = made_up_names()
     rows.filter(rows["lang"] == "en").vstack(rows.filter(rows["lang"] == "hi")[:4]).write_csv("t.csv")
     assert "only en reaches 5 cases" in run(f"{command} --min-cases 5").stderr
-    assert "No language reaches --min-cases 100" in run(command).stderr
+    assert "No language reaches 100 cases" in run(command).stderr
     assert "--min-cases" not in run(f"{command} --min-cases 1").stderr
     assert "--min-cases" not in run(f"{command} --languages en").stderr
 

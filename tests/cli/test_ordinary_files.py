@@ -113,7 +113,9 @@ def test_another_encoding_is_named_with_its_line(command):
     rows = [*(TOKENS if command in ON_TOKENS else NAMES)[:2], ["Köln", "B-LOC"]]
     result = onoma(*command.format(saved("old.txt", rows, encoding="cp1252")).split())
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "old.txt, line 3: this is not utf-8 text; name its encoding with --encoding" in result.stderr
+    assert (
+        "old.txt, line 3: this is not utf-8 text; save it as UTF-8 text; or give --encoding" in result.stderr
+    )
 
 
 def test_a_file_marked_as_utf8_is_not_garbled():

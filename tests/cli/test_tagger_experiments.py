@@ -101,7 +101,7 @@ def test_types_that_the_model_lacks_are_named(model, corpus):
     edit(corpus, "-PER", "-HUMAN")
     edit(corpus, "-ORG", "-org")
     command = ["evaluate", "tagger", corpus, "--model", model]
-    assert "count as missed: HUMAN." in onoma(*command).stderr
+    assert "count as missed: HUMAN; give --types" in onoma(*command).stderr
     assert onoma(*command, "--types", "LOC").stderr == ""
     for rule in ("HUMAN=PER", "PER=HUMAN"):
         assert evaluate(model, "--map", rule)["overall"]["f1"] == 1

@@ -7,6 +7,7 @@ from harvest.stopping import STOPS, error_on_full_disk, run_until
 from made_up_corpus import onoma, write_corpus
 from made_up_names import made_up_names
 
+from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints
 
 pytestmark = pytest.mark.slow
@@ -61,3 +62,14 @@ def test_an_unwritable_cache_is_one_line_with_a_remedy_that_works():
     result = onoma(*NAMES)
     assert result.exit_code == 1 and "give --work another folder" in result.stderr
     assert onoma(*NAMES, "--work", "work").exit_code == 0
+
+
+def test_with_no_home_folder_a_work_folder_is_offered(monkeypatch):
+    def no_home():
+        raise RuntimeError
+
+    monkeypatch.setattr(Path, "home", no_home)
+    for variable in ("ONOMA_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    with pytest.raises(InputError, match="ONOMA_CACHE to a folder; or give work="), checkpoints("any"):
+        pass

@@ -421,7 +421,7 @@ def test_every_span_is_kept_or_counted(read, text, edges):
         ('{"text": "a", "label": [[0, 5, "X"]]}', "file0, line 1: the span 0-5 is not within"),
         ('{"text": "a", "label": ["positive"]}', "file0, line 1: expected a span"),
         ('{"text": "a"}', "file0: no line has a list of spans"),
-        ("a O\né O\n".encode("cp1252"), "file0, line 2: .*--encoding"),
+        ("a O\né O\n".encode("cp1252"), "file0, line 2: .*give encoding="),
     ],
 )
 def test_bad_files_are_refused_by_line(read, text, message):

@@ -173,7 +173,7 @@ def test_types_as_people_save_and_type_them(tmp_path, line_end):
         ("", "missing required field `types`"),
         (
             "[types.A]\npositive = ['Q6']",
-            "no entity has a type: define types with --types (unclaimed hypernyms: Q5)",
+            "no entity has a type (unclaimed hypernyms: Q5); give --types",
         ),
     ],
 )

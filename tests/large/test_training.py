@@ -53,6 +53,7 @@ def test_the_command_reads_each_sentence_once_for_training_the_trial_and_the_sco
     corpus.write_text("\n".join([corpus.read_text("utf-8")] * 8), "utf-8")
     done = command("train", "tagger", corpus, "--large", "--features", FEATURES, "-o", tmp_path / "m")
     assert "Dev F1 100.0" in done.stderr
+    assert "The large model is now in" in done.stderr
     assert len(read) == len(set(read)) == 32
 
 

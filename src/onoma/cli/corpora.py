@@ -6,16 +6,15 @@ import click
 
 from onoma.cli import checks, results
 from onoma.cli.terminal import note
-from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, read_corpora, read_corpus
 from onoma.labels import matching_rules
-from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import groups_of
+from onoma.tagging.training import EPOCHS
 
 epochs_option = click.option(
     "--epochs",
     type=click.IntRange(min=1),
-    default=Settings.epochs,
+    default=EPOCHS,
     show_default=True,
     metavar="N",
     help="The most passes over the training text.",
@@ -53,21 +52,16 @@ def read_each(
         raise click.UsageError("standard input can be read only once")
     parts = read_corpora(*paths, encoding=encoding)
     if relabel:
-        given = _types(parts)
+        given = Corpus.joined(parts).types()
         checks.hint_at_unused_rules(relabel, given, "the corpus's")
         parts = [part.relabel(matching_rules(relabel, given)) for part in parts]
     parts = [_reported(part, [path]) for part, path in zip(parts, paths, strict=True)]
-    types = set(_types(parts))
+    types = Corpus.joined(parts).types()
     for at, file in enumerate(partial_files, start=len(files)):
-        if not (marked := parts[at].types()):
-            raise InputError(f"{results.file_names([file])}: it has no names, so it marks no type")
-        note(f"{results.file_names([file])} marks only {', '.join(marked)}.")
-        parts[at] = parts[at].not_marking(types.difference(marked))
+        name = results.file_names([file])
+        parts[at] = parts[at].as_partial(types, name)
+        note(f"{name} marks only {', '.join(parts[at].types())}.")
     return parts
-
-
-def _types(parts: Iterable[Corpus]) -> list[str]:
-    return sorted({kind for part in parts for kind in part.types()})
 
 
 def _reported(corpus: Corpus, files: Sequence[str]) -> Corpus:

@@ -6,7 +6,6 @@ from onoma.cli import checks, corpora, models, options, results
 from onoma.cli.errors import with_flag
 from onoma.cli.terminal import counted
 from onoma.formats.layout import Layout
-from onoma.text.tags import OUTSIDE
 
 _WITH_LARGE = ", with the large model,"
 
@@ -62,9 +61,9 @@ def names(
     Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
     """
     from onoma.evaluation.names import display, evaluate_names
-    from onoma.evaluation.names.evaluation import ranked_types, scheme_for_corpus
+    from onoma.evaluation.names.evaluation import ranked_types
     from onoma.evaluation.names.sources import read_test_names
-    from onoma.names.labelled import relabelled, types_of
+    from onoma.names.labelled import types_of
 
     classifier = models.load_classifier(model_path, large, threads, files)
     if types is not None:
@@ -73,14 +72,13 @@ def names(
     checks.report_folder(report_folder)
     rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
     checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
-    if has_corpus:  # where O means that there is no name
-        relabel = {old: "" if new == OUTSIDE else new for old, new in relabel.items()}
-    rows = relabelled(rows, relabel)
     with models.waiting(large):
         summary = evaluate_names(
             classifier,
             rows,
-            scheme=scheme or (scheme_for_corpus(classifier) if has_corpus and types is None else None),
+            relabel=relabel,
+            from_corpus=has_corpus,
+            scheme=scheme,
             types=types,
             languages=languages,
             multiword=multiword,
@@ -130,13 +128,12 @@ def tagger(
     as no name, in the corpus and in the answers.
     """
     from onoma.evaluation.tagger import display
-    from onoma.evaluation.tagger.evaluation import evaluate_tagger, names_in_corpus
+    from onoma.evaluation.tagger.evaluation import evaluate_tagger, types_in_answers
 
     model = models.load_tagger(model_path, large, inputs=files)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
-    answers = set(names_in_corpus(model.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
-    checks.known_types(types, sorted(answers.union(corpus.types())))
+    checks.known_types(types, sorted(types_in_answers(model, corpus, relabel).union(corpus.types())))
     with models.waiting(model.large):
         evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = display.type_notes(evaluation, with_flag) if types is None else []

@@ -34,6 +34,14 @@ def load_tagger(
         return Tagger.load(path, threads=threads, large=large, report=report)
 
 
+def fetch_large() -> None:
+    """Put the large model in the cache, if it is not there."""
+    from onoma.large.loading import large_model
+
+    with _loading(True, ()) as report:
+        large_model(may_download=True, report=report)
+
+
 @contextmanager
 def waiting(large: bool) -> Iterator[None]:
     """Show that work goes on, if the large model does it."""

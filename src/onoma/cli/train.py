@@ -1,9 +1,7 @@
 """`onoma train`: models from the user's own data."""
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import click
 
@@ -16,10 +14,9 @@ from onoma.evaluation.tagger.folds import trial_split
 from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method
-from onoma.tagging.crfpp import read_templates
+from onoma.tagging.crfpp import check_templates
 from onoma.tagging.feature_sets import NAMES
 from onoma.tagging.tagger import Tagger
-from onoma.tagging.type_matching import match_types
 
 
 @click.group()
@@ -188,8 +185,8 @@ def tagger(
     corpora.check_features(features)
     base_path = None if base == "default" else base
     checks.writable(output, *files, *partial_files, dev, template, base_path)
-    if template is not None and Path(template).is_file():  # a pipe can be read only once
-        read_templates(template, column_count=sys.maxsize)
+    if template is not None:
+        check_templates(template)
 
     untaught = None if base is None else models.load_tagger(base_path, large, threads)
     parts = corpora.read_each(files, partial_files, relabel, encoding)
@@ -198,7 +195,9 @@ def tagger(
     if untaught is None:
         if files and partial_files:
             note(f"{results.file_names(files)}: taken to mark every type.")
-        corpus = Corpus([sentence for part in parts for sentence in part.sentences])
+        corpus = Corpus.joined(parts)
+        if large:
+            models.fetch_large()
         learn = Tagger(
             features, template=template, pos=pos, epochs=epochs, seed=seed, threads=threads, large=large
         ).fit
@@ -234,10 +233,8 @@ def tagger(
 def _matched(untaught: Tagger, parts: Sequence[Corpus], files: Sequence[str], marks: Sequence[str]) -> Corpus:
     """Say how the files' labels will be taken, and join the files."""
     if marks != ["all"]:
-        checks.known_types(
-            marks or None, [*untaught.types_, *(kind for part in parts for kind in part.types())]
-        )
-    matched = match_types(untaught.model_, parts, "all" if marks == ["all"] else marks)
+        checks.known_types(marks or None, [*untaught.types_, *Corpus.joined(parts).types()])
+    matched = untaught.match_types(parts, "all" if marks == ["all"] else marks)
     for old, new in matched.names.items():
         if old != new:
             note(f"The tagger's {old} is now called {new}. To keep its name, give --map {new}={old}.")

@@ -1,6 +1,7 @@
 """CRF++ feature templates."""
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,12 @@ FURTHEST_ROW = 8
 MAX_TEMPLATES = 1000
 _LONGEST_LINE = 10_000
 _MACRO = re.compile(r"%x\[\s*([+-]?[0-9]{1,9})\s*,\s*([0-9]{1,9})\s*\]")
+
+
+def check_templates(path: str | Path) -> None:
+    """Find a file's mistakes before there is a corpus. A pipe is left alone, as it can be read only once."""
+    if Path(path).is_file():
+        read_templates(path, sys.maxsize)
 
 
 def read_templates(path: str | Path, column_count: int) -> Design:

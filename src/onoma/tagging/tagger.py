@@ -33,7 +33,7 @@ from onoma.tagging.spans import Span, batch_tokens, find_spans, weigh_tokens
 from onoma.tagging.teaching import teach
 from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import LARGE_SETTINGS, Recipe, train
-from onoma.tagging.type_matching import Marks, match_types
+from onoma.tagging.type_matching import Marks, Matched, match_types
 
 KIND = "tagger"
 
@@ -170,6 +170,10 @@ class Tagger:
         taught.model_ = teach(model, matched, dev_corpus, epochs=epochs, run=run)
         taught._keeps_weights = True
         return taught
+
+    def match_types(self, corpora: Sequence[Corpus], marks: Marks = ()) -> Matched:
+        """Tell how `teach` would relate the labels of these corpora to this tagger's types."""
+        return match_types(self._fitted(), corpora, marks)
 
     @property
     def types_(self) -> list[str]:

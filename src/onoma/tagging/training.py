@@ -29,7 +29,8 @@ from onoma.tagging.hiding import HidingCosts
 from onoma.tagging.languages import learn_languages
 from onoma.tagging.large_encoder import LargeEncoder
 from onoma.tagging.model import AnyEncoder, TaggerModel
-from onoma.tagging.patterns import pattern_table
+from onoma.tagging.patterns import Names, pattern_table
+from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
 
@@ -37,6 +38,7 @@ AGREEMENT = 2.0
 RECASED_SHARE = 0.1
 SHARD_TOKENS = 150_000
 # The large model's vectors say far more than the features do, and should not be held back.
+EPOCHS = Settings.epochs
 LARGE_SETTINGS = Settings(vector_rate=0.5, vector_dropout=0.1, error_cost=6, tempering=0.11)
 _SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
 
@@ -154,6 +156,13 @@ def _with_tables(
         languages = np.repeat(np.arange(len(samples)), counts)
         maker = replace(maker, languages=learn_languages(batch, languages))
     return maker
+
+
+def outer_names(sentences: Sequence[Sentence]) -> tuple[Tokens, Names, list[str]]:
+    """Give the tokens and the outer names from which patterns are mined, and the names' types by number."""
+    scheme = schemes_of(sentences)[0]
+    data = Annotated([sentences], [scheme])
+    return data.tokens, data.names(), scheme.types
 
 
 def schemes_of(sentences: Sequence[Sentence]) -> list[Scheme]:

@@ -1,6 +1,6 @@
 """One model on labelled names, whose labels may be its own types or coarser ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
@@ -11,6 +11,8 @@ from onoma.evaluation.names.outcomes import score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.labels import coarse, select, spelt_as
 from onoma.names.classifier import NameClassifier
+from onoma.names.labelled import relabelled
+from onoma.text.tags import OUTSIDE
 
 _MISC = "MISC"
 _MISC_FAMILIES = ("EVT", "PRO")
@@ -34,6 +36,8 @@ def evaluate_names(
     classifier: NameClassifier,
     rows: pl.DataFrame,
     *,
+    relabel: Mapping[str, str] | None = None,
+    from_corpus: bool = False,
     scheme: str | None = None,
     types: Sequence[str] | None = None,
     languages: Sequence[str] | None = None,
@@ -43,9 +47,14 @@ def evaluate_names(
     """Score a table that `onoma.names.labelled` has made. With `types`, only those are ranked and scored.
 
     Without a `scheme`, it is "fine" unless the labels are coarser than the model's. Then it is "outside",
-    or with `types` "coarse", which leaves out none of them.
+    or with `types` "coarse", which leaves out none of them. Names `from_corpus` are scored as the paper
+    scores mentions, if the model has the types for it, and `relabel` drops those that it calls O.
     """
     classes = classifier.types_
+    rules = {old: "" if from_corpus and new == OUTSIDE else new for old, new in (relabel or {}).items()}
+    rows = relabelled(rows, rules)
+    if from_corpus and types is None and set(_OUTSIDE_TYPES) <= set(map(_outside, classes)):
+        scheme = scheme or "outside"
     known = [*_implied_misc(classes), *map(coarse, classes), *classes]
     rows = rows.with_columns(pl.col("type").replace(spelt_as(known, rows["type"].unique())))
     given = set(rows["type"].unique())
@@ -109,8 +118,3 @@ def _fitting_scheme(labels: set[str], classes: Sequence[str], types: Sequence[st
         is_asked = not set(map(str.upper, unknown)).isdisjoint(map(str.upper, types))
         return "coarse" if is_asked or (is_coarse and not has_fine) else "fine"
     return "outside" if is_coarse and not has_fine and families & set(_OUTSIDE_TYPES) else "fine"
-
-
-def scheme_for_corpus(classifier: NameClassifier) -> str | None:
-    """Mentions are scored as the paper scores them, if the model has the types for it."""
-    return "outside" if set(_OUTSIDE_TYPES) <= set(map(_outside, classifier.types_)) else None

@@ -10,10 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from onoma.evaluation.patterns.validation import Agreement, Clustering, cluster_patterns
 from onoma.formats.corpora import Corpus
-from onoma.tagging.annotated import Annotated
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts, mine
-from onoma.tagging.training import schemes_of
+from onoma.tagging.training import outer_names
 from onoma.tagging.word_classes import induce_classes
 
 CLUSTERS = 6
@@ -99,10 +98,9 @@ def survey_patterns(
 class _Miner:
     def __init__(self, corpus: Corpus, has_pos: bool, seed: int) -> None:
         tags = sorted({tag for sentence in corpus.sentences for tag in sentence.pos or ()}) if has_pos else []
-        maker, scheme = ColumnMaker(pos_tags=tags), schemes_of(corpus.sentences)[0]
-        data = Annotated([corpus.sentences], [scheme])
-        self.batch = maker.batch(data.tokens)
-        self.names, self.types, self.seed = data.names(), scheme.types, seed
+        maker, self.seed = ColumnMaker(pos_tags=tags), seed
+        tokens, self.names, self.types = outer_names(corpus.sentences)
+        self.batch = maker.batch(tokens)
         if not has_pos:
             with threadpool_limits(1, "blas"):  # as in training, so that the classes are the same
                 maker = ColumnMaker(classes=induce_classes(self.batch, seed))

@@ -18,9 +18,9 @@ from onoma.evaluation.tagger.evaluation import chosen_types, keep_types, level_t
 from onoma.evaluation.tagger.folds import PROTOCOLS, make_folds, training_part
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.running import Report, no_report
-from onoma.tagging.crf.design import Settings
 from onoma.tagging.feature_sets import groups_of
 from onoma.tagging.tagger import Tagger
+from onoma.tagging.training import EPOCHS
 
 ABLATION = ("words", "words,affixes", "words,affixes,first", "paper", "paper,knowledge", "default")
 _COUNTS = ("correct", "predicted", "support")
@@ -36,7 +36,7 @@ class Experiment:
     types: Sequence[str] | None = None
     sample: int | None = None
     pos: bool | None = None
-    epochs: int = Settings.epochs
+    epochs: int = EPOCHS
     seed: int = 0
     protocol: str = "distinct"
 

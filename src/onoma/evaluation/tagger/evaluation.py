@@ -51,7 +51,7 @@ def evaluate_tagger(
     """With `types`, every other type is O on both sides. `relabel` is what the corpus has been through."""
     corpus_types = corpus.types()
     names = names_in_corpus(tagger.types_, corpus_types, relabel or {})
-    model_types = set(names.values()) - {"", OUTSIDE}
+    model_types = types_in_answers(tagger, corpus, relabel or {})
     known = sorted(model_types.union(corpus_types))
     scored = known if types is None else chosen_types(known, types)
     if set(scored).isdisjoint(corpus_types):
@@ -78,6 +78,11 @@ def evaluate_tagger(
         not_in_model=[kind for kind in scored if kind not in model_types],
         not_in_corpus=[kind for kind in scored if kind not in corpus_types],
     )
+
+
+def types_in_answers(tagger: Tagger, corpus: Corpus, relabel: Mapping[str, str]) -> set[str]:
+    """Give the types that the tagger answers with, as the corpus calls them."""
+    return set(names_in_corpus(tagger.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
 
 
 def names_in_corpus(
