@@ -13,6 +13,7 @@ from onoma.identifiers.words import Found, pattern
 _REACH = 70
 _MOST_PARTS, _MOST_LOOSE_WORDS = 30, 8
 
+_YEAR = r"(?:19\d\d|20[0-3]\d)\b"
 _EDGE = r"(?![$letters\d])"
 _WORD = r"[$capitals](?:(?:[$letters]{0,2}|rof|ral)\.(?=\ ?[$capitals])|[$letters'’´]{0,30}+(?:-[$letters]{1,20}+){0,4})"
 _NAME = rf"(?:$particle\ ){{0,2}}(?:[dl]['’])?{_WORD}(?:\ (?:$particle\ ){{0,2}}(?:[dl]['’´])?{_WORD}){{0,4}}"
@@ -26,16 +27,17 @@ POSTCODE = rf"""(?:{_LETTERED_POSTCODE}|\d{{4}}\ ?[A-Z]{{2}}|(?:[A-Z]{{1,2}}-?)?
 
 _STREET_AFTER = rf"""{_HOUSE},?\ (?:
     (?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)|[NSEW]\.),?\ ){{1,4}}
-        (?:(?P<clear>$street_last)|(?![a-z])$place_last){_EDGE}
+        (?:(?P<clear>$street_last)|(?![a-z])$place_last)(?:(?<=[$indian])[$letters]{{0,6}})?{_EDGE}
   | (?:(?:bis|ter),?\ )?(?!via|ca)(?P<french>$street_first|[Pp]lace(?=\ d)|cours|route(?=\ d))\.?\ {_NAME}
   | (?P<informal>[a-z]{{3,15}}+\ (?:[a-z]{{3,15}}+\ )?$street_last\b) )"""
 _NO_STREET = rf"\A\S+\ (?:$month\b|$unit\ |(?=[a-z])$nobody\ ) | \ $no_street{_EDGE}"
 _STREET_BEFORE = rf"""(?<![$letters/-])(?:
-    (?!via)(?P<clear>$street_first)(?:(?<=[/.])\.?\ ?|\.\ ?|:?\ )
+    (?!via|carrera)(?P<clear>$street_first)(?:(?<=[/.])\.?\ ?|\.\ ?|:?\ )
         (?:{_NAME}|\d{{1,3}}[A-Za-z]?(?:\ de\ [$letters]+)?|(?P<informal>[$letters]+(?:\ [$letters]+){{0,3}}))
   | (?:(?:{_WORD}(?<=[^e]er)\ |(?:Van|Sint|Prins|Koningin|Alte|Neue|Lange|Nieuwe|Oude)\ (?:de[rn]?\ )?)?
         (?!$no_street\b)[$capitals][$letters.-]{{1,40}}?|(?:{_WORD}\ (?:$particle\ )?){{1,2}}(?!(?<!er\ )Platz))
         (?P<ending>$street_ending|(?<=\ )$street_word)\.?
+  | [a-zäöü]{{3,30}}(?P<lower>str(?:aße|asse|aat|\.))
   | (?P<home>$home)\.? | (?P<flat>$flat)\.?
 )(?:,?\ {{0,2}}|\ -\ ){_NUMBER_SIGN}?(?:[A-Z]-?)?\Z"""
 _CUE = r"""(?<![$letters])(?:(?P<opens>$street_first(?:(?<=[/.])|(?![$letters]))|(?i:gran)\Z)
@@ -44,17 +46,19 @@ _CUE = r"""(?<![$letters])(?:(?P<opens>$street_first(?:(?<=[/.])|(?![$letters]))
 _STATE = """A[AEKLPRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ALN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT
     |V[AT]|W[AIVY]|NSW|VIC|QLD"""
 _TOWN = rf"{_WORD}(?:\ (?:(?:$particle|am|im|an|aan)\ ){{0,2}}(?!(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b){_WORD}(?![-.\w]*[:@])){{0,2}}(?![-.\w]*[:@])"
-# A postcode needs no street if its shape is rare, or if it stands with a town as in an address.
-_LONE_POSTCODE = rf"""(?=\w{{2,4}}\ )(?:{_LETTERED_POSTCODE}){_EDGE}
-  | (?:[1-9]\d{{3}}(?<!19\d\d)(?<!20[0-3]\d)\ ?(?!AD|BC|CE|$unit\ )[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{5}}|(?:A|B|CH|H)-\d{{4}})(?=\ \ ?[A-Z][a-zäöü])
-  | (?P<plain>(?!\d\d000)\d{{5}})(?=(?:,|\ -)?\ (?!$unit\b)(?![$indian]){_TOWN}\ ?(?:[\r\n,.(]|-\ |\Z|[A-Z]))
-  | (?<=[$letters]-)[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE} | (?<=[$letters]\ -\ )[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE}"""
-_BEFORE_POSTCODE = rf"(?<![$letters])(?:{_WORD}\ ){{0,2}}{_WORD},?\ (?P<state>{_STATE}),?\ \ ?\Z"
-_UNKNOWN_STREET = rf"(?<![$letters])(?:(?:{_WORD}\ (?:$particle\ )?)?{_WORD},?\ {_NUMBER_SIGN}?{_HOUSE}|{_HOUSE},?\ {_NAME}(?:\ {_HOUSE})?)[-,.\s]{{1,4}}\Z"
-_LEADING = rf"""(?<![$letters\d.,/-])(?:\d{{4}}\ {_WORD},\ (?:[IVX]+\.\ (?:ker\.|kerület),?\ )?|(?:(?:$home|$flat)\.?\ ?)?{_NUMBER_SIGN}?(?:{_HOUSE},?\ )?)\Z"""
+_RARE_POSTCODE = rf"""(?=\w{{2,4}}\ )(?:{_LETTERED_POSTCODE}){_EDGE}
+  | (?:(?!{_YEAR})[1-9]\d{{3}}\ ?(?!AD|BC|CE|[KMGT]B|(?<=1[0-2]\d\d\ )[AP]M)[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{5}}|(?:A|B|CH|H)-\d{{4}})(?=\ \ ?[A-Z][a-zäöü])
+  | (?:(?<=[$letters]-)|(?<=[$letters]-\ )|(?<=[$letters]\ -\ ))[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE}"""
+_NO_POSTCODE = rf"(?:1\d|20)\d\d(?!\d|\ ?[A-Z]{{2}}\b) | \d+000\b | \d+(?:{_COUNTS}) | \d+\. \d | [A-Z]+\d{{4}}"
+_REGION = rf"(?<![$letters])(?:{_WORD}\ ){{0,2}}{_WORD}(?:,?\ (?P<state>{_STATE}),?|,\ {_WORD}(?:\ {_WORD})?)\ \ ?\Z"
+_UNKNOWN_STREET = rf"""(?<![$letters\d])(?!$month\b)(?:
+    (?:{_WORD}\ (?:$particle\ )?)?(?!$month\b){_WORD},?\ {_NUMBER_SIGN}?(?!\d{{4}}){_HOUSE}
+  | (?<![.,:/-])(?!{_YEAR}){_HOUSE},?\ (?!$month\b){_NAME}(?:\ {_HOUSE})? | (?:{_WORD}\ ){{1,2}}$street_last
+)(?:(?:,\ |,?\ ?\r?\n){_NAME}){{0,3}}[-,.\s]{{1,4}}\Z"""
+_LEADING = rf"""(?<![$letters\d.,/-])(?:\d{{4}}\ {_WORD},\ (?:[IVX]+\.\ (?:ker\.|kerület),?\ )?|(?:(?:$home|$flat)\.?\ ?)?{_NUMBER_SIGN}?(?:(?:[A-Z]-)?{_HOUSE},?\ )?)\Z"""
 _PART = rf"""(?P<gap>\.?(?:[ ,]{{0,3}}(?:\r?\n[ \t>,]{{0,8}}){{1,2}}|\ ?[-,/|·•]\ {{0,2}}|\ {{1,2}}|(?<=\.)))(?:
     (?P<flat> (?:$home|$flat|\#)\.?[ -]?{_NUMBER_SIGN}?(?:[A-Z]-?)?(?:{_HOUSE}(?:[.,]\d{{1,3}}\b)?|[A-Z]\b)
-        | (?:\d{{1,2}}(?:\.?\ ?[ºª°]|\.?o\b|st|nd|rd|th|\.)|[IVX]+[./]\d*|\d{{1,2}}(?=\ $side{_EDGE}))
+        | (?:\d{{1,2}}(?:\.?\ ?[ºª°]|\.?o\b|st|nd|rd|th|\.)|[IVX]+[./]\d*|(?<=\.\ )\d\d?/\d\d?|\d{{1,2}}(?=\ $side{_EDGE}))
           (?:[ -]{{0,3}}(?:$side(?:\.?\ \d\d?(?=[.,]))?|[A-Z]|(?<=[ºª])[a-z]|\d[ºª]){_EDGE}|(?<=[ºª°o\d])) | $side{_EDGE}(?!\ [a-z]|['’]|-\w) )
   | (?P<postcode>{POSTCODE})(?!{_COUNTS})
   | (?P<house>[A-Z]?(?!\d{{4}}){_HOUSE}(?:\ [A-H]{_EDGE}|(?!{_COUNTS}|\ [a-z]{{2}}|\)|[-/ ]\d{{3}}(?!\d\d))))
@@ -88,10 +92,11 @@ def _street(text: str, start: int, end: int, earliest: int) -> _Seed | None:
     if after and pattern(_NO_STREET).search(after[0]):
         after = None
     seed = _Seed(start, after.end(), False) if after else None
-    if after and (after["clear"] or after["french"]) and not is_year:
-        # Without capitals, a street's name is told from other words by the comma that follows it.
-        is_caseless = after[0][-1] > "\u08ff"
-        return _Seed(start, after.end(), not is_caseless or text[after.end() : after.end() + 1] in ",\n")
+    if after and (after["clear"] or after["french"]):
+        # Without capitals, a street's name is told from other words by what follows it.
+        is_named = after[0][-1] < "\u0900" or pattern(r"[,\n]|\Z|.{1,20}$lives").match(text, after.end())
+        is_house = not is_year or pattern(r"(?:\A|\n|:\ |\b(?:at|to|is)\ )\Z").search(text, max(start - 4, 0), start)
+        return _Seed(start, after.end(), bool(is_named and is_house))
     reach = max(start - _REACH, earliest)
     count = 1 if is_year else 7
     tokens = text[reach:start].rsplit(None, count)[-count:]
@@ -112,7 +117,7 @@ def _street_before(text: str, start: int, earliest: int, *, is_year: bool) -> _S
         first = _with_street(text, street.start(), max(street.start() - _REACH, earliest))
         # "A flat 5 per cent" and "the suite 2 days ago" are no homes.
         return _Seed(first, house.end(), not street["home"].islower() or len(house[0]) > 1)
-    is_clear = street["ending"] or (street["clear"] and not street["informal"])
+    is_clear = street["ending"] or street["lower"] or (street["clear"] and not street["informal"])
     return _Seed(street.start(), house.end(), bool(is_clear) and not is_year)
 
 
@@ -129,19 +134,30 @@ def _is_announced(text: str, start: int, earliest: int) -> bool:
 
 
 def _postcode(text: str, start: int, end: int, reach: int) -> Found | None:
-    """Give a postcode that needs no known street, with the street that stands before it."""
+    """Give a postcode whose shape is rare, or that stands by a town as in an address, with the street before it."""
     is_short = end - start < 5 and text[start:end].isdigit()
     if is_short and (end - start < 3 or text[end + 1 : end + 3].islower()):
         return None
     if not (code := pattern(POSTCODE).match(text, start)):
         return None
-    if len(code[0]) in (5, 10) and (town := pattern(_BEFORE_POSTCODE).search(text, reach, start)):
-        start = town.start()
-    elif not (lone := pattern(_LONE_POSTCODE).match(text, start)):
+    last = _with_town(text, code.end())
+    if pattern(_RARE_POSTCODE).match(text, start):
+        return _with_street(text, start, reach), last, "ADDRESS"
+    if pattern(_NO_POSTCODE).match(text, start):
         return None
-    elif lone["plain"] and pattern(r"(?<![$letters/])[a-zäöüß]+\ \Z").search(text, max(start - 20, 0), start):
-        return None
-    return _with_street(text, start, reach), _with_town(text, code.end()), "ADDRESS"
+    is_long, has_town = code[0][:5].isdigit() and len(code[0]) > 4, last > code.end()
+    region = pattern(_REGION).search(text, reach, start) if is_long else None
+    first = region.start() if region else start
+    street = _with_street(text, first, max(first - _REACH, reach)) if region or has_town else first
+    is_set_off = pattern(r"\ ?(?:[\r\n,;.(]|-\ |\Z|[A-Z])").match(text, last)
+    if region:
+        is_postcode = region["state"] or street < first or (is_set_off and not code[0].endswith("00"))
+    elif is_long:
+        opens = not pattern(r"(?<![$letters/])[a-zäöüß]+\ \Z").search(text, max(start - 20, 0), start)
+        is_postcode = street < first or (has_town and len(code[0]) == 5 and opens and is_set_off)
+    else:
+        is_postcode = street < first and text[street:start].rstrip(" ").endswith((",", "\n"))
+    return (street, last, "ADDRESS") if is_postcode else None
 
 
 def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
@@ -159,11 +175,11 @@ def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
             if is_short and not has_town and (not is_clear or "1900" < part[kind] < "2040"):
                 break
             return _with_town(text, at), True
-        if kind == "word":
+        if kind in ("word", "street"):
             ends_sentence = "." in part["gap"] and (loose_words > 1 or not is_clear) and text[part.start() - 4 : part.start()].isalpha()
             if ends_sentence or label_before(text, at, part.start()).kind.startswith(("PHONE", "ID")):
                 break
-            loose_words += 1
+            end, loose_words = (at, 0) if kind == "street" and part["gap"] == " " else (end, loose_words + 1)
         elif kind == "house" and (loose_words or "\n" in part["gap"] or "." in part["gap"]):
             if not pattern(_STREET_AFTER).match(text, part.start(kind)):
                 break

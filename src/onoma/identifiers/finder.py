@@ -56,7 +56,7 @@ def identifier_key(text: str, kind: str) -> str:
         case "ID":
             is_mac = re.fullmatch(r"\w\w(:\w\w){5}", text)
             return re.sub(r"[\s:-]" if is_mac else r"[\s-]", "", text)
-    if re.fullmatch(r"[\d\s-]+", text):
+    if re.fullmatch(r"\d{3}\s\d{2,3}", text):
         return re.sub(r"\D", "", text)
     # House 1, flat 23 is not house 12, flat 3.
     return re.sub(r"[\s,.-]+", "", re.sub(r"(?<=\d)[\s,.-]+(?=\d)", "|", text.casefold()))

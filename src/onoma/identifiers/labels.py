@@ -7,15 +7,16 @@ from typing import NamedTuple
 from onoma.identifiers.words import pattern, word_key, word_keys, word_lists
 
 REACH = 60
-_LONGEST_PHRASE, _MOST_TOKENS = 3, 7
+_LONGEST_PHRASE, _MOST_WORDS = 3, 8
 _DECISIVE = ("PHONE", "USER", "ADDRESS", "PER", "ID", "postcode", "resides", "quantity")
-_SUPPORTING = ("numbered", "person", "name", "number", "count", "filler")
-# A word, or a mark that ends a phrase. The full stop of a short word may belong to an abbreviation.
-_PIECE = r"[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])* | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$"
+_SUPPORTING = ("numbered", "person", "user", "relative", "no_address", "name", "number", "count", "filler", "link")
+# A word, or what ends a phrase: a mark, the full stop of a long word, or a number other than that of "Phone 2:".
+_PIECE = r"""[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])*
+    | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$ | \d++(?!["']?[:=>]$)"""
 
 
 class Label(NamedTuple):
-    """A label announces a fine type, or a "postcode", "quantity", "resides", "name", "person" or "numbered" thing.
+    """A label announces a fine type, or a "postcode", "quantity", "resides", "name", "person", "user" or "numbered" thing.
 
     It is firm if it leaves no doubt that a number after it is of that kind, however short the number is.
     """
@@ -26,7 +27,7 @@ class Label(NamedTuple):
     @property
     def fine_type(self) -> str:
         """Give the type of a number that follows the label."""
-        return {"postcode": "ADDRESS", "numbered": "ID", "person": "ID"}.get(self.kind, self.kind)
+        return {"postcode": "ADDRESS", "numbered": "ID", "person": "ID", "user": "USER"}.get(self.kind, self.kind)
 
 
 NO_LABEL = Label("")
@@ -37,26 +38,24 @@ def label_before(text: str, start: int, earliest: int = 0) -> Label:
     window = text[max(start - REACH, earliest) : start].rstrip()
     # Most numbers have no label, which the last word or two show.
     for token in reversed(window.split()):
-        if (opens := _opens_label(token)) is not None:
+        if (is_label := _is_label(token)) is False:
+            return NO_LABEL
+        if is_label:
             break
-    else:
-        opens = False
-    if not opens:
-        return NO_LABEL
     phrase = pattern(r"\n | \t | \ \ (?![ :=])").split(window)[-1]
-    return _read(phrase, is_key=phrase.rstrip("\"' *").endswith((":", "=", ":-")))
+    return _read(phrase, is_key=phrase.rstrip("\"' *").endswith((":", "=", ":-", ">")))
 
 
 @functools.lru_cache(1024)
 def label_of_field(field: str) -> Label:
     """Read a column's heading or a key, leaving out a remark in brackets."""
     label = _read(pattern(r"\ \(.*").sub("", field[-REACH:]).strip() + ":", is_key=True)
-    return NO_LABEL if label.kind == "numbered" and len(_words(field[-REACH:])) == 1 else label
+    return NO_LABEL if label.kind == "numbered" and len(_words(field[-REACH:] + ":")) == 1 else label
 
 
 def _read(phrase: str, *, is_key: bool) -> Label:
-    tokens = phrase.split()[-_MOST_TOKENS:]
-    words = [word for token in tokens for word in _words(token)]
+    tokens = phrase.split()[-_MOST_WORDS:]
+    words = [word for token in tokens for word in _words(token)][-_MOST_WORDS:]
     roles: list[str] = []
     is_numbered = False
     while known := next((n for n in range(_LONGEST_PHRASE, 0, -1) if tuple(words[-n:]) in _roles()), 0):
@@ -64,28 +63,30 @@ def _read(phrase: str, *, is_key: bool) -> Label:
         is_numbered |= words[-1] in word_keys("number") or "count" in roles
         del words[-known:]
     is_numbered |= "number" in roles
+    if "no_address" in roles and "ADDRESS" in roles:
+        return NO_LABEL
     for role in roles:
-        if role.startswith(_DECISIVE):
+        if role.startswith(_DECISIVE) and not (role == "quantity" and "link" in roles):
             return Label(role, is_key or is_numbered)
     if "name" in roles:
         # In "File name", but not in "aged 70 years Name", an unknown word says whose name it is.
         opens = not words or not words[-1][0].isalpha()
         follows = len(tokens) > 1 and tokens[-1].istitle() and tokens[-2].islower()
-        return Label("name") if opens or follows or "person" in roles else NO_LABEL
+        return Label("name") if opens or follows or "person" in roles or "relative" in roles else NO_LABEL
     if "person" in roles and not is_numbered:
-        return Label("person")
+        return Label("user" if "user" in roles else "person")
     if "person" in roles or "numbered" in roles:
         return Label("ID", True) if is_numbered else Label("numbered")
     return Label("numbered") if "number" in roles else NO_LABEL
 
 
 @functools.lru_cache(1 << 14)
-def _opens_label(token: str) -> bool | None:
-    """Tell whether a label may open in this token. Give None if one may go on through it."""
-    first_words, all_words = _label_words()
+def _is_label(token: str) -> bool | None:
+    """Tell whether a token has a label's main word. Give None if it has only words that may follow one."""
+    main_words, all_words = _label_words()
     for word in reversed(_words(token)):
-        if word in first_words or word not in all_words:
-            return word in first_words
+        if word in main_words or word not in all_words:
+            return word in main_words
     return None
 
 
@@ -113,6 +114,6 @@ def _roles() -> dict[tuple[str, ...], list[str]]:
 
 @functools.cache
 def _label_words() -> tuple[frozenset[str], frozenset[str]]:
-    """Give the words that open a label, and all that stand in one."""
-    first_words = frozenset(phrase[0] for phrase, roles in _roles().items() if roles.count("filler") < len(roles))
-    return first_words, frozenset(word for phrase in _roles() for word in phrase)
+    """Give the longest word of each label, and all that stand in one."""
+    main_words = frozenset(max(phrase[::-1], key=len) for phrase, roles in _roles().items() if {*roles} - {"filler", "link"})
+    return main_words, frozenset(word for phrase in _roles() for word in phrase)

@@ -10,14 +10,15 @@ _LONGEST_MAILBOX = 130
 _MAILBOX = r"(?<![$letters\d_])[$letters\d_][$letters\d_.+%'-]*+\Z"
 _AT = {"@": "@", "(": r"\((?i:at)\)", "[": r"\[(?i:at)\]"}
 _DOT = r"(?:\.|\ ?[(\[](?i:dot|punkt|punto|punt)[)\]]\ ?|\ dot\ )"
-_DOMAIN = rf"(?:[$letters\d_-]{{1,63}}+{_DOT}){{1,8}}(?!(?:png|jpe?g|svg|gif)\b)(?:[A-Za-z]{{2,24}}|[$indian]{{2,12}})"
+_DOMAIN = rf"(?:[$letters\d_-]{{1,63}}+{_DOT}){{1,8}}(?!(?:png|jpe?g|svg|gif)\b)(?:[a-z]{{2,24}}|[A-Z]{{2,24}}|[A-Z][a-z]{{1,2}}\b|[$indian]{{2,12}})"
 _SPELT_OUT = r"\b[\w.-]{1,40}(?:\ dot\ \w{1,20}){0,2}\ at\ (?:[\w-]{1,40}\ dot\ ){1,3}[a-z]{2,4}\b"
 _SITES = """github.com gitlab.com bitbucket.org twitter.com x.com instagram.com facebook.com t.me paypal.me
     linkedin.com/in xing.com/profile researchgate.net/profile huggingface.co keybase.io"""
 _AFTER_SITE = "|".join(rf"(?<=\b{re.escape(site)}.)" for site in _SITES.split())
 # A pattern runs only if the text has its key, which is far quicker to tell.
 _PLACES = {
-    "/": rf"""/(?: (?:home/|[Uu]sers/|u/|user/|people/|profile/|~)(?!\d) | (?:{_AFTER_SITE})(?<!pic\.twitter\.com/)
+    "/": rf"""/(?: (?:home/|[Uu]sers/|u/|user/|people/|profile/|~)(?!\d|[\w-]{{1,40}}\.(?:html?|php|aspx?)\b) | (?<=\bu/)(?=\w{{3}})
+        | (?:{_AFTER_SITE})(?<!pic\.twitter\.com/)
         | (?<=:/)/(?=[^\s@/]{{1,130}}@) )((?<=//)[^\s@/█]+|{LOGIN})""",
     "@": rf"@git(?:hub|lab)\.com:({LOGIN})",
     "\\": rf"""\\(?: (?i:users|benutzer|usuarios|home|documents\ and\ settings)\\+ | (?<=[A-Z]{{3}}\\)\\?(?=[a-z]{{3}}[\w.-]{{0,30}}+(?![\\{{])) )
@@ -67,7 +68,7 @@ def _around_at_sign(text: str, sign: re.Match[str]) -> Found | None:
     if mailbox:
         # A login at a host, or a UPI address; but not "tod@s", "react@18.2.0" or "icon@2x.png".
         is_host = pattern(r"[A-Za-z][\w-]{2} | \d+(?:\.\d+){3}").match(login[0]) and is_somebody(login[0])
-        return (*mailbox.span(), "USER") if is_host and mailbox[0].islower() and is_somebody(mailbox[0]) else None
+        return (*mailbox.span(), "USER") if is_host and (mailbox[0].islower() or "." in mailbox[0]) and is_somebody(mailbox[0]) else None
     is_code = pattern(r"[({] | /[a-z]").match(text, login.end()) and text[start - 1 : start] != "/"
     is_handle = pattern(r"(?![\d.]+(?:[ap]m|h)?\Z)..").match(login[0]) and is_somebody(login[0])
     return (*login.span(), "USER") if is_handle and not is_code and text[start - 1 : start] != BLOCK else None

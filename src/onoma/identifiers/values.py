@@ -6,11 +6,11 @@ from onoma.identifiers.labels import Label, label_before, label_of_field
 from onoma.identifiers.logins import LOGIN, is_somebody
 from onoma.identifiers.words import BLOCK, Found, pattern
 
-_SIGN = r"[:=ः](?<![\d:=!<>][:=])(?![:=]|//)[->]?\**[ \t]*"
+_SIGN = r"[:=ः>](?<![:=!<>][:=])(?<![^$letters]>)(?<!\d\d:)(?![:=]|//)[->]?\**[ \t]*"
 _QUOTE = r"""["'“„«]?"""
-_VALUE_END = r"""\ ?(?:[\r\n\t,;|()<"'”“»}&/।]|\.(?!\w)|\Z|\ \ |-\ |\d|[$letters._º°]{1,20}(?:\ [$letters]{1,12})?\ ?[:=])"""
-_NAME_WORD = r"(?:[$capitals]\.|[$letters]{1,30}+(?:['’-][$letters]{1,30}+){0,3})(?![\d_@(=]|\.[a-z]|\ ?:|[º°])"
-_NAME = rf"""{_QUOTE}(?:$title(?:\.\ ?|\ )){{0,3}}(?P<name>(?:[A-Z][$letters-]{{1,30}},\ (?=[A-Z][$letters]{{1,30}}+(?:\ [A-Z]\.?)?{_VALUE_END}))?
+_VALUE_END = r"""\ ?(?:[\r\n\t,;|()<"'”“»}&/।]|\.(?!\w)|\Z|\ \ |-\ |\d|$next_label\ |[$letters._º°]{1,20}(?:\ [$letters]{1,12})?\ ?[:=])"""
+_NAME_WORD = r"(?!$next_label\ [\w ]{2,16}:)(?:[$capitals]\.|[$letters]{1,30}+(?:['’-][$letters]{1,30}+){0,3})(?![\d_@(=]|\.[a-z]|\ ?:|[º°])"
+_NAME = rf"""{_QUOTE}(?:$title(?:\.\ ?|\ )){{0,3}}(?!$title\.?\ █)(?P<name>(?:[A-Z][$letters-]{{1,30}},\ (?=[A-Z][$letters]{{1,30}}+(?:\ [A-Z]\.?)?{_VALUE_END}))?
     {_NAME_WORD}(?:(?:\ |(?<=\.))(?:$particle\ ){{0,2}}(?=[$capitals]){_NAME_WORD}){{0,5}})"""
 _FORM_LINE = r"[ \t|*]{0,12}([$letters]{2,20}(?:\ [$letters]{3,8})??)\**[ \t|]+(?=[$capitals][^\n]{1,50}(?:\n|\Z))"
 _ADDRESS = r"""(?:\r?\n[ \t]*)?(?: "(?P<double>[^"\n]{3,200})" | '(?P<single>[^'\n]{3,200})'
@@ -40,9 +40,8 @@ def find_form_line(text: str, start: int) -> list[Found]:
     is_spaced = line.end() - line.end(1) > 1 or text[line.end(1)] == "\t"
     if kind != "PER" and not (kind == "name" and is_spaced):
         return []
-    name = _name(text, line.end(), is_sure=kind == "PER")
-    is_heading = name and label_of_field(text[name[0] : name[1]]).kind
-    return [name] if name and not is_heading and pattern(r"[ \t|\r]*(?:\n|\Z)").match(text, name[1]) else []
+    name = _name_to_end_of_line(text, line.end(), is_sure=kind == "PER")
+    return [name] if name else []
 
 
 def whole_value(text: str, field: Label) -> Found | None:
@@ -51,7 +50,7 @@ def whole_value(text: str, field: Label) -> Found | None:
     start, digits = len(text) - len(text.lstrip()), sum(map(str.isdigit, value))
     if not value or BLOCK in value or not is_somebody(value):
         return None
-    if field.kind == "USER":
+    if field.kind == "USER" or (field.kind == "user" and value.islower() and " " not in value):
         start, value = start + value.startswith("@"), value.removeprefix("@")
         fits = bool(pattern(r"[^\s@/:]{1,64}(?:\ [^\s@/]{1,30})?").fullmatch(value))
     elif field.kind in ("ADDRESS", "postcode"):
@@ -67,21 +66,30 @@ def whole_value(text: str, field: Label) -> Found | None:
 def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
     if label.kind in ("ADDRESS", "resides"):
         return _address(text, start, needs_number=label.kind == "resides")
-    is_user = label.kind == "person" and pattern(r"(?i:user|utzer|usuari[oa]|gebruiker)[\"']?\Z").search(text, max(sign - 12, 0), sign)
+    is_user = label.kind == "user"
     if label.kind == "USER" or is_user:
         login = pattern(rf"{_QUOTE}@?(?:[A-Z]+\\)?({LOGIN})(?![@(]|://|/\w)").match(text, start)
         if login and is_somebody(login[1]) and not pattern(r"[\d.-]{10}|\d\d?\Z").match(login[1]):
             is_alone = pattern(_VALUE_END).match(text, login.end()) and not (is_user and login[1].istitle() and text[sign] == ":")
             if is_alone or text[sign] == "=" or not login[1].isalpha() or (not is_user and login[1].islower()):
                 return (*login.span(1), "USER")
-    if label.kind not in ("PER", "name", "person"):
+    if label.kind not in ("PER", "name", "person", "user"):
         return None
+    if label.kind == "PER" and (gap := pattern(r"\r?\n[ \t]*").match(text, start)):
+        return _name_to_end_of_line(text, gap.end(), is_sure=False)
     name = _name(text, start, is_sure=label.kind == "PER")
     if name and label.kind != "PER" and " " not in text[name[0] : name[1]]:
         # One word is a thing's name after the key "name", and a reply after "Patient:".
         is_key = text[max(sign - 5, 0) : sign].strip("\"' \n").endswith("name")
-        return None if is_key or (label.kind == "person" and text[name[1] : name[1] + 1] in (".", ",")) else name
+        return None if is_key or (label.kind != "name" and text[name[1] : name[1] + 1] in (".", ",")) else name
     return name
+
+
+def _name_to_end_of_line(text: str, start: int, *, is_sure: bool) -> Found | None:
+    name = _name(text, start, is_sure=is_sure)
+    if not name or label_of_field(text[name[0] : name[1]]).kind in ("PER", "name", "ADDRESS", "PHONE"):
+        return None
+    return name if pattern(r"[ \t|\r]*(?:\n|\Z)").match(text, name[1]) else None
 
 
 def _name(text: str, start: int, *, is_sure: bool) -> Found | None:
@@ -103,6 +111,8 @@ def _address(text: str, start: int, *, needs_number: bool) -> Found | None:
     if not value or not value.lastgroup:
         return None
     address = value[value.lastgroup].rstrip(" .,-")
+    if address.isdigit() or (value["bare"] and address[:1].islower()):
+        return None
     has_number = any(map(str.isdigit, address))
     is_place = not needs_number and not address.islower() and len(address.split()) < (9 if "," in address else 5)
     if not (has_number or is_place) or len(address) > 180 or pattern(_NO_ADDRESS).search(address) or not is_somebody(address):
