@@ -34,7 +34,11 @@ def test_an_example_is_found_as_it_is_marked(example):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_a_masked_copy_has_nothing_more_to_find(example):
-    for mask in (lambda kind, _: f"[{kind}]", lambda kind, _: f"[{kind}_12345]", lambda _, own: "█" * len(own)):
+    for mask in (
+        lambda kind, _: f"[{kind}]",
+        lambda kind, _: f"[{kind}_12345]",
+        lambda _, own: "█" * len(own),
+    ):
         assert find_identifiers(replaced(unmarked(example), mask)) == []
 
 

@@ -14,6 +14,7 @@ _REACH = 70
 _MOST_PARTS, _MOST_LOOSE_WORDS = 30, 8
 
 _YEAR = r"(?:19\d\d|20[0-3]\d)\b"
+_SET_OFF = r"\ ?(?:[\r\n\t,;.?!()|\"]|-\ |\Z)"
 _EDGE = r"(?![$letters\d])"
 _WORD = r"[$capitals](?:(?:[$letters]{0,2}|rof|ral)\.(?=\ ?[$capitals])|[$letters'’´]{0,30}+(?:-[$letters]{1,20}+){0,4})"
 _NAME = rf"(?:$particle\ ){{0,2}}(?:[dl]['’])?{_WORD}(?:\ (?:$particle\ ){{0,2}}(?:[dl]['’´])?{_WORD}){{0,4}}"
@@ -44,13 +45,18 @@ _CUE = r"""(?<![$letters])(?:(?P<opens>$street_first(?:(?<=[/.])|(?![$letters]))
     | (?P<label>(?i:address|adresse|adres|dirección|domicili\w+|liv\w+|resid\w+|located|woh?o?n\w*|viv[eo])\Z))
     | (?P<ends>(?:$street_ending|(?<![$letters])(?:$street_word|$home|$flat|$number|$count|(?i:correos|postale?)))[.,:\#]*\Z)"""
 _STATE = """A[AEKLPRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ALN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT
-    |V[AT]|W[AIVY]|NSW|VIC|QLD"""
-_TOWN = rf"{_WORD}(?:\ (?:(?:$particle|am|im|an|aan)\ ){{0,2}}(?!(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b){_WORD}(?![-.\w]*[:@])){{0,2}}(?![-.\w]*[:@])"
+    |V[AT]|W[AIVY]|NSW|VIC|QLD|TAS|ACT|SA|NT"""
+_TOWN_WORD = (
+    rf"(?![$indian]|I\b|(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b|(?:$home|$title)\b){_WORD}(?![-.\w]*[:@])"
+)
+_TOWN = rf"{_TOWN_WORD}(?:\ (?:(?:$particle|am|im|an|aan)\ ){{0,2}}{_TOWN_WORD}){{0,2}}"
 _RARE_POSTCODE = rf"""(?=\w{{2,4}}\ )(?:{_LETTERED_POSTCODE}){_EDGE}
-  | (?:(?!{_YEAR})[1-9]\d{{3}}\ ?(?!AD|BC|CE|[KMGT]B|(?<=1[0-2]\d\d\ )[AP]M)[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{5}}|(?:A|B|CH|H)-\d{{4}})(?=\ \ ?[A-Z][a-zäöü])
+  | (?:(?!{_YEAR})[1-9]\d{{3}}\ ?(?!AD|BC|CE|[KMGT]B|(?<=1[0-2]\d\d\ )[AP]M)[A-Z]{{2}}|[A-Z]{{1,2}}-\d{{5}}|(?:A|B|CH|H)-\d{{4}})(?=,?\s{{1,2}}[A-Z][a-zäöü])
   | (?:(?<=[$letters]-)|(?<=[$letters]-\ )|(?<=[$letters]\ -\ ))[1-8]\d\d\ ?(?!000)\d{{3}}{_EDGE}"""
-_NO_POSTCODE = rf"(?:1\d|20)\d\d(?!\d|\ ?[A-Z]{{2}}\b) | \d+000\b | \d+(?:{_COUNTS}) | \d+\. \d | [A-Z]+\d{{4}}"
-_REGION = rf"(?<![$letters])(?:{_WORD}\ ){{0,2}}{_WORD}(?:,?\ (?P<state>{_STATE}),?|,\ {_WORD}(?:\ {_WORD})?)\ \ ?\Z"
+_NO_POSTCODE = (
+    rf"(?:1\d|20)\d\d(?!\d|\ ?[A-Z]{{2}}\b) | \d+000\b | \d+(?:{_COUNTS}) | \d+\. \d | [A-Z]+\d{{4}}"
+)
+_REGION = rf"(?<![$letters])(?:{_WORD}\ ){{0,2}}{_WORD}(?:,?\ (?P<state>{_STATE}),?|,\ {_WORD}(?:\ {_WORD})?,?)\ \ ?\Z"
 _UNKNOWN_STREET = rf"""(?<![$letters\d])(?!$month\b)(?:
     (?:{_WORD}\ (?:$particle\ )?)?(?!$month\b){_WORD},?\ {_NUMBER_SIGN}?(?!\d{{4}}){_HOUSE}
   | (?<![.,:/-])(?!{_YEAR}){_HOUSE},?\ (?!$month\b){_NAME}(?:\ {_HOUSE})? | (?:{_WORD}\ ){{1,2}}$street_last
@@ -92,11 +98,13 @@ def _street(text: str, start: int, end: int, earliest: int) -> _Seed | None:
     if after and pattern(_NO_STREET).search(after[0]):
         after = None
     seed = _Seed(start, after.end(), False) if after else None
+    is_placed = after and pattern(r"(?:\A|\n|:\ |\b(?:at|to|is)\ )\Z").search(text, max(start - 4, 0), start)
     if after and (after["clear"] or after["french"]):
         # Without capitals, a street's name is told from other words by what follows it.
         is_named = after[0][-1] < "\u0900" or pattern(r"[,\n]|\Z|.{1,20}$lives").match(text, after.end())
-        is_house = not is_year or pattern(r"(?:\A|\n|:\ |\b(?:at|to|is)\ )\Z").search(text, max(start - 4, 0), start)
-        return _Seed(start, after.end(), bool(is_named and is_house))
+        return _Seed(start, after.end(), bool(is_named and (is_placed or not is_year)))
+    if after and is_placed and not (is_year or after["informal"]) and after[0].isascii():
+        return _Seed(start, after.end(), bool(pattern(rf"{_SET_OFF}|\ $nobody\b").match(text, after.end())))
     reach = max(start - _REACH, earliest)
     count = 1 if is_year else 7
     tokens = text[reach:start].rsplit(None, count)[-count:]
@@ -136,7 +144,9 @@ def _is_announced(text: str, start: int, earliest: int) -> bool:
 def _postcode(text: str, start: int, end: int, reach: int) -> Found | None:
     """Give a postcode whose shape is rare, or that stands by a town as in an address, with the street before it."""
     is_short = end - start < 5 and text[start:end].isdigit()
-    if is_short and (end - start < 3 or text[end + 1 : end + 3].islower()):
+    if is_short and (
+        end - start < 3 or (text[end + 1 : end + 3].islower() and text[start - 3 : start - 1].islower())
+    ):
         return None
     if not (code := pattern(POSTCODE).match(text, start)):
         return None
@@ -146,12 +156,16 @@ def _postcode(text: str, start: int, end: int, reach: int) -> Found | None:
     if pattern(_NO_POSTCODE).match(text, start):
         return None
     is_long, has_town = code[0][:5].isdigit() and len(code[0]) > 4, last > code.end()
-    region = pattern(_REGION).search(text, reach, start) if is_long else None
+    region = pattern(_REGION).search(text, reach, start) if is_long or len(code[0]) == 4 else None
     first = region.start() if region else start
     street = _with_street(text, first, max(first - _REACH, reach)) if region or has_town else first
-    is_set_off = pattern(r"\ ?(?:[\r\n,;.(]|-\ |\Z|[A-Z])").match(text, last)
+    is_set_off = pattern(rf"{_SET_OFF}|\ [A-Z]").match(text, last)
+    if pattern(r"\ $home\b").match(text, last):
+        return None  # It is a house number.
     if region:
-        is_postcode = region["state"] or street < first or (is_set_off and not code[0].endswith("00"))
+        is_postcode = (
+            region["state"] or street < first or (is_long and is_set_off and not code[0].endswith("00"))
+        )
     elif is_long:
         opens = not pattern(r"(?<![$letters/])[a-zäöüß]+\ \Z").search(text, max(start - 20, 0), start)
         is_postcode = street < first or (has_town and len(code[0]) == 5 and opens and is_set_off)
@@ -172,11 +186,16 @@ def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
             # Four digits may be a year or an amount.
             is_short = len(part[kind].partition(".")[0]) < 5 and part[kind][0].isdigit()
             has_town = _with_town(text, at) > at or "-" in part["gap"] or text[at - 7 : at - 5].isupper()
-            if is_short and not has_town and (not is_clear or "1900" < part[kind] < "2040"):
+            is_last = is_clear or (loose_words and pattern(_SET_OFF).match(text, at))
+            if is_short and not has_town and (not is_last or "1500" < part[kind] < "2040"):
                 break
             return _with_town(text, at), True
         if kind in ("word", "street"):
-            ends_sentence = "." in part["gap"] and (loose_words > 1 or not is_clear) and text[part.start() - 4 : part.start()].isalpha()
+            ends_sentence = (
+                "." in part["gap"]
+                and (loose_words > 1 or not is_clear)
+                and text[part.start() - 4 : part.start()].isalpha()
+            )
             if ends_sentence or label_before(text, at, part.start()).kind.startswith(("PHONE", "ID")):
                 break
             end, loose_words = (at, 0) if kind == "street" and part["gap"] == " " else (end, loose_words + 1)
@@ -186,7 +205,8 @@ def _grow(text: str, end: int, *, is_clear: bool) -> tuple[int, bool]:
         elif loose_words == 0 or len(part[kind or 0]) > 2:
             has_more |= kind == "flat" and len(part[kind]) > 4 and any(map(str.isdigit, part[kind]))
             end, loose_words = at, 0
-    return end, has_more
+    town = pattern(rf"(?:,\ {_TOWN}(?={_SET_OFF})){{1,3}}").match(text, end)
+    return town.end() if town else end, has_more
 
 
 def _with_street(text: str, start: int, reach: int) -> int:
@@ -196,7 +216,7 @@ def _with_street(text: str, start: int, reach: int) -> int:
 
 
 def _with_town(text: str, end: int) -> int:
-    town = pattern(rf"\ \ ?(?![$indian]|(?i:tel|tlf|tfno|fax|phone|e?-?mail)\b|I\b){_TOWN}").match(text, end)
+    town = pattern(rf"\ \ ?{_TOWN}").match(text, end)
     return town.end() if town else end
 
 

@@ -36,9 +36,15 @@ def find_identifiers(text: str, field: str = "") -> list[Found]:
         return find_form_line(text, 0)
     text = _plain(text)
     if "[" in text:
-        text = pattern(_MASK).sub(lambda mask: mask[0] if mask[0] in ("[AT]", "[DOT]") else BLOCK * len(mask[0]), text)
+        text = pattern(_MASK).sub(
+            lambda mask: mask[0] if mask[0] in ("[AT]", "[DOT]") else BLOCK * len(mask[0]), text
+        )
     # In Spanish, "s/n" stands where a house number would.
-    found = [*find_logins(text), *find_numbers(text.replace(" s/n", " 0/n").replace(" S/N", " 0/N"), label), *find_values(text)]
+    found = [
+        *find_logins(text),
+        *find_numbers(text.replace(" s/n", " 0/n").replace(" S/N", " 0/N"), label),
+        *find_values(text),
+    ]
     if label.kind and (whole := whole_value(text, label)):
         found.append(whole)
     return _without_overlaps(text, found)

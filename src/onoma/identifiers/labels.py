@@ -9,7 +9,18 @@ from onoma.identifiers.words import pattern, word_key, word_keys, word_lists
 REACH = 60
 _LONGEST_PHRASE, _MOST_WORDS = 3, 8
 _DECISIVE = ("PHONE", "USER", "ADDRESS", "PER", "ID", "postcode", "resides", "quantity")
-_SUPPORTING = ("numbered", "person", "user", "relative", "no_address", "name", "number", "count", "filler", "link")
+_SUPPORTING = (
+    "numbered",
+    "person",
+    "user",
+    "relative",
+    "no_address",
+    "name",
+    "number",
+    "count",
+    "filler",
+    "link",
+)
 # A word, or what ends a phrase: a mark, the full stop of a long word, or a number other than that of "Phone 2:".
 _PIECE = r"""[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])*
     | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$ | \d++(?!["']?[:=>]$)"""
@@ -27,7 +38,9 @@ class Label(NamedTuple):
     @property
     def fine_type(self) -> str:
         """Give the type of a number that follows the label."""
-        return {"postcode": "ADDRESS", "numbered": "ID", "person": "ID", "user": "USER"}.get(self.kind, self.kind)
+        return {"postcode": "ADDRESS", "numbered": "ID", "person": "ID", "user": "USER"}.get(
+            self.kind, self.kind
+        )
 
 
 NO_LABEL = Label("")
@@ -43,7 +56,10 @@ def label_before(text: str, start: int, earliest: int = 0) -> Label:
         if is_label:
             break
     phrase = pattern(r"\n | \t | \ \ (?![ :=])").split(window)[-1]
-    return _read(phrase, is_key=phrase.rstrip("\"' *").endswith((":", "=", ":-", ">")))
+    label = _read(phrase, is_key=phrase.rstrip("\"' *").endswith((":", "=", ":-", ">")))
+    # The number after "Rose Price" is no price.
+    is_surname = label.kind == "quantity" and pattern(r"[A-Z][a-z.]+\ [A-Z][a-z]+[ (-]*\Z").search(phrase)
+    return NO_LABEL if is_surname else label
 
 
 @functools.lru_cache(1024)
@@ -115,5 +131,7 @@ def _roles() -> dict[tuple[str, ...], list[str]]:
 @functools.cache
 def _label_words() -> tuple[frozenset[str], frozenset[str]]:
     """Give the longest word of each label, and all that stand in one."""
-    main_words = frozenset(max(phrase[::-1], key=len) for phrase, roles in _roles().items() if {*roles} - {"filler", "link"})
+    main_words = frozenset(
+        max(phrase[::-1], key=len) for phrase, roles in _roles().items() if {*roles} - {"filler", "link"}
+    )
     return main_words, frozenset(word for phrase in _roles() for word in phrase)

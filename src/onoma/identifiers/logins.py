@@ -44,7 +44,9 @@ def find_logins(text: str) -> Iterator[Found]:
         yield from ((*address.span(), "EMAIL") for address in pattern(_SPELT_OUT).finditer(text))
     for cue, place in _PLACES.items():
         if cue in text:
-            yield from ((*login.span(1), "USER") for login in pattern(place).finditer(text) if is_somebody(login[1]))
+            yield from (
+                (*login.span(1), "USER") for login in pattern(place).finditer(text) if is_somebody(login[1])
+            )
 
 
 def is_somebody(word: str) -> bool:
@@ -68,7 +70,11 @@ def _around_at_sign(text: str, sign: re.Match[str]) -> Found | None:
     if mailbox:
         # A login at a host, or a UPI address; but not "tod@s", "react@18.2.0" or "icon@2x.png".
         is_host = pattern(r"[A-Za-z][\w-]{2} | \d+(?:\.\d+){3}").match(login[0]) and is_somebody(login[0])
-        return (*mailbox.span(), "USER") if is_host and (mailbox[0].islower() or "." in mailbox[0]) and is_somebody(mailbox[0]) else None
+        return (
+            (*mailbox.span(), "USER")
+            if is_host and (mailbox[0].islower() or "." in mailbox[0]) and is_somebody(mailbox[0])
+            else None
+        )
     is_code = pattern(r"[({] | /[a-z]").match(text, login.end()) and text[start - 1 : start] != "/"
     is_handle = pattern(r"(?![\d.]+(?:[ap]m|h)?\Z)..").match(login[0]) and is_somebody(login[0])
     return (*login.span(), "USER") if is_handle and not is_code and text[start - 1 : start] != BLOCK else None

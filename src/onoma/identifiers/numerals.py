@@ -33,7 +33,8 @@ _CLEAR = rf"""(?:
 )(?![0-9A-Za-z])"""
 
 # These stay, unless a firm label says otherwise.
-_QUANTITY = rf"""(?: \d{{1,3}}(?:,\d\d\d?)*,\d{{3}}(?:\.\d+)? | [1-9]\d{{0,2}}(?:\.\d{{3}})+(?:,\d\d?)? | (?:0|[1-9]\d*)\.\d+ | \+\d+\.\d{{1,7}} | 0,\d{{1,8}} | \d{{1,3}}(?:\.\d{{1,3}}){{3}}
+_QUANTITY = rf"""(?: \d{{1,3}}(?:,\d\d\d?)*,\d{{3}}(?:\.\d+)? | [1-9]\d{{0,2}}(?:\.\d{{3}})+(?:,\d\d?)? | (?:0|[1-9]\d*)\.\d+ | \+\d+\.\d{{1,7}} | 0,\d{{1,8}}
+  | [1-9]\d\d?-\d{{2,3}}(?!\ \d) | \d{{1,3}}(?:\.\d{{1,3}}){{3}}
   | (?![6-9]\d\d\ \d{{3}}\ (?!000)\d{{3}}(?!\ ?\d))[1-9]\d{{0,2}}(?:\ \d{{3}}){{1,4}}(?!\ \d) 
   | [1-9]\d{{0,5}}000 | [1-9]\d{{0,2}}0{{6,9}} | [1-9]\d{{0,4}}00-[1-9]\d{{0,4}}00 | {_MONTH}[./]{_YEAR} | [0-3]\d[0-3]\d(?:19|20)\d\d
   | {_YEAR}(?:(?:\ ?[-/]?\ ?{_YEAR}){{1,20}}|\ ?[-/]\ ?\d\d) | (?=[-\dX]{{13}}(?![-\d]))\d\d?-\d+-\d+-[\dX] | \d\d?[.:]\d\d\ ?-\ ?\d\d?[.:]\d\d
@@ -49,7 +50,8 @@ _SHAPE = rf"""(?:
   | (?P<PHONE> (?: \(?\+\ ?[1-9](?:[-./ ()]{{0,3}}\d){{7,14}} | (?<![\d.,])\(?0(?!000|[ .])(?:(?:\)?\ ?[-/]\ ?|\)\ ?|[ .])?\d){{8,14}}
         | (?:1[-. ])?(?:\(\d{{2,5}}\)[ -]?\d{{3,5}}[-. ]?\d{{3,4}}|\(\d{{2,5}}\)(?:[ -]?\d{{2,3}}){{3}}|\d{{3}}[-./ ]\d{{3}}[-. ]\d{{4}})
         | (?:91[- ]?)?[6-9]\d{{4}}[- ]?\d{{5}} | [6-9]\d(?:\d(?:[ -]\d{{3}}){{2}}|(?:[ .-]\d{{3}}|\d[ .-]\d\d)(?:[ .-]\d\d){{2}})
-        | \d\d(?:-\d\d){{3}} | x\d-?\d{{4}} | 1-?8[0-8]\d-[0-9A-Z-]{{7,9}} | (?<!\()(?![6-9]\d\d-1[0-4])[2-9]\d\d-(?!{_YEAR})\d{{3}}[1-9] ){_EXTENSION} )
+        | (?!{_YEAR})\d{{2,4}}[ /]\d{{5,7}}[1-9] | \d\d[ /]\d{{3,5}}[- ](?!{_YEAR})\d{{4}}
+        | \d{{3}}[ -]\d{{3}}(?:[ -]\d\d){{2}}(?!\ \d) | \d\d(?:-\d\d){{3}} | x\d-?\d{{4}} | 1-?8[0-8]\d-[0-9A-Z-]{{7,9}} | (?<!\()(?![6-9]\d\d-1[0-4])[2-9]\d\d-(?!{_YEAR})\d{{3}}[1-9] ){_EXTENSION} )
   | (?P<ID> \d{{8,30}}(?:-?[A-Z])? | (?=(?:[-.]?\d){{9}})\d{{1,8}}(?:-\d{{1,10}}){{1,5}}(?<!00) | \d{{2,3}}\.\d{{3}}\.\d{{3}}-[0-9A-Z]{{1,2}}
         | (?=[-/0-9A-Z]{{0,24}}\d{{5}})(?=[-/\d]{{0,24}}[A-Z])(?=.{{7}})[0-9A-Z]{{1,20}}(?:[-/][0-9A-Z]{{1,12}}){{0,5}}
         | [A-Z]{{2}}\d\d[A-Z]{{1,3}}\d{{4}} | [A-Z]{{6}}\d\d[A-Z]\d\d[A-Z]\d{{3}}[A-Z] | \d\d[A-Z]{{5}}\d{{4}}[A-Z]\w{{3}} )
@@ -63,7 +65,7 @@ _LABELLED_PHONE = rf"""\(?\+?\d (?: (?:\)?[-/.]|\)?\ ?[-/]\ ?(?!\d{{9}})|\)\ ?|(
 _LABELLED_ID = rf"""(?:[A-Z]{{1,4}}\ ){{0,2}}{_GROUP} (?:\ {_GOES_ON}(?:[A-Z]{{1,2}}\ (?=\d))?(?=\d)(?!\d\d/\d\d\b){_GROUP}){{0,7}}
     (?:\ of\ {_YEAR}|(?<=\d\d)\ [A-D](?![\w'’]|\.\w|\ [a-z]))?"""
 _LIST_GAP = r"\ ?[,;/&]\ ?|,?\ (?:and|or|und|oder|en|of|y|o|és|vagy)\ "
-_HOUSE_CHARACTERS = frozenset("0123456789-/")
+_HOUSE_CHARACTERS = frozenset("0123456789-/abcdefgh")
 _FEWEST_DIGITS = {("PHONE", True): 4, ("PHONE", False): 6, ("ID", True): 3, ("ID", False): 5}
 
 
@@ -77,7 +79,11 @@ def find_numbers(text: str, field: Label) -> Iterator[Found]:
         if start > at and text[start - 1] != " ":
             start = _token_start(text, start, at)
         is_short = end - start < 5 and token[1] is None and text[start:end].isdigit()
-        label = NO_LABEL if is_short and end - start < 3 and text[start - 2 : start - 1] != "." else label_before(text, start, done)
+        label = (
+            NO_LABEL
+            if is_short and end - start < 3 and text[start - 2 : start - 1] != "."
+            else label_before(text, start, done)
+        )
         if field.kind and (field.kind == "quantity" or not done):
             label = label if label.kind else field
         if listed.kind and pattern(_LIST_GAP).fullmatch(text, done, start):
@@ -104,7 +110,9 @@ def _token_start(text: str, digit: int, earliest: int) -> int:
         return opening.start() if opening and opening.start() < digit else digit
     if before[-1] not in string.ascii_letters + "-/:":
         return digit
-    head = pattern(r"(?<![A-Za-z])(?:(?:[A-Z]{1,6}[-/](?:[a-z]{1,4}/)?)*[A-Za-z]*|(?:[a-fA-F]{2,4}::?)+[a-fA-F]*)\Z").search(before)
+    head = pattern(
+        r"(?<![A-Za-z])(?:(?:[A-Z]{1,6}[-/](?:[a-z]{1,4}/)?)*[A-Za-z]*|(?:[a-fA-F]{2,4}::?)+[a-fA-F]*)\Z"
+    ).search(before)
     return digit - len(head[0]) if head else digit
 
 
@@ -115,20 +123,28 @@ def _number_at(text: str, start: int, end: int, label: Label, done: int) -> Foun
         return start, clear.end(), "" if is_version else _kind(clear)
     if date := pattern(_NEVER).match(text, start):
         return start, date.end(), ""
-    if not label.kind and (prefix := pattern(r"(?<!\w)(?:[A-Z]{1,4}\ ){1,2}\Z").search(text, max(start - 10, done), start)):
+    if not label.kind and (
+        prefix := pattern(r"(?<!\w)(?:[A-Z]{1,4}\ ){1,2}\Z").search(text, max(start - 10, done), start)
+    ):
         label = label_before(text, prefix.start(), done)
         start = prefix.start() if label.kind.startswith("ID") else start
     if label.is_firm and (found := _labelled(text, start, label)):
         return found
     if quantity := pattern(_QUANTITY).match(text, start):
-        if not label.kind.startswith(("PHONE", "ID", "postcode")) or pattern(rf",|000\Z|\A{_YEAR}\D").search(quantity[0]):
+        if not label.kind.startswith(("PHONE", "ID", "postcode")) or pattern(rf",|000\Z|\A{_YEAR}\D").search(
+            quantity[0]
+        ):
             return start, quantity.end(), ""
     labelled, shape = _labelled(text, start, label), _by_shape(text, start)
     if label.kind == "quantity":
         # No quantity is written in groups as a phone number or a card is.
-        is_grouped = shape and shape[2] != "ID" and pattern(r"[+(]|\d+[- ]\d+[- ]\d").match(text, start)
+        is_grouped = shape and shape[2] != "ID" and pattern(r"[+(0]|\d+[- ]\d+[- ]\d").match(text, start)
         return shape if is_grouped else (start, end, "")
-    return shape if not labelled or (shape and label.kind == "numbered" and shape[1] >= labelled[1]) else labelled
+    return (
+        shape
+        if not labelled or (shape and label.kind == "numbered" and shape[1] >= labelled[1])
+        else labelled
+    )
 
 
 def _labelled(text: str, start: int, label: Label) -> Found | None:
@@ -138,7 +154,9 @@ def _labelled(text: str, start: int, label: Label) -> Found | None:
     kind = "ID" if label.kind in ("USER", "user") else label.fine_type
     fewest = _FEWEST_DIGITS.get((kind.partition("-")[0], label.is_firm))
     start += kind != "PHONE" and text[start] == "("
-    value = pattern(_LABELLED_PHONE if kind == "PHONE" else _LABELLED_ID).match(text, start) if fewest else None
+    value = (
+        pattern(_LABELLED_PHONE if kind == "PHONE" else _LABELLED_ID).match(text, start) if fewest else None
+    )
     if not fewest or not value or sum(map(str.isdigit, value[0])) < fewest or _is_measure(text, value):
         return None
     return start, value.end(), kind

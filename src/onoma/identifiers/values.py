@@ -12,7 +12,9 @@ _VALUE_END = r"""\ ?(?:[\r\n\t,;|()<"'”“»}&/।]|\.(?!\w)|\Z|\ \ |-\ |\d|$n
 _NAME_WORD = r"(?!$next_label\ [\w ]{2,16}:)(?:[$capitals]\.|[$letters]{1,30}+(?:['’-][$letters]{1,30}+){0,3})(?![\d_@(=]|\.[a-z]|\ ?:|[º°])"
 _NAME = rf"""{_QUOTE}(?:$title(?:\.\ ?|\ )){{0,3}}(?!$title\.?\ █)(?P<name>(?:[A-Z][$letters-]{{1,30}},\ (?=[A-Z][$letters]{{1,30}}+(?:\ [A-Z]\.?)?{_VALUE_END}))?
     {_NAME_WORD}(?:(?:\ |(?<=\.))(?:$particle\ ){{0,2}}(?=[$capitals]){_NAME_WORD}){{0,5}})"""
-_FORM_LINE = r"[ \t|*]{0,12}([$letters]{2,20}(?:\ [$letters]{3,8})??)\**[ \t|]+(?=[$capitals][^\n]{1,50}(?:\n|\Z))"
+_FORM_LINE = (
+    r"[ \t|*]{0,12}([$letters]{2,20}(?:\ [$letters]{3,8})??)\**[ \t|]+(?=[$capitals][^\n]{1,50}(?:\n|\Z))"
+)
 _ADDRESS = r"""(?:\r?\n[ \t]*)?(?: "(?P<double>[^"\n]{3,200})" | '(?P<single>[^'\n]{3,200})'
     | (?P<bare>(?:(?![ ,.]+(?:[$capitals][$letters.-]{0,20}(?:\ [a-z.]{2,8})?\ ?:|[\w.-]{1,40}[=@])|(?:(?<=[$letters]{4})|(?<=\d{4}))\.\ [$capitals])[^\r\n\t;|"<{}&।]){3,200}) )"""
 _NO_ADDRESS = r"[@█]|://|www\.|\A(?:0x|[\d.:]{7,}\Z|[\w-]+(?:\.[\w-]+)+(?::\d+)?\Z|[0-9a-fA-F:]{12})"
@@ -59,7 +61,11 @@ def whole_value(text: str, field: Label) -> Found | None:
         fits = digits > 2 and bool(pattern(r"[-+\d(). /xX]{3,24}").fullmatch(value))
     else:
         is_code = pattern(r"[\w./:-]{1,64}(?:\ [-0-9A-Z./]{1,12}){0,8}").fullmatch(value)
-        fits = field.kind.startswith(("ID", "numbered")) and bool(is_code) and digits > (0 if field.is_firm else 4)
+        fits = (
+            field.kind.startswith(("ID", "numbered"))
+            and bool(is_code)
+            and digits > (0 if field.is_firm else 4)
+        )
     return (start, start + len(value), field.fine_type) if fits else None
 
 
@@ -70,8 +76,15 @@ def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
     if label.kind == "USER" or is_user:
         login = pattern(rf"{_QUOTE}@?(?:[A-Z]+\\)?({LOGIN})(?![@(]|://|/\w)").match(text, start)
         if login and is_somebody(login[1]) and not pattern(r"[\d.-]{10}|\d\d?\Z").match(login[1]):
-            is_alone = pattern(_VALUE_END).match(text, login.end()) and not (is_user and login[1].istitle() and text[sign] == ":")
-            if is_alone or text[sign] == "=" or not login[1].isalpha() or (not is_user and login[1].islower()):
+            is_alone = pattern(_VALUE_END).match(text, login.end()) and not (
+                is_user and login[1].istitle() and text[sign] == ":"
+            )
+            if (
+                is_alone
+                or text[sign] == "="
+                or not login[1].isalpha()
+                or (not is_user and login[1].islower())
+            ):
                 return (*login.span(1), "USER")
     if label.kind not in ("PER", "name", "person", "user"):
         return None
@@ -81,7 +94,9 @@ def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
     if name and label.kind != "PER" and " " not in text[name[0] : name[1]]:
         # One word is a thing's name after the key "name", and a reply after "Patient:".
         is_key = text[max(sign - 5, 0) : sign].strip("\"' \n").endswith("name")
-        return None if is_key or (label.kind != "name" and text[name[1] : name[1] + 1] in (".", ",")) else name
+        return (
+            None if is_key or (label.kind != "name" and pattern(r"[.,]|\ \d").match(text, name[1])) else name
+        )
     return name
 
 
@@ -101,7 +116,11 @@ def _name(text: str, start: int, *, is_sure: bool) -> Found | None:
     has_capital = not words[0].islower()
     if not ((has_capital or is_whole) if is_sure else (has_capital and is_whole)):
         return None
-    if not is_somebody(words[0]) and not (is_sure and words[0] == "Will") or not (is_sure or is_somebody(words[-1])):
+    if (
+        not is_somebody(words[0])
+        and not (is_sure and words[0] == "Will")
+        or not (is_sure or is_somebody(words[-1]))
+    ):
         return None
     return (*name.span("name"), "PER")
 
@@ -114,8 +133,15 @@ def _address(text: str, start: int, *, needs_number: bool) -> Found | None:
     if address.isdigit() or (value["bare"] and address[:1].islower()):
         return None
     has_number = any(map(str.isdigit, address))
-    is_place = not needs_number and not address.islower() and len(address.split()) < (9 if "," in address else 5)
-    if not (has_number or is_place) or len(address) > 180 or pattern(_NO_ADDRESS).search(address) or not is_somebody(address):
+    is_place = (
+        not needs_number and not address.islower() and len(address.split()) < (9 if "," in address else 5)
+    )
+    if (
+        not (has_number or is_place)
+        or len(address) > 180
+        or pattern(_NO_ADDRESS).search(address)
+        or not is_somebody(address)
+    ):
         return None
     start = value.start(value.lastgroup)
     return start, start + len(address), "ADDRESS"

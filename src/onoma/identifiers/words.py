@@ -62,4 +62,6 @@ def _expanded(name: str) -> str:
     rests = defaultdict(list)
     for word in sorted(dict.fromkeys(word_lists()[name]), key=len, reverse=True):
         rests[word[0]].append(re.escape(word[1:]))
-    return f"(?i:{'|'.join(re.escape(first) + '(?:' + '|'.join(rest) + ')' for first, rest in rests.items())})"
+    return (
+        f"(?i:{'|'.join(re.escape(first) + '(?:' + '|'.join(rest) + ')' for first, rest in rests.items())})"
+    )
