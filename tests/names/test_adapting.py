@@ -45,6 +45,23 @@ def test_sure_names_and_junk_keep_their_types_among_people():
     assert types_of(strays + PEOPLE, adapt=True)[: len(strays)] == expected
 
 
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.4])
+def test_a_minority_of_people_stays_among_companies(share):
+    trades = ["Steel", "Textiles", "Infra", "Agro", "Pharma", "Power", "Foods", "Realty"]
+    firms = [f"{name} {trade} Private Limited".upper() for name in PEOPLE for trade in trades]
+    model, names = (
+        shipped_classifier(),
+        [f"{given} {trade}" for given in GIVEN for trade in trades] + AMBIGUOUS,
+    )
+    unsure = [name for name, own in zip(names, model.classify(names), strict=True) if own.confidence < 0.85]
+    unsure = [name for name in unsure if types_of([name]) == ["PER"]][:2]
+    people = unsure + PEOPLE[: min(round(share * 400), 50)]
+    column = people + firms[: round(len(people) / share) - len(people)]
+    assert len(unsure) == 2
+    assert types_of(column, adapt=True) == ["PER"] * len(people) + ["ORG-CO"] * (len(column) - len(people))
+    assert "PER" not in types_of(unsure[:1] + firms, adapt=True)
+
+
 def test_neither_order_nor_repeats_change_an_answer():
     names = AMBIGUOUS + PEOPLE
     expected = dict(zip(names, onoma.classify(names, adapt=True), strict=True))
@@ -110,6 +127,6 @@ def test_a_column_of_many_types_is_left_alone():
 def test_only_a_name_that_is_unsure_follows_its_column():
     rows = [[0.2, 0.1, 0, 0.7, 0, 0], [0.04, 0.96, 0, 0, 0, 0], [0.04, 0.5, 0.46, 0, 0, 0], [0] * 6]
     probabilities, weights = np.array(rows, np.float32), np.array([1, *[0.002] * 5], np.float32)
-    adapted = reweighted(probabilities, weights, families(TYPES))
+    adapted = reweighted(probabilities, weights, families(TYPES), np.zeros(6, bool))
     assert adapted[0] == pytest.approx(np.array([0.2, 0.0002, 0, 0.0014, 0, 0]) / 0.2016)
     assert adapted[1:] == pytest.approx(probabilities[1:], abs=1e-6)

@@ -3,7 +3,8 @@
 A model's probabilities assume the mix of types that it was trained on. Expectation-maximisation estimates
 the column's own mix from those probabilities, and each type is then weighted by how much commoner it is in
 the column. Names from a new source break that method's assumption that a type's names look alike everywhere,
-so it is held back where it would do harm: in a column of many types, in a short one, and on a sure name.
+so it is held back where it would do harm: in a column of many types, in a short one, on a sure name, and on
+a name of a kind that the column is known to have, such as a person among companies.
 """
 
 import heapq
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from onoma._kernels.name_scoring import name_keys
 from onoma._kernels.text import Strings
 from onoma.columns import MAX_NAME_CHARACTERS, as_list, as_texts
-from onoma.labels import coarse
+from onoma.labels import broader, coarse
 from onoma.text.folding import folding
 
 PROBE_NAMES = Path(__file__).with_name("probe_names.txt")
@@ -31,6 +32,9 @@ _FLATTENING = 0.4
 _SHORT_COLUMN = 2  # so many other names give half of the strength
 _STRAY_WEIGHT = 0.002  # of a type that the column seems to lack, beside its main type
 _SURE = (0.85, 0.95)  # the probability from which a name starts to resist its column, and is unmoved by it
+# The share of sure names from which a column is known to have a coarse type. It is lower for people, of whom
+# a model is seldom sure by mistake, and whom it costs most to miss.
+_ATTESTED_PEOPLE, _ATTESTED_OTHERS = 0.004, 0.025
 
 
 class NameSample:
@@ -63,10 +67,12 @@ class NameSample:
 
 
 class TypeMix(NamedTuple):
-    """What a column holds, by type. `weights` multiply the model's probabilities."""
+    """Holds the share of each type in a column, and the `weights` that multiply the model's probabilities."""
 
     shares: dict[str, float]
     weights: dict[str, float]
+    attested: tuple[str, ...] = ()
+    """The coarse types that the column surely has. Adapting takes no name out of them."""
 
 
 def probe_names() -> list[str]:
@@ -76,7 +82,7 @@ def probe_names() -> list[str]:
 def estimate_mix(
     probabilities: NDArray[np.float32], of_probes: NDArray[np.float32], types: Sequence[str]
 ) -> TypeMix:
-    """From the probabilities of a column's distinct names, and those of `probe_names`."""
+    """Estimate a column's mix from the probabilities of its distinct names and those of `probe_names`."""
     answered = probabilities[probabilities.any(axis=1)].astype(float)
     priors = _priors(of_probes)
     shares = _likeliest_shares(answered / priors, priors)
@@ -92,13 +98,21 @@ def estimate_mix(
     return TypeMix(
         shares=dict(zip(types, shares.tolist(), strict=True)),
         weights=dict(zip(types, weights.tolist(), strict=True)),
+        attested=_attested_types(answered, types),
     )
 
 
 def reweighted(
-    probabilities: NDArray[np.float32], weights: NDArray[np.float32], family: NDArray[np.intp]
+    probabilities: NDArray[np.float32],
+    weights: NDArray[np.float32],
+    family: NDArray[np.intp],
+    is_attested: NDArray[np.bool_],
 ) -> NDArray[np.float32]:
-    """Each row keeps its sum. A name that is sure of its type, or of its coarse type, stays so."""
+    """Weight the probabilities of each name, and keep their sum.
+
+    A name that is sure of its type, or of its coarse type, stays so. A name whose type `is_attested` keeps
+    its coarse type, however unsure it is.
+    """
     adapted = probabilities * weights
     totals = np.maximum(adapted.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     adapted *= probabilities.sum(axis=1, keepdims=True) / totals
@@ -110,12 +124,25 @@ def reweighted(
         # Where its coarse type stays sure anyway, the column may still choose among the fine ones.
         np.maximum(resistance, _ramp(before, _SURE) * (after < _SURE[0]), out=resistance)
     adapted[rows] = moved + resistance[:, None] * (plain - moved)
+    is_lost = is_attested[best[:, 0]] & (family[adapted.argmax(axis=1)] != family[best[:, 0]])
+    adapted[is_lost] = probabilities[is_lost]
     return adapted.clip(0, 1)
 
 
 def families(types: Sequence[str]) -> NDArray[np.intp]:
     """A number for each type, which those of one coarse type share."""
     return np.unique(np.array([coarse(label) for label in types], object), return_inverse=True)[1]
+
+
+def _attested_types(probabilities: NDArray[np.float64], types: Sequence[str]) -> tuple[str, ...]:
+    """Find the coarse types of which a column has too many sure names for all of them to be mistakes."""
+    kinds, family, attested = sorted(set(map(coarse, types))), families(types), []
+    for number, kind in enumerate(kinds):
+        sure = np.count_nonzero(probabilities[:, family == number].sum(axis=1) >= _SURE[1])
+        share, spare = (_ATTESTED_PEOPLE, 0) if broader(kind) == "PER" else (_ATTESTED_OTHERS, 1)
+        if sure > spare + share * len(probabilities):
+            attested.append(kind)
+    return tuple(attested)
 
 
 def _priors(of_probes: NDArray[np.float32]) -> NDArray[np.float64]:

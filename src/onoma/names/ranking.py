@@ -98,6 +98,7 @@ class Ranker:
         if mix is not None and list(mix.weights) != labels:
             raise InputError("this mix is of other types: estimate it with the same model and `types`")
         self._weights = None if mix is None else np.array(list(mix.weights.values()), np.float32)
+        self._is_attested = np.isin(self._coarse, () if mix is None else mix.attested)
         divided = {coarse(classes[at]) for at in self._ruled_out}
         self._is_coarse_allowed = np.array([coarse(label) not in divided for label in classes])
         self._min_confidence = min_confidence
@@ -109,7 +110,7 @@ class Ranker:
             is_coarse = is_coarse & self._is_coarse_allowed[probabilities.argmax(axis=1)]
         probabilities = self._among_allowed(probabilities)
         if self._weights is not None:
-            probabilities = reweighted(probabilities, self._weights, self._family)
+            probabilities = reweighted(probabilities, self._weights, self._family, self._is_attested)
         if self.top == 1:
             order = probabilities.argmax(axis=1)[:, None]
         else:
