@@ -4,7 +4,7 @@ import copy
 import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from onoma.names.fast.taught import TaughtModel, restore
 from onoma.names.papers import PAPER_METHODS, require_libraries
 from onoma.names.papers.preprocessing import prepared
 from onoma.names.ranking import ListedNames, Ranker, Ranking, check_name_list, first_choices
+from onoma.names.segmentation import segmenter
 from onoma.running import Report, no_report
 
 if TYPE_CHECKING:
@@ -324,7 +325,7 @@ class NameClassifier(Estimator):
         ranker, count = Ranker(model.classes, 1, types, 0), len(cells)
         cells += probe_names()
         probabilities = np.empty((len(cells), len(model.classes)), np.float32)
-        self._each_batch(cells, model.probabilities, probabilities.__setitem__)
+        self._each_batch(cells, self._probabilities(), probabilities.__setitem__)
         return ranker.estimate_mix(probabilities[:count], probabilities[count:])
 
     def classify(
@@ -357,12 +358,19 @@ class NameClassifier(Estimator):
     def _each_answer(self, cells: list[Any], store: Store) -> None:
         model = self._fitted()
         if not self._large:
-            return self._each_batch(cells, model.probabilities, store)
+            return self._each_batch(cells, self._probabilities(), store)
         # The large model takes nearly all of the time, and shares out each batch among the threads itself.
         score = Cascade(large_model(may_download=False), model.classes).refining(
-            model.probabilities, self.threads
+            self._probabilities(), self.threads
         )
         return score_batches(cells, score, store, zero_digits=self.zero_digits, threads=1)
+
+    def _probabilities(self) -> Score:
+        """Give the function that scores names. The papers' methods stay as published, and split none."""
+        model = self._fitted()
+        if self.method == "fast" and (splitting := segmenter(tuple(model.classes))):
+            return functools.partial(splitting.probabilities, model.probabilities)
+        return model.probabilities
 
     def _each_batch(self, cells: list[Any], score: Score, store: Store) -> None:
         score_batches(cells, score, store, zero_digits=self.zero_digits, threads=self.threads)
@@ -389,20 +397,44 @@ def _shipped_classifier(large: bool) -> NameClassifier:
     return NameClassifier.load(large=large)
 
 
+Model: TypeAlias = NameClassifier | str | Path | None
+"""A loaded name model, the path of one, or None for the shipped one."""
+
+
+def as_classifier(model: Model, *, large: bool = False, threads: int | None = None) -> NameClassifier:
+    """Give the classifier that the argument `model` stands for. A loaded one is left as it is."""
+    if isinstance(model, str | Path):
+        return NameClassifier.load(model, threads=threads, large=large)
+    if model is None:
+        model = shipped_classifier(large)
+    elif not isinstance(model, NameClassifier):
+        raise TypeError(f"model takes a NameClassifier or its path, not {type(model).__name__}")
+    if large and not model.large:
+        large_model(may_download=True)
+        model = model.using_large(True)
+    if threads is not None:
+        model = copy.copy(model)
+        model.threads = threads
+    return model
+
+
 def classify(
     names: Iterable[Any],
     *,
+    model: Model = None,
     types: Sequence[str] | None = None,
     min_confidence: float = 0.0,
     adapt: bool | TypeMix = False,
     name_list: ListedNames | None = None,
     large: bool = False,
+    threads: int | None = None,
 ) -> list[Prediction]:
-    """The type of each name, by the shipped model.
+    """Tell the type of each name.
 
-    `names` is a list or a data frame's column, even for one name. The options are those of
-    `NameClassifier.rank` and `NameClassifier.load`.
+    `names` is a list or a data frame's column, even for one name. `model` is a `NameClassifier` or the path
+    of one, and by default the shipped one. The other options are those of `NameClassifier.rank` and
+    `NameClassifier.load`.
     """
-    return shipped_classifier(large).classify(
+    return as_classifier(model, large=large, threads=threads).classify(
         names, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
     )
