@@ -33,6 +33,7 @@ The [tutorial](../tutorial.md#8-do-the-same-in-python) has a first example. Some
 |---|---|
 | `names`, `texts` | A list, an array or a [data frame's column](../how-to/use-data-frames.md), with nulls |
 | `types` | A list of [types](types.md), such as `["PER", "ORG"]`. In training, the type of each name. |
+| `model` | A loaded model or its path; by default the shipped one |
 | `name_list` | A [`NameList`](#onomanamelist) |
 | `corpus`, any `Source` | A path, a `Corpus`, or sentences as pairs of tokens and [tags](corpora.md) |
 | `large` | Whether to use [the large model](../how-to/use-the-large-model.md) too |
@@ -41,7 +42,9 @@ The [tutorial](../tutorial.md#8-do-the-same-in-python) has a first example. Some
 # What users need, besides all that `onoma` exports.
 SECTIONS = {
     "Names by themselves": """classify Prediction NameClassifier names.ranking.Ranking names.adapting.TypeMix
-        NameList profile names.profiling.ColumnProfile formats.layout.Layout""",
+        NameList""",
+    "Tables of names": """classify_file names.tables.FileSummary classify_frame names_to_review profile
+        names.profiling.ColumnProfile Layout""",
     "Names in text": "tag Span Tagger mentions Entity entities.index.Passage mask Masker",
     "Labelled text": "read_corpus formats.corpora.Corpus formats.corpora.Sentence",
     "Spark": "integrations.spark.classify integrations.spark.tag integrations.spark.mask",

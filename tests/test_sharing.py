@@ -46,6 +46,33 @@ expected = list(map(work, jobs))
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map_async(work, jobs).get(timeout=120) == expected and all(expected))
 """
+FORKING_WITH_TABLES = """
+import multiprocessing, os, pathlib, onoma, pandas, polars
+
+payees = {"name": ["Ada King", "Jordan", "Oslo"] * 500, "type": ["PER", "SHOP", "LOC"] * 500}
+frames = {"polars": polars.DataFrame(payees), "pandas": pandas.DataFrame(payees)}
+frames["polars"].write_csv("payees.csv")
+
+def work(job):
+    match job:
+        case "read":
+            return onoma.NameList.read("payees.csv").listed
+        case "profile":
+            return onoma.profile("payees.csv", model=onoma.NameClassifier.load())
+        case "file":
+            output, listed = pathlib.Path(f"{os.getpid()}.csv"), onoma.NameList({"Oslo": "SHIP"})
+            options = {"adapt": True, "review": f"check-{output}", "name_list": listed}
+            summary = onoma.classify_file("payees.csv", output, report=lambda *_: None, **options)
+            return summary, output.read_text()
+    typed = onoma.classify_frame(frames[job], adapt=True, name_list="payees.csv")
+    listed = onoma.names_to_review(onoma.classify_frame(frames[job]))
+    return typed["name_type"].to_list(), listed["name"].to_list(), onoma.profile(frames[job])
+
+jobs = ["read", "profile", "file", *frames]
+expected = list(map(work, jobs))
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map_async(work, jobs).get(timeout=120) == expected and all(expected))
+"""
 
 
 @pytest.mark.parametrize("file", [None, "taught-1.model", "svm-char-1.model"])
@@ -63,8 +90,9 @@ def test_threads_share_a_tagger():
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="the system cannot fork")
-def test_a_forked_process_does_what_its_parent_has_done():
-    assert subprocess.check_output([sys.executable, "-c", FORKING], text=True) == "True\n"
+@pytest.mark.parametrize("program", [FORKING, FORKING_WITH_TABLES], ids=["models", "tables"])
+def test_a_forked_process_does_what_its_parent_has_done(program, tmp_path):
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, cwd=tmp_path) == "True\n"
 
 
 def test_a_model_outlives_a_copy_over_its_file(tmp_path):

@@ -19,16 +19,19 @@ from onoma.errors import (
 if TYPE_CHECKING:
     from onoma.entities.index import Entity, mentions
     from onoma.formats.corpora import read_corpus
+    from onoma.formats.layout import Layout
     from onoma.masking.masker import Masker, mask
     from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.names.name_list import NameList
     from onoma.names.profiling import profile
+    from onoma.names.tables import classify_file, classify_frame, names_to_review
     from onoma.tagging.spans import Span
     from onoma.tagging.tagger import Tagger, tag
 
 # Loaded at first use, so that neither half waits for the other, and the command takes Ctrl-C from its start.
 _LATER = {
     "Entity": "onoma.entities.index",
+    "Layout": "onoma.formats.layout",
     "Masker": "onoma.masking.masker",
     "NameClassifier": "onoma.names.classifier",
     "NameList": "onoma.names.name_list",
@@ -36,6 +39,9 @@ _LATER = {
     "Span": "onoma.tagging.spans",
     "Tagger": "onoma.tagging.tagger",
     "classify": "onoma.names.classifier",
+    "classify_file": "onoma.names.tables",
+    "classify_frame": "onoma.names.tables",
+    "names_to_review": "onoma.names.tables",
     "profile": "onoma.names.profiling",
     "mask": "onoma.masking.masker",
     "mentions": "onoma.entities.index",
@@ -50,6 +56,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "LargeModelMissingError",
+    "Layout",
     "Masker",
     "ModelError",
     "ModelTooNewError",
@@ -61,8 +68,11 @@ __all__ = [
     "Span",
     "Tagger",
     "classify",
+    "classify_file",
+    "classify_frame",
     "mask",
     "mentions",
+    "names_to_review",
     "profile",
     "read_corpus",
     "tag",

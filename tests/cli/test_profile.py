@@ -65,6 +65,19 @@ def test_shares_are_of_filled_rows_and_a_minority_of_people_is_told():
     assert payee[1:-1] == ("ORG-CO", 0.6, "organisations", True, 0.5, {"PER": 0.3, "OTHER": 0.1})
 
 
+@pytest.mark.parametrize("count", [0, 2, 7])
+def test_people_that_are_shown_are_also_told(count):
+    others = [f"{kind} {name}" for kind in ("University of", "Ministry of", "Lake") for name in SURNAMES]
+    pl.DataFrame({"donor": FIRMS + others + PEOPLE[:count], "sum": 5}).write_csv("donors.csv")
+    _, row, *_, verdict = run("profile", "donors.csv").stdout.splitlines()
+    assert (" PER " in row, verdict.startswith("Personal names are in: donor")) == (count > 0, count > 0)
+
+
+def test_a_heading_that_only_ends_like_a_surnames_says_nothing():
+    frame = pl.DataFrame({"model_name": ["Corolla", "Golf", "Fiesta", "Civic", "Passat", "Megane"]})
+    assert onoma.profile(frame)[0][1:] == onoma.profile(frame.rename({"model_name": "car"}))[0][1:]
+
+
 def test_surnames_need_no_heading_and_towns_are_none():
     surnames = "Scheuren Wintrow Garratt Hardin Gormley Kowalski Nakamura Petrov Fischer Moreau Costa".split()
     towns = "Harinagar Jhabua Rampur Leeds Hamburg Utrecht Lyon Porto Bergen Malmö Graz".split()

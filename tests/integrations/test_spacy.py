@@ -42,6 +42,21 @@ def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):
     assert "TEAM" in nlp.pipe_labels["onoma"]
 
 
+FORKING = """
+import sys, polars, spacy, onoma
+
+polars.DataFrame({"name": ["gent"] * 5000, "type": "TEAM"}).unique().write_csv("names.csv")
+nlp = spacy.blank("xx")
+nlp.add_pipe("onoma", config={"model": sys.argv[1], "names": "names.csv", "min_confidence": 1.0})
+print(*(doc.ents[0].label_ for doc in nlp.pipe([sys.argv[2]] * 4, batch_size=1, n_process=2)))
+"""
+
+
+def test_listed_names_are_read_in_the_workers_of_a_process_that_has_used_polars(own_tagger, tmp_path):
+    command = [sys.executable, "-c", FORKING, own_tagger, VISIT]
+    assert subprocess.check_output(command, text=True, cwd=tmp_path, timeout=120).split() == ["TEAM"] * 4
+
+
 def as_names(spans):
     return [
         (

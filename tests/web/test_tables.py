@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from made_up_corpus import onoma
 
-from onoma import profile
+from onoma import classify_file, profile
 from onoma.formats.tables import read_columns
 from onoma.web import limits
 
@@ -58,6 +58,15 @@ def test_the_names_to_check_are_the_command_lines(send, models, tmp_path):
     assert [own["name"] for own in listed] == read_columns(tmp_path / "review.csv", ["name"])["name"][
         :3
     ].to_list()
+
+
+def test_the_file_and_the_counts_are_the_librarys(send, classifier, tmp_path):
+    (path := tmp_path / "payees.csv").write_bytes(PAYEES)
+    options = {"adapt": True, "min_confidence": 0.7}
+    summary = classify_file(path, tmp_path / "typed.csv", columns=["payee"], model=classifier, **options)
+    assert send("typed", PAYEES, column=1, **options).content == (tmp_path / "typed.csv").read_bytes()
+    counts = send("summary", PAYEES, column=1, **options).json()["counts"]
+    assert [(own["type"], own["rows"]) for own in counts] == list(summary.counts["payee"].items())
 
 
 def test_a_profile_is_the_librarys_with_the_first_rows(send, classifier, tmp_path):

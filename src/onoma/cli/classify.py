@@ -5,19 +5,23 @@ import io
 import json
 import math
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onoma.cli import checks, models, options
-from onoma.cli.terminal import aligned, note
+from onoma.cli.progress import progress, shows_results
+from onoma.cli.terminal import aligned, counted, note, note_lines
 from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.layout import Layout
 from onoma.formats.output import standard_output
 from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
+
+if TYPE_CHECKING:
+    from onoma.names.tables import FileSummary
+
+_CHANGE_WORTH_A_HINT = 0.05
 
 
 @click.command()
@@ -107,47 +111,63 @@ def classify(
     with checks.bad_usage():
         classifier.rank([], top, types, min_confidence)
     listed = options.read_names(names_path, layout.encoding, classifier)
-    rank, quick_rank = (
-        partial(model.rank, top=top, types=types, min_confidence=min_confidence, name_list=listed)
-        for model in (classifier, classifier.using_large(False))
-    )
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
-        _print_answers(names, rank(names, adapt=adapt), output_format)
+        ranking = classifier.rank(names, top, types, min_confidence, adapt=adapt, name_list=listed)
+        _print_answers(names, ranking, output_format)
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
-    from onoma.cli import classify_table
-    from onoma.formats import tables
-    from onoma.names.review import ReviewList
+    from onoma.formats.tables import Batch, Table, choose_output_format
+    from onoma.names.tables import classify_file
 
     with checks.bad_usage():
-        output_format = tables.choose_output_format(output, output_format)
-        tables.choose_output_format(review_path)
-    review = None if review_path is None else ReviewList(review_size)
-    with ExitStack() as stack:
-        read: Callable[[], tables.Table]
-        if source is None:
-            batch = tables.Batch([list(names)], range(1, len(names) + 1))
-            read = partial(tables.Table, "arguments", "lines", ["name"], [batch])
-        else:
-            opener = tables.table_reader(
-                source, columns, input_format=input_format, layout=layout, rewinds=adapt
-            )
-            read = stack.enter_context(opener)
-        chosen = (table := read()).choose_columns(columns)
-        ranks: dict[int, classify_table.Rank] = dict.fromkeys(chosen, rank)
-        if adapt:
-            for position, sample in classify_table.sample_columns(table, chosen).items():
-                ranks[position] = partial(rank, adapt=classifier.estimate_mix(sample, types))
-            table = read()
-        summaries = classify_table.classify_table(table, chosen, ranks, output, output_format, review)
+        choose_output_format(output, output_format)
+        choose_output_format(review_path)
+    arguments = Table("arguments", "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
+    with progress(bar=not shows_results(output), plain_lines=False) as report:
+        summary = classify_file(
+            arguments if source is None else source,
+            output,
+            columns=columns,
+            model=classifier,
+            types=types,
+            top=top,
+            min_confidence=min_confidence,
+            adapt=adapt,
+            name_list=listed,
+            review=review_path,
+            review_size=review_size,
+            input_format=input_format,
+            output_format=output_format,
+            layout=layout,
+            report=report,
+        )
     if source is not None:
-        classify_table.print_counts(summaries)
-        if not adapt:
-            classify_table.hint_at_adapting(summaries, quick_rank)
-    if review is not None and review_path is not None:
-        classify_table.write_review(review, review_path)
+        _print_summary(summary)
+    if summary.earlier_review is not None:
+        note(f"Kept the earlier {review_path} as {summary.earlier_review}")
+    if review_path is not None:
+        written = counted(summary.names_to_review, "name")
+        note(f"Wrote {written} to check. Correct their types, then give --names {review_path}")
+
+
+def _print_summary(summary: "FileSummary") -> None:
+    for heading, counts in summary.counts.items():
+        if len(summary.counts) > 1:
+            note(f"{heading}:")
+        rows = [
+            *((label or "no type", own) for label, own in counts.items()),
+            ("total", sum(counts.values())),
+        ]
+        width = len(f"{rows[-1][1]:,}")
+        note_lines(aligned([(label, f"{total:>{width},}") for label, total in rows]))
+    for heading, share in summary.adapt_would_change.items():
+        if share >= _CHANGE_WORTH_A_HINT:
+            note(
+                f"--adapt would change the type of about {share:.0%} of the names in {heading!r}, "
+                "by using what the rest of the column holds."
+            )
 
 
 def _print_answers(names: Sequence[str], ranking: Ranking, output_format: str | None) -> None:

@@ -10,7 +10,6 @@ from onoma.cli import checks, options
 from onoma.cli.terminal import aligned, printable
 from onoma.formats.layout import Layout
 from onoma.formats.output import standard_output
-from onoma.names.classifier import NameClassifier
 
 if TYPE_CHECKING:
     from onoma.names.profiling import ColumnProfile
@@ -43,8 +42,7 @@ def profile(
 
     checks.table_options(has_file=True, input_format=input_format, columns=(), layout=layout)
     checks.not_an_input(None, file, model_path)
-    model = NameClassifier.load(model_path)
-    columns = profiling.profile(file, model=model, input_format=input_format, layout=layout)
+    columns = profiling.profile(file, model=model_path, input_format=input_format, layout=layout)
     if output_format in ("csv", "tsv"):
         rows = [
             entry._asdict() | {"mix": _mix(entry, len(entry.mix)), "examples": " | ".join(entry.examples)}
@@ -61,7 +59,9 @@ def profile(
 
 
 def _mix(column: "ColumnProfile", count: int) -> str:
-    return ", ".join(f"{label} {share:.0%}" for label, share in list(column.mix.items())[:count])
+    """Show the commonest of a column's other types, and always its people."""
+    shown = [label for at, label in enumerate(column.mix) if at < count or label == "PER"]
+    return ", ".join(f"{label} {column.mix[label]:.0%}" for label in shown)
 
 
 def _for_people(columns: Sequence["ColumnProfile"]) -> str:

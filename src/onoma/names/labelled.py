@@ -21,7 +21,7 @@ COLUMNS = ("name", "type", "lang", "entity")
 NO_LANGUAGE = "und"  # wherever results are given by language
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
-Sift = Callable[[pl.DataFrame, str], pl.DataFrame]
+RowFilter = Callable[[pl.DataFrame, str], pl.DataFrame]
 """Takes `_classified_rows` and their file's name, and gives those that count."""
 
 
@@ -57,10 +57,10 @@ def read_labelled_names(
     *,
     relabel: Mapping[str, str] | None = None,
     layout: Layout = DETECTED,
-    sift: Sift | None = None,
+    row_filter: RowFilter | None = None,
 ) -> pl.DataFrame:
-    """The table for files. `relabel` renames types, and drops the rows of those that it maps to ""."""
-    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout, sift=sift))
+    """Read files into one table. `relabel` renames types, and drops the rows of those that it maps to ""."""
+    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout, row_filter=row_filter))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
     rows = rows.with_columns(
@@ -71,15 +71,15 @@ def read_labelled_names(
 
 
 def labelled_batches(
-    path: str | Path, layout: Layout, report: Report = no_report, sift: Sift | None = None
+    path: str | Path, layout: Layout, report: Report = no_report, row_filter: RowFilter | None = None
 ) -> Iterator[pl.DataFrame]:
-    """The table of one file in parts, none of them empty, with the types spelt as they are there.
+    """Read one file in parts, none of them empty, with the types spelt as they are there.
 
     The file may also be what `classify` wrote, with or without `--review`. There, a type may be empty.
     """
     count = 0
     with open_table(path, ["name", Field("type")], layout=layout) as table:
-        for batch, share in _typed_batches(table, sift):
+        for batch, share in _typed_batches(table, row_filter):
             report(f"Reading {table.name}", int(1000 * (share or 0)), 1000)
             if len(rows := _checked(batch, f"{table.name}, line")):
                 count += len(rows)
@@ -88,7 +88,7 @@ def labelled_batches(
         raise InputError(f"{table.name} has no labelled names")
 
 
-def _typed_batches(table: Table, sift: Sift | None) -> Iterator[tuple[pl.DataFrame, float | None]]:
+def _typed_batches(table: Table, row_filter: RowFilter | None) -> Iterator[tuple[pl.DataFrame, float | None]]:
     typed, is_labelled = columns_with_field(table.header, "type"), _has_columns(table, "name", "type")
     if is_labelled:  # a table's own "account" and "account_type" are no answers
         typed = [column for column in typed if _has_columns(table, output_heading(column, "confidence"))]
@@ -99,7 +99,7 @@ def _typed_batches(table: Table, sift: Sift | None) -> Iterator[tuple[pl.DataFra
         )
     if typed:
         rows = _classified_rows(table, typed)
-        yield (sift(rows, table.name) if sift and len(rows) else rows).drop_nulls("type"), 1
+        yield (row_filter(rows, table.name) if row_filter and len(rows) else rows).drop_nulls("type"), 1
         return
     is_review = _has_columns(table, "confidence", "rows")
     for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):

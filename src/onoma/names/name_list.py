@@ -13,7 +13,7 @@ from onoma.text.abbreviations import is_abbreviation
 from onoma.text.matching import NameTable, Words, name_keys
 
 if TYPE_CHECKING:
-    from onoma.names.classifier import NameClassifier
+    from onoma.names.classifier import Model
 
 _PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
 
@@ -47,17 +47,14 @@ class NameList:
         self._table = NameTable(by_key)
 
     @classmethod
-    def read(
-        cls, path: str | Path, *, model: "NameClassifier | None" = None, layout: Layout = DETECTED
-    ) -> Self:
-        """From a table with the columns `name` and `type`, or an edited output of `onoma classify`.
+    def read(cls, path: str | Path, *, model: "Model" = None, layout: Layout = DETECTED) -> Self:
+        """Read a table with the columns `name` and `type`, or an edited output of `onoma classify`.
 
         `model` is the one that made such an output, if it is not the shipped one.
         """
-        from onoma.names.review import read_corrections
+        from onoma.names.review import read_corrected_types
 
-        rows = read_corrections([path], model, layout=layout)
-        return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
+        return cls(read_corrected_types(path, model, layout))
 
     def types_of(self, names: Iterable[Any]) -> list[str | None]:
         """The type of each cell that is a listed name, and None for the others."""

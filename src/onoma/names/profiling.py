@@ -4,22 +4,25 @@ The classifier takes any cell for a name, and adapting makes it sure of the colu
 is plainly something else is first told by its form, and a few words that repeat must convince it unadapted.
 """
 
-import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from onoma.columns import MAX_NAME_CHARACTERS
+from onoma.columns import MAX_NAME_CHARACTERS, as_texts
+from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.tables import Table
+from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.sampling import ColumnSample, open_sampled, sample_cells
-from onoma.labels import OTHER, coarse
-from onoma.names.classifier import NameClassifier, shipped_classifier
-from onoma.text.folding import fold
+from onoma.labels import OTHER, broader, coarse
+from onoma.names.classifier import Model, NameClassifier, as_classifier
+from onoma.names.frames import frame_cells, frame_header
+from onoma.names.headings import GIVEN_NAMES, SURNAMES
+from onoma.names.headings import name_part_of as name_part_of
 
 _PERSON, _WORK = "PER", "PRO-AR"
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
@@ -54,12 +57,6 @@ _COLUMN_FORMS = {
 }
 _PHRASE = r"\S+( \S+)*( \p{Ll}\S*){2}( \S+)?|\p{Ll}\S*( \p{Ll}\S*)*|\S+ \p{Ll}\S*"
 _NAME_PART = r"[\pL\pM.'’-]+( [\pL\pM.'’-]+){0,2}"
-_PART_HEADINGS = {
-    "given names": r"""(first|given|fore|middle|christian|f)n(ame|m) ^first$ ^given$ vorname prenom voornaam
-        primernombre nombredepila primeironome fornavn fornamn etunimi keresztnev ^imie$ ^имя$ ^名$""",
-    "surnames": r"""(last|sur|family|maiden|l)n(ame|m)s?$ ^last$ nachname familienname achternaam apellido
-        cognome sobrenome nomdefamille e(ft|tt)erna[vm]n sukunimi vezeteknev nazwisko soyad фамилия ^姓$""",
-}
 _EITHER_PART = "given names or surnames"
 _NAMES_OF = {
     "PER": "personal names",
@@ -72,13 +69,13 @@ _NAMES_OF = {
 _MOST_CATEGORIES = 40
 _FEW_WORDS = 10  # in a short table, they may be categories though none repeats
 _LIKELY, _CONVINCING, _SURE = 0.5, 0.6, 0.8  # probabilities of a coarse type, before adapting
-_PEOPLE_WORTH_TELLING = 0.1
 _LEAST_SHARE = 0.01
+_RUNS, _MOST_FRAME_ROWS, _MOST_FRAME_CELLS = 250, 50_000, 2_000_000
 _EXAMPLES, _EXAMPLE_CHARACTERS = 3, 60
 
 
 class ColumnProfile(NamedTuple):
-    """What a column holds: its commonest `type`, and that type's `share` of the filled cells.
+    """Tells what a column holds: its commonest `type`, and that type's `share` of the filled cells.
 
     A column of no names has the type OTHER, and an empty one None.
     """
@@ -89,7 +86,7 @@ class ColumnProfile(NamedTuple):
     holds: str
     """In plain words, such as "surnames", "places" or "dates or times"."""
     personal_names: bool
-    """Whether it has them, if only in a tenth of its cells."""
+    """Whether people are its main type or are in its `mix`."""
     filled: float
     """The share of all rows that have something in this column."""
     mix: dict[str, float]
@@ -99,28 +96,55 @@ class ColumnProfile(NamedTuple):
 
 
 def profile(
-    path: str | Path,
+    source: Any,
     *,
-    model: NameClassifier | None = None,
+    model: Model = None,
     input_format: str | None = None,
     layout: Layout = DETECTED,
+    threads: int | None = None,
 ) -> list[ColumnProfile]:
-    """What each column of a file holds, judged from a sample of its rows."""
-    if not isinstance(path, str | Path):
-        raise TypeError(
-            f"expected the path of a file, not {type(path).__name__}: save a data frame as Parquet"
-        )
-    with open_sampled(path, input_format=input_format, layout=layout) as table:
-        return profile_table(table, model or shipped_classifier())
+    """Tell what each column of a table holds, from a sample of its rows.
+
+    `source` is the path of a file, or a data frame of pandas, Polars or Arrow.
+    """
+    if not isinstance(source, str | Path | Table):
+        source = _sampled_frame(source)
+    if has_forked_polars():
+        options = {"model": model, "input_format": input_format, "layout": layout, "threads": threads}
+        return in_new_process(profile, source, **options)
+    classifier = as_classifier(model, threads=threads)
+    if isinstance(source, Table):
+        return profile_table(source, classifier)
+    with open_sampled(source, input_format=input_format, layout=layout) as table:
+        return profile_table(table, classifier)
+
+
+def _sampled_frame(frame: Any) -> Table:
+    """Make a table of runs of rows, evenly spread over a data frame. Of a short one it has all rows."""
+    header, count = frame_header(frame), len(frame)
+    longest = max(min(_MOST_FRAME_ROWS, _MOST_FRAME_CELLS // max(len(header), 1)) // _RUNS, 1)
+    starts = [count * run // _RUNS for run in range(_RUNS + 1)]
+    runs = [slice(start, min(end, start + longest)) for start, end in pairwise(starts) if end > start]
+    columns = [list(map(_plain_cell, frame_cells(frame, at, runs))) for at in range(len(header))]
+    rows = sum(run.stop - run.start for run in runs)
+    return Table("the data frame", "frame", header, [Batch(columns, range(rows))])
+
+
+def _plain_cell(cell: Any) -> Any:
+    """Turn the nulls of any library into None, and keep what a file's reader would keep."""
+    if isinstance(cell, np.ndarray | set):
+        return list(map(_plain_cell, cell))
+    return cell if isinstance(cell, str | bool | bytes | list | tuple | dict) else as_texts([cell])[0]
 
 
 def profile_table(table: Table, model: NameClassifier) -> list[ColumnProfile]:
-    """As `profile`, for an open table, whose batches it uses up."""
+    """Profile an open table, and use up its batches."""
     pairs = zip(table.header, sample_cells(table), strict=True)
     return [profile_column(heading, sample, model) for heading, sample in pairs]
 
 
 def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) -> ColumnProfile:
+    """Tell what one column holds, from its heading and a sample of its cells."""
     if sample.cells.is_empty():
         return ColumnProfile(heading, None, None, "nothing", False, 0.0, {}, [])
     cells = sample.cells.str.slice(0, MAX_NAME_CHARACTERS).alias("cell")
@@ -135,15 +159,15 @@ def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) ->
             holds = "mixed names"
         elif main == _PERSON and _is_mostly(~of_main.str.contains(r"[\s,\p{Han}\p{Hangul}\p{Katakana}]")):
             holds = _EITHER_PART
-    people = typed["is_person"].sum() / len(cells)
+    mix = {label: shares[label] for label in others if shares[label] >= _LEAST_SHARE}
     return ColumnProfile(
         column=heading,
         type=main,
         share=shares[main],
         holds=holds,
-        personal_names=coarse(main) == _PERSON or people >= _PEOPLE_WORTH_TELLING,
+        personal_names=_PERSON in map(broader, [main, *mix]),
         filled=round(sample.filled, 4),
-        mix={label: shares[label] for label in others if shares[label] >= _LEAST_SHARE},
+        mix=mix,
         examples=of_main.unique(maintain_order=True)
         .head(_EXAMPLES)
         .str.slice(0, _EXAMPLE_CHARACTERS)
@@ -152,37 +176,24 @@ def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) ->
 
 
 def _typed(heading: str, cells: pl.Series, model: NameClassifier) -> tuple[pl.DataFrame, str | None]:
-    """Each `cell` with its `type` and `is_person`; and what they are, if their main type does not say."""
+    """Give each `cell` with its `type`; and what the cells are, if their main type does not say."""
     forms = _forms(cells, _FORMS)
     words = cells.filter(forms.is_null())
     types: Sequence[str | None] = [OTHER] * len(words)
-    is_person = np.zeros(len(words), bool)
     holds = None
     if len(words):
         holds = _part_by_heading(heading, words) or _unless_whole_names(words, model)
-    if holds in (*_PART_HEADINGS, _EITHER_PART):
-        types, is_person = [_PERSON] * len(words), np.ones(len(words), bool)
+    if holds in (GIVEN_NAMES, SURNAMES, _EITHER_PART):
+        types = [_PERSON] * len(words)
     elif holds is None:
-        ranking = model.rank(words, adapt=True)
-        types = ranking.types[:, 0].tolist()
-        is_person = np.array([coarse(label or OTHER) == _PERSON for label in types], bool)
-        is_person &= model.rank(words, min_confidence=_SURE).types[:, 0] == ranking.types[:, 0]
+        types = model.rank(words, adapt=True).types[:, 0].tolist()
     parts = [
-        pl.DataFrame({"cell": words, "type": pl.Series(types, dtype=pl.String), "is_person": is_person}),
-        cells.filter(forms.is_not_null()).to_frame().with_columns(type=pl.lit(OTHER), is_person=False),
+        pl.DataFrame({"cell": words, "type": pl.Series(types, dtype=pl.String)}),
+        cells.filter(forms.is_not_null()).to_frame().with_columns(type=pl.lit(OTHER)),
     ]
     if _is_mostly(forms.is_not_null()):
         holds, parts = _commonest(forms), parts[::-1]
     return pl.concat(parts).with_columns(pl.col("type").fill_null(OTHER)), holds
-
-
-def name_part_of(heading: str) -> str | None:
-    """Which part of people's names a heading announces."""
-    letters = re.sub(r"[\W\d_]", "", fold([heading])[0])
-    for part, patterns in _PART_HEADINGS.items():
-        if re.search("|".join(patterns.split()), letters):
-            return part
-    return None
 
 
 def _part_by_heading(heading: str, words: pl.Series) -> str | None:

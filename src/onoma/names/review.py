@@ -1,10 +1,10 @@
 """Checking a model's answers: which names are worth a look, and which rows a person has since corrected."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +12,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from onoma.columns import MAX_NAME_CHARACTERS
-from onoma.errors import InputError, OnomaError
+from onoma.errors import InputError, OnomaError, Option, Remedy
+from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.layout import DETECTED, Layout
+from onoma.formats.output import atomic_output
+from onoma.formats.tables import write_frame
 from onoma.labels import coarse
-from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.classifier import Model, NameClassifier, as_classifier, shipped_classifier
 from onoma.names.labelled import read_labelled_names
 from onoma.names.ranking import Ranking
 from onoma.text.folding import fold
 
+REVIEW_SIZE = 200
 _LISTED = pl.Schema({"name": str, "type": str, "confidence": float, "rows": int, "line": int})
 _FEWEST_CANDIDATES = 250_000
 _HIDDEN_DOUBT = 0.02  # on a new source, even a sure answer is sometimes wrong
@@ -36,6 +40,8 @@ class ReviewList:
     """
 
     def __init__(self, size: int) -> None:
+        if size < 0:
+            raise InputError(f"the size of the review is {size}: it must not be negative")
         self._size, self._kept = size, max(size, _FEWEST_CANDIDATES)
         self._parts = [pl.DataFrame(schema=_LISTED)]
 
@@ -51,12 +57,36 @@ class ReviewList:
         """`name`, `type`, `confidence`, `rows`, and `line`, on which the name first stands."""
         return self._first(self._size)
 
-    def _first(self, count: int) -> pl.DataFrame:
+    def _first(self, size: int) -> pl.DataFrame:
         joined = pl.exclude("rows").first(), pl.col("rows").sum()
         names = pl.concat(self._parts).group_by("name").agg(*joined).sort("line", "name")
         names = _with_keys(names).filter(pl.col("key") != "").group_by("key").agg(*joined)
         wrong_rows = pl.col("rows") * (1 + _HIDDEN_DOUBT - pl.col("confidence").fill_null(0))
-        return names.sort(-wrong_rows, "line", "key").head(count).select(*_LISTED)
+        return names.sort(-wrong_rows, "line", "key").head(size).select(*_LISTED)
+
+
+def write_review(names: pl.DataFrame, path: str | Path) -> Path | None:
+    """Write a review list. An earlier one may hold corrections, so give the path under which that is kept."""
+    target = Path(path)
+    earlier = target.read_bytes() if target.is_file() else None
+    write_frame(names, path)
+    if earlier is None or earlier == target.read_bytes():
+        return None
+    stem, dot, extensions = target.name.partition(".")
+    spares = (target.with_name(f"{stem}-{number}{dot}{extensions}") for number in count(1))
+    with atomic_output(spare := next(file for file in spares if not file.exists())) as stream:
+        stream.write(earlier)
+    return spare
+
+
+class Corrections:
+    """Holds types for the names of a review list, under any spelling that the list counts as the same."""
+
+    def __init__(self, types: Mapping[str, str]) -> None:
+        self._by_key = {key: label for key, label in zip(fold(types), types.values(), strict=True) if key}
+
+    def types_of(self, names: Sequence[str | None]) -> list[str | None]:
+        return list(map(self._by_key.get, fold(names)))
 
 
 def _with_keys(rows: pl.DataFrame) -> pl.DataFrame:
@@ -71,20 +101,31 @@ def read_corrections(
     only_edits: bool = False,
     layout: Layout = DETECTED,
 ) -> pl.DataFrame:
-    """As `read_labelled_names`, for files that may be edited output of `model`, or of the shipped model.
+    """Read labelled names from files that may be edited output of `model`, or of the shipped model.
 
     There, a name that is corrected in one row is corrected in all. `only_edits` leaves the other names out.
     """
-    return read_labelled_names(paths, layout=layout, sift=partial(_sifted, model, only_edits))
+    return read_labelled_names(paths, layout=layout, row_filter=partial(_apply_edits, model, only_edits))
 
 
-def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str) -> pl.DataFrame:
+def read_corrected_types(path: str | Path, model: Model, layout: Layout) -> list[tuple[str, str]]:
+    """Read each name of a file with its type, also in a forked process."""
+    if has_forked_polars():
+        return in_new_process(read_corrected_types, path, model, layout)
+    rows = read_corrections([path], None if model is None else as_classifier(model), layout=layout)
+    return list(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
+
+
+def _apply_edits(
+    model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, file: str
+) -> pl.DataFrame:
+    """Drop the rows that an edit of the same name overrules, or with `only_edits` all that are unedited."""
     model, is_edited = model or shipped_classifier(), pl.col("is_edited")
     # If every row counts and no name has two types, finding the edits is not worth the large model's time.
     typed = _with_keys(rows.drop_nulls("type"))
     has_rivals = typed.n_unique(["key", "type"]) > typed["key"].n_unique()
-    tell_apart = partial(_told_apart, model, only_edits or has_rivals)
-    columns = [part.with_columns(**tell_apart(part)) for part in rows.partition_by("column")]
+    detect = partial(_detect_edits, model, only_edits or has_rivals)
+    columns = [part.with_columns(**detect(part)) for part in rows.partition_by("column")]
     rows = _with_keys(pl.concat(columns).drop_nulls("type").sort("line", "column"))
     edits = rows.filter(is_edited)
     if only_edits and len(unclear := edits.filter("is_unexplained")):
@@ -104,7 +145,11 @@ def _sifted(model: NameClassifier | None, only_edits: bool, rows: pl.DataFrame, 
             f"{others['line'][0]}; give it one type, or leave the wrong one empty"
         )
     if only_edits and edits.is_empty():
-        raise InputError(f"{file} has only the model's own answers: correct a type, or leave out --base")
+        raise InputError(
+            f"{file} has only the model's own answers",
+            "correct a type",
+            Remedy("or {}", Option("base", None)),
+        )
     return edits if only_edits else rows.filter(is_edited | ~is_edited.any().over("key"))
 
 
@@ -140,8 +185,8 @@ def _likeliest_ranking(
     return best
 
 
-def _told_apart(model: NameClassifier, tries_large: bool, rows: pl.DataFrame) -> dict[str, pl.Series]:
-    """Whether each row `is_edited`, and whether its confidence `is_unexplained`, which leaves that in doubt.
+def _detect_edits(model: NameClassifier, tries_large: bool, rows: pl.DataFrame) -> dict[str, pl.Series]:
+    """Mark each row that `is_edited`, and each whose confidence `is_unexplained`, which leaves that open.
 
     An edit changes the type and leaves the confidence. The file does not say which options made it, so the
     usual ones are tried, and the confidences tell.
@@ -150,7 +195,7 @@ def _told_apart(model: NameClassifier, tries_large: bool, rows: pl.DataFrame) ->
     known = set(map(coarse, model.types_))
     counts = Counter(coarse(label) for label in rows["type"] if label and coarse(label) in known)
     commonest = [label for label, _ in counts.most_common(_MOST_TRIED_TYPES)]
-    limits = [None, *(commonest[: count + 1] for count in range(len(commonest)))]
+    limits = [None, *(commonest[: at + 1] for at in range(len(commonest)))]
     best = _likeliest_ranking(model, names, written, limits, tries_large)
     # Under --min-confidence, an answer may be the coarse type, with the sum of its fine types' confidences.
     families = np.frompyfunc(lambda label: label and coarse(label), 1, 1)(best.types)

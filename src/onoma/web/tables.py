@@ -1,8 +1,8 @@
 """The answers for an uploaded table. Nothing is kept, so each request brings the file anew."""
 
 import io
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -14,10 +14,10 @@ from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.header import SAMPLE_ROWS, is_usual_heading
 from onoma.formats.tables.sampling import sample_cells
 from onoma.formats.tables.writing import has_macros, write_stream
-from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
 from onoma.names.profiling import profile_column
-from onoma.names.review import ReviewList
+from onoma.names.review import Corrections, ReviewList
+from onoma.names.tables import TableClassifier
 from onoma.text.folding import fold
 from onoma.web.abandoning import stop_if_abandoned
 from onoma.web.messages import (
@@ -35,7 +35,7 @@ from onoma.web.messages import (
     check_types,
 )
 from onoma.web.remedies import without_options
-from onoma.web.uploads import UploadedTable, within_limits
+from onoma.web.uploads import UploadedTable
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -72,12 +72,8 @@ def profile(classifier: NameClassifier, upload: TableUpload) -> Profile:
 
 
 def summary(classifier: NameClassifier, known_types: Sequence[str], request: SummaryRequest) -> Summary:
-    table = _typed(classifier, known_types, request)
-    counts, review = Counter[str | None](), ReviewList(request.review)
-    for batch in table.batches:
-        types, confidences = batch.added
-        counts.update(types.to_list())
-        review.add(batch.text(request.column), types, confidences, batch.lines)
+    table, counts = _typed(classifier, known_types, request, review := ReviewList(request.review))
+    deque(table.batches, maxlen=0)  # reading them does the work
     names = review.table()
     keyed = zip(names.to_dicts(), fold(names["name"].to_list()), strict=True)
     return Summary(
@@ -88,8 +84,8 @@ def summary(classifier: NameClassifier, known_types: Sequence[str], request: Sum
 
 
 def download(classifier: NameClassifier, known_types: Sequence[str], request: DownloadRequest) -> Download:
-    """Never xlsx to CSV, where a cell of text could become a formula."""
-    table, stream = _typed(classifier, known_types, request), io.BytesIO()
+    """Give the typed file. A workbook never becomes CSV, where a cell of text could become a formula."""
+    (table, _), stream = _typed(classifier, known_types, request), io.BytesIO()
     output_format = "xlsx" if request.as_xlsx else request.format
     write_stream(table, stream, output_format)
     return Download(stream.getvalue(), "xlsm" if has_macros(table) else output_format)
@@ -133,30 +129,28 @@ def _notes(table: Table) -> list[str]:
     return list(map(without_options, table.notices))
 
 
-def _typed(classifier: NameClassifier, known_types: Sequence[str], request: ColumnRequest) -> Table:
+def _typed(
+    classifier: NameClassifier,
+    known_types: Sequence[str],
+    request: ColumnRequest,
+    review: ReviewList | None = None,
+) -> tuple[Table, Counter[str | None]]:
+    """Give the table with its answers, and the counts of its types, which are filled as it is read."""
     check_types(request.corrections.values(), known_types)
     table = UploadedTable(request).read()
     if request.column >= len(table.header):
         raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
     if not any(batches := list(table.batches)):
         raise InputError(f"{table.name} has a header but no rows")
-    mix = request.adapt and classifier.estimate_mix(_sample(batches, request.column), request.types)
-    corrections = dict(zip(fold(request.corrections), request.corrections.values(), strict=True))
-    corrections.pop("", None)
-
-    def answer(batch: Batch) -> list[pl.Series]:
-        names = batch.text(request.column).to_list()
-        ranking = classifier.rank(names, 1, request.types, request.min_confidence, adapt=mix)
-        if corrections:
-            ranking.overrule(list(map(corrections.get, fold(names))))
-        return ranking.series()
-
-    headings = classifier.rank([]).headings(table.header[request.column])
-    return replace(table, batches=within_limits(batches)).with_columns(headings, answer)
-
-
-def _sample(batches: Iterable[Batch], position: int) -> list[str]:
-    sample = NameSample()
-    for batch in within_limits(batches):
-        sample.add(batch.text(position).unique())
-    return sample.names
+    job = TableClassifier(
+        classifier,
+        types=request.types,
+        min_confidence=request.min_confidence,
+        name_list=Corrections(request.corrections) if request.corrections else None,
+        review=review,
+        report=lambda *_: stop_if_abandoned(),
+    )
+    table, chosen = replace(table, batches=batches), {request.column: table.header[request.column]}
+    if request.adapt:
+        job.adapt_to(table, chosen)
+    return job.typed(table, chosen), job.counts[chosen[request.column]]
