@@ -1,4 +1,4 @@
-"""What `--adapt`, `onoma profile` and `--review` do on columns of names.
+"""What `--adapt`, `onoma profile`, `--review` and the splitting of run-together names do on columns of names.
 
 python benchmarks/columns.py SHARED [--model MODEL]
 
@@ -8,7 +8,10 @@ type may be coarse. The columns that hold no names are made up here.
 
 import datetime
 import tempfile
+import time
+import timeit
 import uuid
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -23,9 +26,11 @@ from onoma.formats.tables.sampling import ColumnSample
 from onoma.labels import OTHER, coarse
 from onoma.names.profiling import profile_column
 from onoma.names.review import ReviewList
+from onoma.names.segmentation import segmenter
 
 SURE = 0.9
 REVIEWED = 200
+MINORITIES = (0.02, 0.05, 0.1, 0.2, 0.4)
 CATEGORIES = """red, green, blue, black, white, yellow; Active, Closed, Pending, On hold; M, F; Male, Female
     ; Sales, Marketing, Finance, Engineering, Legal; Gold, Silver, Bronze; Low, Medium, High; USD, EUR, GBP
     ; Monday, Tuesday, Wednesday, Friday; Credit card, Cash, Bank transfer, Direct debit; yes, no
@@ -81,6 +86,78 @@ def adapting(model, lists):
         table.append(("Strays", percent(right), percent(adapted)))
         table.append(("Sure strays", percent(right[is_sure]), percent(adapted[is_sure])))
     print_table(["Column", "Accuracy", "With `--adapt`", "Confidence", "With `--adapt`"], table)
+
+
+def mixed_columns(lists, names, share, rows=600):
+    """Make columns of organisations or places, in capitals, whose first rows are a minority of people.
+
+    The people are the lists' own, and new ones whose given names and surnames are two others' in `names`.
+    """
+    people = pl.concat(lists).filter(type="PER")["name"]
+    parts = (
+        names.filter(type="PER")["name"].str.extract_groups(r"^(\p{Latin}+) (\p{Latin}+)$").struct.unnest()
+    )
+    given, surnames = parts.drop_nulls().get_columns()
+    is_main = pl.col("type").str.contains("^(ORG|LOC)")
+    mains = [*(own.filter(is_main) for own in lists), names.filter(type="ORG-CO")]
+    for main in filter(len, mains):
+        for minority in filter(len, (people, given + " " + surnames.shuffle(0))):
+            size = min(rows, len(main), int(len(minority) / share))
+            for seed in range(2 if (count := round(share * size)) else 0):
+                few = minority.sample(count, seed=seed).to_frame("name").with_columns(type=pl.lit("PER"))
+                column = pl.concat([few, main.select("name", "type").sample(size - count, seed=seed)])
+                yield column.with_columns(pl.col("name").str.to_uppercase()), count
+
+
+def minorities(model, lists, names):
+    table = []
+    for share in MINORITIES:
+        results, told = [], []
+        for column, count in mixed_columns(lists, names, share):
+            plain, adapted = (typed(model, column, adapt)[0] for adapt in (False, True))
+            results.append(
+                [own[rows].mean() for rows in (slice(None), slice(count)) for own in (plain, adapted)]
+            )
+            told.append(profile_column("", ColumnSample(column["name"], 1), model).personal_names)
+        if results:
+            figures = np.array(results).T
+            worst = f"{100 * (figures[1] - figures[0]).min():+.1f}"
+            table.append((f"{share:.0%}", *map(percent, figures), worst, percent(told)))
+    headings = ["People", "Accuracy", "With `--adapt`", "On the people", "With `--adapt`", "Least gain"]
+    print_table([*headings, "`profile` finds them"], table)
+
+
+def run_together(model, lists, names):
+    """Compare the coarse types of the bare model, which splits no name, with those that users get."""
+    bare, classes = model.model_.probabilities, tuple(model.model_.classes)
+    if (splitting := segmenter(classes)) is None:
+        return
+    scores = bare, partial(splitting.probabilities, bare)
+
+    def figures(rows):
+        batches = [own["name"].to_list() for own in rows.iter_slices(4096)]
+        truths, accuracies, times = list(map(coarse, rows["type"])), [], []
+        for score in scores:
+            best = np.vstack(list(map(score, batches))).argmax(axis=1)
+            accuracies.append(percent(is_right(np.array(classes)[best], truths)))
+            runs = timeit.repeat(lambda own=score: list(map(own, batches)), timer=time.process_time, number=1)
+            times.append(f"{1e6 * min(runs) / len(rows):.1f}")
+        return *accuracies, " to ".join(times)
+
+    kinds = {"organisations": "ORG", "people": "PER", "places": "LOC", "no names": OTHER}
+    table = []
+    for source, rows in (("Lists", pl.concat(lists)), ("Dev names", names)):
+        joined = rows.filter(pl.col("name").str.contains(" ")).with_columns(
+            pl.col("name").str.replace_all(" ", "")
+        )
+        parts = {"as they are": rows} | {
+            f"{kind}, run together": joined.filter(pl.col("type").str.starts_with(label))
+            for kind, label in kinds.items()
+        }
+        table += [
+            (f"{source}: {title}", f"{len(own):,}", *figures(own)) for title, own in parts.items() if len(own)
+        ]
+    print_table(["Values", "How many", "Unsplit", "Split", "CPU µs a name"], table)
 
 
 def other_columns(random, rows):
@@ -192,8 +269,12 @@ def main():
     arguments = parser.parse_args()
     names = arguments.data.lists()
     model, lists = NameClassifier.load(arguments.model), names.partition_by("source")
-    for measure in (adapting, profiling, reviewing):
-        measure(model, lists)
+    dev = pl.read_parquet(arguments.data.test_names("dev"), columns=["name", "type"])
+    adapting(model, lists)
+    minorities(model, lists, dev)
+    profiling(model, lists)
+    reviewing(model, lists)
+    run_together(model, lists, dev)
     if arguments.costs:
         costs(names, arguments.model)
 
