@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from onoma.doc import Doc, Entity, Span
     from onoma.formats.corpora import read_corpus
     from onoma.formats.documents.sources import read
+    from onoma.formats.layout import Layout
     from onoma.masking.files import mask_file, unmask_file
     from onoma.masking.key import Key, unmask
     from onoma.masking.masker import Masker, mask
     from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.names.name_list import NameList
     from onoma.names.profiling import profile
+    from onoma.names.tables import classify_file, classify_frame, names_to_review
     from onoma.pipeline import Pipeline
     from onoma.results.entities import mentions, write_mentions
     from onoma.results.spans import tag, tag_file
@@ -34,28 +36,21 @@ if TYPE_CHECKING:
 
 # Loaded at first use, so that neither half waits for the other, and the command takes Ctrl-C from its start.
 _LATER = {
-    "Masker": "onoma.masking.masker",
-    "NameClassifier": "onoma.names.classifier",
-    "NameList": "onoma.names.name_list",
-    "Prediction": "onoma.names.classifier",
-    "Tagger": "onoma.tagging.tagger",
-    "classify": "onoma.names.classifier",
-    "profile": "onoma.names.profiling",
-    "mask": "onoma.masking.masker",
-    "read_corpus": "onoma.formats.corpora",
-    "Doc": "onoma.doc",
-    "Entity": "onoma.doc",
-    "Span": "onoma.doc",
-    "Pipeline": "onoma.pipeline",
-    "Key": "onoma.masking.key",
-    "unmask": "onoma.masking.key",
-    "mask_file": "onoma.masking.files",
-    "unmask_file": "onoma.masking.files",
-    "read": "onoma.formats.documents.sources",
-    "tag": "onoma.results.spans",
-    "tag_file": "onoma.results.spans",
-    "mentions": "onoma.results.entities",
-    "write_mentions": "onoma.results.entities",
+    "doc": "Doc Entity Span",
+    "formats.corpora": "read_corpus",
+    "formats.documents.sources": "read",
+    "formats.layout": "Layout",
+    "masking.files": "mask_file unmask_file",
+    "masking.key": "Key unmask",
+    "masking.masker": "Masker mask",
+    "names.classifier": "NameClassifier Prediction classify",
+    "names.name_list": "NameList",
+    "names.profiling": "profile",
+    "names.tables": "classify_file classify_frame names_to_review",
+    "pipeline": "Pipeline",
+    "results.entities": "mentions write_mentions",
+    "results.spans": "tag tag_file",
+    "tagging.tagger": "Tagger",
 }
 
 __all__ = [
@@ -67,6 +62,7 @@ __all__ = [
     "InputWarning",
     "Key",
     "LargeModelMissingError",
+    "Layout",
     "Masker",
     "ModelError",
     "ModelTooNewError",
@@ -80,9 +76,12 @@ __all__ = [
     "Span",
     "Tagger",
     "classify",
+    "classify_file",
+    "classify_frame",
     "mask",
     "mask_file",
     "mentions",
+    "names_to_review",
     "profile",
     "read",
     "read_corpus",
@@ -95,10 +94,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LATER:
-        raise AttributeError(f"module 'onoma' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(_LATER[name]), name)
-    return globals()[name]
+    for module, names in _LATER.items():
+        if name in names.split():
+            globals()[name] = getattr(importlib.import_module(f"onoma.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'onoma' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,6 @@
 """Starts the `onoma` command."""
 
+import gc
 import signal
 
 
@@ -7,6 +8,7 @@ def run() -> None:
     # Until the command takes over, there is nothing to clean up, and Ctrl-C should print no traceback.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(200_000, 20, 20)  # the jobs make millions of objects, and hardly a cycle
     from onoma.cli.main import main
 
     main(prog_name="onoma")

@@ -22,7 +22,7 @@ from onoma.finders import Finder, resolve_overlaps
 from onoma.finding.choice import Choice
 from onoma.formats.documents.sources import Documents, UnreadFile, as_docs
 from onoma.names.name_list import NameList
-from onoma.running import Report, core_count, in_steps, no_report
+from onoma.running import Report, collector_paused, core_count, in_steps, no_report
 from onoma.tagging.tagger import Tagger, chosen_tagger
 from onoma.text.endings import Endings
 
@@ -146,12 +146,16 @@ class Pipeline:
                 sizes.append(spool.write(packed))
                 run.known.update(known)
                 names.update(own_names if run.linker.remembers else ())
-            run.linker.learn(names)
+            with collector_paused():
+                run.linker.learn(names)
             spool.seek(0)
             for done, found in enumerate(each(partial(_mentions, run.known), map(spool.read, sizes))):
                 report("Linking names", done, len(sizes))
-                for doc, spans in found:
-                    yield self._choice.with_entities(doc, run.linker.link(doc, spans))
+                with collector_paused():
+                    linked = [
+                        self._choice.with_entities(doc, run.linker.link(doc, spans)) for doc, spans in found
+                    ]
+                yield from linked
 
     def _batches(self, docs: Iterable[Doc], report: Report) -> Iterator[_Batch]:
         """Small documents are tagged together, which is several times faster."""
@@ -200,6 +204,7 @@ def _judge_columns(docs: Sequence[Doc]) -> None:
         judge_columns(docs)
 
 
+@collector_paused()
 def _find(choice: Choice, only_wanted: bool, batch: _Batch) -> tuple[list[Doc], _Failures]:
     docs, failures = list[Doc](), _Failures()
     for part in batch:
@@ -219,6 +224,7 @@ def _find(choice: Choice, only_wanted: bool, batch: _Batch) -> tuple[list[Doc], 
     return docs, failures
 
 
+@collector_paused()
 def _survey(
     choice: Choice, batch: _Batch
 ) -> tuple[bytes, KnownNames, Counter[tuple[Mention, Endings]], _Failures]:
@@ -229,6 +235,7 @@ def _survey(
     return pickle.dumps(docs), known, names, failures
 
 
+@collector_paused()
 def _mentions(known: KnownNames, packed: bytes) -> list[tuple[Doc, list[Span]]]:
     return [(doc, known.mentions_in(doc)) for doc in pickle.loads(packed)]
 

@@ -4,6 +4,7 @@ They are plain children on pipes: unlike those of `multiprocessing`, they neithe
 nor outlive a parent that is killed. They are never forked, because Polars cannot run after a fork.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -132,6 +133,7 @@ def _outcome(reply: bytes) -> Any:
 
 
 def _serve() -> None:
+    gc.set_threshold(200_000, 20, 20)  # as in the command
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # what a library prints is no reply
     try:

@@ -1,12 +1,11 @@
 """The names that a run has found, and their other mentions in any of its documents."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, count
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import regex
 
@@ -15,8 +14,8 @@ from onoma.entities.aliases import Reliability, aliases_of, logins_of
 from onoma.entities.name_words import TITLES, is_address, is_person, is_plain_word, names_person
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.names.classifier import shipped_classifier
-from onoma.text.endings import any_endings
-from onoma.text.matching import WORDS_CACHED, NameTable, split_words, word_key
+from onoma.text.endings import Endings, any_endings
+from onoma.text.matching import NameTable, split_words, word_forms, word_key
 from onoma.text.overlaps import SpanIndex, in_reading_order
 
 MOST_ALIASES = 2_000_000
@@ -24,7 +23,7 @@ MOST_ALIASES = 2_000_000
 LEAST_PROBABILITY = 0.19
 _SURE_TO_MASK, _SURE_TO_COUNT, _CONFIRMED = 0.5, 0.8, 0.9
 _FEWEST_VOTES, _LEAST_SHARE, _MOST_BALLOTS = 4, 0.25, 1_000_000
-_SHORTEST_PREFIX, _WITHIN_ANY_WORD, _LONGEST_WORD = 6, 5, 40  # letters
+_SHORTEST_PREFIX, _LONGEST_PREFIX, _WITHIN_ANY_WORD, _LONGEST_WORD = 6, 14, 5, 40  # letters
 
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:]\s|[\n\f\t])[^\w\n]{0,8}\Z")
 _OPENS_LINE = re.compile(r"\n[ >~–—-]*\Z")
@@ -37,9 +36,9 @@ _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|\. ")
 
 
-class _Alias(NamedTuple):
-    reliability: Reliability
-    type: str
+_Alias = tuple[Reliability, str]
+"""With the type of its name."""
+_NO_ALIAS = Reliability.NOWHERE, ""
 
 
 class KnownNames:
@@ -51,58 +50,47 @@ class KnownNames:
 
     def __init__(self, *, for_masking: bool) -> None:
         self._for_masking = for_masking
-        self._table = NameTable[_Alias]({})  # its reliabilities are for the documents that lack the name
-        self.confirmed: set[str] = set()
-        """The aliases of full names that both models are sure of, or that the user gave. No vote counts."""
+        self._aliases: dict[str, _Alias] = {}  # with their reliability in the documents that lack the name
+        self._confirmed: set[str] = (
+            set()
+        )  # those of full names that both models are sure of, or the user gave
+        self._table = NameTable[_Alias]({})  # those that are worth looking for
+        self._unindexed: list[str] = []
         self._seen: Counter[str] = Counter()
         self._votes: dict[str, float] = {}
-        self._bases = lru_cache(WORDS_CACHED)(self._bases_of)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_bases"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _bases=lru_cache(WORDS_CACHED)(self._bases_of))
 
     def learn(self, docs: Iterable[Doc]) -> None:
-        aliases: dict[str, _Alias] = {}
-        sure: dict[tuple[str, str], tuple[Mapping[str, Reliability], float]] = {}
+        sure: dict[tuple[str, str], tuple[Endings, float]] = {}
         for doc in docs:
-            names = self._names(doc)
-            for name in names:
-                own = self._own_aliases(name, doc)
-                if not own.keys() <= aliases.keys():
-                    aliases.update(
-                        (key, _Alias(Reliability.NOWHERE, name.type)) for key in own if key not in aliases
-                    )
-                if name.confidence > sure.get((name.text, name.type), ({}, _SURE_TO_MASK))[1]:
-                    sure[name.text, name.type] = (
-                        aliases_of(name.text, name.type, doc.endings, False),
-                        name.confidence,
-                    )
+            for _, _, text, kind, _, confidence in self._names(doc):
+                if confidence > sure.get((text, kind), (None, _SURE_TO_MASK))[1]:
+                    sure[text, kind] = doc.endings, confidence
             if self._for_masking:
                 self._count_votes(doc)
-        for (text, kind), (shared, _) in sure.items():
-            for key, reliability in (*shared.items(), *self._logins(text, kind).items()):
-                aliases[key] = max(_Alias(reliability, kind), aliases.get(key, _Alias(reliability, kind)))
-        self._add(aliases)
-        full = [name for name, (_, confidence) in sure.items() if " " in name[0] and confidence >= _CONFIRMED]
-        answers = shipped_classifier().classify([text for text, _ in full], min_confidence=_CONFIRMED)
-        confirmed = [name for name, answer in zip(full, answers, strict=True) if answer.type == "PER"]
-        given = [
-            name for name, (_, confidence) in sure.items() if confidence == 1 or name[1] in IDENTIFIER_TYPES
+        full = [
+            text for (text, _), (_, confidence) in sure.items() if " " in text and confidence >= _CONFIRMED
         ]
-        for text, kind in (*confirmed, *given):
-            self.confirmed.update(sure[text, kind][0], self._logins(text, kind))
+        answers = shipped_classifier().classify(full, min_confidence=_CONFIRMED) if full else []
+        people = {text for text, answer in zip(full, answers, strict=True) if answer.type == "PER"}
+        aliases, confirmed = dict[str, _Alias](), set[str]()
+        for (text, kind), (endings, confidence) in sure.items():
+            is_confirmed = text in people or confidence == 1 or kind in IDENTIFIER_TYPES
+            if not (is_confirmed or self._for_masking):
+                continue
+            logins = logins_of(text) if self._for_masking and names_person(text, kind) else {}
+            for key, reliability in (*aliases_of(text, kind, endings, False).items(), *logins.items()):
+                if key not in aliases or reliability > aliases[key][0]:
+                    aliases[key] = reliability, kind
+                if is_confirmed:
+                    confirmed.add(key)
+        self._add(aliases, confirmed)
 
     def update(self, other: Self) -> None:
         """Learn all that another has learnt."""
-        self._add(other._table.values)
-        if len(self.confirmed) < MOST_ALIASES:
-            self.confirmed |= other.confirmed
+        self._add(other._aliases, other._confirmed)
         self._seen.update(other._seen)
-        self._votes.update((word, votes + self._votes.get(word, 0)) for word, votes in other._votes.items())
-        if len(self._seen) > _MOST_BALLOTS:  # a word without votes is never outvoted
+        self._votes.update([(word, votes + self._votes.get(word, 0)) for word, votes in other._votes.items()])
+        if len(self._seen) > _MOST_BALLOTS:  # a word that is not counted is never outvoted
             self._seen = Counter(dict(self._seen.most_common(_MOST_BALLOTS // 2)))
             self._votes = {word: votes for word, votes in self._votes.items() if word in self._seen}
 
@@ -113,37 +101,45 @@ class KnownNames:
 
     def sure_keys(self) -> Iterator[str]:
         """Give the keys that stand for a name wherever they are."""
-        for key, (reliability, _) in self._table.values.items():
-            if reliability == Reliability.ALWAYS and (" " in key or key in self.confirmed):
+        for key, (reliability, _) in self._aliases.items():
+            if reliability == Reliability.ALWAYS and (" " in key or key in self._confirmed):
                 yield key
 
     def mentions_in(self, doc: Doc) -> list[Span]:
         """Give a document's own names and the further mentions of the known ones, in order."""
-        names = self._names(doc)
-        own: dict[str, _Alias] = {}
+        names, own = self._names(doc), dict[str, _Alias]()
+        least = Reliability.IF_LIKELY if self._for_masking else Reliability.ALWAYS
         for name in names:
-            for key, reliability in self._own_aliases(name, doc).items():
-                if key not in own or reliability > own[key].reliability:
-                    own[key] = _Alias(reliability, name.type)
-        further = list(self._further_mentions(doc, own, SpanIndex(names)))
-        if not own.keys() <= self._table.values.keys():  # the run has more names than it keeps
-            alone = KnownNames(for_masking=self._for_masking)
-            alone.learn([doc])
-            further += alone._further_mentions(doc, own, SpanIndex(names))
+            trusts_words = self._for_masking and name.confidence > _SURE_TO_MASK
+            for key, reliability in aliases_of(name.text, name.type, doc.endings, trusts_words).items():
+                if reliability >= least and (key not in own or reliability > own[key][0]):
+                    own[key] = reliability, name.type
+        self._index_new_aliases()
         if not self._for_masking:
+            further = list(self._missed_mentions(doc, own))
             return in_reading_order([*doc.spans, *further]) if further else doc.spans
-        whole = {span[:2] for span in doc.spans}
-        return _joined([*(name for name in names if not self._is_dropped(name)), *further], whole, doc.text)
+        kept = [name for name in names if not self._is_dropped(name)]
+        mentions = [*kept, *self._possible_mentions(doc, own, kept)]
+        return (
+            _joined(mentions, {span[:2] for span in doc.spans}, doc.text) if len(mentions) > 1 else mentions
+        )
 
-    def _add(self, aliases: Mapping[str, _Alias]) -> None:
-        known = self._table.values
-        has_room = len(known) < MOST_ALIASES
+    def _add(self, aliases: Mapping[str, _Alias], confirmed: set[str]) -> None:
+        known, has_room = self._aliases, len(self._aliases) < MOST_ALIASES
         better = {
             key: own for key, own in aliases.items() if (own > known[key] if key in known else has_room)
         }
-        if better:
-            self._table.update(better)
-            self._bases.cache_clear()
+        known.update(better)
+        self._unindexed += better
+        self._confirmed.update(filter(known.__contains__, confirmed))
+
+    def _index_new_aliases(self) -> None:
+        least = Reliability.IF_CAPITALISED if self._for_masking else Reliability.ALWAYS
+        if self._unindexed:
+            self._table.update(
+                {key: self._aliases[key] for key in self._unindexed if self._aliases[key][0] >= least}
+            )
+            self._unindexed = []
 
     def _names(self, doc: Doc) -> list[Span]:
         """Give the names from which aliases are learnt."""
@@ -168,13 +164,6 @@ class KnownNames:
             names.append(span)
         return in_reading_order(names)
 
-    def _own_aliases(self, name: Span, doc: Doc) -> Mapping[str, Reliability]:
-        is_sure = self._for_masking and name.confidence > _SURE_TO_MASK
-        return aliases_of(name.text, name.type, doc.endings, is_sure)
-
-    def _logins(self, name: str, kind: str) -> Mapping[str, Reliability]:
-        return logins_of(name) if self._for_masking and names_person(name, kind) else {}
-
     def _count_votes(self, doc: Doc) -> None:
         self._seen.update(filter(str.isalpha, split_words(doc.text)[0]))
         chances: dict[int, tuple[str, float]] = {}
@@ -192,75 +181,105 @@ class KnownNames:
 
     def _is_dropped(self, name: Span) -> bool:
         is_doubted = name.confidence < _CONFIRMED and self._is_outvoted(name.text)
-        return is_doubted and word_key(name.text) not in self.confirmed
+        return is_doubted and word_key(name.text) not in self._confirmed
 
-    def _further_mentions(
-        self, doc: Doc, own: Mapping[str, _Alias], found: SpanIndex[Span]
+    def _missed_mentions(self, doc: Doc, own: Mapping[str, _Alias]) -> Iterator[Span]:
+        """Find what the tagger often misses: a known surname in capitals, or with a case ending."""
+        text, (words, starts), found = doc.text, split_words(doc.text), SpanIndex(doc.spans)
+        forms, taken_to = list(map(word_forms, words)), 0
+        tables = [self._table, NameTable(own)] if own else [self._table]
+        for first, after, kind in sorted(
+            (first, after, table.values[key][1])
+            for table in tables
+            for first, after, key in table.matches(forms, doc.endings)
+        ):
+            start, end = starts[first], starts[after - 1] + len(words[after - 1])
+            if start >= taken_to and not (found.overlapping(start, end) or _is_glued(text, start, end)):
+                yield Span(start, taken_to := end, text[start:end], kind, kind, _SURE_TO_MASK)
+
+    def _possible_mentions(
+        self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]
     ) -> Iterator[Span]:
-        text, (words, starts) = doc.text, split_words(doc.text)
-        guesses = SpanIndex(doc.guesses)
-        taken = SpanIndex(doc.given) if self._for_masking else SpanIndex(doc.spans)
-
-        def mention(first: int, after: int, key: str, least: Reliability) -> Span | None:
-            start, end, shared = (
-                starts[first],
-                starts[after - 1] + len(words[after - 1]),
-                self._table.values[key],
-            )
-            reliability, kind = max(own.get(key, shared), shared)
-            if reliability < least or found.covers(start, end):
-                return None
-            is_confirmed = key in self.confirmed and (key in own or reliability == Reliability.ALWAYS)
-            if not self._for_masking:
-                is_known = is_confirmed or (key in own and own[key].reliability == Reliability.ALWAYS)
-                applies = is_known and not (taken.overlapping(start, end) or _is_glued(text, start, end))
-            elif taken.covers(start, end) or (
-                after - first == 1 and self._is_outvoted(words[first]) > is_confirmed
-            ):
-                applies = False
-            else:
-                applies = _stands_for_name(reliability, text, start, end) or bool(
-                    guesses.overlapping(start, end)
-                )
-            return Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK) if applies else None
-
-        least, after = Reliability.IF_LIKELY if self._for_masking else Reliability.ALWAYS, 0
-        for first, longest_first in self._table.matches(words, doc.endings):
-            for end, key in longest_first if first >= after else ():
-                if span := mention(first, end, key, least):
-                    yield span
-                    after = end
+        """Find each alias where it may well stand for its name."""
+        text, (words, starts), endings = doc.text, split_words(doc.text), doc.endings
+        forms = list(map(_forms_and_prefixes, words))
+        found, likely = (_word_numbers(spans, starts) for spans in ([*names, *doc.given], doc.guesses))
+        candidates = likely | _glued_words(text, words, starts)
+        for table in (self._table, NameTable(own)) if own else (self._table,):
+            for first in table.openings(forms):
+                candidates.add(first)
+                if (phrase := table.phrase_at(first, forms, endings)) and not found.issuperset(
+                    range(first, phrase[0])
+                ):
+                    start, end = starts[first], starts[phrase[0] - 1] + len(words[phrase[0] - 1])
+                    reliability, kind = table.values[phrase[1]]
+                    if _stands_for_name(reliability, text, start, end):
+                        yield Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK)
+        for at in candidates - found:
+            word, start = words[at], starts[at]
+            is_outvoted, end = self._is_outvoted(word), start + len(word)
+            if is_outvoted and self._confirmed.isdisjoint(forms[at]):
+                continue
+            keys = forms[at]
+            if len(word) >= _WITHIN_ANY_WORD and (_is_glued(text, start, end) or _CAMEL_CASE.search(word)):
+                keys += _pieces(keys[0])
+            for key in keys:
+                shared = self._aliases.get(key, _NO_ALIAS)
+                reliability, kind = max(own.get(key, shared), shared)
+                is_sure = reliability == Reliability.ALWAYS
+                if not reliability or (
+                    is_outvoted and not (key in self._confirmed and (is_sure or key in own))
+                ):
+                    continue
+                if key in endings.forms(keys[0]):
+                    applies = at in likely or _stands_for_name(
+                        reliability, text, start, end, is_own=key in own
+                    )
+                else:  # a short or mixed text does not show which language it is in
+                    applies = (
+                        is_sure and len(key) > 3 and word[0].isalpha() and not is_plain_word(word.lower())
+                    )
+                if applies:
+                    yield Span(start, end, word, kind, kind, _SURE_TO_MASK)
                     break
-        if not self._for_masking:
-            return
-        derived = {at: self._bases(words[at]) for at in compress(count(), map(self._bases, words))}
-        for at in {
-            bisect_right(starts, glue.start()) - step for glue in _GLUE.finditer(text) for step in (0, 1)
-        }:
-            if 0 <= at < len(words) and _is_glued(text, starts[at], starts[at] + len(words[at])):
-                derived[at] = (*derived.get(at, ()), *self._keys_within(word_key(words[at])))
-        for at, keys in derived.items():
-            yield from filter(None, (mention(at, at + 1, key, Reliability.ALWAYS) for key in keys))
 
-    def _bases_of(self, word: str) -> tuple[str, ...]:
-        """Find the aliases that a word comes from in any language, since a short text does not show which."""
-        known, key = self._table.values, word_key(word)
-        # The tables of endings are not complete, and "Müllersche" gives as much away as Müllers.
-        prefixes = [key[:end] for end in range(_SHORTEST_PREFIX, min(len(key), _LONGEST_WORD))]
-        bases = [
-            base for base in (*prefixes, *any_endings().forms(key)[1:]) if base in known and len(base) > 3
-        ]
-        if not (word.istitle() or word.islower()) and _CAMEL_CASE.search(word):
-            bases += self._keys_within(key)
-        return tuple(bases) if bases and key[0].isalpha() and not is_plain_word(key) else ()
 
-    def _keys_within(self, key: str) -> list[str]:
-        """Find the aliases in a word of several that are run together. A short one must open or end it."""
-        if not (key.isalpha() and _WITHIN_ANY_WORD <= len(key) <= _LONGEST_WORD):
-            return []
-        lengths = range(_WITHIN_ANY_WORD, len(key))
-        pieces = [key[start : start + length] for length in lengths for start in range(len(key) - length + 1)]
-        return list(filter(self._table.values.__contains__, [key[:4], key[-4:], *pieces]))
+@lru_cache(1 << 17)
+def _forms_and_prefixes(word: str) -> tuple[str, ...]:
+    """Add a word's beginnings to its forms. The tables of endings are not complete, as "Müllersche" shows."""
+    forms = any_endings().uncached_forms(key := word_key(word))
+    if len(key) <= _SHORTEST_PREFIX or not word[0].isalpha():
+        return forms
+    if not (word.istitle() or word.islower()) and _CAMEL_CASE.search(word):
+        return (*forms, *_pieces(key))
+    return (*forms, *(key[:end] for end in range(_SHORTEST_PREFIX, min(len(key), _LONGEST_PREFIX))))
+
+
+def _pieces(key: str) -> tuple[str, ...]:
+    """List where a name may lie in a word of several that are run together. A short one opens or ends it."""
+    lengths = range(_WITHIN_ANY_WORD, len(key) if len(key) <= _LONGEST_WORD else 0)
+    return (
+        key[:4],
+        key[-4:],
+        *(key[at : at + length] for length in lengths for at in range(len(key) - length + 1)),
+    )
+
+
+def _word_numbers(spans: Iterable[Span], starts: Sequence[int]) -> set[int]:
+    return {
+        at for span in spans for at in range(bisect_left(starts, span.start), bisect_left(starts, span.end))
+    }
+
+
+def _glued_words(text: str, words: Sequence[str], starts: Sequence[int]) -> set[int]:
+    beside = {
+        bisect_right(starts, glue.start()) - step for glue in _GLUE.finditer(text) for step in (0, 1, 2)
+    }
+    return {
+        at
+        for at in beside
+        if 0 <= at < len(words) and len(words[at]) >= _WITHIN_ANY_WORD and words[at].isalpha()
+    }
 
 
 def _may_be_name(word: str) -> bool:
@@ -271,17 +290,21 @@ def _is_glued(text: str, start: int, end: int) -> bool:
     return bool(_GLUE_BEFORE.match(text, start) or _GLUE_AFTER.match(text, end))
 
 
-def _stands_for_name(reliability: Reliability, text: str, start: int, end: int) -> bool:
+def _stands_for_name(reliability: Reliability, text: str, start: int, end: int, is_own: bool = True) -> bool:
     """Say whether an alias stands for its name here, whatever the tagger thinks."""
     if reliability == Reliability.ALWAYS:
         return True
     if reliability == Reliability.IF_CAPITALISED:
         # At the start of a sentence, "Will" has a capital anyway.
-        is_chosen = text[start:end].isupper() or not _OPENS_SENTENCE.search(text, max(start - 12, 0), start)
-        if (text[start].isupper() and is_chosen) or _is_glued(text, start, end):
+        is_first = text[start].isupper() and _OPENS_SENTENCE.search(text, max(start - 12, 0), start)
+        if (
+            (text[start].isupper() and not is_first)
+            or text[start:end].isupper()
+            or _is_glued(text, start, end)
+        ):
             return True
     # It is alone on its line, as in a greeting or a signature.
-    return bool(_ENDS_LINE.match(text, end) and _OPENS_LINE.search(text, max(start - 8, 0), start))
+    return bool(is_own and _ENDS_LINE.match(text, end) and _OPENS_LINE.search(text, max(start - 8, 0), start))
 
 
 def _joined(mentions: Iterable[Span], whole: set[tuple[int, int]], text: str) -> list[Span]:

@@ -57,7 +57,10 @@ class Corrections:
             doc.spans = [
                 span
                 for span in doc.spans
-                if not any(own.type == span.type and own[:2] != span[:2] for own in by_place.overlapping(span.start, span.end))
+                if not any(
+                    own.type == span.type and own[:2] != span[:2]
+                    for own in by_place.overlapping(span.start, span.end)
+                )
             ]
             spans = in_reading_order([*names, *removed])
             yield in_reading_order([*spans, *self._hidden_elsewhere(doc, spans)])

@@ -1,22 +1,26 @@
 """Reading a masked copy back as its recipient could, to look for the names that it must not show."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count, islice
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from onoma.doc import Doc
+from onoma.errors import InputWarning
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.reading import read_document
 from onoma.formats.files import byte_blocks, decode_blocks, open_input
 from onoma.formats.layout import Layout
 from onoma.masking.masker import Masker
 from onoma.tagging.selection import Selection
-from onoma.text.matching import name_keys, split_words, word_key
+from onoma.text.endings import no_endings
+from onoma.text.matching import NameTable, name_keys, split_words, word_key
 from onoma.text.overlaps import SpanIndex
 
-_LONGEST_NAME = 12  # words
+_WORDS_CACHED = 1 << 17
 _ROWS_AT_ONCE = 1000
 
 
@@ -26,24 +30,20 @@ class LeakFinder:
     def __init__(self, masker: Masker) -> None:
         self._labels, self._hides = masker.labels, masker.pipeline.hides_listed
         self._listed = Selection(masker.pipeline.tagger.types_, name_list=masker.name_list)
-        self._names = {key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key))}
-        self._names.update(filter(None, name_keys(masker.name_list.listed if masker.name_list else ())))
-        self._first_words = {key.partition(" ")[0] for key in self._names}
+        sure = (key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key)))
+        listed = name_keys(masker.name_list.listed if masker.name_list else ())
+        self._names = NameTable(dict.fromkeys(filter(None, [*sure, *listed])))
+        self._keys = lru_cache(_WORDS_CACHED)(lambda word: (word_key(word),))
 
     def first_in(self, texts: Iterable[str]) -> str | None:
         for masked in texts:
-            text = self._labels.sub("\t", masked)
+            text, spared = self._labels.sub("\t", masked), None
             words, starts = split_words(text)
-            keys, spared = list(map(word_key, words)), None
-            for first in compress(count(), map(self._first_words.__contains__, keys)):
-                for after in range(first + 1, min(first + _LONGEST_NAME, len(keys)) + 1):
-                    if " ".join(keys[first:after]) in self._names:
-                        start, end = starts[first], starts[after - 1] + len(words[after - 1])
-                        spared = spared or SpanIndex(
-                            own for own in self._listed.listed(text) if not self._hides(own)
-                        )
-                        if not spared.overlapping(start, end):
-                            return text[start:end]
+            for first, after, _ in self._names.matches(list(map(self._keys, words)), no_endings()):
+                start, end = starts[first], starts[after - 1] + len(words[after - 1])
+                spared = spared or SpanIndex(own for own in self._listed.listed(text) if not self._hides(own))
+                if not spared.overlapping(start, end):
+                    return text[start:end]
         return None
 
 
@@ -60,7 +60,10 @@ def texts_of_table(path: Path, table_format: str, columns: Sequence[str], layout
             blocks = decode_blocks(byte_blocks(stream, str(path)), str(path), layout.encoding)
             yield from (_read(block.replace("\n", "\t").replace("\r", "\t")) for block in blocks)
         return
-    with open_table(path, columns, input_format=table_format, layout=layout, whole=True) as table:
+    quietly = warnings.catch_warnings(
+        action="ignore", category=InputWarning
+    )  # the original has had its notes
+    with quietly, open_table(path, columns, input_format=table_format, layout=layout, whole=True) as table:
         rows = table.text_rows()
         while some := list(islice(rows, _ROWS_AT_ONCE)):
             yield _read("\t".join(cell.text for row in some for cell in row))

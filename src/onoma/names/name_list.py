@@ -11,10 +11,10 @@ from onoma.formats.layout import DETECTED, Layout
 from onoma.labels import is_standard, respelt
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.endings import endings_for
-from onoma.text.matching import NameTable, name_keys, split_words
+from onoma.text.matching import NameTable, name_keys, split_words, word_forms
 
 if TYPE_CHECKING:
-    from onoma.names.classifier import NameClassifier
+    from onoma.names.classifier import Model
 
 _PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
 
@@ -48,17 +48,14 @@ class NameList:
         self._table = NameTable(by_key)
 
     @classmethod
-    def read(
-        cls, path: str | Path, *, model: "NameClassifier | None" = None, layout: Layout = DETECTED
-    ) -> Self:
-        """From a table with the columns `name` and `type`, or an edited output of `onoma classify`.
+    def read(cls, path: str | Path, *, model: "Model" = None, layout: Layout = DETECTED) -> Self:
+        """Read a table with the columns `name` and `type`, or an edited output of `onoma classify`.
 
         `model` is the one that made such an output, if it is not the shipped one.
         """
-        from onoma.names.review import read_corrections
+        from onoma.names.review import read_corrected_types
 
-        rows = read_corrections([path], model, layout=layout)
-        return cls(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
+        return cls(read_corrected_types(path, model, layout))
 
     def types_of(self, names: Iterable[Any]) -> list[str | None]:
         """The type of each cell that is a listed name, and None for the others."""
@@ -70,11 +67,8 @@ class NameList:
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Find the start, the end and the type of each listed name. Of two that overlap, the first holds."""
-        (words, starts), after = split_words(text), 0
-        for first, longest_first in self._table.matches(words, endings_for(words)):
-            if first < after:
-                continue
-            after, key = longest_first[0]
+        words, starts = split_words(text)
+        for first, after, key in self._table.matches(list(map(word_forms, words)), endings_for(words)):
             start, end = starts[first], starts[after - 1] + len(words[after - 1])
             if after - first > 1 and text.startswith(".", end) and is_abbreviation(words[after - 1]):
                 end += 1

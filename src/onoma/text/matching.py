@@ -7,7 +7,8 @@ Hyphens, quotes and the stops of abbreviations are no words, so a name matches w
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress, count
-from typing import Any, Generic, TypeVar
+from operator import not_
+from typing import Generic, TypeVar
 
 import regex
 
@@ -18,7 +19,7 @@ from onoma.text.folding import fold
 
 Value = TypeVar("Value")
 
-WORDS_CACHED = 1 << 18
+_WORDS_CACHED = 1 << 17
 # Where a script has no spaces, each letter is a word.
 _KIND = regex.compile(
     r"""(?V1xs)
@@ -43,10 +44,9 @@ def _keeps_stop(word: str) -> bool:
 split_words = WordSplitter(_kind_of, _keeps_stop).split
 
 
-@lru_cache(WORDS_CACHED)
 def word_key(word: str) -> str:
     """Give the folded form by which a word is looked up."""
-    return fold([word])[0] or _BREAK
+    return word.lower() if word.isalpha() and word.isascii() else fold([word])[0] or _BREAK
 
 
 def name_keys(names: Iterable[str]) -> list[str]:
@@ -54,30 +54,64 @@ def name_keys(names: Iterable[str]) -> list[str]:
     return fold(" ".join(split_words(name)[0]).removesuffix(" .") for name in names)
 
 
+@lru_cache(_WORDS_CACHED)
+def word_forms(word: str) -> tuple[str, ...]:
+    """Give a word's key, and those of which it may be an inflected form in any language."""
+    return any_endings().uncached_forms(word_key(word))
+
+
 class NameTable(Generic[Value]):
     """Holds a value for each of some `name_keys`, and finds those names among the words of a text."""
 
     def __init__(self, values: Mapping[str, Value]) -> None:
         self.values: dict[str, Value] = {}
+        self._openers: set[str] = set()  # the first word of each name
+        self._seconds: dict[str, set[str]] = {}  # the words that may follow each of those
         self._prefixes: set[str] = set()  # the first words of each name, short of all of them
-        self._may_start = lru_cache(WORDS_CACHED)(self._starts_name)
         self.update(values)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return NameTable, (self.values,)
 
     def update(self, values: Mapping[str, Value]) -> None:
         self.values.update(values)
-        self._may_start.cache_clear()
         for key in values:
-            while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
-                self._prefixes.add(key)
+            first, *rest = key.split(" ", 2)
+            self._openers.add(first)
+            if rest:
+                self._seconds.setdefault(first, set()).add(rest[0])
+                while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
+                    self._prefixes.add(key)
 
-    def matches(self, words: Sequence[str], endings: Endings) -> Iterator[tuple[int, list[tuple[int, str]]]]:
-        """Find each word at which names start, with the end and the key of each of them, the longest first."""
-        for first in compress(count(), map(self._may_start, words)):
-            if found := self._starting_at(first, words, endings):
-                yield first, found
+    def openings(self, forms: Sequence[tuple[str, ...]]) -> Iterator[int]:
+        """Find the words at which a name may start, given the `word_forms` of each. Most are passed over."""
+        return compress(count(), map(not_, map(self._openers.isdisjoint, forms)))
+
+    def phrase_at(
+        self, first: int, forms: Sequence[tuple[str, ...]], endings: Endings
+    ) -> tuple[int, str] | None:
+        """Find the end and the key of the longest name of several words that starts at a word."""
+        if first + 1 == len(forms):
+            return None
+        for form in forms[first]:
+            if form in self._seconds and not self._seconds[form].isdisjoint(forms[first + 1]):
+                break
+        else:
+            return None
+        found, at, prefixes = None, first + 1, list(endings.inner_forms(forms[first][0]))
+        while at < len(forms) and not self._prefixes.isdisjoint(prefixes):
+            # After a name's other words, an ending of any language is no accident.
+            if key := next(filter(self.values.__contains__, self._continued(prefixes, forms[at])), None):
+                found = at + 1, key
+            prefixes, at = self._continued(prefixes, endings.inner_forms(forms[at][0])), at + 1
+        return found
+
+    def matches(self, forms: Sequence[tuple[str, ...]], endings: Endings) -> Iterator[tuple[int, int, str]]:
+        """Find the first word, the end and the key of each name; of those that overlap, the leftmost longest."""
+        end = 0
+        for first in self.openings(forms):
+            if first >= end:
+                word = next(filter(self.values.__contains__, endings.forms(forms[first][0])), None)
+                if found := self.phrase_at(first, forms, endings) or (word and (first + 1, word)):
+                    end = found[0]
+                    yield first, *found
 
     def whole_match(self, key: str) -> str | None:
         """Give the key of the name that a text with this key is, all of it."""
@@ -90,23 +124,6 @@ class NameTable(Generic[Value]):
             keys = self._continued(keys, forms)
         # Where the last word has no ending, "Daniela Novak" is not Daniel Novak.
         return next((base for base in keys if base in self.values and not _ends_alike(base, key)), None)
-
-    def _starts_name(self, word: str) -> bool:
-        forms = any_endings().forms(word_key(word))
-        return not (self.values.keys().isdisjoint(forms) and self._prefixes.isdisjoint(forms))
-
-    def _starting_at(self, at: int, words: Sequence[str], endings: Endings) -> list[tuple[int, str]]:
-        key, found = word_key(words[at]), list[tuple[int, str]]()
-        wholes: Sequence[str] = endings.forms(key)
-        prefixes: Sequence[str] = endings.inner_forms(key)
-        while True:
-            at += 1
-            found[:0] = [(at, whole) for whole in wholes if whole in self.values]
-            if at == len(words) or self._prefixes.isdisjoint(prefixes):
-                return found
-            # After a name's other words, an ending of any language is no accident.
-            wholes = self._continued(prefixes, any_endings().forms(key := word_key(words[at])))
-            prefixes = self._continued(prefixes, endings.inner_forms(key))
 
     def _continued(self, keys: Iterable[str], forms: tuple[str, ...]) -> list[str]:
         return [f"{key} {form}" for key in keys if key in self._prefixes for form in forms]

@@ -23,6 +23,7 @@ _ESCAPE = re.compile(
 # In C:\Users\tom and CORP\nsmith, a backslash is just that.
 _PATH = re.compile(r"""(?:(?<![^\W_])[A-Za-z]:(?:\\[^\s"]*)?|\\\\[^\s"]*|%\w+%[^\s"]*|\b[A-Z]{3,})\Z""")
 _PATH_REACH = 200
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z\d][A-Z])")  # a quick test, which base64 passes
 _BASE64 = re.compile(
     r"(?<![\w+/])(?:[A-Za-z\d+/]{60,}+\r?\n)*+(?:[A-Za-z\d+/]{16,}+|(?<=\n)[A-Za-z\d+/]*+)=?=?"
 )
@@ -33,7 +34,7 @@ def unescaped(doc: Doc, *, with_base64: bool = False) -> Doc:
 
     With `with_base64`, each run of that is read too, if it spells text. It is then one piece of the source.
     """
-    if with_base64:
+    if with_base64 and _INNER_CAPITAL.search(doc.text):
         doc = _replaced(doc, _base64_pieces(doc.text))
     text = doc.text
     if "\\" in text or "%" in text or "&" in text or "=" in text or "\x1b" in text:
