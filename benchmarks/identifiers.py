@@ -2,15 +2,16 @@
 
 python benchmarks/identifiers.py SHARED [--split dev] [--large] [--presidio]
 
-A file of your own may stand for SHARED: JSON Lines of `text` and `label`, a list of each span's start, end and
-type, with the types PER, EMAIL, PHONE, USER, ID and ADDRESS.
+A file of your own may stand for SHARED: JSON Lines of `text` and `label`, a list of each span's start, end
+and type, with the types PER, EMAIL, PHONE, USER, ID and ADDRESS.
 
-A word is a run of letters or digits, and is hidden only if all of it is. Titles such as "Mr" do not count, and a
-postcode is an address. "Right" is the share of hidden words that lie in any labelled span. Each text is masked as
-a run of its own. Of meddocan-es the first 100 texts are used, and presidio-synth-en has only a test split.
+A word is a run of letters or digits, and is hidden only if all of it is. Titles such as "Mr" do not count,
+and a postcode is an address. "Right" is the share of hidden words that lie in any labelled span. Each text is
+masked as a run of its own. Of meddocan-es the first 100 texts are used, and presidio-synth-en has only a test
+split.
 
---presidio needs presidio-analyzer, and spaCy's en_core_web_md and es_core_news_md. It has its default recognisers,
-and hides all but LOCATION, ORGANIZATION and NRP.
+--presidio needs presidio-analyzer, and spaCy's en_core_web_md and es_core_news_md. It has its default
+recognisers, and hides all but LOCATION, ORGANIZATION and NRP.
 """
 
 import gzip
@@ -30,8 +31,9 @@ TITLES = {"mr", "mrs", "ms", "miss", "dr", "dra", "prof", "sir", "sr", "sra"}
 GROUPS = {
     "People": "PER PERSON NOMBRE_SUJETO_ASISTENCIA NOMBRE_PERSONAL_SANITARIO",
     "Contact": "EMAIL PHONE USER EMAIL_ADDRESS PHONE_NUMBER CORREO_ELECTRONICO NUMERO_TELEFONO NUMERO_FAX",
-    "ID": """ID CODE CREDIT_CARD IBAN_CODE US_SSN IP_ADDRESS US_DRIVER_LICENSE ID_SUJETO_ASISTENCIA ID_ASEGURAMIENTO
-        ID_TITULACION_PERSONAL_SANITARIO ID_CONTACTO_ASISTENCIAL ID_EMPLEO_PERSONAL_SANITARIO""",
+    "ID": """ID CODE CREDIT_CARD IBAN_CODE US_SSN IP_ADDRESS US_DRIVER_LICENSE ID_SUJETO_ASISTENCIA
+        ID_ASEGURAMIENTO ID_TITULACION_PERSONAL_SANITARIO ID_CONTACTO_ASISTENCIAL
+        ID_EMPLEO_PERSONAL_SANITARIO""",
     "Address": "ADDRESS STREET_ADDRESS ZIP_CODE CALLE",
 }
 GROUP_OF = {kind: group for group, kinds in GROUPS.items() for kind in kinds.split()}
@@ -63,7 +65,7 @@ def group_of(kind, word):
 
 
 def shares(rows, copies):
-    """Give the share of each group's words that is hidden, and then the share of hidden words that is right."""
+    """Give the share of each group's words that is hidden, and that of hidden words that is right."""
     words, hidden = Counter(), Counter()
     for row, copy in zip(rows, copies, strict=True):
         kinds = {at: kind for start, end, kind, *_ in row["label"] for at in range(start, end)}

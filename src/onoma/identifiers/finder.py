@@ -74,7 +74,7 @@ def _plain(text: str) -> str:
 
 
 def _without_overlaps(text: str, found: list[Found]) -> list[Found]:
-    """Keep the outermost spans. Of one that overlaps its neighbour, the rest is kept, so that nothing leaks."""
+    """Keep the outermost spans, and the rest of one that overlaps its neighbour."""
     kept: list[Found] = []
     for start, end, kind in sorted(found, key=lambda span: (span[0], -span[1])):
         if kept and start < kept[-1][1]:

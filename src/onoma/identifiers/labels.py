@@ -6,28 +6,14 @@ from typing import NamedTuple
 
 from onoma.identifiers.words import pattern, word_key, word_keys, word_lists
 
-REACH = 60
+_REACH = 60
 _LONGEST_PHRASE, _MOST_WORDS = 3, 8
 _DECISIVE = ("PHONE", "USER", "ADDRESS", "PER", "ID", "postcode", "resides", "quantity")
-_SUPPORTING = (
-    "numbered",
-    "person",
-    "user",
-    "relative",
-    "no_address",
-    "name",
-    "number",
-    "count",
-    "filler",
-    "link",
-)
-# A word, or what ends a phrase: a mark, the full stop of a long word, or a number other than that of "Phone 2:".
-_PIECE = r"""[A-Z]+(?![$letters]) | [$letters](?:(?![A-Z])[$letters])*
-    | [\#§৳,;!?।█{}&] | (?<=[$letters]{6})\.$ | \d++(?!["']?[:=>]$)"""
+_SUPPORTING = "numbered person user relative no_address name number count filler link".split()
 
 
 class Label(NamedTuple):
-    """A label announces a fine type, or a "postcode", "quantity", "resides", "name", "person", "user" or "numbered" thing.
+    """A label announces a fine type, or one of the other kinds that words.toml lists, such as "quantity".
 
     It is firm if it leaves no doubt that a number after it is of that kind, however short the number is.
     """
@@ -48,7 +34,7 @@ NO_LABEL = Label("")
 
 def label_before(text: str, start: int, earliest: int = 0) -> Label:
     """Read the label that ends at `start`, and does not begin before `earliest`."""
-    window = text[max(start - REACH, earliest) : start].rstrip()
+    window = text[max(start - _REACH, earliest) : start].rstrip()
     # Most numbers have no label, which the last word or two show.
     for token in reversed(window.split()):
         if (is_label := _is_label(token)) is False:
@@ -65,8 +51,8 @@ def label_before(text: str, start: int, earliest: int = 0) -> Label:
 @functools.lru_cache(1024)
 def label_of_field(field: str) -> Label:
     """Read a column's heading or a key, leaving out a remark in brackets."""
-    label = _read(pattern(r"\ \(.*").sub("", field[-REACH:]).strip() + ":", is_key=True)
-    return NO_LABEL if label.kind == "numbered" and len(_words(field[-REACH:] + ":")) == 1 else label
+    label = _read(pattern(r"\ \(.*").sub("", field[-_REACH:]).strip() + ":", is_key=True)
+    return NO_LABEL if label.kind == "numbered" and len(_words(field[-_REACH:] + ":")) == 1 else label
 
 
 def _read(phrase: str, *, is_key: bool) -> Label:
@@ -112,7 +98,7 @@ def _words(token: str) -> tuple[str, ...]:
     if token.isalpha() and not token.isupper() and token.lower() in word_keys("doubtful"):
         return ("?",)
     words: list[str] = []
-    for word in pattern(_PIECE).findall(token):
+    for word in pattern("$PIECE").findall(token):
         compound = pattern(r"(?<=...)$compound\Z").search(word)
         words += [word[: compound.start()], compound[0]] if compound else [word]
     return tuple(filter(None, map(word_key, words)))

@@ -1,16 +1,18 @@
-"""Load the word lists of words.toml, and compile the patterns that use them, both at first use."""
+"""Load the word lists of words.toml and the patterns of patterns.toml, both at first use."""
 
 import functools
 import re
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 Found = tuple[int, int, str]
 """A start, an end and a fine type."""
 
 BLOCK = "█"
-# `\w` leaves out the vowel signs of Indian scripts. Those scripts have no case, so any letter may open a name.
+_REACH = 70
+# `\w` leaves out the vowel signs of Indian scripts. Those have no case, so any letter may open a name.
 _INDIAN = "\u0900-\u0963\u0970-\u0dff"
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _CLASSES = {
@@ -34,10 +36,8 @@ def word_key(word: str) -> str:
 @functools.cache
 def word_lists() -> dict[str, list[str]]:
     """Read each list, with the words and phrases of all languages together."""
-    import tomllib
-
     lists = defaultdict(list)
-    for language in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).values():
+    for language in _read("words.toml").values():
         for name, words in language.items():
             lists[name] += [word.replace("_", " ") for word in words.split()]
     return dict(lists)
@@ -51,17 +51,34 @@ def word_keys(name: str) -> frozenset[str]:
 
 @functools.cache
 def pattern(template: str) -> re.Pattern[str]:
-    """Compile a verbose pattern, in which `$name` is a class of letters or any word of that list."""
-    return re.compile(re.sub(r"\$([a-z_]+)", lambda name: _expanded(name[1]), template), re.VERBOSE)
+    """Compile a verbose pattern, with each `$name` in it filled in as patterns.toml explains."""
+    return re.compile(_filled(template), re.VERBOSE)
 
 
+def ending_at(template: str, text: str, end: int, earliest: int = 0) -> re.Match[str] | None:
+    """Search the few words before `end` for a pattern that closes with `\\Z`."""
+    return pattern(template).search(text, max(end - _REACH, earliest), end)
+
+
+def _filled(template: str) -> str:
+    return re.sub(r"\$([a-z_]+|[A-Z_]+)", lambda name: _expanded(name[1]), template)
+
+
+@functools.cache
 def _expanded(name: str) -> str:
     if name in _CLASSES:
         return _CLASSES[name]
+    if name.isupper():
+        return f"(?:{_filled(_read('patterns.toml')[name])}\n)"
     # `re` tries alternatives one by one, so they are grouped by their first letter.
     rests = defaultdict(list)
     for word in sorted(dict.fromkeys(word_lists()[name]), key=len, reverse=True):
         rests[word[0]].append(re.escape(word[1:]))
-    return (
-        f"(?i:{'|'.join(re.escape(first) + '(?:' + '|'.join(rest) + ')' for first, rest in rests.items())})"
-    )
+    return "(?i:" + "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in rests.items()) + ")"
+
+
+@functools.cache
+def _read(name: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
