@@ -16,6 +16,7 @@ recognisers, and hides all but LOCATION, ORGANIZATION and NRP.
 
 import gzip
 import json
+import os
 import time
 from collections import Counter
 
@@ -85,6 +86,8 @@ def onoma_masker(large):
 
 
 def presidio_masker(language):
+    # Its e-mail recogniser would otherwise fetch a list of domains, where it has a copy.
+    os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
 

@@ -36,7 +36,7 @@ def word_key(word: str) -> str:
 @functools.cache
 def word_lists() -> dict[str, list[str]]:
     """Read each list, with the words and phrases of all languages together."""
-    lists = defaultdict(list)
+    lists: defaultdict[str, list[str]] = defaultdict(list)
     for language in _read("words.toml").values():
         for name, words in language.items():
             lists[name] += [word.replace("_", " ") for word in words.split()]
