@@ -45,22 +45,29 @@ SECTIONS = {
         NameList""",
     "Tables of names": """classify_file names.tables.FileSummary classify_frame names_to_review profile
         names.profiling.ColumnProfile Layout""",
-    "Names in text": "tag Span Tagger mentions Entity entities.index.Passage mask Masker",
+    "Names in text": """tag tag_file Span Tagger mentions write_mentions Entity doc.Passage""",
+    "Masking": "mask mask_file masking.copies.Copied Masker Key unmask unmask_file",
+    "The pipeline": "read formats.documents.sources.Documents Doc Pipeline pipeline.Run finders.Finder",
     "Labelled text": "read_corpus formats.corpora.Corpus formats.corpora.Sentence",
     "Spark": "integrations.spark.classify integrations.spark.tag integrations.spark.mask",
     "Errors": """OnomaError InputError ModelError NotAModelError DamagedModelError ModelTooNewError
-        DownloadError LargeModelMissingError InputWarning""",
+        DownloadError LargeModelMissingError InputWarning SkippedFileWarning""",
 }
 # Other parts of onoma call these, and users have no need to.
 INTERNAL = {
     "Corpus": "warn_of_losses reads_pos",
     "Sentence": "left_out",
     "Layout": "describes_table",
-    "Masker": "tagger findings replace",
+    "Masker": "edited edits",
+    "Key": "numbering types",
+    "Doc": "cells maps saved_as given guesses endings in_text join",
+    "Documents": """paths files is_alone is_table columns input_format layout everything rows_read share_read table
+        parts holds_table open_table fail title""",
+    "Pipeline": "tagger levels hides_listed",
     "NameClassifier": "fit_table teach_table using_large",
     "NameList": "find",
     "Ranking": "headings overrule columns series",
-    "Tagger": "weigh_tokens",
+    "Tagger": "levels_ person_types_ sentences weigh_tokens",
 }
 
 

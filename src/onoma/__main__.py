@@ -11,7 +11,10 @@ def run() -> None:
     gc.set_threshold(200_000, 20, 20)  # the jobs make millions of objects, and hardly a cycle
     from onoma.cli.main import main
 
-    main(prog_name="onoma")
+    try:
+        main(prog_name="onoma")
+    finally:
+        gc.freeze()  # or Python would search them all once more as it exits
 
 
 if __name__ == "__main__":

@@ -141,11 +141,13 @@ class Pipeline:
         """Learn the names of all the batches, which wait in a file that has no name, and then link them."""
         with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
             names, sizes = Counter[tuple[Mention, Endings]](), []
-            for packed, known, own_names, failures in each(partial(_survey, self._choice), batches):
+            for packed, known, own_names, failures in each(
+                partial(_survey, self._choice, run.linker.remembers), batches
+            ):
                 _pass_over(failures, docs)
                 sizes.append(spool.write(packed))
                 run.known.update(known)
-                names.update(own_names if run.linker.remembers else ())
+                names.update(own_names)
             with collector_paused():
                 run.linker.learn(names)
             spool.seek(0)
@@ -226,12 +228,14 @@ def _find(choice: Choice, only_wanted: bool, batch: _Batch) -> tuple[list[Doc], 
 
 @collector_paused()
 def _survey(
-    choice: Choice, batch: _Batch
+    choice: Choice, counts_names: bool, batch: _Batch
 ) -> tuple[bytes, KnownNames, Counter[tuple[Mention, Endings]], _Failures]:
     docs, failures = _find(choice, False, batch)
     known = KnownNames(for_masking=choice.for_masking)
     known.learn(docs)
-    names = Counter((mention, doc.endings) for doc in docs for _, mention in mentions(doc, doc.spans))
+    names = Counter(
+        (mention, doc.endings) for doc in docs if counts_names for _, mention in mentions(doc, doc.spans)
+    )
     return pickle.dumps(docs), known, names, failures
 
 

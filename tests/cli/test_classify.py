@@ -124,7 +124,7 @@ def test_an_unsure_answer_is_withheld(classify):
         ("Anna -i in.csv", 2, "either names"),
         ("Anna --column a", 2, "with -i"),
         ("Anna --no-header", 2, "with -i"),
-        ("-i in.csv --no-header --header-row 2", 2, "either --header-row or --no-header"),
+        ("-i in.csv --no-header --header-row 2", 2, "leave out --header-row or leave out --no-header"),
         ("-i in.csv --separator semicolon", 2, "give one sign"),
         ("Anna --types FISH", 2, "FISH"),
         ("Anna --min-confidence nan", 2, "0 to 1"),

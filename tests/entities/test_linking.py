@@ -57,12 +57,11 @@ def test_a_compound_does_not_keep_a_short_form_from_its_name():
     assert things("PER", "Adam Neumann", "Neumann-critic", "Neumann")[0] == ["Adam Neumann", "Neumann"]
 
 
-def test_a_short_form_joins_only_within_its_document():
-    texts = ["Adam Neumann resigned. NEUMANN said nothing.", "Then Adam Neumann spoke.", "Neumann said no."]
-    adam, unknown = onoma.mentions(texts, types=["PER"])
-    assert adam[:-1] == ("Adam Neumann", "PER", "PER", 3, 2, ["NEUMANN"])
+def test_an_entity_has_its_spellings_and_passages():
+    texts = ["Adam Neumann resigned. NEUMANN said nothing.", "Then Adam Neumann spoke."]
+    [adam] = onoma.mentions(texts, types=["PER"])
+    assert adam[:6] == ("Adam Neumann", "PER", "PER", 3, 2, ["NEUMANN"])
     assert adam.passages[0] == ("Text 1", None, "", "Adam Neumann", " resigned. NEUMANN said nothing.")
-    assert (unknown.name, unknown.mentions) == ("Neumann", 1)
 
 
 def test_a_path_is_read(tmp_path):

@@ -58,7 +58,7 @@ def test_mentions_are_the_librarys(api, models):
     expected = mentions(texts, model=tagger, types=["PER"], name_list=NameList(listed))
     question = {"texts": texts, "types": ["PER"], "name_list": listed, "passages": 2}
     entities = api.post("/v1/mentions", json=question).json()["entities"]
-    assert [tuple(own.values())[:-1] for own in entities] == [own[:-1] for own in expected]
+    assert [tuple(own.values())[:-1] for own in entities] == [own[:6] for own in expected]
     assert [(own["name"], len(own["passages"])) for own in entities] == [("Anna Berg", 2), ("Lima", 1)]
     assert entities[0]["passages"][1]["before"] == "Anna Berg visited Gent. "
 

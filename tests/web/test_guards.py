@@ -74,7 +74,7 @@ def test_nothing_but_the_page_is_served(connection, path):
 
 
 def test_nothing_is_logged_or_kept_even_after_a_fault(start_server, tmp_path):
-    fault = "import onoma; onoma.Tagger.tag_many = lambda self, texts, **_: int(texts[0])"
+    fault = "import onoma; onoma.Tagger.weigh_tokens = lambda self, texts, *_: int(next(texts))"
     with start_server(prelude=fault, env=os.environ | {"TMPDIR": str(tmp_path)}) as (process, client):
         table = {"file": "bmFtZQpTZWNyZXQK", "format": "csv", "column": 0, "as_xlsx": True}
         responses = [

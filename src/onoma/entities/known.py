@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from itertools import compress, count
+from operator import not_
 from typing import Self
 
 import regex
@@ -14,8 +15,8 @@ from onoma.entities.aliases import Reliability, aliases_of, logins_of
 from onoma.entities.name_words import TITLES, is_address, is_person, is_plain_word, names_person
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.names.classifier import shipped_classifier
-from onoma.text.endings import Endings, any_endings
-from onoma.text.matching import NameTable, split_words, word_forms, word_key
+from onoma.text.endings import Endings, endings_for
+from onoma.text.matching import NameTable, WordCache, split_words, word_forms, word_key
 from onoma.text.overlaps import SpanIndex, in_reading_order
 
 MOST_ALIASES = 2_000_000
@@ -54,19 +55,21 @@ class KnownNames:
         self._confirmed: set[str] = (
             set()
         )  # those of full names that both models are sure of, or the user gave
-        self._table = NameTable[_Alias]({})  # those that are worth looking for
-        self._unindexed: list[str] = []
+        self._phrases = NameTable[_Alias]({})  # those of several words
+        self._is_candidate = WordCache(self._may_be_alias)
         self._seen: Counter[str] = Counter()
         self._votes: dict[str, float] = {}
 
     def learn(self, docs: Iterable[Doc]) -> None:
         sure: dict[tuple[str, str], tuple[Endings, float]] = {}
         for doc in docs:
+            words = split_words(doc.text)[0]
+            doc.endings = endings_for(words)
             for _, _, text, kind, _, confidence in self._names(doc):
                 if confidence > sure.get((text, kind), (None, _SURE_TO_MASK))[1]:
                     sure[text, kind] = doc.endings, confidence
             if self._for_masking:
-                self._count_votes(doc)
+                self._count_votes(doc, words)
         full = [
             text for (text, _), (_, confidence) in sure.items() if " " in text and confidence >= _CONFIRMED
         ]
@@ -114,7 +117,6 @@ class KnownNames:
             for key, reliability in aliases_of(name.text, name.type, doc.endings, trusts_words).items():
                 if reliability >= least and (key not in own or reliability > own[key][0]):
                     own[key] = reliability, name.type
-        self._index_new_aliases()
         if not self._for_masking:
             further = list(self._missed_mentions(doc, own))
             return in_reading_order([*doc.spans, *further]) if further else doc.spans
@@ -130,16 +132,9 @@ class KnownNames:
             key: own for key, own in aliases.items() if (own > known[key] if key in known else has_room)
         }
         known.update(better)
-        self._unindexed += better
+        self._phrases.update({key: alias for key, alias in better.items() if " " in key})
         self._confirmed.update(filter(known.__contains__, confirmed))
-
-    def _index_new_aliases(self) -> None:
-        least = Reliability.IF_CAPITALISED if self._for_masking else Reliability.ALWAYS
-        if self._unindexed:
-            self._table.update(
-                {key: self._aliases[key] for key in self._unindexed if self._aliases[key][0] >= least}
-            )
-            self._unindexed = []
+        self._is_candidate.clear()
 
     def _names(self, doc: Doc) -> list[Span]:
         """Give the names from which aliases are learnt."""
@@ -164,8 +159,8 @@ class KnownNames:
             names.append(span)
         return in_reading_order(names)
 
-    def _count_votes(self, doc: Doc) -> None:
-        self._seen.update(filter(str.isalpha, split_words(doc.text)[0]))
+    def _count_votes(self, doc: Doc, words: Sequence[str]) -> None:
+        self._seen.update(words)
         chances: dict[int, tuple[str, float]] = {}
         for span in (*doc.guesses, *doc.spans):
             for word, at in zip(*split_words(span.text), strict=True):
@@ -185,44 +180,38 @@ class KnownNames:
 
     def _missed_mentions(self, doc: Doc, own: Mapping[str, _Alias]) -> Iterator[Span]:
         """Find what the tagger often misses: a known surname in capitals, or with a case ending."""
-        text, (words, starts), found = doc.text, split_words(doc.text), SpanIndex(doc.spans)
-        forms, taken_to = list(map(word_forms, words)), 0
-        tables = [self._table, NameTable(own)] if own else [self._table]
-        for first, after, kind in sorted(
-            (first, after, table.values[key][1])
-            for table in tables
-            for first, after, key in table.matches(forms, doc.endings)
-        ):
+        text, (words, starts), taken_to = doc.text, split_words(doc.text), 0
+        found, matches = _word_numbers(doc.spans, starts), self._phrases.matches(words, doc.endings)
+        places = [(first, after, self._phrases.values[key]) for first, after, key in matches]
+        for at in self._candidates(words, own) - found:
+            for key in doc.endings.forms(word_forms[words[at]][0]):
+                if (alias := own.get(key) or self._aliases.get(key, _NO_ALIAS))[0] == Reliability.ALWAYS:
+                    places.append((at, at + 1, alias))
+        for first, after, (_, kind) in sorted(places, key=lambda place: (place[0], -place[1])):
             start, end = starts[first], starts[after - 1] + len(words[after - 1])
-            if start >= taken_to and not (found.overlapping(start, end) or _is_glued(text, start, end)):
+            if (
+                start >= taken_to
+                and found.isdisjoint(range(first, after))
+                and not _is_glued(text, start, end)
+            ):
                 yield Span(start, taken_to := end, text[start:end], kind, kind, _SURE_TO_MASK)
 
     def _possible_mentions(
         self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]
     ) -> Iterator[Span]:
         """Find each alias where it may well stand for its name."""
-        text, (words, starts), endings = doc.text, split_words(doc.text), doc.endings
-        forms = list(map(_forms_and_prefixes, words))
-        found, likely = (_word_numbers(spans, starts) for spans in ([*names, *doc.given], doc.guesses))
-        candidates = likely | _glued_words(text, words, starts)
-        for table in (self._table, NameTable(own)) if own else (self._table,):
-            for first in table.openings(forms):
-                candidates.add(first)
-                if (phrase := table.phrase_at(first, forms, endings)) and not found.issuperset(
-                    range(first, phrase[0])
-                ):
-                    start, end = starts[first], starts[phrase[0] - 1] + len(words[phrase[0] - 1])
-                    reliability, kind = table.values[phrase[1]]
-                    if _stands_for_name(reliability, text, start, end):
-                        yield Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK)
-        for at in candidates - found:
-            word, start = words[at], starts[at]
-            is_outvoted, end = self._is_outvoted(word), start + len(word)
-            if is_outvoted and self._confirmed.isdisjoint(forms[at]):
-                continue
-            keys = forms[at]
-            if len(word) >= _WITHIN_ANY_WORD and (_is_glued(text, start, end) or _CAMEL_CASE.search(word)):
-                keys += _pieces(keys[0])
+        text, (words, starts) = doc.text, split_words(doc.text)
+        found, given, likely = (_word_numbers(spans, starts) for spans in (names, doc.given, doc.guesses))
+        for first, after, key in self._phrases.matches(words, doc.endings):
+            start, end = starts[first], starts[after - 1] + len(words[after - 1])
+            reliability, kind = max(own.get(key, _NO_ALIAS), self._phrases.values[key])
+            is_open = not any(taken.issuperset(range(first, after)) for taken in (found, given))
+            if is_open and _stands_for_name(reliability, text, start, end):
+                yield Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK)
+        glued = _glued_words(text, words, starts)
+        for at in self._candidates(words, own).union(likely, glued).difference(found, given):
+            word, start, end = words[at], starts[at], starts[at] + len(words[at])
+            keys, is_outvoted = _keys_within(word, is_glued=at in glued), self._is_outvoted(word)
             for key in keys:
                 shared = self._aliases.get(key, _NO_ALIAS)
                 reliability, kind = max(own.get(key, shared), shared)
@@ -231,10 +220,8 @@ class KnownNames:
                     is_outvoted and not (key in self._confirmed and (is_sure or key in own))
                 ):
                     continue
-                if key in endings.forms(keys[0]):
-                    applies = at in likely or _stands_for_name(
-                        reliability, text, start, end, is_own=key in own
-                    )
+                if key in doc.endings.forms(keys[0]):
+                    applies = at in likely or _stands_for_name(reliability, text, start, end, key in own)
                 else:  # a short or mixed text does not show which language it is in
                     applies = (
                         is_sure and len(key) > 3 and word[0].isalpha() and not is_plain_word(word.lower())
@@ -243,16 +230,36 @@ class KnownNames:
                     yield Span(start, end, word, kind, kind, _SURE_TO_MASK)
                     break
 
+    def _candidates(self, words: Sequence[str], own: Mapping[str, _Alias]) -> set[int]:
+        """Find the few words that may be an alias by themselves."""
+        candidates = set(compress(count(), map(self._is_candidate.__getitem__, words)))
+        # An alias that the run looks for anyway needs no pass of its own.
+        keys = {
+            key for key in own if not (key in self._confirmed and self._aliases[key][0] == Reliability.ALWAYS)
+        }
+        if keys := {key for key in keys if " " not in key}:
+            candidates.update(
+                compress(count(), map(not_, map(keys.isdisjoint, map(word_forms.__getitem__, words))))
+            )
+        return candidates
 
-@lru_cache(1 << 17)
-def _forms_and_prefixes(word: str) -> tuple[str, ...]:
-    """Add a word's beginnings to its forms. The tables of endings are not complete, as "Müllersche" shows."""
-    forms = any_endings().uncached_forms(key := word_key(word))
-    if len(key) <= _SHORTEST_PREFIX or not word[0].isalpha():
+    def _may_be_alias(self, word: str) -> bool:
+        least = Reliability.IF_CAPITALISED if self._for_masking and word[0].isupper() else Reliability.ALWAYS
+        for key in _keys_within(word) if self._for_masking else word_forms[word]:
+            if key in self._aliases and self._aliases[key][0] >= least:
+                if key in self._confirmed or not self._is_outvoted(word):
+                    return True
+        return False
+
+
+def _keys_within(word: str, *, is_glued: bool = False) -> tuple[str, ...]:
+    """List a word's forms and its beginnings, since the tables of endings lack those such as "Müllersche"."""
+    forms = word_forms[word]
+    if len(word) < _WITHIN_ANY_WORD or not word[0].isalpha():
         return forms
-    if not (word.istitle() or word.islower()) and _CAMEL_CASE.search(word):
-        return (*forms, *_pieces(key))
-    return (*forms, *(key[:end] for end in range(_SHORTEST_PREFIX, min(len(key), _LONGEST_PREFIX))))
+    if is_glued or (not (word.istitle() or word.islower()) and _CAMEL_CASE.search(word)):
+        return (*forms, *_pieces(forms[0]))
+    return (*forms, *[forms[0][:end] for end in range(_SHORTEST_PREFIX, min(len(forms[0]), _LONGEST_PREFIX))])
 
 
 def _pieces(key: str) -> tuple[str, ...]:
@@ -275,11 +282,8 @@ def _glued_words(text: str, words: Sequence[str], starts: Sequence[int]) -> set[
     beside = {
         bisect_right(starts, glue.start()) - step for glue in _GLUE.finditer(text) for step in (0, 1, 2)
     }
-    return {
-        at
-        for at in beside
-        if 0 <= at < len(words) and len(words[at]) >= _WITHIN_ANY_WORD and words[at].isalpha()
-    }
+    lettered = (at for at in beside if 0 <= at < len(words) and words[at][0].isalpha())
+    return {at for at in lettered if _is_glued(text, starts[at], starts[at] + len(words[at]))}
 
 
 def _may_be_name(word: str) -> bool:

@@ -279,7 +279,7 @@ def _is_generic(word: str) -> bool:
 class Linker:
     """Gives each entity one id for a whole run. It keeps the distinct names, and nothing of the texts.
 
-    Unless it `remembers`, each document's entities get ids of their own.
+    Unless it `remembers`, it is good only for their types, which is all that unnumbered labels need.
     """
 
     def __init__(self, *, remembers: bool = True) -> None:
@@ -318,6 +318,10 @@ class Linker:
 
     def link(self, doc: Doc, spans: Sequence[Span]) -> list[Entity]:
         """Group a document's mentions into its entities, in the order of the text."""
+        if not spans or not (
+            self.remembers or len({span.type for span in spans}.difference(IDENTIFIER_TYPES)) > 1
+        ):
+            return [_entity(0, span.type, [span]) for span in spans]
         by_name: dict[_ParsedName, list[Span]] = {}
         for span, mention in mentions(doc, spans):
             by_name.setdefault(_parsed(mention, doc.endings), []).append(span)

@@ -9,6 +9,7 @@ from operator import attrgetter
 import polars as pl
 
 from onoma.doc import Cell, Column, Doc, Span
+from onoma.entities.known import LEAST_PROBABILITY
 from onoma.entities.name_words import is_dictionary_word, is_plain_word
 from onoma.finding.identifiers import is_field
 from onoma.formats.tables.header import is_usual_heading
@@ -146,7 +147,7 @@ class _CellJudge:
     def _unless_phrase(self, name: Span, hidden: Selection) -> Span | None:
         """Take all of a cell for one name. Of "Thanks Lena" and the like, guess at the other words."""
         near = [*self._spans.overlapping(*name[:2]), *self._guesses.overlapping(*name[:2])]
-        found = [span for span in near if hidden.keeps(span) and span.confidence >= _LIKELY]
+        found = [span for span in near if hidden.keeps(span) and span.confidence >= LEAST_PROBABILITY]
         others = [
             name._replace(start=name.start + at, end=name.start + at + len(word), text=word)
             for word, at in zip(*split_words(name.text), strict=True)

@@ -39,6 +39,7 @@ def is_field(text: str) -> bool:
     """Say whether a cell is a heading or a label that tells what its values are, as "Tel." is."""
     return (
         len(text) < _LONGEST_FIELD
+        and text[:1].isalpha()
         and bool(label_of_field(text).kind)
         and not any(map(str.isdigit, text[:-1]))
     )

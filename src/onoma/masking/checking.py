@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
@@ -16,11 +15,10 @@ from onoma.formats.files import byte_blocks, decode_blocks, open_input
 from onoma.formats.layout import Layout
 from onoma.masking.masker import Masker
 from onoma.tagging.selection import Selection
-from onoma.text.endings import no_endings
-from onoma.text.matching import NameTable, name_keys, split_words, word_key
+from onoma.text.endings import any_endings
+from onoma.text.matching import NameTable, name_keys, split_words
 from onoma.text.overlaps import SpanIndex
 
-_WORDS_CACHED = 1 << 17
 _ROWS_AT_ONCE = 1000
 
 
@@ -32,14 +30,13 @@ class LeakFinder:
         self._listed = Selection(masker.pipeline.tagger.types_, name_list=masker.name_list)
         sure = (key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key)))
         listed = name_keys(masker.name_list.listed if masker.name_list else ())
-        self._names = NameTable(dict.fromkeys(filter(None, [*sure, *listed])))
-        self._keys = lru_cache(_WORDS_CACHED)(lambda word: (word_key(word),))
+        self._names = NameTable(dict.fromkeys(filter(None, [*sure, *listed])), is_exact=True)
 
     def first_in(self, texts: Iterable[str]) -> str | None:
         for masked in texts:
             text, spared = self._labels.sub("\t", masked), None
             words, starts = split_words(text)
-            for first, after, _ in self._names.matches(list(map(self._keys, words)), no_endings()):
+            for first, after, _ in self._names.matches(words, any_endings()):
                 start, end = starts[first], starts[after - 1] + len(words[after - 1])
                 spared = spared or SpanIndex(own for own in self._listed.listed(text) if not self._hides(own))
                 if not spared.overlapping(start, end):

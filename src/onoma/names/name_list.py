@@ -11,7 +11,7 @@ from onoma.formats.layout import DETECTED, Layout
 from onoma.labels import is_standard, respelt
 from onoma.text.abbreviations import is_abbreviation
 from onoma.text.endings import endings_for
-from onoma.text.matching import NameTable, name_keys, split_words, word_forms
+from onoma.text.matching import NameTable, name_keys, split_words
 
 if TYPE_CHECKING:
     from onoma.names.classifier import Model
@@ -68,7 +68,7 @@ class NameList:
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Find the start, the end and the type of each listed name. Of two that overlap, the first holds."""
         words, starts = split_words(text)
-        for first, after, key in self._table.matches(list(map(word_forms, words)), endings_for(words)):
+        for first, after, key in self._table.matches(words, endings_for(words)):
             start, end = starts[first], starts[after - 1] + len(words[after - 1])
             if after - first > 1 and text.startswith(".", end) and is_abbreviation(words[after - 1]):
                 end += 1

@@ -31,7 +31,7 @@ class Endings:
         chosen = [
             language
             for name, language in _languages().items()
-            if name in languages or (languages and "common" not in language)
+            if name in languages or "common" not in language
         ]
         agreeing = [language for language in chosen if language.get("every_word")]
         self.uncached_forms = _Rules(chosen, clear_only).forms
@@ -90,10 +90,6 @@ def endings_for(words: Sequence[str]) -> Endings:
 @functools.cache
 def any_endings(*, clear_only: bool = False) -> Endings:
     return _endings(frozenset(_languages()), clear_only)
-
-
-def no_endings() -> Endings:
-    return _endings(frozenset(), False)
 
 
 @functools.cache

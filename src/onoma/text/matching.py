@@ -4,11 +4,10 @@ These words are plainer than the tagger's tokens, so that a name is also found w
 Hyphens, quotes and the stops of abbreviations are no words, so a name matches with or without them.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, count
-from operator import not_
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import regex
 
@@ -19,7 +18,7 @@ from onoma.text.folding import fold
 
 Value = TypeVar("Value")
 
-_WORDS_CACHED = 1 << 17
+_WORDS_CACHED = 1 << 18
 # Where a script has no spaces, each letter is a word.
 _KIND = regex.compile(
     r"""(?V1xs)
@@ -29,6 +28,9 @@ _KIND = regex.compile(
     """
 )
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*){1,2}")
+# What a word may be in a table's names. A name starts where a word is one, or opens one and the next follows.
+_IS_NAME, _OPENS, _FOLLOWS = 1, 2, 4
+_OPENING = re.compile(rb"[\1\3\5\7]|[\2\6](?=[\4-\7])")
 _BREAK = "¶"  # the key of a tab or a blank line, which no name has
 
 
@@ -54,64 +56,90 @@ def name_keys(names: Iterable[str]) -> list[str]:
     return fold(" ".join(split_words(name)[0]).removesuffix(" .") for name in names)
 
 
-@lru_cache(_WORDS_CACHED)
-def word_forms(word: str) -> tuple[str, ...]:
-    """Give a word's key, and those of which it may be an inflected form in any language."""
+class WordCache(dict[str, Value]):
+    """Remembers what a function gives for each word. A look-up takes half the time of `lru_cache`'s."""
+
+    def __init__(self, compute: Callable[[str], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> Value:
+        if len(self) >= _WORDS_CACHED:
+            self.clear()
+        self[word] = value = self._compute(word)
+        return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordCache, (self._compute,)
+
+
+def _forms(word: str) -> tuple[str, ...]:
     return any_endings().uncached_forms(word_key(word))
 
 
-class NameTable(Generic[Value]):
-    """Holds a value for each of some `name_keys`, and finds those names among the words of a text."""
+word_forms = WordCache(_forms)
+"""Gives a word's key, and those of which it may be an inflected form in any language."""
 
-    def __init__(self, values: Mapping[str, Value]) -> None:
+
+class NameTable(Generic[Value]):
+    """Holds a value for each of some `name_keys`, and finds those names among the words of a text.
+
+    With `is_exact`, it knows no endings.
+    """
+
+    def __init__(self, values: Mapping[str, Value], *, is_exact: bool = False) -> None:
         self.values: dict[str, Value] = {}
-        self._openers: set[str] = set()  # the first word of each name
-        self._seconds: dict[str, set[str]] = {}  # the words that may follow each of those
+        self._is_exact = is_exact
+        self._seconds: set[str] = set()  # the second word of each name
         self._prefixes: set[str] = set()  # the first words of each name, short of all of them
+        self._roles = WordCache(self._roles_of)
         self.update(values)
 
     def update(self, values: Mapping[str, Value]) -> None:
         self.values.update(values)
+        self._roles.clear()
         for key in values:
-            first, *rest = key.split(" ", 2)
-            self._openers.add(first)
-            if rest:
-                self._seconds.setdefault(first, set()).add(rest[0])
-                while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
-                    self._prefixes.add(key)
+            self._seconds.update(key.split(" ", 2)[1:2])
+            while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
+                self._prefixes.add(key)
 
-    def openings(self, forms: Sequence[tuple[str, ...]]) -> Iterator[int]:
-        """Find the words at which a name may start, given the `word_forms` of each. Most are passed over."""
-        return compress(count(), map(not_, map(self._openers.isdisjoint, forms)))
+    def matches(self, words: Sequence[str], endings: Endings) -> Iterator[tuple[int, int, str]]:
+        """Find the first word, the end and the key of each name; of those that overlap, the leftmost longest."""
+        end, roles = 0, bytes(map(self._roles.__getitem__, words))
+        for opening in _OPENING.finditer(roles):
+            if (first := opening.start()) < end:
+                continue
+            found = self.phrase_at(first, words, endings) if roles[first] & _OPENS else None
+            if not found and roles[first] & _IS_NAME:
+                keys = self._forms(words[first], endings.forms)
+                found = next(((first + 1, key) for key in keys if key in self.values), None)
+            if found:
+                end = found[0]
+                yield first, *found
 
-    def phrase_at(
-        self, first: int, forms: Sequence[tuple[str, ...]], endings: Endings
-    ) -> tuple[int, str] | None:
+    def phrase_at(self, first: int, words: Sequence[str], endings: Endings) -> tuple[int, str] | None:
         """Find the end and the key of the longest name of several words that starts at a word."""
-        if first + 1 == len(forms):
-            return None
-        for form in forms[first]:
-            if form in self._seconds and not self._seconds[form].isdisjoint(forms[first + 1]):
-                break
-        else:
-            return None
-        found, at, prefixes = None, first + 1, list(endings.inner_forms(forms[first][0]))
-        while at < len(forms) and not self._prefixes.isdisjoint(prefixes):
+        found, at, prefixes = None, first + 1, self._forms(words[first], endings.inner_forms)
+        while at < len(words) and not self._prefixes.isdisjoint(prefixes):
             # After a name's other words, an ending of any language is no accident.
-            if key := next(filter(self.values.__contains__, self._continued(prefixes, forms[at])), None):
-                found = at + 1, key
-            prefixes, at = self._continued(prefixes, endings.inner_forms(forms[at][0])), at + 1
+            for key in self._continued(prefixes, self._forms(words[at])):
+                if key in self.values:
+                    found = at + 1, key
+                    break
+            prefixes, at = self._continued(prefixes, self._forms(words[at], endings.inner_forms)), at + 1
         return found
 
-    def matches(self, forms: Sequence[tuple[str, ...]], endings: Endings) -> Iterator[tuple[int, int, str]]:
-        """Find the first word, the end and the key of each name; of those that overlap, the leftmost longest."""
-        end = 0
-        for first in self.openings(forms):
-            if first >= end:
-                word = next(filter(self.values.__contains__, endings.forms(forms[first][0])), None)
-                if found := self.phrase_at(first, forms, endings) or (word and (first + 1, word)):
-                    end = found[0]
-                    yield first, *found
+    def _forms(self, word: str, forms_of: Callable[[str], tuple[str, ...]] | None = None) -> Sequence[str]:
+        if self._is_exact:
+            return (word_key(word),)
+        return forms_of(word_forms[word][0]) if forms_of else word_forms[word]
+
+    def _roles_of(self, word: str) -> int:
+        forms = self._forms(word)
+        return (
+            _IS_NAME * (not self.values.keys().isdisjoint(forms))
+            + _OPENS * (not self._prefixes.isdisjoint(forms))
+            + _FOLLOWS * (not self._seconds.isdisjoint(forms))
+        )
 
     def whole_match(self, key: str) -> str | None:
         """Give the key of the name that a text with this key is, all of it."""
@@ -125,7 +153,7 @@ class NameTable(Generic[Value]):
         # Where the last word has no ending, "Daniela Novak" is not Daniel Novak.
         return next((base for base in keys if base in self.values and not _ends_alike(base, key)), None)
 
-    def _continued(self, keys: Iterable[str], forms: tuple[str, ...]) -> list[str]:
+    def _continued(self, keys: Iterable[str], forms: Sequence[str]) -> list[str]:
         return [f"{key} {form}" for key in keys if key in self._prefixes for form in forms]
 
 

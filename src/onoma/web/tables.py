@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from onoma.errors import InputError, InputWarning
+from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.header import SAMPLE_ROWS, is_usual_heading
 from onoma.formats.tables.sampling import sample_cells
@@ -105,7 +105,11 @@ def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
     except InputError:
         suggested = None
         if not (upload.no_header or upload.header_row or any(map(is_usual_heading, table.header))):
-            table.notices.append(InputWarning("These headings may be data; if they are, give --no-header"))
+            table.notices.append(
+                InputWarning(
+                    "These headings may be data", Remedy("if they are, {}", Option("no_header", True))
+                )
+            )
     return Outline(list(table.header), suggested, file.sheets, _notes(table)), table
 
 

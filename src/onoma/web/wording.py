@@ -12,9 +12,9 @@ CONTROLS = {
 }
 
 
-def for_page(message: Problem | str) -> str:
+def for_page(message: Problem) -> str:
     """Word an error or a note, without the remedies that the page has no control for."""
-    return message if isinstance(message, str) else message.worded(_with_control)
+    return message.worded(_with_control)
 
 
 def _with_control(option: Option) -> str | None:

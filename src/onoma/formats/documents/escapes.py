@@ -4,6 +4,7 @@ import binascii
 import html
 import json
 import re
+import string
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,11 +23,10 @@ _ESCAPE = re.compile(
 )
 # In C:\Users\tom and CORP\nsmith, a backslash is just that.
 _PATH = re.compile(r"""(?:(?<![^\W_])[A-Za-z]:(?:\\[^\s"]*)?|\\\\[^\s"]*|%\w+%[^\s"]*|\b[A-Z]{3,})\Z""")
-_PATH_REACH = 200
+_PATH_REACH = _BASE64_REACH = 200
+_BASE64_CHARACTERS = string.ascii_letters + string.digits + "+/"
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z\d][A-Z])")  # a quick test, which base64 passes
-_BASE64 = re.compile(
-    r"(?<![\w+/])(?:[A-Za-z\d+/]{60,}+\r?\n)*+(?:[A-Za-z\d+/]{16,}+|(?<=\n)[A-Za-z\d+/]*+)=?=?"
-)
+_BASE64 = re.compile(r"(?:[A-Za-z\d+/]{60,}+\r?\n)*+(?:[A-Za-z\d+/]{16,}+|(?<=\n)[A-Za-z\d+/]*+)=?=?")
 
 
 def unescaped(doc: Doc, *, with_base64: bool = False) -> Doc:
@@ -34,7 +34,7 @@ def unescaped(doc: Doc, *, with_base64: bool = False) -> Doc:
 
     With `with_base64`, each run of that is read too, if it spells text. It is then one piece of the source.
     """
-    if with_base64 and _INNER_CAPITAL.search(doc.text):
+    if with_base64:
         doc = _replaced(doc, _base64_pieces(doc.text))
     text = doc.text
     if "\\" in text or "%" in text or "&" in text or "=" in text or "\x1b" in text:
@@ -88,9 +88,15 @@ def _meaning(escape: re.Match[str]) -> str:
 
 
 def _base64_pieces(text: str) -> Iterator[Piece]:
-    for run in _BASE64.finditer(text):
-        if len(encoded := run[0].rstrip()) >= 16 and not encoded.islower():
+    end = 0
+    for capital in _INNER_CAPITAL.finditer(text):
+        if capital.start() < end:
+            continue
+        reach = max(capital.start() - _BASE64_REACH, end)
+        start = reach + len(text[reach : capital.start()].rstrip(_BASE64_CHARACTERS))
+        if run := _BASE64.match(text, start):
+            end = start + len(encoded := run[0].rstrip())
             with suppress(ValueError):
                 decoded = binascii.a2b_base64(encoded + "==").decode()
                 if " ".join(decoded.split()).isprintable():
-                    yield decoded, run.start(), run.start() + len(encoded)
+                    yield decoded, start, end
