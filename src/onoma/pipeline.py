@@ -199,8 +199,12 @@ def _pass_over(failures: _Failures, docs: Iterable[Doc]) -> None:
         docs.fail(*failure)  # type: ignore[attr-defined]
 
 
+def _have_tables(docs: Sequence[Doc]) -> bool:
+    return any(not cell.is_label for doc in docs for cell in doc.cells)
+
+
 def _judge_columns(docs: Sequence[Doc]) -> None:
-    if any(doc.cells for doc in docs):
+    if _have_tables(docs):
         from onoma.finding.columns import judge_columns  # which needs Polars
 
         judge_columns(docs)
@@ -217,7 +221,7 @@ def _find(choice: Choice, only_wanted: bool, batch: _Batch) -> tuple[list[Doc], 
             docs.append(doc)
         else:
             failures.append((part.path, doc))
-    for finder in choice.finders(has_cells=any(doc.cells for doc in docs)):
+    for finder in choice.finders(has_cells=_have_tables(docs)):
         for doc, spans in zip(docs, finder.find(docs), strict=True):
             doc.spans = resolve_overlaps(doc.spans, spans)
             if spans and choice.is_users(finder):

@@ -2,21 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress, count
-from operator import not_
 from typing import Self
 
 import regex
 
+from onoma._kernels.word_splitting import WordMarks, Words
 from onoma.doc import Doc, Span
-from onoma.entities.aliases import Reliability, aliases_of, logins_of
-from onoma.entities.name_words import TITLES, is_address, is_person, is_plain_word, names_person
+from onoma.entities.aliases import ALWAYS, IF_CAPITALISED, NOWHERE, Reliability, aliases_of, logins_of
+from onoma.entities.name_words import ORDINARY, TITLES, is_address, is_person, is_plain_word, names_person
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.names.classifier import shipped_classifier
 from onoma.text.endings import Endings, endings_for
-from onoma.text.matching import NameTable, WordCache, split_words, word_forms, word_key
+from onoma.text.matching import NameTable, split_words, word_forms, word_key
 from onoma.text.overlaps import SpanIndex, in_reading_order
 
 MOST_ALIASES = 2_000_000
@@ -33,13 +32,14 @@ _ENDS_LINE = re.compile(r"[ ,:.–—-]{0,4}(?:\r?\n|\Z)")
 _GLUE = re.compile(r"[@#_/\\=.\d](?<![^\w]\d)(?<!\d\d)(?!(?<=\.)\W)")
 _GLUE_BEFORE = re.compile(r"(?<=[@#_/\\=])|(?<=\w\.)\w\w")
 _GLUE_AFTER = re.compile(r"[@_/\\\d]|\.\w\w")
+_MARKED = re.compile(b"\1")
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|\. ")
 
 
 _Alias = tuple[Reliability, str]
 """With the type of its name."""
-_NO_ALIAS = Reliability.NOWHERE, ""
+_NO_ALIAS = NOWHERE, ""
 
 
 class KnownNames:
@@ -52,50 +52,51 @@ class KnownNames:
     def __init__(self, *, for_masking: bool) -> None:
         self._for_masking = for_masking
         self._aliases: dict[str, _Alias] = {}  # with their reliability in the documents that lack the name
-        self._confirmed: set[str] = (
-            set()
-        )  # those of full names that both models are sure of, or the user gave
-        self._phrases = NameTable[_Alias]({})  # those of several words
-        self._is_candidate = WordCache(self._may_be_alias)
+        self._phrases = NameTable[None]({})  # those of several words
+        # Those of full names that both models are sure of, or that the user gave. No vote overrules them.
+        self._confirmed: set[str] = set()
         self._seen: Counter[str] = Counter()
-        self._votes: dict[str, float] = {}
+        self._votes: defaultdict[str, float] = defaultdict(float)
+        self._candidates = WordMarks(self._may_be_alias)
 
     def learn(self, docs: Iterable[Doc]) -> None:
-        sure: dict[tuple[str, str], tuple[Endings, float]] = {}
+        confidences: dict[tuple[str, str, Endings], float] = {}
         for doc in docs:
-            words = split_words(doc.text)[0]
-            doc.endings = endings_for(words)
+            words, starts = split_words(doc.text)
+            doc.endings = endings = endings_for(words)
             for _, _, text, kind, _, confidence in self._names(doc):
-                if confidence > sure.get((text, kind), (None, _SURE_TO_MASK))[1]:
-                    sure[text, kind] = doc.endings, confidence
+                confidences[text, kind, endings] = max(confidence, confidences.get((text, kind, endings), 0))
             if self._for_masking:
-                self._count_votes(doc, words)
-        full = [
-            text for (text, _), (_, confidence) in sure.items() if " " in text and confidence >= _CONFIRMED
-        ]
+                self._count_votes(doc, words, starts)
+        full = [text for (text, _, _), own in confidences.items() if " " in text and own >= _CONFIRMED]
         answers = shipped_classifier().classify(full, min_confidence=_CONFIRMED) if full else []
         people = {text for text, answer in zip(full, answers, strict=True) if answer.type == "PER"}
-        aliases, confirmed = dict[str, _Alias](), set[str]()
-        for (text, kind), (endings, confidence) in sure.items():
+        for (text, kind, endings), confidence in confidences.items():
             is_confirmed = text in people or confidence == 1 or kind in IDENTIFIER_TYPES
-            if not (is_confirmed or self._for_masking):
-                continue
-            logins = logins_of(text) if self._for_masking and names_person(text, kind) else {}
-            for key, reliability in (*aliases_of(text, kind, endings, False).items(), *logins.items()):
-                if key not in aliases or reliability > aliases[key][0]:
-                    aliases[key] = reliability, kind
-                if is_confirmed:
-                    confirmed.add(key)
-        self._add(aliases, confirmed)
+            is_shared = is_confirmed or (self._for_masking and confidence > _SURE_TO_MASK)
+            aliases = {
+                key: (shared * is_shared, kind)
+                for key, (_, shared) in aliases_of(text, kind, endings).items()
+            }
+            if is_shared and self._for_masking and names_person(text, kind):
+                aliases = {key: (shared, kind) for key, shared in logins_of(text).items()} | aliases
+            self._add(
+                aliases, [key for key, (shared, _) in aliases.items() if shared] if is_confirmed else ()
+            )
+        self._candidates.clear()
 
     def update(self, other: Self) -> None:
         """Learn all that another has learnt."""
         self._add(other._aliases, other._confirmed)
         self._seen.update(other._seen)
-        self._votes.update([(word, votes + self._votes.get(word, 0)) for word, votes in other._votes.items()])
+        for word, votes in other._votes.items():
+            self._votes[word] += votes
+        self._candidates.clear()
         if len(self._seen) > _MOST_BALLOTS:  # a word that is not counted is never outvoted
             self._seen = Counter(dict(self._seen.most_common(_MOST_BALLOTS // 2)))
-            self._votes = {word: votes for word, votes in self._votes.items() if word in self._seen}
+            self._votes = defaultdict(
+                float, {word: self._votes[word] for word in self._seen if word in self._votes}
+            )
 
     def learn_names(self, names: Iterable[tuple[str, str]]) -> None:
         """Learn the names and types that an earlier run found. Only a full name is taken for sure."""
@@ -105,36 +106,38 @@ class KnownNames:
     def sure_keys(self) -> Iterator[str]:
         """Give the keys that stand for a name wherever they are."""
         for key, (reliability, _) in self._aliases.items():
-            if reliability == Reliability.ALWAYS and (" " in key or key in self._confirmed):
+            if reliability == ALWAYS and (" " in key or key in self._confirmed):
                 yield key
 
     def mentions_in(self, doc: Doc) -> list[Span]:
         """Give a document's own names and the further mentions of the known ones, in order."""
         names, own = self._names(doc), dict[str, _Alias]()
-        least = Reliability.IF_LIKELY if self._for_masking else Reliability.ALWAYS
-        for name in names:
-            trusts_words = self._for_masking and name.confidence > _SURE_TO_MASK
-            for key, reliability in aliases_of(name.text, name.type, doc.endings, trusts_words).items():
-                if reliability >= least and (key not in own or reliability > own[key][0]):
-                    own[key] = reliability, name.type
-        if not self._for_masking:
-            further = list(self._missed_mentions(doc, own))
-            return in_reading_order([*doc.spans, *further]) if further else doc.spans
-        kept = [name for name in names if not self._is_dropped(name)]
-        mentions = [*kept, *self._possible_mentions(doc, own, kept)]
-        return (
-            _joined(mentions, {span[:2] for span in doc.spans}, doc.text) if len(mentions) > 1 else mentions
-        )
+        for _, _, text, kind, _, confidence in names:
+            is_trusted = self._for_masking and confidence > _SURE_TO_MASK
+            for key, reach in aliases_of(text, kind, doc.endings).items():
+                if (reliability := reach[not is_trusted]) > own.get(key, _NO_ALIAS)[0]:
+                    own[key] = reliability, kind
+        kept = [name for name in names if not self._is_dropped(name)] if self._for_masking else doc.spans
+        further = list(self._further_mentions(doc, own, kept))
+        if len(self._aliases) >= MOST_ALIASES:  # this document's own may have found no room
+            (alone := KnownNames(for_masking=self._for_masking)).learn([doc])
+            further += alone._further_mentions(doc, own, [*kept, *further])
+        if self._for_masking and len(kept) + len(further) > 1:
+            return _joined([*kept, *further], {span[:2] for span in doc.spans}, doc.text)
+        return in_reading_order([*kept, *further]) if further else kept
 
-    def _add(self, aliases: Mapping[str, _Alias], confirmed: set[str]) -> None:
-        known, has_room = self._aliases, len(self._aliases) < MOST_ALIASES
-        better = {
-            key: own for key, own in aliases.items() if (own > known[key] if key in known else has_room)
-        }
-        known.update(better)
-        self._phrases.update({key: alias for key, alias in better.items() if " " in key})
+    def _add(self, aliases: Mapping[str, _Alias], confirmed: Iterable[str]) -> None:
+        known, phrases = self._aliases, dict[str, None]()
+        for key, alias in aliases.items():
+            if (other := known.get(key)) is None:
+                if len(known) < MOST_ALIASES:
+                    known[key] = alias
+                    if " " in key:
+                        phrases[key] = None
+            elif alias > other:
+                known[key] = alias
+        self._phrases.update(phrases)
         self._confirmed.update(filter(known.__contains__, confirmed))
-        self._is_candidate.clear()
 
     def _names(self, doc: Doc) -> list[Span]:
         """Give the names from which aliases are learnt."""
@@ -159,16 +162,14 @@ class KnownNames:
             names.append(span)
         return in_reading_order(names)
 
-    def _count_votes(self, doc: Doc, words: Sequence[str]) -> None:
+    def _count_votes(self, doc: Doc, words: Words, starts: Sequence[int]) -> None:
         self._seen.update(words)
-        chances: dict[int, tuple[str, float]] = {}
-        for span in (*doc.guesses, *doc.spans):
-            for word, at in zip(*split_words(span.text), strict=True):
-                chances[span.start + at] = max(
-                    (word, span.confidence), chances.get(span.start + at, (word, 0))
-                )
-        for word, chance in chances.values():
-            self._votes[word] = self._votes.get(word, 0) + chance
+        chances: dict[int, float] = {}
+        for start, end, _, _, _, confidence in (*doc.guesses, *doc.spans):
+            for at in range(bisect_left(starts, start), bisect_left(starts, end)):
+                chances[at] = max(confidence, chances.get(at, 0))
+        for at, chance in chances.items():
+            self._votes[words[at]] += chance
 
     def _is_outvoted(self, word: str) -> bool:
         seen = self._seen.get(word, 0)
@@ -178,49 +179,40 @@ class KnownNames:
         is_doubted = name.confidence < _CONFIRMED and self._is_outvoted(name.text)
         return is_doubted and word_key(name.text) not in self._confirmed
 
-    def _missed_mentions(self, doc: Doc, own: Mapping[str, _Alias]) -> Iterator[Span]:
-        """Find what the tagger often misses: a known surname in capitals, or with a case ending."""
-        text, (words, starts), taken_to = doc.text, split_words(doc.text), 0
-        found, matches = _word_numbers(doc.spans, starts), self._phrases.matches(words, doc.endings)
-        places = [(first, after, self._phrases.values[key]) for first, after, key in matches]
-        for at in self._candidates(words, own) - found:
-            for key in doc.endings.forms(word_forms[words[at]][0]):
-                if (alias := own.get(key) or self._aliases.get(key, _NO_ALIAS))[0] == Reliability.ALWAYS:
-                    places.append((at, at + 1, alias))
-        for first, after, (_, kind) in sorted(places, key=lambda place: (place[0], -place[1])):
-            start, end = starts[first], starts[after - 1] + len(words[after - 1])
-            if (
-                start >= taken_to
-                and found.isdisjoint(range(first, after))
-                and not _is_glued(text, start, end)
-            ):
-                yield Span(start, taken_to := end, text[start:end], kind, kind, _SURE_TO_MASK)
-
-    def _possible_mentions(
-        self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]
-    ) -> Iterator[Span]:
-        """Find each alias where it may well stand for its name."""
+    def _further_mentions(self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]) -> Iterator[Span]:
+        """Find the aliases outside the names. The tagger often misses one in capitals, or with a case ending."""
         text, (words, starts) = doc.text, split_words(doc.text)
-        found, given, likely = (_word_numbers(spans, starts) for spans in (names, doc.given, doc.guesses))
+        found, given = _word_numbers(names, starts), _word_numbers(doc.given, starts)
         for first, after, key in self._phrases.matches(words, doc.endings):
-            start, end = starts[first], starts[after - 1] + len(words[after - 1])
-            reliability, kind = max(own.get(key, _NO_ALIAS), self._phrases.values[key])
-            is_open = not any(taken.issuperset(range(first, after)) for taken in (found, given))
-            if is_open and _stands_for_name(reliability, text, start, end):
+            numbers, start, end = (
+                range(first, after),
+                starts[first],
+                starts[after - 1] + len(words[after - 1]),
+            )
+            reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
+            if self._for_masking:
+                is_open = not (found.issuperset(numbers) or given.issuperset(numbers))
+            else:
+                is_open = found.isdisjoint(numbers) and reliability == ALWAYS
+            if is_open and reliability and _stands_for_name(reliability, text, start, end):
+                found.update(numbers)
                 yield Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK)
-        glued = _glued_words(text, words, starts)
-        for at in self._candidates(words, own).union(likely, glued).difference(found, given):
+        candidates = {mark.start() for mark in _MARKED.finditer(self._candidates.of(words))}
+        glued = _glued_words(text, words, starts) if self._for_masking else set()
+        likely = _word_numbers(doc.guesses, starts)
+        for at in candidates.union(glued).difference(found, given):
             word, start, end = words[at], starts[at], starts[at] + len(words[at])
-            keys, is_outvoted = _keys_within(word, is_glued=at in glued), self._is_outvoted(word)
-            for key in keys:
-                shared = self._aliases.get(key, _NO_ALIAS)
-                reliability, kind = max(own.get(key, shared), shared)
-                is_sure = reliability == Reliability.ALWAYS
-                if not reliability or (
-                    is_outvoted and not (key in self._confirmed and (is_sure or key in own))
-                ):
+            keys = _keys_within(word, is_glued=at in glued) if self._for_masking else word_forms(word)
+            for key in filter(self._aliases.__contains__, keys):
+                reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
+                is_sure = reliability == ALWAYS
+                is_protected = key in self._confirmed and (is_sure or key in own)
+                if not reliability or (not is_protected and self._is_outvoted(word)):
                     continue
-                if key in doc.endings.forms(keys[0]):
+                is_form = key == keys[0] or key in doc.endings.forms(keys[0])
+                if not self._for_masking:
+                    applies = is_sure and is_form and not _is_glued(text, start, end)
+                elif is_form:
                     applies = at in likely or _stands_for_name(reliability, text, start, end, key in own)
                 else:  # a short or mixed text does not show which language it is in
                     applies = (
@@ -230,31 +222,19 @@ class KnownNames:
                     yield Span(start, end, word, kind, kind, _SURE_TO_MASK)
                     break
 
-    def _candidates(self, words: Sequence[str], own: Mapping[str, _Alias]) -> set[int]:
-        """Find the few words that may be an alias by themselves."""
-        candidates = set(compress(count(), map(self._is_candidate.__getitem__, words)))
-        # An alias that the run looks for anyway needs no pass of its own.
-        keys = {
-            key for key in own if not (key in self._confirmed and self._aliases[key][0] == Reliability.ALWAYS)
-        }
-        if keys := {key for key in keys if " " not in key}:
-            candidates.update(
-                compress(count(), map(not_, map(keys.isdisjoint, map(word_forms.__getitem__, words))))
-            )
-        return candidates
-
     def _may_be_alias(self, word: str) -> bool:
-        least = Reliability.IF_CAPITALISED if self._for_masking and word[0].isupper() else Reliability.ALWAYS
-        for key in _keys_within(word) if self._for_masking else word_forms[word]:
-            if key in self._aliases and self._aliases[key][0] >= least:
-                if key in self._confirmed or not self._is_outvoted(word):
-                    return True
-        return False
+        """Say whether a word is worth a look wherever it stands. Most are not."""
+        keys = _keys_within(word) if self._for_masking else word_forms(word)
+        if self._aliases.keys().isdisjoint(keys):
+            return False
+        if word.islower() and (len(word) < 3 or keys[0] in ORDINARY):
+            return self._for_masking and not self._is_outvoted(word)
+        return not (self._is_outvoted(word) and self._confirmed.isdisjoint(keys))
 
 
 def _keys_within(word: str, *, is_glued: bool = False) -> tuple[str, ...]:
     """List a word's forms and its beginnings, since the tables of endings lack those such as "Müllersche"."""
-    forms = word_forms[word]
+    forms = word_forms(word)
     if len(word) < _WITHIN_ANY_WORD or not word[0].isalpha():
         return forms
     if is_glued or (not (word.istitle() or word.islower()) and _CAMEL_CASE.search(word)):
@@ -278,7 +258,7 @@ def _word_numbers(spans: Iterable[Span], starts: Sequence[int]) -> set[int]:
     }
 
 
-def _glued_words(text: str, words: Sequence[str], starts: Sequence[int]) -> set[int]:
+def _glued_words(text: str, words: Words, starts: Sequence[int]) -> set[int]:
     beside = {
         bisect_right(starts, glue.start()) - step for glue in _GLUE.finditer(text) for step in (0, 1, 2)
     }
@@ -296,9 +276,9 @@ def _is_glued(text: str, start: int, end: int) -> bool:
 
 def _stands_for_name(reliability: Reliability, text: str, start: int, end: int, is_own: bool = True) -> bool:
     """Say whether an alias stands for its name here, whatever the tagger thinks."""
-    if reliability == Reliability.ALWAYS:
+    if reliability == ALWAYS:
         return True
-    if reliability == Reliability.IF_CAPITALISED:
+    if reliability == IF_CAPITALISED:
         # At the start of a sentence, "Will" has a capital anyway.
         is_first = text[start].isupper() and _OPENS_SENTENCE.search(text, max(start - 12, 0), start)
         if (

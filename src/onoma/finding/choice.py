@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from onoma.doc import Doc, Entity, Span
-from onoma.entities.aliases import Reliability, logins_of
-from onoma.entities.name_words import is_person, names_person
+from onoma.entities.aliases import ALWAYS, logins_of
+from onoma.entities.name_words import is_address, is_person, names_person
 from onoma.errors import InputError, Option, Remedy
 from onoma.finders import Finder
 from onoma.finding.identifiers import IdentifierFinder
@@ -90,7 +90,10 @@ class Choice:
         doc.entities, doc.guesses = entities, ()
         if not self.for_masking:
             doc.entities = [
-                entity for entity in entities if self.wanted.has_type(entity.type, entity.fine_type)
+                entity
+                for entity in entities
+                if self.wanted.has_type(entity.type, entity.fine_type)
+                and not (is_person(entity.type) and is_address(entity.name))
             ]
             doc.spans = list(filter(self.wanted.keeps, doc.spans))
         return doc
@@ -115,5 +118,5 @@ def _listed_logins(name_list: NameList) -> NameList:
         for name, label in name_list.listed.items()
         if names_person(name, label)
         for login, reliability in logins_of(name).items()
-        if reliability == Reliability.ALWAYS
+        if reliability == ALWAYS
     )

@@ -1,5 +1,6 @@
 """Reading a masked copy back as its recipient could, to look for the names that it must not show."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -26,7 +27,8 @@ class LeakFinder:
     """Looks for the names of which a masker's run is sure, and for those that are listed, as they are spelt."""
 
     def __init__(self, masker: Masker) -> None:
-        self._labels, self._hides = masker.labels, masker.pipeline.hides_listed
+        self._labels = re.compile(rf"\[(?:{'|'.join(map(re.escape, masker.label_types))})(?:_\d+)?\]")
+        self._hides = masker.pipeline.hides_listed
         self._listed = Selection(masker.pipeline.tagger.types_, name_list=masker.name_list)
         sure = (key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key)))
         listed = name_keys(masker.name_list.listed if masker.name_list else ())

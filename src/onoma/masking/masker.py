@@ -10,7 +10,8 @@ from onoma.doc import Doc, Entity, Piece, replaced
 from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.finders import Finder
 from onoma.formats.documents.sources import as_docs
-from onoma.masking.key import Key, label_pattern
+from onoma.labels import coarse
+from onoma.masking.key import LITERAL, Key, label_pattern
 from onoma.names.name_list import NameList
 from onoma.pipeline import Pipeline, Run
 from onoma.running import Report, no_report
@@ -67,8 +68,19 @@ class Masker:
         self.name_list, self.key = name_list, key
         self.run = Run(for_masking=True, remembers=self.style == "numbered")
         self._numbering = (Key() if key is None else key).numbering(self.run)
-        listed = name_list.types if name_list else ()
-        self.labels = label_pattern([*self.pipeline.types, *listed, *(key.types if key else ())])
+        listed = [
+            spelling
+            for label in (name_list.types if name_list else ())
+            for spelling in (label, coarse(label))
+        ]
+        self.label_types = {
+            *self.pipeline.types,
+            *listed,
+            *(key.types if key else ()),
+            *self.pipeline.tagger.types_,
+            LITERAL,
+        }
+        self._labels = label_pattern(self.label_types)
 
     def mask(self, text: str) -> str:
         """Give the text with its names hidden."""
@@ -109,12 +121,12 @@ class Masker:
         if self.style == "block" and not block.encode(doc.saved_as[0], "ignore"):
             block = "#"
         source, edits = doc.source, list[Piece]()
-        literals = list(self.labels.finditer(source)) if "[" in source or "_" in source else []
+        literals = list(self._labels.finditer(source)) if "[" in source or "_" in source else []
         for literal in literals if self.style == "numbered" else ():
             if label := self._numbering.of_literal(literal):
                 edits.append((label, *literal.span()))
         kept = {at for literal in literals for at in range(*literal.span())}
-        for span, entity in sorted((span, entity) for entity in doc.entities for span in entity.spans):
+        for span, entity in sorted((span, own) for own in doc.entities for span in own.spans):
             places = doc.in_source(span.start, span.end)
             pieces = [piece.span() for place in places for piece in _PIECE.finditer(source, *place)]
             if kept and all(kept.issuperset(range(*piece)) for piece in pieces):

@@ -2,12 +2,13 @@
 
 import functools
 import tomllib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from onoma._kernels.word_splitting import WordMarks, Words
 from onoma.text.folding import fold
 
 _SHORTEST_STEM = 3
@@ -17,6 +18,7 @@ _SHORTEST_SYLLABIC_STEM, _FIRST_SYLLABIC = 2, "\u0900"
 _CLEAR_ENDING, _CLEAR_STEM = 3, 4
 _MOST_WORDS_FOR_A_COMMON_ONE = 150
 _WORDS_KEPT = 1 << 15
+_FOREIGN = 254
 
 
 class Endings:
@@ -76,15 +78,25 @@ class _Rules:
         return tuple(forms)
 
 
-def endings_for(words: Sequence[str]) -> Endings:
+def endings_for(words: Words) -> Endings:
     """Choose the endings to expect in a text that has these words."""
-    seen: Iterable[str] = filter(None, map(_common_words().get, words))
-    if least := len(words) // _MOST_WORDS_FOR_A_COMMON_ONE:
-        seen = (language for language, count in Counter(seen).items() if count > least)
-    if languages := frozenset(seen):
-        return _endings(languages, False)
-    is_foreign = not all(map(str.isascii, filter(str.islower, words)))
-    return any_endings(clear_only=not is_foreign)
+    marks, least = (
+        _LANGUAGE_MARKS.of(words).translate(None, b"\0"),
+        len(words) // _MOST_WORDS_FOR_A_COMMON_ONE,
+    )
+    if numbers := frozenset(mark for mark in set(marks) if mark != _FOREIGN and marks.count(mark) > least):
+        return _endings(frozenset(list(_languages())[number - 1] for number in numbers), False)
+    return any_endings(clear_only=_FOREIGN not in marks)
+
+
+def _language_mark(word: str) -> int:
+    """Give the number from 1 of the language in which a word is common, or mark it as foreign."""
+    if (language := _common_words().get(word)) is not None:
+        return 1 + list(_languages()).index(language)
+    return _FOREIGN if word.islower() and not word.isascii() else 0
+
+
+_LANGUAGE_MARKS = WordMarks(_language_mark)
 
 
 @functools.cache

@@ -7,11 +7,11 @@ Hyphens, quotes and the stops of abbreviations are no words, so a name matches w
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import regex
 
-from onoma._kernels.word_splitting import WordSplitter
+from onoma._kernels.word_splitting import WordMarks, Words, WordSplitter
 from onoma.text.abbreviations import LISTED_WORDS
 from onoma.text.endings import Endings, any_endings
 from onoma.text.folding import fold
@@ -28,8 +28,8 @@ _KIND = regex.compile(
     """
 )
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*){1,2}")
-# What a word may be in a table's names. A name starts where a word is one, or opens one and the next follows.
-_IS_NAME, _OPENS, _FOLLOWS = 1, 2, 4
+# Bits say whether a word is a name, opens one, or comes second in one. Most words start none.
+_IS_NAME, _OPENS = 1, 2
 _OPENING = re.compile(rb"[\1\3\5\7]|[\2\6](?=[\4-\7])")
 _BREAK = "¶"  # the key of a tab or a blank line, which no name has
 
@@ -43,7 +43,7 @@ def _keeps_stop(word: str) -> bool:
     return word.lower() in LISTED_WORDS or _INITIALS.fullmatch(word) is not None
 
 
-split_words = WordSplitter(_kind_of, _keeps_stop).split
+split_words = WordSplitter(_kind_of, _keeps_stop, _WORDS_CACHED).split
 
 
 def word_key(word: str) -> str:
@@ -56,28 +56,10 @@ def name_keys(names: Iterable[str]) -> list[str]:
     return fold(" ".join(split_words(name)[0]).removesuffix(" .") for name in names)
 
 
-class WordCache(dict[str, Value]):
-    """Remembers what a function gives for each word. A look-up takes half the time of `lru_cache`'s."""
-
-    def __init__(self, compute: Callable[[str], Value]) -> None:
-        self._compute = compute
-
-    def __missing__(self, word: str) -> Value:
-        if len(self) >= _WORDS_CACHED:
-            self.clear()
-        self[word] = value = self._compute(word)
-        return value
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return WordCache, (self._compute,)
-
-
-def _forms(word: str) -> tuple[str, ...]:
+@lru_cache(_WORDS_CACHED)
+def word_forms(word: str) -> tuple[str, ...]:
+    """Give a word's key, and those of which it may be an inflected form in any language."""
     return any_endings().uncached_forms(word_key(word))
-
-
-word_forms = WordCache(_forms)
-"""Gives a word's key, and those of which it may be an inflected form in any language."""
 
 
 class NameTable(Generic[Value]):
@@ -91,7 +73,7 @@ class NameTable(Generic[Value]):
         self._is_exact = is_exact
         self._seconds: set[str] = set()  # the second word of each name
         self._prefixes: set[str] = set()  # the first words of each name, short of all of them
-        self._roles = WordCache(self._roles_of)
+        self._roles = WordMarks(self._roles_of)
         self.update(values)
 
     def update(self, values: Mapping[str, Value]) -> None:
@@ -102,13 +84,13 @@ class NameTable(Generic[Value]):
             while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
                 self._prefixes.add(key)
 
-    def matches(self, words: Sequence[str], endings: Endings) -> Iterator[tuple[int, int, str]]:
+    def matches(self, words: Words, endings: Endings) -> Iterator[tuple[int, int, str]]:
         """Find the first word, the end and the key of each name; of those that overlap, the leftmost longest."""
-        end, roles = 0, bytes(map(self._roles.__getitem__, words))
+        end, roles = 0, self._roles.of(words)
         for opening in _OPENING.finditer(roles):
             if (first := opening.start()) < end:
                 continue
-            found = self.phrase_at(first, words, endings) if roles[first] & _OPENS else None
+            found = self._phrase_at(first, words, endings) if roles[first] & _OPENS else None
             if not found and roles[first] & _IS_NAME:
                 keys = self._forms(words[first], endings.forms)
                 found = next(((first + 1, key) for key in keys if key in self.values), None)
@@ -116,7 +98,7 @@ class NameTable(Generic[Value]):
                 end = found[0]
                 yield first, *found
 
-    def phrase_at(self, first: int, words: Sequence[str], endings: Endings) -> tuple[int, str] | None:
+    def _phrase_at(self, first: int, words: Words, endings: Endings) -> tuple[int, str] | None:
         """Find the end and the key of the longest name of several words that starts at a word."""
         found, at, prefixes = None, first + 1, self._forms(words[first], endings.inner_forms)
         while at < len(words) and not self._prefixes.isdisjoint(prefixes):
@@ -131,15 +113,13 @@ class NameTable(Generic[Value]):
     def _forms(self, word: str, forms_of: Callable[[str], tuple[str, ...]] | None = None) -> Sequence[str]:
         if self._is_exact:
             return (word_key(word),)
-        return forms_of(word_forms[word][0]) if forms_of else word_forms[word]
+        return forms_of(word_forms(word)[0]) if forms_of else word_forms(word)
 
     def _roles_of(self, word: str) -> int:
-        forms = self._forms(word)
-        return (
-            _IS_NAME * (not self.values.keys().isdisjoint(forms))
-            + _OPENS * (not self._prefixes.isdisjoint(forms))
-            + _FOLLOWS * (not self._seconds.isdisjoint(forms))
-        )
+        roles = 0
+        for form in (word_key(word),) if self._is_exact else word_forms(word):
+            roles |= (form in self.values) | (form in self._prefixes) << 1 | (form in self._seconds) << 2
+        return roles
 
     def whole_match(self, key: str) -> str | None:
         """Give the key of the name that a text with this key is, all of it."""
