@@ -61,8 +61,8 @@ INTERNAL = {
     "Masker": "edited edits",
     "Key": "numbering types",
     "Doc": "cells maps saved_as given guesses endings in_text join",
-    "Documents": """paths files is_alone is_table columns input_format layout everything rows_read share_read table
-        parts holds_table open_table fail title""",
+    "Documents": """paths files is_alone is_table columns input_format layout everything rows_read
+        share_read table parts holds_table open_table fail title""",
     "Pipeline": "tagger levels hides_listed",
     "NameClassifier": "fit_table teach_table using_large",
     "NameList": "find",

@@ -117,8 +117,8 @@ class SourceMap:
 class Doc:
     """A text, where each of its characters came from, its spans and its entities.
 
-    `onoma.read` makes one for each document or row, with its escapes and markup undone, and a `Pipeline` fills
-    in the spans and the entities. Their offsets count `text`.
+    `onoma.read` makes one for each document or row, with its escapes and markup undone, and a `Pipeline`
+    fills in the spans and the entities. Their offsets count `text`.
     """
 
     text: str
@@ -221,7 +221,7 @@ def on_one_line(name: str) -> str:
 
 
 def replaced(source: str, edits: Iterable[Piece]) -> str:
-    """Put each edit's text in the place of its stretch of the source. They are in order, and do not overlap."""
+    """Put each edit's text in the place of its stretch of the source. The edits are in order, and apart."""
     pieces, copied = [], 0
     for text, start, end in edits:
         pieces += [source[copied:start], text]

@@ -55,11 +55,11 @@ class Run:
 class Pipeline:
     """Finds the names in documents, and tells who or what each one names.
 
-    `model` is a tagger or its path, and the next three are the options of `Tagger.tag`. `types` may also ask for
-    EMAIL, PHONE, USER, ID and ADDRESS. Your own `finders` come last, and so overrule the others.
+    `model` is a tagger or its path, and the next three are the options of `Tagger.tag`. `types` may also ask
+    for EMAIL, PHONE, USER, ID and ADDRESS. Your own `finders` come last, and so overrule the others.
 
-    With `for_masking`, the spans are those that `mask` hides, doubtful words too. A large input is shared among
-    other processes, unless you give `finders`; `threads` limits them, and never changes a result.
+    With `for_masking`, the spans are those that `mask` hides, doubtful words too. A large input is shared
+    among other processes, unless you give `finders`; `threads` limits them, and never changes a result.
     """
 
     def __init__(

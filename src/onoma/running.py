@@ -51,7 +51,7 @@ def workers(threads: int | None, most: int) -> Iterator[Mapper]:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Pause the garbage collector for work that makes many objects and no cycles, which it would slow by a third."""
+    """Pause the garbage collector, which slows work that makes many objects and no cycles by a third."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -35,7 +35,7 @@ input_format_option = options.input_format_option(
 
 
 def input_paths(sources: Sequence[str], arguments: Sequence[str]) -> list[str]:
-    """Give no paths if the arguments are texts. The shell turns `-i *.txt` into one option and more arguments."""
+    """Give no paths if the arguments are texts. The shell makes `-i *.txt` an option and more arguments."""
     if arguments and not sources:
         return []
     if not (sources and all(map(os.path.exists, arguments))):

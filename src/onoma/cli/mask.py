@@ -44,9 +44,9 @@ def mask(
       onoma mask -i letters -o masked --key key.json
       onoma mask -i tickets.csv --column body -o masked.csv
 
-    It hides people, e-mail addresses, phone numbers, logins, IDs and street addresses. Text, Markdown and tables
-    keep all else, and other documents come out as plain text. Some names are missed, and other facts can tell who
-    is meant: this does not make a text anonymous.
+    It hides people, e-mail addresses, phone numbers, logins, IDs and street addresses. Text, Markdown and
+    tables keep all else, and other documents come out as plain text. Some names are missed, and other facts
+    can tell who is meant: this does not make a text anonymous.
     """
     paths, output = given.paths(arguments), given.output
     if not paths:

@@ -20,7 +20,8 @@ _FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
     options.format_option(_FORMATS, "Format of standard output.  [default: text]"),
     documents.min_confidence_option,
     column_help='Column of texts; may be repeated.  [default: "text"]',
-    types_help="Give only names of these types, such as PER,ORG,LOC. EMAIL, PHONE, USER, ID and ADDRESS come only if named.",
+    types_help="Give only names of these types, such as PER,ORG,LOC. "
+    "EMAIL, PHONE, USER, ID and ADDRESS come only if named.",
 )
 def tag(
     arguments: tuple[str, ...],

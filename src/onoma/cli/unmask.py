@@ -32,7 +32,8 @@ def unmask(
       onoma unmask "[PER_1] agrees." --key key.json
       onoma unmask -i answer.txt --key key.json
 
-    Each label becomes the fullest spelling of its name. Labels that the key does not have stay, and are named.
+    Each label becomes the fullest spelling of its name. Labels that the key does not have stay, and are
+    named.
     """
     if paths := documents.input_paths(sources, arguments):
         announce(

@@ -180,7 +180,7 @@ class KnownNames:
         return is_doubted and word_key(name.text) not in self._confirmed
 
     def _further_mentions(self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]) -> Iterator[Span]:
-        """Find the aliases outside the names. The tagger often misses one in capitals, or with a case ending."""
+        """Find the aliases outside the names. The tagger often misses one in capitals or inflected."""
         text, (words, starts) = doc.text, split_words(doc.text)
         found, given = _word_numbers(names, starts), _word_numbers(doc.given, starts)
         for first, after, key in self._phrases.matches(words, doc.endings):

@@ -355,7 +355,7 @@ class Linker:
 
 
 def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
-    """Pair each span with what tells whom it names. A name within one of its own type is no second mention."""
+    """Pair each span with what tells whom it names. A name within one of its own type is left out."""
     text, ends = doc.text, dict[str, int]()
     for span in spans:
         start, end, name, kind, _, _ = span
@@ -421,7 +421,7 @@ def _entity(entity_id: int, kind: str, spans: list[Span]) -> Entity:
 
 
 def fullest_spelling(counts: Mapping[str, int], kind: str) -> str:
-    """Choose the usual one of an entity's full spellings: without an ending, and not all in one letter case."""
+    """Choose the usual one of an entity's full spellings: without an ending, and in mixed case."""
     if len(counts) == 1:
         return next(iter(counts))
     names = {text: _parsed((text, kind, ""), any_endings()) for text in counts}

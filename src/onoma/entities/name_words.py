@@ -27,8 +27,10 @@ TITLES = _keys("""
 FORMS_OF_ADDRESS = {
     word: meaning
     for meaning, words in {
-        "mr": "mr mister sir lord herr herrn señor sr don dhr meneer heer monsieur shri sri श्री திரு শ্রী ਸ੍ਰੀ శ్రీ",
-        "mrs": "mrs lady dame frau señora sra doña dña mevr mevrouw mw mme madame smt श्रीमती திருமதி শ্রীমতী ਸ੍ਰੀਮਤੀ",
+        "mr": "mr mister sir lord herr herrn señor sr don dhr meneer heer monsieur shri sri "
+        "श्री திரு শ্রী ਸ੍ਰੀ శ్రీ",
+        "mrs": "mrs lady dame frau señora sra doña dña mevr mevrouw mw mme madame smt "
+        "श्रीमती திருமதி শ্রীমতী ਸ੍ਰੀਮਤੀ",
         "ms": "ms",
         "miss": "miss señorita srta mlle kumari सुश्री कुमारी செல்வி",
         "dr": "dr dra doctor prof professor डॉ",
@@ -43,28 +45,28 @@ SEX_OF_GIVEN_NAME = dict.fromkeys(
     anil anthony antonio arjun arthur arun ashok attila ben benjamin bernd brian bruce carl carlos charles
     christian christopher colin craig daniel david deepak dennis diego dieter dirk donald douglas edward eric
     felix ferenc fernando francisco frank gabor gabriel ganesh gary george gerard graham gregory hans harry
-    hassan hendrik henry ian ibrahim imran istvan ivan jack jacob james janos jason javier jeff jens jeremy jim
-    joe johan johannes john jonathan jorge jose joseph joshua jozsef juan jurgen karl keith kenneth kevin klaus
-    krishna lars laszlo luis lukas luke mahesh manoj manuel marc marco mark markus martin matthew matthias
-    michael miguel mike mohamed mohammed mohan muhammad neil nicholas nick oliver omar pablo patrick paul pedro
-    peter philip pierre pieter prakash rafael rahul raj rajesh ralph ramesh ravi raymond richard robert roger
-    ronald ryan samuel sandor sanjay scott sean sebastian sergio simon stefan stephen steve steven stuart sunil
-    suresh tamas thomas tim timothy tom tony uwe victor vijay viktor vikram walter werner willem william
-    wolfgang zoltan
+    hassan hendrik henry ian ibrahim imran istvan ivan jack jacob james janos jason javier jeff jens jeremy
+    jim joe johan johannes john jonathan jorge jose joseph joshua jozsef juan jurgen karl keith kenneth kevin
+    klaus krishna lars laszlo luis lukas luke mahesh manoj manuel marc marco mark markus martin matthew
+    matthias michael miguel mike mohamed mohammed mohan muhammad neil nicholas nick oliver omar pablo patrick
+    paul pedro peter philip pierre pieter prakash rafael rahul raj rajesh ralph ramesh ravi raymond richard
+    robert roger ronald ryan samuel sandor sanjay scott sean sebastian sergio simon stefan stephen steve
+    steven stuart sunil suresh tamas thomas tim timothy tom tony uwe victor vijay viktor vikram walter werner
+    willem william wolfgang zoltan
     """),
     "mr",
 ) | dict.fromkeys(
     _keys("""
-    ada aisha alice alison amanda amy ana angela anita anja anjali ann anna anne annie asha barbara beth birgit
-    carmen carol caroline catherine charlotte christina christine claire clara claudia cristina deborah deepa
-    diana diane divya dolores donna dorothy elena elisabeth elizabeth ellen emily emma erika erzsebet eszter eva
-    fatima fiona geeta gita grace hannah heather heike helen helga ilona ines ingrid irene isabel jane janet
-    jennifer jessica joan johanna josefa judit judith julia julie karen karin katalin kate katharina katherine
-    kathleen katrin kavita lakshmi laura lena linda lisa louise lucia lucy margaret maria marie marieke marta
-    martha mary maya meena melissa michelle monica monika nancy natalie neha nicole nina olga olivia pamela
-    patricia paula petra pilar pooja priya rachel radha rebecca rekha rita rosa rosalind rose ruth sabine sally
-    sandra sara sarah sharon silvia sita sofia sophia sophie stephanie sunita susan susanne teresa ursula
-    victoria wendy zoe zsuzsanna
+    ada aisha alice alison amanda amy ana angela anita anja anjali ann anna anne annie asha barbara beth
+    birgit carmen carol caroline catherine charlotte christina christine claire clara claudia cristina deborah
+    deepa diana diane divya dolores donna dorothy elena elisabeth elizabeth ellen emily emma erika erzsebet
+    eszter eva fatima fiona geeta gita grace hannah heather heike helen helga ilona ines ingrid irene isabel
+    jane janet jennifer jessica joan johanna josefa judit judith julia julie karen karin katalin kate
+    katharina katherine kathleen katrin kavita lakshmi laura lena linda lisa louise lucia lucy margaret maria
+    marie marieke marta martha mary maya meena melissa michelle monica monika nancy natalie neha nicole nina
+    olga olivia pamela patricia paula petra pilar pooja priya rachel radha rebecca rekha rita rosa rosalind
+    rose ruth sabine sally sandra sara sarah sharon silvia sita sofia sophia sophie stephanie sunita susan
+    susanne teresa ursula victoria wendy zoe zsuzsanna
     """),
     "mrs",
 )

@@ -19,7 +19,7 @@ from onoma.tagging.tagger import Tagger, shipped_tagger
 
 
 class Choice:
-    """Holds the options of a `Pipeline`. The shipped tagger is None, so that other processes load their own."""
+    """Holds the options of a `Pipeline`. The shipped tagger is None, so each process loads its own."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class Choice:
         return any(finder is own for own in self._users)
 
     def keep(self, docs: Sequence[Doc], *, only_wanted: bool) -> None:
-        """Leave out the doubtful spans. Unless `only_wanted`, other types stay, since linking may change them."""
+        """Leave out the doubtful spans. Unless `only_wanted`, all types stay, as linking may change them."""
         people = self._people_under_own_labels(docs) if self._hides_by_default else ()
         for doc in docs:
             if not only_wanted:
@@ -86,7 +86,7 @@ class Choice:
         return self.wanted.keeps(span) or (self._hides_by_default and span.type != OTHER)
 
     def with_entities(self, doc: Doc, entities: list[Entity]) -> Doc:
-        """Finish a document. Types are chosen last, or "Neumann" would be lost where it was taken for a firm."""
+        """Finish a document. Types are chosen last, or a "Neumann" taken for a firm would be lost."""
         doc.entities, doc.guesses = entities, ()
         if not self.for_masking:
             doc.entities = [

@@ -51,7 +51,7 @@ def judge_columns(docs: Sequence[Doc]) -> None:
 
 
 def _with_headings(row: list[Cell], text: str, tops: defaultdict[Column, list[str]]) -> Iterator[Cell]:
-    """Mark the cells that are headings, among the first of a table that does not say which row is its header."""
+    """Mark the headings among the first cells of a table that does not say which row is its header."""
     texts = {
         cell: text[cell.start : cell.end].strip()
         for cell in row
@@ -93,7 +93,7 @@ def _may_be_name(text: str) -> bool:
 
 
 class CellFinder:
-    """Finds the cells that are names in columns of people and, for masking, any that is likely to be `hidden`.
+    """Finds the names in columns of people and, for masking, any cell that is likely to be `hidden`.
 
     A cell that is only a name gives the tagger no context, and is what the classifier is for.
     """

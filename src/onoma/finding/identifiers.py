@@ -14,7 +14,7 @@ _CONFIDENCE = 0.9  # patterns give no probability
 
 
 class IdentifierFinder:
-    """Finds the identifiers that are `wanted`, and for a `person_type` the values of labels such as "Surname:"."""
+    """Finds the identifiers that are `wanted`, and for a `person_type` what follows "Surname:"."""
 
     def __init__(self, wanted: Selection, person_type: str | None) -> None:
         self._wanted, self._person_type = wanted, person_type

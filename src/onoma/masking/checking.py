@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 1000
 
 
 class LeakFinder:
-    """Looks for the names of which a masker's run is sure, and for those that are listed, as they are spelt."""
+    """Looks for the names that are listed, or of which a masker's run is sure, as they are spelt."""
 
     def __init__(self, masker: Masker) -> None:
         self._labels = re.compile(rf"\[(?:{'|'.join(map(re.escape, masker.label_types))})(?:_\d+)?\]")

@@ -182,7 +182,7 @@ def split_extension(name: str) -> tuple[str, str]:
 def _targets(
     folder: Path, copies: Sequence[Copy], rename: Callable[[Sequence[str]], Iterable[str]]
 ) -> list[Path]:
-    """Give each copy a path of its own. Two people's folders stay two, also where letter case does not count."""
+    """Give each copy a path of its own. Two people's folders stay two, even where case is ignored."""
     stems = list(
         dict.fromkeys(split_extension(part)[0] for copy in copies for part in copy.file.within.parts)
     )

@@ -41,8 +41,8 @@ def mask_file(
 ) -> Copied:
     """Write a masked copy of a file, or into the folder `output` those of several. None is standard output.
 
-    The input is taken as by `read`, with all of a table's text unless you name `columns`. `key` is the path of a
-    `Key`, which is made or added to before any copy appears. The other options are those of `Masker`.
+    The input is taken as by `read`, with all of a table's text unless you name `columns`. `key` is the path
+    of a `Key`, which is made or added to before any copy appears. The other options are those of `Masker`.
 
     Each copy is read back, and is not delivered if it shows a name that is sure or listed.
     """

@@ -58,8 +58,8 @@ class _Entry:
 class Key:
     """Holds what each numbered label stands for, so that `unmask` can bring the names back.
 
-    Give it to `mask` again, and it keeps every number and adds new ones. It lists the names: keep it as secret as
-    the originals.
+    Give it to `mask` again, and it keeps every number and adds new ones. It lists the names: keep it as
+    secret as the originals.
     """
 
     def __init__(self) -> None:
@@ -130,7 +130,7 @@ class Key:
         self._saved = Path(path).resolve(), data
 
     def unmask(self, text: str) -> str:
-        """Put each entity's fullest spelling in the place of its label. Unknown labels stay, and are named."""
+        """Put each entity's fullest spelling in place of its label. Unknown labels stay, and are named."""
         restorer = Restorer(self)
         restored = restorer.restored(text)
         restorer.warn_of_unknown()
@@ -141,7 +141,7 @@ class Key:
 
 
 class Numbering:
-    """Gives the entities of a run their labels, and writes each into a key, whose names the run then knows."""
+    """Gives the entities of a run their labels, and writes them into a key, whose names the run knows."""
 
     def __init__(self, key: Key, run: "Run | None") -> None:
         self._entries, self._reserved, self._run = key._entries, key._reserved, run
@@ -164,7 +164,7 @@ class Numbering:
         return f"[{entry.type}_{entry.number}]"
 
     def of_literal(self, match: re.Match[str]) -> str | None:
-        """Keep a number that a text has by itself from being given out. If it is too late, give it a label."""
+        """Reserve a label that a text already has. If that is taken, give a label to stand for it."""
         if (label := _label_of(match)) not in self._entries:
             self._reserved.update(filter(None, [label]))
             return None
@@ -202,12 +202,13 @@ class Restorer:
     def warn_of_unknown(self) -> None:
         if labels := list(self.unknown):
             more = f" and {len(labels) - _MOST_LISTED:,} more" * (len(labels) > _MOST_LISTED)
-            cause = f"Left as they are, since the key does not have them: {', '.join(labels[:_MOST_LISTED])}{more}"
+            listed = ", ".join(labels[:_MOST_LISTED])
+            cause = f"Left as they are, since the key does not have them: {listed}{more}"
             warnings.warn(InputWarning(cause), stacklevel=3)
 
 
 def unmask(text: str, key: Key | str | Path) -> str:
-    """Bring the names back into a text, with a `Key` or the path of one. Unknown labels stay, and are named."""
+    """Bring the names back into a text, with a `Key` or its path. Unknown labels stay, and are named."""
     return (key if isinstance(key, Key) else Key.load(key)).unmask(text)
 
 

@@ -26,11 +26,12 @@ Masked = TypeVar("Masked")
 
 
 class Masker:
-    """Hides the names of `types`, or else people, what identifies them, and every listed name that is not OTHER.
+    """Hides the names of `types`, or else people, what identifies them, and every listed name but OTHER.
 
-    `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each character.
-    A `key` implies numbers, and learns what each stands for. All that one Masker masks is one run: a name that it
-    has found stays known, and a number means the same throughout. The other options are those of `Pipeline`.
+    `style` is "label" for `[PER]`, "numbered" for `[PER_1]`, or "block" for a block in place of each
+    character. A `key` implies numbers, and learns what each stands for. All that one Masker masks is one run:
+    a name that it has found stays known, and a number means the same throughout. The other options are those
+    of `Pipeline`.
 
     Some names are missed, so this does not make a text anonymous.
     """
@@ -164,7 +165,7 @@ def mask(
     key: Key | None = None,
     large: bool = False,
 ) -> Masked:
-    """Give a text, or a data frame, with its names hidden. The options are those of `Masker` and `mask_frame`."""
+    """Give a text, or a data frame, with its names hidden. See `Masker` and its `mask_frame`."""
     masker = Masker(model, types=types, style=style, name_list=name_list, key=key, large=large)
     if is_frame(text):
         return masker.mask_frame(text, columns)

@@ -39,8 +39,8 @@ def mentions(
 ) -> list[Entity]:
     """List who and what is named in texts, files or the `columns` of a data frame, the most mentioned first.
 
-    It takes what `read` gives, or a `Path`. So is a lone string taken, if it names a folder or a document; in a
-    list, a string is always a text. Each entity gets up to `passages`. The other options are `Pipeline`'s.
+    It takes what `read` gives, or a `Path`. So is a lone string taken, if it names a folder or a document; in
+    a list, a string is always a text. Each entity gets up to `passages`. The other options are `Pipeline`'s.
     """
     if isinstance(texts, str):
         is_path = os.path.isdir(texts) or (os.path.isfile(texts) and kind_of(texts))  # noqa: PTH112, PTH113

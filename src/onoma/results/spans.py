@@ -59,7 +59,8 @@ def tag_file(
 ) -> None:
     """Write the names in a file, a folder or a table to `output`, or for None to standard output.
 
-    The input is taken as by `read`, and the format follows the output's extension. `pipeline` holds the options.
+    The input is taken as by `read`, and the format follows the output's extension. `pipeline` holds the
+    options.
     """
     if not isinstance(source, Documents):
         source = read(source, columns=columns, input_format=input_format, layout=layout)
@@ -132,7 +133,7 @@ def _tag_table(
 
 
 def _json_line(doc: Doc) -> Iterator[str]:
-    """Give the line in pieces, since a long text's spans would take several times its memory as one object."""
+    """Give the line in pieces, since as one object a long text's spans take several times its memory."""
     named = {"file": doc.file} if doc.file else {}
     yield _to_json(named | {"text": doc.text, "spans": []}).removesuffix("]}")
     for start in range(0, len(doc.spans), _SPANS_AT_ONCE):

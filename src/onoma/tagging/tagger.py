@@ -251,7 +251,7 @@ class Tagger:
     def weigh_tokens(
         self, texts: Iterable[str], types: Sequence[str], least: float
     ) -> Iterator[tuple[list[Span], list[Span]]]:
-        """Give each text's names, and each token that has a probability of `least` of being in one of `types`."""
+        """Give each text's names, and its tokens that are in one of `types` with a probability of `least`."""
         return weigh_tokens(self._fitted(), texts, types, least, self._batch_threads())
 
     @overload

@@ -22,7 +22,8 @@ _WORDS_CACHED = 1 << 18
 # Where a script has no spaces, each letter is a word.
 _KIND = regex.compile(
     r"""(?V1xs)
-      (?P<unspaced> [\p{L}&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]] )
+      (?P<unspaced>
+        [\p{L}&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]] )
     | (?P<letter> [\p{L}--ʼ] ) | (?P<mark> \p{M} ) | (?P<digit> \d ) | (?P<joiner> [\xad\u200c\u200d\u2060] )
     | (?P<sign> [,;:!?()\[\]|/&+\#@।。，、…\t\f] ) | (?P<space> \s ) | (?P<other> . )
     """
@@ -85,7 +86,7 @@ class NameTable(Generic[Value]):
                 self._prefixes.add(key)
 
     def matches(self, words: Words, endings: Endings) -> Iterator[tuple[int, int, str]]:
-        """Find the first word, the end and the key of each name; of those that overlap, the leftmost longest."""
+        """Find the first word, the end and the key of each name. Where two overlap, the leftmost wins."""
         end, roles = 0, self._roles.of(words)
         for opening in _OPENING.finditer(roles):
             if (first := opening.start()) < end:

@@ -15,9 +15,11 @@ _ESCAPE = re.compile(
     r"""(?x) (?= [\\%=&\x1b] ) (?:
       (?P<colour> (?: \x1b | \\u001[bB] | \\x1[bB] | \\033 ) \[ [\d;]{0,40} [mK] )
     | (?P<kept> \\\\ (?! u[\da-fA-F]{4} ) )
-    | \\? (?P<json> \\u[dD][89abAB][\da-fA-F]{2} \\u[dD][c-fC-F][\da-fA-F]{2} | \\u (?![dD][89a-fA-F]) [\da-fA-F]{4} )
+    | \\? (?P<json> \\u[dD][89abAB][\da-fA-F]{2} \\u[dD][c-fC-F][\da-fA-F]{2}
+                 | \\u (?![dD][89a-fA-F]) [\da-fA-F]{4} )
     | (?P<control> \\[nrt"/] )
-    | (?P<bytes> %[2-7][\da-fA-F] | (?: % | = | \\x ) [c-fC-F][\da-fA-F] (?: (?: % | = | \\x ) [89abAB][\da-fA-F] ){1,3} )
+    | (?P<bytes> %[2-7][\da-fA-F]
+               | (?: % | = | \\x ) [c-fC-F][\da-fA-F] (?: (?: % | = | \\x ) [89abAB][\da-fA-F] ){1,3} )
     | (?P<entity> &\#?\w{1,32}; ) )
     """
 )

@@ -39,7 +39,7 @@ _ALTERED = re.compile(rf"(\|)|{_BLANKED}+")  # the parser unescapes a table's ba
 
 
 def read(source: str, *, with_code: bool = False) -> Doc:
-    """Read the prose. `with_code` adds all else that may hold a name: code, comments, titles and the markup."""
+    """Read the prose. `with_code` adds all else that may hold a name: code, comments, titles and markup."""
     pieces, places, size = [], [], 0
     for block, place in _blocks(source, with_code):
         pieces += [*block, _PARAGRAPH_BREAK]

@@ -58,7 +58,7 @@ def is_document(path: str | Path) -> bool:
 def read_document(
     path: str | Path, *, kind: str | None = None, encoding: str = "utf-8", everything: bool = False
 ) -> Doc:
-    """Read a file, or standard input for "-". Without `kind`, its name tells that, or else it is plain text."""
+    """Read a file, or standard input for "-". Without `kind`, its name tells, or else it is plain text."""
     with open_input(path) as stream:
         name = source_name(path)
         return read_stream(stream, str(path), name, kind=kind, encoding=encoding, everything=everything)

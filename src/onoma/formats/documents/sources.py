@@ -186,7 +186,7 @@ def read(
     is_alone = len(paths) == 1 and not Path(paths[0]).is_dir()
     if (columns or layout.describes_table) and input_format in (*KINDS, "lines"):
         raise OptionError(
-            f"columns, sheets, separators and header rows describe a table, but the input's format is {input_format}"
+            f"columns, sheets and the like describe a table, but the input's format is {input_format}"
         )
     is_described = bool(columns) or layout.describes_table or layout.no_header
     is_table = input_format not in KINDS and (bool(input_format) or is_described)

@@ -18,7 +18,7 @@ def span_record(span: Span, page: int | None = None) -> dict[str, Any]:
 
 
 def colour_of(label: str) -> int:
-    """Give a type its number under COLOURS, the same in every text. Other types avoid PER's, ORG's and LOC's."""
+    """Give a type its number under COLOURS, the same in every text. Others avoid those of PER, ORG, LOC."""
     kind = coarse(label).upper()
     return _USUAL_COLOURS.get(kind, 3 + zlib.crc32(kind.encode(errors="replace")) % (COLOURS - 3))
 
