@@ -200,7 +200,7 @@ def _pass_over(failures: _Failures, docs: Iterable[Doc]) -> None:
 
 
 def _have_tables(docs: Sequence[Doc]) -> bool:
-    return any(not cell.is_label for doc in docs for cell in doc.cells)
+    return any(doc.kind == "table" or not cell.is_label for doc in docs for cell in doc.cells)
 
 
 def _judge_columns(docs: Sequence[Doc]) -> None:

@@ -22,7 +22,12 @@ MOST_ALIASES = 2_000_000
 # The probability from which a word is masked. It was chosen on the dev splits: benchmarks/masking.py.
 LEAST_PROBABILITY = 0.19
 _SURE_TO_MASK, _SURE_TO_COUNT, _CONFIRMED = 0.5, 0.8, 0.9
-_FEWEST_VOTES, _LEAST_SHARE, _MOST_BALLOTS = 4, 0.25, 1_000_000
+# How sure the classifier must be that a word is no name: to overrule a doubtful tagger, and to keep a word of
+# a name from standing for it in lower case.
+_SURELY_NO_NAME, _LIKELY_NO_NAME = 0.7, 0.5
+# A word is outvoted if the tagger gives its mentions less than this on average.
+_LEAST_SHARE, _LEAST_SHARE_IF_CONFIRMED = 0.25, 0.02
+_FEWEST_VOTES, _MOST_BALLOTS = 3, 1_000_000
 _SHORTEST_PREFIX, _LONGEST_PREFIX, _WITHIN_ANY_WORD, _LONGEST_WORD = 6, 14, 5, 40  # letters
 
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:]\s|[\n\f\t])[^\w\n]{0,8}\Z")
@@ -55,6 +60,7 @@ class KnownNames:
         self._phrases = NameTable[None]({})  # those of several words
         # Those of full names that both models are sure of, or that the user gave. No vote overrules them.
         self._confirmed: set[str] = set()
+        self._non_names: set[str] = set()  # doubtful words that the classifier is sure are something else
         self._seen: Counter[str] = Counter()
         self._votes: defaultdict[str, float] = defaultdict(float)
         self._candidates = WordMarks(self._may_be_alias)
@@ -68,26 +74,37 @@ class KnownNames:
                 confidences[text, kind, endings] = max(confidence, confidences.get((text, kind, endings), 0))
             if self._for_masking:
                 self._count_votes(doc, words, starts)
-        full = [text for (text, _, _), own in confidences.items() if " " in text and own >= _CONFIRMED]
-        answers = shipped_classifier().classify(full, min_confidence=_CONFIRMED) if full else []
-        people = {text for text, answer in zip(full, answers, strict=True) if answer.type == "PER"}
-        for (text, kind, endings), confidence in confidences.items():
-            is_confirmed = text in people or confidence == 1 or kind in IDENTIFIER_TYPES
-            is_shared = is_confirmed or (self._for_masking and confidence > _SURE_TO_MASK)
-            aliases = {
-                key: (shared * is_shared, kind)
-                for key, (_, shared) in aliases_of(text, kind, endings).items()
-            }
-            if is_shared and self._for_masking and names_person(text, kind):
-                aliases = {key: (shared, kind) for key, shared in logins_of(text).items()} | aliases
-            self._add(
-                aliases, [key for key, (shared, _) in aliases.items() if shared] if is_confirmed else ()
-            )
+        self._add_names(confidences)
         self._candidates.clear()
+
+    def _add_names(self, confidences: Mapping[tuple[str, str, Endings], float]) -> None:
+        """Add the aliases of names, each as far as the classifier agrees with the tagger."""
+        full = (text for (text, _, _), own in confidences.items() if " " in text and own >= _CONFIRMED)
+        people = _classified(full, ("PER",), _CONFIRMED)
+        if self._for_masking:
+            doubtful = (text for (text, _, _), own in confidences.items() if own < _SURE_TO_MASK)
+            self._non_names |= _classified(doubtful, ("OTHER",), _SURELY_NO_NAME)
+        confirmed = {name for name, own in confidences.items() if name[0] in people or own == 1}
+        shared = {name for name, own in confidences.items() if self._for_masking and own > _SURE_TO_MASK}
+        shared |= confirmed
+        words = {key for name in shared if name[1] not in IDENTIFIER_TYPES for key in aliases_of(*name)}
+        ordinary = _classified((key for key in words if " " not in key), ("OTHER", "PRO"), _LIKELY_NO_NAME)
+        for name in confidences:
+            text, kind, _ = name
+            is_confirmed = name in confirmed or kind in IDENTIFIER_TYPES
+            most = ALWAYS if is_confirmed or name in shared else NOWHERE
+            aliases = {
+                key: (min(elsewhere, most, IF_CAPITALISED if key in ordinary else ALWAYS), kind)
+                for key, (_, elsewhere) in aliases_of(*name).items()
+            }
+            if most and self._for_masking and names_person(text, kind):
+                aliases = {key: (own, kind) for key, own in logins_of(text).items()} | aliases
+            self._add(aliases, [key for key, (own, _) in aliases.items() if own] if is_confirmed else ())
 
     def update(self, other: Self) -> None:
         """Learn all that another has learnt."""
         self._add(other._aliases, other._confirmed)
+        self._non_names |= other._non_names
         self._seen.update(other._seen)
         for word, votes in other._votes.items():
             self._votes[word] += votes
@@ -106,7 +123,7 @@ class KnownNames:
     def sure_keys(self) -> Iterator[str]:
         """Give the keys that stand for a name wherever they are."""
         for key, (reliability, _) in self._aliases.items():
-            if reliability == ALWAYS and (" " in key or key in self._confirmed):
+            if reliability == ALWAYS and key in self._confirmed:
                 yield key
 
     def mentions_in(self, doc: Doc) -> list[Span]:
@@ -123,7 +140,11 @@ class KnownNames:
             (alone := KnownNames(for_masking=self._for_masking)).learn([doc])
             further += alone._further_mentions(doc, own, [*kept, *further])
         if self._for_masking and len(kept) + len(further) > 1:
-            return _joined([*kept, *further], {span[:2] for span in doc.spans}, doc.text)
+            return _joined(
+                [*kept, *further],
+                {span[:2] for span in doc.spans if span.confidence >= _SURE_TO_MASK},
+                doc.text,
+            )
         return in_reading_order([*kept, *further]) if further else kept
 
     def _add(self, aliases: Mapping[str, _Alias], confirmed: Iterable[str]) -> None:
@@ -171,13 +192,21 @@ class KnownNames:
         for at, chance in chances.items():
             self._votes[words[at]] += chance
 
-    def _is_outvoted(self, word: str) -> bool:
+    def _is_outvoted(self, word: str, least_share: float = _LEAST_SHARE) -> bool:
         seen = self._seen.get(word, 0)
-        return seen >= _FEWEST_VOTES and self._votes.get(word, 0) < _LEAST_SHARE * seen
+        return seen >= _FEWEST_VOTES and self._votes.get(word, 0) < least_share * seen
 
     def _is_dropped(self, name: Span) -> bool:
-        is_doubted = name.confidence < _CONFIRMED and self._is_outvoted(name.text)
+        if name.confidence >= (_SURE_TO_MASK if " " in name.text else _CONFIRMED):
+            return False
+        is_doubted = self._are_outvoted(name.text) or (
+            name.confidence < _SURE_TO_MASK and name.text in self._non_names
+        )
         return is_doubted and word_key(name.text) not in self._confirmed
+
+    def _are_outvoted(self, text: str) -> bool:
+        words = [text] if text.isalpha() else [word for word in split_words(text)[0] if word[0].isalpha()]
+        return bool(words) and all(map(self._is_outvoted, words))
 
     def _further_mentions(self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]) -> Iterator[Span]:
         """Find the aliases outside the names. The tagger often misses one in capitals or inflected."""
@@ -191,7 +220,9 @@ class KnownNames:
             )
             reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
             if self._for_masking:
-                is_open = not (found.issuperset(numbers) or given.issuperset(numbers))
+                is_open = not (found.issuperset(numbers) or given.issuperset(numbers)) and (
+                    key in self._confirmed or not self._are_outvoted(text[start:end])
+                )
             else:
                 is_open = found.isdisjoint(numbers) and reliability == ALWAYS
             if is_open and reliability and _stands_for_name(reliability, text, start, end):
@@ -206,8 +237,10 @@ class KnownNames:
             for key in filter(self._aliases.__contains__, keys):
                 reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
                 is_sure = reliability == ALWAYS
-                is_protected = key in self._confirmed and (is_sure or key in own)
-                if not reliability or (not is_protected and self._is_outvoted(word)):
+                least = _LEAST_SHARE
+                if key in self._confirmed and (is_sure or key in own):
+                    least = 0 if is_sure else _LEAST_SHARE_IF_CONFIRMED
+                if not reliability or self._is_outvoted(word, least):
                     continue
                 is_form = key == keys[0] or key in doc.endings.forms(keys[0])
                 if not self._for_masking:
@@ -215,8 +248,13 @@ class KnownNames:
                 elif is_form:
                     applies = at in likely or _stands_for_name(reliability, text, start, end, key in own)
                 else:  # a short or mixed text does not show which language it is in
+                    stands_out = not word.islower() or at in glued or at in likely
                     applies = (
-                        is_sure and len(key) > 3 and word[0].isalpha() and not is_plain_word(word.lower())
+                        is_sure
+                        and len(key) > 3
+                        and stands_out
+                        and word[0].isalpha()
+                        and not is_plain_word(word.lower())
                     )
                 if applies:
                     yield Span(start, end, word, kind, kind, _SURE_TO_MASK)
@@ -230,6 +268,15 @@ class KnownNames:
         if word.islower() and (len(word) < 3 or keys[0] in ORDINARY):
             return self._for_masking and not self._is_outvoted(word)
         return not (self._is_outvoted(word) and self._confirmed.isdisjoint(keys))
+
+
+def _classified(texts: Iterable[str], types: tuple[str, ...], least: float) -> set[str]:
+    """Give those of some texts of which the classifier is sure enough that they have one of `types`."""
+    listed = list(texts)
+    answers = shipped_classifier().classify(listed, min_confidence=least) if listed else []
+    return {
+        text for text, answer in zip(listed, answers, strict=True) if (answer.type or "").startswith(types)
+    }
 
 
 def _keys_within(word: str, *, is_glued: bool = False) -> tuple[str, ...]:

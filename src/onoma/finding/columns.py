@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -23,7 +24,7 @@ from onoma.text.matching import split_words
 from onoma.text.overlaps import SpanIndex
 
 _MOST_WORDS_IN_A_NAME = 6
-_LONGEST_HEADING = 30
+_LONGEST_HEADING, _LONGEST_SHORT_WORD = 30, 3
 _LIKELY, _SURE = 0.5, 0.9
 _ENOUGH_CELLS, _SAMPLED_CELLS, _TITLE_ROWS = 20, 2000, 5
 _LABEL_WITH_VALUE = re.compile(r"[:=]\s*\S")
@@ -92,6 +93,12 @@ def _may_be_name(text: str) -> bool:
     return is_short and "@" not in text and any(map(str.isalpha, text))
 
 
+@lru_cache(1 << 12)
+def _may_head_own_column(label: str) -> bool:
+    """Say whether a heading or a key may be a person's full name, as in a rota."""
+    return " " in label and not (label.islower() or _is_heading(label) or is_field(label))
+
+
 class CellFinder:
     """Finds the names in columns of people and, for masking, any cell that is likely to be `hidden`.
 
@@ -110,9 +117,10 @@ class CellFinder:
 
     def _candidates(self, doc: Doc) -> Iterator[tuple[Cell, str]]:
         for cell in doc.cells:
-            is_asked = not cell.is_label and (self._hidden or cell.column.holds_people)
-            if is_asked and _may_be_name(text := doc.text[cell.start : cell.end].strip()):
-                yield cell, text
+            if self._hidden or (cell.column.holds_people and not cell.is_label):
+                text = doc.text[cell.start : cell.end].strip()
+                if _may_be_name(text) and (not cell.is_label or _may_head_own_column(text)):
+                    yield cell, text
 
 
 class _CellJudge:
@@ -131,15 +139,20 @@ class _CellJudge:
             return None
         start = self._doc.text.index(text, cell.start)
         name = Span(start, start + len(text), text, coarse(kind), kind, confidence)
+        if cell.is_label:
+            is_hidden = self._person_type and kind == "PER" and confidence >= _SURE
+            return name._replace(type=self._person_type, fine_type=self._person_type) if is_hidden else None
         is_plainly_other = kind != "PER" and confidence >= _SURE and not text.isalpha()  # a bank, or n/a
         is_placed = cell.column.holds_people and not is_plainly_other
         if self._person_type and (is_placed or kind == "PER"):
             name = name._replace(type=self._person_type, fine_type=self._person_type)
             if is_placed:
                 return name._replace(confidence=max(confidence * (kind == "PER"), _SURE))
-        if self._hidden and self._hidden.keeps(name) and confidence >= _LIKELY:
+        # Too many short words are a name somewhere, as Tue and Thu are.
+        least = _SURE if len(text) <= _LONGEST_SHORT_WORD and text.isascii() else _LIKELY
+        if self._hidden and self._hidden.keeps(name) and confidence >= least:
             return self._unless_phrase(name, self._hidden)
-        if confidence >= _SURE and " " not in text:
+        if " " not in text and (confidence >= _SURE or (least == _SURE and kind == "OTHER")):
             for guess in self._guesses.overlapping(name.start, name.end):
                 del self._guess_at[guess.start]
         return None

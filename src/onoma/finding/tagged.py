@@ -1,12 +1,17 @@
 """The tagger as a finder."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from onoma.doc import Doc, Span
+from onoma.identifiers.labels import label_of_field
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
 # The probability from which a word goes if it is also part of a known name. It was chosen on the dev splits.
 LEAST_GUESS = 0.04
+
+_QUOTED_KEY = re.compile(r'"[a-z_][A-Za-z\d_]{0,40}":')  # of JSON within a log or a cell
+_NEXT_FIELD = re.compile(r" (\S{1,20}):")  # as in "Lena Ortiz Tel:"
 
 
 class TaggerFinder:
@@ -27,10 +32,19 @@ class TaggerFinder:
 
 
 def _without_labels(doc: Doc) -> str:
-    """Give the text with tabs in place of the cells that are labels or have no letter."""
+    """Give the text with tabs in place of labels, which name no one, and of the cells that have no letter."""
     pieces, copied = [], 0
     for start, end, _, _, is_label in doc.cells:
         if is_label or not any(map(str.isalpha, doc.text[start:end])):
             pieces += [doc.text[copied:start], "\t" * (end - start)]
             copied = end
-    return "".join([*pieces, doc.text[copied:]])
+    text = "".join([*pieces, doc.text[copied:]])
+    if '":' in text:
+        text = _QUOTED_KEY.sub(lambda key: "\t" * len(key[0]), text)
+    if ":" in text:
+        text = _NEXT_FIELD.sub(_blanked_if_numbering, text)
+    return text
+
+
+def _blanked_if_numbering(label: re.Match[str]) -> str:
+    return "\t" * len(label[0]) if label_of_field(label[1]).kind.startswith(("ID", "PHONE")) else label[0]

@@ -73,9 +73,16 @@ class _Rules:
             if (replacements := self._replaced.get(word[cut:])) is None:
                 break
             for replaced in replacements:
+                if cut == len(word) and replaced and _block(replaced[0]) != _block(word[-1]):
+                    continue  # a form without any ending says nothing of its script
                 if cut + len(replaced) >= shortest and (base := word[:cut] + replaced) not in forms:
                     forms.append(base)
         return tuple(forms)
+
+
+def _block(letter: str) -> int:
+    """Give a letter's block of 128 code points, which is enough to tell the scripts of the tables apart."""
+    return ord(letter) >> 7
 
 
 def endings_for(words: Words) -> Endings:

@@ -1,5 +1,6 @@
 """The text of an e-mail: who wrote to whom, its subject, its body, and the attachments that are documents."""
 
+import binascii
 import email.policy
 import io
 import re
@@ -62,7 +63,9 @@ class _Reader:
             yield from max((list(self._part(version)) for version in inner), key=_size, default=[])
         elif inner:
             for child in inner:
-                yield from self.message(child) if kind == "message/rfc822" else self._part(child)
+                yield from (
+                    self.message(_decoded(child, part)) if kind == "message/rfc822" else self._part(child)
+                )
         elif kind in ("text/plain", "text/html") and not file_name:
             text = self._text(part)
             yield web_pages.read(text) if kind == "text/html" else _plain(text)
@@ -96,6 +99,15 @@ class _Reader:
                 Doc(f"Attachment: {file_name}"),
                 attached if attached.cells else _plain(attached.text),
             )
+
+
+def _decoded(message: EmailMessage, wrapper: EmailMessage) -> EmailMessage:
+    """Give a forwarded message. Some programs encode it, which the standard forbids and the parser ignores."""
+    encoding = str(wrapper.get("Content-Transfer-Encoding", "")).strip().lower()
+    if encoding != "base64" or message.keys():
+        return message
+    data = binascii.a2b_base64(cast(bytes, message.get_payload(decode=True)) + b"==")
+    return email.message_from_bytes(data, policy=email.policy.default)
 
 
 def _plain(text: str) -> Doc:
