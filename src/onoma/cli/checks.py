@@ -1,7 +1,6 @@
 """Mistakes in a command's options, found before any long work."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +10,8 @@ import click
 from onoma.cli.errors import explained
 from onoma.cli.terminal import note
 from onoma.errors import InputError
-from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import Layout
+from onoma.formats.output import refuse_input_as_output
 from onoma.labels import matching_rules, select
 
 
@@ -42,20 +41,12 @@ def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
             select(list(dict.fromkeys(known)), wanted)
 
 
-def not_an_input(output: str | None, *inputs: str | None, option: str = "-o") -> None:
-    """Under any name. No output means standard output, which the shell may have pointed at an input."""
-    target = _status(output or 1)
-    if target is None or not stat.S_ISREG(target.st_mode):
-        return
-    for source in filter(None, inputs):
-        status = _status(0 if source == STANDARD_INPUT else source)
-        if status is not None and os.path.samestat(status, target):
-            remedy = f"give {option} another path" if output else "redirect it to another file"
-            raise click.UsageError(f"{output or 'standard output'} is also an input: {remedy}")
+def not_an_input(output: str | None, *inputs: str | None) -> None:
+    refuse_input_as_output(output, inputs)
 
 
-def writable(output: str, *inputs: str | None, option: str = "-o") -> None:
-    not_an_input(output, *inputs, option=option)
+def writable(output: str, *inputs: str | None, option: str = "output") -> None:
+    refuse_input_as_output(output, inputs, option)
     folder = Path(output).parent
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {output}: {folder} is not a folder that you can write to")
@@ -80,10 +71,3 @@ def hint_at_unused_rules(
     known = [*types, *other_types]
     if unused := [old for old, new in relabel.items() if not matching_rules({old: new}, known)]:
         note(f"--map does nothing for {', '.join(unused)}: {whose} types are {', '.join(types)}.")
-
-
-def _status(file: str | int) -> os.stat_result | None:
-    try:
-        return os.stat(file)  # noqa: PTH116
-    except OSError:  # using it will say what is wrong
-        return None

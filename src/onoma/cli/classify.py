@@ -104,7 +104,7 @@ def classify(
     checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
     checks.not_an_input(output, source, model_path, names_path)
     if review_path is not None:
-        checks.writable(review_path, source, model_path, names_path, option="--review")
+        checks.writable(review_path, source, model_path, names_path, option="review")
         if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
             raise click.UsageError("-o and --review name the same file: give each its own")
     classifier = models.load_classifier(model_path, large, inputs=[source] if source else [])

@@ -107,20 +107,23 @@ def is_terminal(output: str | Path | None) -> bool:
 
 
 def refuse_input_as_output(
-    output: str | Path | None, inputs: Iterable[str | Path | None], option: str = "output"
+    output: str | Path | None, inputs: Iterable[object], option: str = "output"
 ) -> None:
-    """Refuse it under any name. None is standard output, which the shell may have pointed at an input."""
+    """Refuse an output that is an input under any name. Inputs that are no paths are passed over.
+
+    None is standard output, which the shell may have pointed at an input.
+    """
     target = _status(output or 1)
     if target is None or not stat.S_ISREG(target.st_mode):
         return
-    for source in filter(None, inputs):
+    for source in (own for own in inputs if isinstance(own, str | os.PathLike)):
         status = _status(0 if source == STANDARD_INPUT else source)
         if status is not None and os.path.samestat(status, target):
             remedy = Remedy("{} another path", Option(option)) if output else "redirect it to another file"
             raise OptionError(f"{output or 'standard output'} is also an input", remedy)
 
 
-def _status(file: str | Path | int) -> os.stat_result | None:
+def _status(file: str | os.PathLike[str] | int) -> os.stat_result | None:
     try:
         return os.stat(file)  # noqa: PTH116
     except OSError:  # using it will say what is wrong

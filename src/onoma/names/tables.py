@@ -3,8 +3,8 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,8 +17,8 @@ from onoma.errors import InputError, InputWarning
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.overwriting import refuse_overwriting
-from onoma.formats.tables import Batch, Table, choose_output_format, table_reader, write_table
+from onoma.formats.output import refuse_input_as_output
+from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
 from onoma.names.adapting import NameSample, TypeMix
 from onoma.names.classifier import Model, NameClassifier, as_classifier
 from onoma.names.frames import NewColumn, frame_cells, frame_header, frame_like, with_columns
@@ -165,16 +165,15 @@ def classify_file(
         review=to_review,
         report=report,
     )
-    reader: AbstractContextManager[Callable[[], Table]]
-    if isinstance(source, Table):
-        reader = nullcontext(partial(replace, source, batches=list(source.batches)))
-    else:
-        reader = table_reader(source, columns, input_format=input_format, layout=layout, rewinds=adapt)
-    with reader as read:
-        chosen = (table := read()).choose_columns(columns)
+    with (
+        nullcontext(replace(source, batches=list(source.batches)))
+        if isinstance(source, Table)
+        else open_table(source, columns, input_format=input_format, layout=layout, rewinds=adapt)
+    ) as table:
+        chosen = table.choose_columns(columns)
         if adapt:
             job.adapt_to(table, chosen)
-            table = read()
+            table = table if isinstance(source, Table) else read_again(table)
         write_table(job.typed(table, chosen), output, output_format)
     _warn_of_overlong(f"{table.name}, line", job.overlong_lines)
     listed, earlier = 0, None
@@ -271,9 +270,9 @@ def _listed(name_list: ListedNames | str | Path | None, model: NameClassifier) -
 
 def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs: object) -> None:
     """Refuse, before any long work, outputs that would destroy a file or could not be written."""
-    refuse_overwriting("output", output, *inputs)
-    refuse_overwriting("review", review, *inputs)
+    refuse_input_as_output(output, inputs)
     if review is not None:
+        refuse_input_as_output(review, inputs, "review")
         choose_output_format(review)
         if not os.access(Path(review).parent, os.W_OK):
             raise InputError(f"cannot write {review}: its folder is not one that you can write to")

@@ -58,8 +58,8 @@ class UploadedTable:
         upload = self._upload
         sheet = next(iter(self.sheets), None) if upload.sheet is None else upload.sheet
         layout = Layout(upload.encoding, sheet, upload.separator, upload.header_row, upload.no_header)
-        source = Source(self._stream, _NAME, ["name"], layout, workbook=self._workbook)
-        table = read_table(source, upload.format)
+        source = Source(self._stream, _NAME, ["name"], layout, upload.format, workbook=self._workbook)
+        table = read_table(source)
         _check_size(1, len(table.header))
         return replace(table, batches=within_limits(table.batches))
 

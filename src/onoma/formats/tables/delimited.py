@@ -126,8 +126,7 @@ class _Records:
         )
 
 
-def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Table:
-    """With no format given, the separator settles it."""
+def read(source: Source, blocks: Iterator[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     layout, text = source.layout, next(blocks, "")
     if count_line_ends(text) <= SAMPLE_ROWS:  # a last line with no end comes in a block of its own
@@ -135,8 +134,8 @@ def read(source: Source, table_format: str | None, blocks: Iterator[str]) -> Tab
     declared = _SEPARATOR_LINE.match(text)
     declaration = declared[0] if declared else ""
     text, first_line = text[len(declaration) :], 2 if declared else 1
-    separator = _find_separator(source, declaration + text, table_format)
-    found_format = table_format or ("tsv" if separator == "\t" else "csv")
+    separator = _find_separator(source, declaration + text)
+    found_format = source.format if source.format in _SEPARATORS else "tsv" if separator == "\t" else "csv"
     if not source.needs_header:
         dialect = Dialect(separator, declaration=declaration)
         return Table(source.name, found_format, [], [], dialect, text_parts=_text_parts)
@@ -222,12 +221,12 @@ def _sample(text: str, separator: str, first_line: int, start: int | None) -> Sa
     return rows
 
 
-def _find_separator(source: Source, text: str, table_format: str | None) -> str:
+def _find_separator(source: Source, text: str) -> str:
     """The one that is given, or that brings out the named headings, or else that parts the most lines."""
     declared = _SEPARATOR_LINE.match(text)
     if given := source.layout.separator or (declared and declared[1]):
         return given
-    usual = _SEPARATORS[table_format or "csv"]
+    usual = "\t" if source.format == "tsv" else ","
     lines = split_lines(_QUOTED_CELL.sub(lambda cell: "x" + "\n" * count_line_ends(cell[0]), text))
     votes: Counter[str] = Counter()
     for line in islice(filter(str.strip, lines[(source.layout.header_row or 1) - 1 :]), SAMPLE_ROWS):

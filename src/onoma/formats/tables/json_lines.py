@@ -39,15 +39,15 @@ def format_of(source: Source) -> str:
     return "json"
 
 
-def read(source: Source, table_format: str) -> Table:
-    is_lines = table_format == "jsonl"
+def read(source: Source) -> Table:
+    is_lines = source.format == "jsonl"
     if not source.needs_header:
         source.blocks()  # which finds the encoding
-        return Table(source.name, table_format, [], [], text_parts=text_parts)
+        return Table(source.name, "jsonl" if is_lines else "json", [], [], text_parts=text_parts)
     if source.is_whole and not is_lines:
-        named = (key for _, key, parent in members(source, is_lines=False) if key and parent.has_columns)
+        named = (key for _, key, parent in members(source) if key and parent.has_columns)
         header = {heading_key(key): key for key in dict.fromkeys(named)}
-        return Table(source.name, table_format, list(header.values()), [], text_parts=text_parts)
+        return Table(source.name, "json", list(header.values()), [], text_parts=text_parts)
     records = _line_records if is_lines else _array_records
     # Any line may bring a new key, so the header takes a pass of its own.
     counts: Counter[str] = Counter()
@@ -108,7 +108,7 @@ def _array_records(source: Source) -> Iterator[_Records]:
     records: _Records = []
     pieces: list[str] = []
     line, start, depth = 1, 1, 0
-    for match, _, parent in members(source, is_lines=False):
+    for match, _, parent in members(source):
         closer, comma, key, value = match.groups("")
         line += count_line_ends(match[0])
         if not depth:

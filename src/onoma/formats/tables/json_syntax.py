@@ -57,12 +57,12 @@ class Container:
         )
 
 
-def members(source: Source, *, is_lines: bool) -> Iterator[tuple[re.Match[str], str | None, Container]]:
+def members(source: Source) -> Iterator[tuple[re.Match[str], str | None, Container]]:
     """Give each value, opening bracket and closing bracket, with its key and its container.
 
     The matches cover all the text. A row is a line of JSON Lines, or else an element of an outermost array.
     """
-    stack, line, rest = [top := Container(may_hold_rows=not is_lines)], 1, ""
+    stack, line, rest = [top := Container(may_hold_rows=source.format != "jsonl")], 1, ""
     for block in source.blocks():
         text, at = rest + block, 0
         while at < len(text) and (match := _MEMBER.match(text, at)):

@@ -28,7 +28,7 @@ def text_parts(table: Table, source: Source) -> Iterator[TextPart]:
     new_keys: dict[_Key, str] = {}
     rows: Rows = [[]]
     pending: list[_Member] = []
-    for match, key, parent in members(source, is_lines=table.format == "jsonl"):
+    for match, key, parent in members(source):
         if len(pending) >= _MEMBERS_AT_ONCE * (1 if parent.holds_rows else 2):
             yield TextPart(list(filter(None, rows)), partial(_joined, pending, new_keys))
             rows, pending, new_keys = [[]], [], new_keys if len(new_keys) < _REMEMBERED_KEYS else {}

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -36,6 +36,7 @@ def open_table(
     input_format: str | None = None,
     layout: Layout = DETECTED,
     whole: bool = False,
+    rewinds: bool = False,
 ) -> Iterator[Table]:
     """Open a file, or standard input for "-", to read it in batches.
 
@@ -44,11 +45,13 @@ def open_table(
     `layout` describe a table or its first line is a header, and else plain lines under `default_column`.
 
     A `whole` table gives no batches, but `text_rows` and `write_texts`, as often as they are called. Without
-    `columns` it needs no header, and gives all the text of the file.
+    `columns` it needs no header, and gives all the text of the file. One that `rewinds` can be given to
+    `read_again`. For both, a pipe is kept on disk.
     """
-    with open_source(path, columns, default_column, input_format, layout, rewinds=whole) as (source, found):
-        source.is_whole = whole
-        table = read_table(source, found or ("delimited" if whole else None))
+    with open_source(path, columns, default_column, input_format, layout, rewinds=whole or rewinds) as source:
+        if whole:
+            source.is_whole, source.format = True, source.format or "delimited"
+        table = read_table(source)
         if whole and columns:
             source.chosen = sorted(table.choose_columns(columns))
             # A row with a cell too many has its text under the wrong heading, and is refused here.
@@ -57,20 +60,12 @@ def open_table(
         yield replace(table, batches=()) if whole else table
 
 
-@contextmanager
-def table_reader(
-    path: str | Path, columns: Sequence[str], *, input_format: str | None, layout: Layout, rewinds: bool
-) -> Iterator[Callable[[], Table]]:
-    """As `open_table`, as a function. If it `rewinds`, each call starts anew, and a pipe is kept on disk."""
-    with open_source(path, columns, "name", input_format, layout, rewinds=rewinds) as (source, table_format):
-
-        def from_start() -> Table:
-            if rewinds:
-                source.rewind()
-                source.notices.clear()
-            return read_table(source, table_format)
-
-        yield from_start
+def read_again(table: Table) -> Table:
+    """Start anew on a table that was opened with `rewinds`."""
+    assert table.source
+    table.source.rewind()
+    table.notices.clear()
+    return read_table(table.source)
 
 
 @contextmanager
@@ -82,8 +77,8 @@ def open_source(
     layout: Layout,
     *,
     rewinds: bool = False,
-) -> Iterator[tuple[Source, str | None]]:
-    """The input of `open_table`, and its format if that is known."""
+) -> Iterator[Source]:
+    """Open the input of `open_table`, and settle its format as far as that can be done without reading."""
     name = source_name(path)
     if input_format is None and extension(path) in OTHER_SPREADSHEETS:
         raise InputError(f"{name}: this kind of spreadsheet cannot be read; save it as xlsx or CSV")
@@ -98,23 +93,27 @@ def open_source(
             shutil.copyfileobj(stream, copy)
             copy.seek(0)
             stream = stack.enter_context(io.BufferedReader(io.FileIO(copy.fileno(), closefd=False)))
-        source = Source(stream, name, columns or [default_column], layout, is_required=bool(columns))
+        source = Source(
+            stream, name, columns or [default_column], layout, table_format, is_required=bool(columns)
+        )
         source.start = stream.tell() if stream.seekable() else 0
-        yield source, json_lines.format_of(source) if table_format == "json" else table_format
+        if table_format == "json":
+            source.format = json_lines.format_of(source)
+        yield source
     for notice in source.notices[:_MOST_NOTICES]:
         warnings.warn(notice, stacklevel=1)
 
 
-def read_table(source: Source, table_format: str | None) -> Table:
+def read_table(source: Source) -> Table:
     if source.needs_header:
-        _check_layout(source, table_format)
-    table, has_header = _read(source, table_format), not source.layout.no_header
+        _check_layout(source)
+    table, has_header = _read(source), not source.layout.no_header
     batches = _at_least_one_batch(table)
     return replace(table, batches=batches, has_header=has_header, notices=source.notices, source=source)
 
 
-def _check_layout(source: Source, table_format: str | None) -> None:
-    layout = source.layout
+def _check_layout(source: Source) -> None:
+    layout, table_format = source.layout, source.format
     if layout.sheet is not None and table_format != "xlsx":
         raise InputError(
             f"{source.name} has no sheets", Remedy("{}, which is for xlsx", Option("sheet", None))
@@ -127,20 +126,18 @@ def _check_layout(source: Source, table_format: str | None) -> None:
         raise InputError(f"{source.name} names its own columns", Remedy("{}", given))
 
 
-def _read(source: Source, table_format: str | None) -> Table:
-    match table_format:
+def _read(source: Source) -> Table:
+    match source.format:
         case None:
             first = next(blocks := source.blocks(), "")
-            is_table, blocks = _starts_with_header(first, source), chain(filter(None, [first]), blocks)
-            return delimited.read(source, None, blocks) if is_table else lines.read(source, blocks)
-        case "delimited":
-            return delimited.read(source, None, source.blocks())
+            reader = delimited.read if _starts_with_header(first, source) else lines.read
+            return reader(source, chain(filter(None, [first]), blocks))
+        case "csv" | "tsv" | "delimited":
+            return delimited.read(source, source.blocks())
         case "lines":
             return lines.read(source, source.blocks())
-        case "csv" | "tsv":
-            return delimited.read(source, table_format, source.blocks())
         case "json" | "jsonl":
-            return json_lines.read(source, table_format)
+            return json_lines.read(source)
         case "parquet":
             from onoma.formats.tables import parquet
 
@@ -149,7 +146,7 @@ def _read(source: Source, table_format: str | None) -> Table:
             from onoma.formats.tables import xlsx_reader
 
             return xlsx_reader.read(source)
-    raise InputError(f"unknown table format {table_format!r}")
+    raise InputError(f"unknown table format {source.format!r}")
 
 
 def _starts_with_header(text: str, source: Source) -> bool:

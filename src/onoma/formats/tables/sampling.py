@@ -58,20 +58,20 @@ def sample_cells(table: Table) -> list[ColumnSample]:
 @contextmanager
 def open_sampled(path: str | Path, *, input_format: str | None, layout: Layout) -> Iterator[Table]:
     """As `open_table`, but a large file gives only runs of rows, evenly spread from its start to its end."""
-    with open_source(path, (), "name", input_format, layout) as (source, table_format):
-        if table_format is None and _PARTED_LINE.match(source.stream.peek()):
-            table_format = "delimited"
+    with open_source(path, (), "name", input_format, layout) as source:
+        if source.format is None and _PARTED_LINE.match(source.stream.peek()):
+            source.format = "delimited"
         is_large = source.stream.seekable() and _size(source) > _LARGE_BYTES
-        if table_format == "parquet":
+        if source.format == "parquet":
             from onoma.formats.tables import parquet
 
             yield parquet.read(source, most_cells=_MOST_CELLS // 2)
-        elif table_format == "jsonl" and (is_large or is_gzip(path)):  # its reader starts with a whole pass
+        elif source.format == "jsonl" and (is_large or is_gzip(path)):  # its reader starts with a whole pass
             can_jump = not is_gzip(path) and _has_plain_line_ends(layout)
             blocks = _pieces(source) if can_jump else _first_blocks(source)
-            yield read_table(_in_memory(source, blocks), table_format)
+            yield read_table(_in_memory(source, blocks))
         else:
-            table = read_table(source, table_format)
+            table = read_table(source)
             can_jump = table.format in ("csv", "tsv", "lines") and not is_gzip(path)
             if is_large and can_jump and _has_plain_line_ends(layout):
                 table = replace(table, batches=_spread_rows(source, table))
@@ -111,7 +111,7 @@ def _first_blocks(source: Source) -> Iterator[str]:
 def _in_memory(source: Source, blocks: Iterator[str]) -> Source:
     data = io.BytesIO("".join(blocks).encode())
     layout = replace(source.layout, encoding="utf-8")
-    return Source(io.BufferedReader(data), f"a sample of {source.name}", source.wanted, layout)
+    return Source(io.BufferedReader(data), f"a sample of {source.name}", source.wanted, layout, source.format)
 
 
 def _spread_rows(source: Source, table: Table) -> Iterator[Batch]:

@@ -33,6 +33,8 @@ class Source:
     wanted: Sequence[str]
     """Headings that tell the header from the title rows above it."""
     layout: Layout
+    format: str | None
+    """The format "delimited" is CSV or TSV, as the separator shows. With None, the first line tells."""
     is_required: bool = False
     """Whether the table must have those headings."""
     notices: list[InputWarning] = field(default_factory=list)

@@ -6,28 +6,12 @@ from typing import BinaryIO
 
 import polars as pl
 
-from onoma.errors import InputError, Option, Remedy
-from onoma.formats.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
+from onoma.errors import InputError
+from onoma.formats.extensions import TEXT_FORMATS, choose_output_format, extension
 from onoma.formats.formulas import guarded
 from onoma.formats.output import open_output
 from onoma.formats.tables import delimited, json_lines
 from onoma.formats.tables.table import Batch, Table
-
-
-def choose_output_format(path: str | Path | None, requested: str | None = None) -> str | None:
-    """The format that a file name or the user asks for; None if neither does."""
-    if path is None or not (suffix := extension(path)):
-        return requested
-    implied = FORMAT_OF_EXTENSION.get(suffix)
-    if implied and requested and implied != requested:
-        remedy = Remedy("rename it, or {}", Option("output_format", None))
-        raise InputError(f"{path} is named as {implied}, but the format is {requested}", remedy)
-    if implied and implied not in TEXT_FORMATS and is_gzip(path):
-        raise InputError(f"{path}: {implied} is compressed already; leave out .gz")
-    if not (chosen := implied or requested or (suffix == ".txt" and "tsv")):
-        remedy = Remedy("or {}", Option("output_format"))
-        raise InputError(f"{path}: end the name in one of {', '.join(FORMAT_OF_EXTENSION)}", remedy)
-    return chosen
 
 
 def write_table(table: Table, path: str | Path | None, output_format: str | None = None) -> None:
