@@ -21,15 +21,13 @@ _DESCRIPTORS = Path("/proc/self/fd")
 
 @contextmanager
 def open_output(path: str | Path | None, *, is_synced: bool = True) -> Iterator[BinaryIO]:
-    """Open a file, gzipped if it is named so, or standard output for None. A scratch file need not be synced."""
-    with (
-        standard_output()
-        if path is None
-        else atomic_output(path)
-        if is_synced
-        else Path(path).open("wb") as stream
-    ):
-        if path is None or not is_gzip(path):
+    """Open a file, gzipped if it is named so, or standard output for None. Scratch files need no sync."""
+    if path is None:
+        with standard_output() as stream:
+            yield stream
+        return
+    with atomic_output(path) if is_synced else Path(path).open("wb") as stream:
+        if not is_gzip(path):
             yield stream
             return
         # No name or time in the header, so that equal results give equal files.
@@ -68,7 +66,7 @@ def atomic_output(path: str | Path, *, is_secret: bool = False) -> Iterator[Bina
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         try:
             nameless = _nameless_file(target.parent, mode := 0o600 if is_secret else 0o666)
-            with nameless or open(temporary, "xb", opener=partial(os.open, mode=mode)) as stream:  # noqa: PTH123
+            with nameless or open(temporary, "xb", opener=partial(os.open, mode=mode)) as stream:
                 if target.exists() and not is_secret:
                     os.chmod(stream.name, stat.S_IMODE(target.stat().st_mode))  # noqa: PTH101
                 yield stream

@@ -17,10 +17,10 @@ from onoma.columns import MAX_NAME_CHARACTERS, as_texts
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import Batch, Table
+from onoma.formats.tables.frames import frame_cells, outline
 from onoma.formats.tables.sampling import ColumnSample, open_sampled, sample_cells
 from onoma.labels import OTHER, broader, coarse
 from onoma.names.classifier import Model, NameClassifier, as_classifier
-from onoma.names.frames import frame_cells, frame_header
 from onoma.names.headings import GIVEN_NAMES, SURNAMES
 from onoma.names.headings import name_part_of as name_part_of
 
@@ -121,7 +121,7 @@ def profile(
 
 def _sampled_frame(frame: Any) -> Table:
     """Make a table of runs of rows, evenly spread over a data frame. Of a short one it has all rows."""
-    header, count = frame_header(frame), len(frame)
+    header, count = outline(frame).header, len(frame)
     longest = max(min(_MOST_FRAME_ROWS, _MOST_FRAME_CELLS // max(len(header), 1)) // _RUNS, 1)
     starts = [count * run // _RUNS for run in range(_RUNS + 1)]
     runs = [slice(start, min(end, start + longest)) for start, end in pairwise(starts) if end > start]

@@ -19,9 +19,9 @@ from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
 from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
+from onoma.formats.tables.frames import NewColumn, frame_cells, frame_like, outline, with_columns
 from onoma.names.adapting import NameSample, TypeMix
 from onoma.names.classifier import Model, NameClassifier, as_classifier
-from onoma.names.frames import NewColumn, frame_cells, frame_header, frame_like, with_columns
 from onoma.names.name_list import NameList
 from onoma.names.ranking import ListedNames, Ranking
 from onoma.names.review import REVIEW_SIZE, ReviewList, write_review
@@ -201,7 +201,7 @@ def classify_frame(
 
     The frame is of pandas, Polars or Arrow. The options and the answers are those of `classify_file`.
     """
-    table = _outline(frame)
+    table = outline(frame)
     chosen = table.choose_columns(_as_headings(columns))
     classifier = as_classifier(model, large=large, threads=threads)
     listed = _listed(name_list, classifier)
@@ -225,7 +225,7 @@ def names_to_review(typed: Frame, *, columns: Sequence[str] = (), review_size: i
     The list is a frame of the same library, with the columns `name`, `type`, `confidence`, `rows`, and
     `first_row`, which counts from 0. By default it draws on all the columns that were typed.
     """
-    table = _outline(typed)
+    table = outline(typed)
     fields = [
         [table.require_column(own) for own in (heading, *_answer_headings(heading))]
         for heading in _as_headings(columns) or _typed_headings(table)
@@ -253,11 +253,6 @@ def _typed_headings(table: Table) -> list[str]:
     if headings := [own for own in table.header if set(_answer_headings(own)) <= set(table.header)]:
         return headings
     raise InputError("this data frame has no types to review", "give what classify_frame returns")
-
-
-def _outline(frame: Any) -> Table:
-    """Make a table of a frame's headings alone, by which columns are chosen as they are in a file."""
-    return Table("the data frame", "frame", frame_header(frame), [])
 
 
 def _as_headings(columns: Sequence[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
-from typing import Any, Self, TypeAlias, overload
+from typing import Any, Self, TypeAlias
 
 import polars as pl
 
@@ -12,7 +12,7 @@ import polars as pl
 Column: TypeAlias = pl.Series | list[Any]
 
 
-class LazyColumns(Sequence[Column]):
+class LazyColumns:
     """Each is made when it is asked for. A table that goes back into its own format needs only one."""
 
     def __init__(self, count: int, make: Callable[[int], Column]) -> None:
@@ -24,13 +24,8 @@ class LazyColumns(Sequence[Column]):
     def __iter__(self) -> Iterator[Column]:
         return map(self._make, self._positions)
 
-    @overload
-    def __getitem__(self, position: int) -> Column: ...
-    @overload
-    def __getitem__(self, position: slice) -> list[Column]: ...
-    def __getitem__(self, position: int | slice) -> Column | list[Column]:
-        chosen = self._positions[position]
-        return self._make(chosen) if isinstance(chosen, int) else list(map(self._make, chosen))
+    def __getitem__(self, position: int) -> Column:
+        return self._make(self._positions[position])
 
 
 class SpelledFloat(float):

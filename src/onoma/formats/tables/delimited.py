@@ -23,7 +23,7 @@ from onoma.formats.files import MAX_LINE_CHARACTERS, count_line_ends, split_line
 from onoma.formats.tables.cells import Column, text_column
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_rows
-from onoma.formats.tables.texts import PlacedRow, TextCell, TextPart, placed_parts, whole_line
+from onoma.formats.tables.texts import TextCell, TextPart, TextRow, row_parts, whole_line
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _USUAL_SEPARATORS = ",;\t|"
@@ -114,11 +114,9 @@ class _Records:
     def _recover(self, line: int, problem: str) -> list[str]:
         """Take the quotes of a cell such as "Weird Al" Yankovic literally; refuse anything else."""
         if "expected after" in problem and self.next_line == line + 1:
-            separator = re.escape(self.separator)
-            cell = rf'(?:"((?:[^"]|"")*)"|([^{separator}]*)){separator}'
-            cells = re.findall(cell, self._taken[0].rstrip("\r\n") + self.separator)
+            cells = _written_cells(self._taken[0].rstrip("\r\n"), self.separator)
             if not any(bare.startswith('"') and bare.count('"') % 2 for _, bare in cells):
-                return [bare or quoted.replace('""', '"') for quoted, bare in cells]
+                return [bare or quoted[1:-1].replace('""', '"') for quoted, bare in cells]
         reason = f"a cell is over {MAX_LINE_CHARACTERS:,} characters long, or " if "limit" in problem else ""
         raise InputError(
             f"{self.name}, line {line}: {reason}a cell opens a quote and does not close it; "
@@ -167,35 +165,46 @@ def read(source: Source, blocks: Iterator[str]) -> Table:
 
 
 def _text_parts(table: Table, source: Source) -> Iterator[TextPart]:
-    return placed_parts(_placed_rows(table, source))
+    return row_parts(_text_rows(table, source))
 
 
-def _placed_rows(table: Table, source: Source) -> Iterator[PlacedRow]:
+def _text_rows(table: Table, source: Source) -> Iterator[TextRow]:
     dialect, header = table.original, table.header
     records = _Records(source.name, dialect.separator, "", source.blocks(), 1)
     records.skip_to(len(split_lines(dialect.declaration + dialect.titles)) + 1)
     if dialect.declaration:
-        yield PlacedRow(dialect.declaration)
+        yield [], lambda _: dialect.declaration
     yield from (whole_line(line, is_label=True) for line in split_lines(dialect.titles))
-    separator = re.escape(dialect.separator)
-    cell = re.compile(rf'("(?:[^"]++|"")*+"(?={separator}|\Z)|[^{separator}]*+)(?:{separator}|\Z)')
-    spell = partial(_spelled_cell, dialect.separator)
     for number, record in enumerate(records.to_the_end()):
-        is_label = number == 0 and bool(dialect.header)
-        matches = islice(cell.finditer(record.text.rstrip("\r\n")), len(record.cells))
-        places = [match.span(1) for match in matches]
-        if len(header) == 1 and len(places) > 1:  # one column has no separators
+        is_label, width = number == 0 and bool(dialect.header), len(record.cells)
+        if len(header) == 1 and width > 1:  # one column has no separators
             yield whole_line(record.text, header[0])
             continue
-        chosen = [at for at in range(len(places)) if is_label or not header or at in source.chosen]
-        cells = [TextCell(header[at] if header else at, record.cells[at], is_label) for at in chosen]
-        yield PlacedRow(record.text, cells, [places[at] for at in chosen], spell)
+        chosen = range(width) if is_label or not header else source.chosen
+        cells = [
+            TextCell(header[at] if header else at, record.cells[at], is_label) for at in chosen if at < width
+        ]
+        yield cells, partial(_respelled, record, dialect.separator, chosen)
 
 
-def _spelled_cell(separator: str, new: str, old: str) -> str:
-    was_quoted = old.startswith('"') and old.endswith('"')
-    needs_quotes = separator in new or count_line_ends(new) or new.startswith('"')
-    return '"' + new.replace('"', '""') + '"' if was_quoted or needs_quotes else new
+def _respelled(record: _Record, separator: str, positions: Sequence[int], texts: list[str]) -> str:
+    """Give a record with other texts at some positions. Only one that changes is cut into its cells."""
+    changes = {at: new for at, new in zip(positions, texts, strict=False) if new != record.cells[at]}
+    if not changes:
+        return record.text
+    text = record.text.rstrip("\r\n")
+    cells = [quoted or bare for quoted, bare in _written_cells(text, separator)]
+    for at, new in changes.items():
+        was_quoted = cells[at].startswith('"') and cells[at].endswith('"')
+        needs_quotes = separator in new or count_line_ends(new) or new.startswith('"')
+        cells[at] = '"' + new.replace('"', '""') + '"' if was_quoted or needs_quotes else new
+    return separator.join(cells) + record.text[len(text) :]
+
+
+def _written_cells(text: str, separator: str) -> list[tuple[str, str]]:
+    """Give each cell as it is written: first in its pair if it is quoted by the book, and else second."""
+    between = re.escape(separator)
+    return re.findall(rf'(?:("(?:[^"]++|"")*+")|([^{between}]*+)){between}', text + separator)
 
 
 def _first_filled(text: str, first_line: int) -> int:

@@ -7,7 +7,7 @@ import polars as pl
 
 from onoma.formats.files import split_lines
 from onoma.formats.tables.table import Batch, Source, Table
-from onoma.formats.tables.texts import TextPart, placed_parts, whole_line
+from onoma.formats.tables.texts import TextPart, row_parts, whole_line
 
 
 def read(source: Source, blocks: Iterator[str]) -> Table:
@@ -15,7 +15,7 @@ def read(source: Source, blocks: Iterator[str]) -> Table:
 
 
 def _text_parts(_: Table, source: Source) -> Iterator[TextPart]:
-    return placed_parts(map(whole_line, chain.from_iterable(map(split_lines, source.blocks()))))
+    return row_parts(map(whole_line, chain.from_iterable(map(split_lines, source.blocks()))))
 
 
 def _batches(source: Source, blocks: Iterator[str]) -> Iterator[Batch]:

@@ -6,10 +6,11 @@ dictionaries, and no metadata but what pandas needs to find its index and types.
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,15 @@ import pyarrow.compute as pc
 
 from onoma.errors import InputError, InputWarning
 from onoma.formats.tables.table import Source, distinct_headings
-from onoma.formats.tables.texts import LONG_NUMBERS, Rows, TextCell, TextPart, Texts, key_cell, text_of
+from onoma.formats.tables.texts import (
+    LONG_NUMBERS,
+    Change,
+    TextCell,
+    TextPart,
+    key_cell,
+    text_of,
+    walked_part,
+)
 
 _EXTENSION_KEYS = (b"ARROW:extension:name", b"ARROW:extension:metadata")
 _EXTENSIONS_WITHOUT_TEXT = ("pandas.period", "pandas.interval", "arrow.uuid", "arrow.bool8")
@@ -26,7 +35,7 @@ _NULLABLE_PANDAS_TYPE = re.compile(r"(U?Int|Float)(8|16|32|64)|boolean|string")
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
-_Rebuild = Callable[[], tuple[pa.Field, pa.Array]]
+_Built = tuple[pa.Field, pa.Array]
 
 
 def extension_name(field: pa.Field) -> str:
@@ -38,121 +47,103 @@ def extension_name(field: pa.Field) -> str:
 def text_parts(source: Source, batches: Iterator[pa.RecordBatch]) -> Iterator[TextPart]:
     """Give a row for each record, after a row of all the field names."""
     names: list[str] = []
-    for number, batch in enumerate(batches):
-        editor = _BatchEditor(source, batch, names)
-        yield TextPart(editor.records if number else [editor.labels, *editor.records], editor.rebuild)
 
-
-class _BatchEditor:
-    """Takes a batch apart down to its plain arrays, and keeps for each the function that builds it anew.
-
-    `names` are the new field names, which the first batch fills in for the rest.
-    """
-
-    def __init__(self, source: Source, batch: pa.RecordBatch, names: list[str]) -> None:
-        self._source, self._batch, self._names = source, batch, names
-        self.labels: list[TextCell] = []
-        self.records: Rows = [[] for _ in range(len(batch))]
-        self._edited: Texts = []
+    def edited(batch: pa.RecordBatch, is_first: bool, change: Change) -> pa.RecordBatch:
         are_chosen = [not source.chosen or at in source.chosen for at in range(batch.num_columns)]
-        self._columns = self._fields(batch, np.arange(len(batch)), None, are_chosen)
-
-    def rebuild(self, edited: Texts) -> pa.RecordBatch:
-        if len(edited) > len(self.records):
-            self._names += edited[0]
-        self._edited = edited[len(edited) - len(self.records) :]
-        fields, arrays = self._columns()
-        metadata = _pandas_metadata(self._batch.schema, [field.name for field in fields])
+        editor = _BatchEditor(source, change, names, is_first)
+        fields, arrays = editor.fields(batch, np.arange(len(batch)) + is_first, None, are_chosen)
+        metadata = _pandas_metadata(batch.schema, [field.name for field in fields])
         return pa.record_batch(arrays, pa.schema(fields, metadata))
 
-    def _fields(
+    for number, batch in enumerate(batches):
+        yield walked_part(len(batch) + (number == 0), partial(edited, batch, number == 0))
+
+
+@dataclass
+class _BatchEditor:
+    """Takes a batch apart down to its plain arrays, and builds it anew with other texts."""
+
+    source: Source
+    change: Change
+    names: list[str]
+    """The new field names, which the first batch fills in for the rest."""
+    is_first: bool
+    fields_named: int = 0
+
+    def fields(
         self, struct: Any, rows: Any, above: str | None, are_chosen: Sequence[bool]
-    ) -> Callable[[], tuple[list[pa.Field], list[pa.Array]]]:
-        """Take apart the fields of the batch, or those of the struct that is called `above`."""
-        fields, first = list(struct.schema if above is None else struct.type), len(self.labels)
-        old = [field.name for field in fields]
-        self.labels += (
-            key_cell(at if above is None else above, name, is_chosen=all(are_chosen))
-            for at, name in enumerate(old)
-        )
-        child = struct.column if above is None else struct.field
-        children = [
+    ) -> tuple[list[pa.Field], list[pa.Array]]:
+        """Rebuild the fields of the batch, or those of the struct that is called `above`."""
+        fields, child = (struct.schema, struct.column) if above is None else (struct.type, struct.field)
+        own = slice(self.fields_named, self.fields_named + len(fields))
+        self.fields_named, old = own.stop, [field.name for field in fields]
+        if self.is_first:
+            self.names[own] = [
+                self.change(0, key_cell(at if above is None else above, name, is_chosen=all(are_chosen)))
+                for at, name in enumerate(old)
+            ]
+        built = [
             self._array(field, child(at), rows, np.full(len(rows), field.name, object), are_chosen[at])
             for at, field in enumerate(fields)
         ]
+        pairs = zip(built, old if self.names[own] == old else distinct_headings(self.names[own]), strict=True)
+        return [field.with_name(name) for (field, _), name in pairs], [array for _, array in built]
 
-        def rebuild() -> tuple[list[pa.Field], list[pa.Array]]:
-            new, built = self._names[first : first + len(old)], [child() for child in children]
-            pairs = zip(built, new if new == old else distinct_headings(new), strict=True)
-            return [field.with_name(name) for (field, _), name in pairs], [array for _, array in built]
-
-        return rebuild
-
-    def _array(self, field: pa.Field, array: pa.Array, rows: Any, columns: Any, is_chosen: bool) -> _Rebuild:
-        """Take apart an array. `rows` and `columns` say where each of its values is shown."""
+    def _array(self, field: pa.Field, array: pa.Array, rows: Any, columns: Any, is_chosen: bool) -> _Built:
+        """Rebuild an array. `rows` and `columns` say where each of its values is shown."""
         if extension_name(field) in _EXTENSIONS_WITHOUT_TEXT:
             kept = {key: value for key, value in (field.metadata or {}).items() if key in _EXTENSION_KEYS}
-            return lambda: (field.with_metadata(kept), array)
+            return field.with_metadata(kept), array
         array = getattr(array, "storage", array)
         array = pa.concat_arrays([array]) if array.type.num_fields else array  # which leaves no offset
         if pa.types.is_struct(array.type):
-            fields = self._fields(array, rows, field.name, [is_chosen] * array.type.num_fields)
-            return lambda: _nested(field, array, pa.struct((built := fields())[0]), built[1])
+            fields, children = self.fields(array, rows, field.name, [is_chosen] * array.type.num_fields)
+            return _nested(field, array, pa.struct(fields), children)
         if not array.type.num_fields:
             return self._plain(field, array, rows, columns, is_chosen)
         sizes = _list_sizes(array)
         rows, columns = np.repeat(rows, sizes), np.repeat(columns, sizes)
-        if not pa.types.is_map(array.type):
-            items = self._array(
-                array.type.value_field.with_name(field.name), array.values, rows, columns, is_chosen
-            )
-            return partial(_list, field, array, items)
-        keys = self._array(array.type.key_field.with_name(field.name), array.keys, rows, columns, is_chosen)
-        columns = array.keys.to_numpy(zero_copy_only=False) if array.keys.type in _STRINGS else columns
-        items = self._array(
-            array.type.item_field.with_name(field.name), array.items, rows, columns, is_chosen
-        )
-        return partial(self._map, field, array, keys, items)
+        if pa.types.is_map(array.type):
+            return self._map(field, array, rows, columns, is_chosen)
+        inner = array.type.value_field.with_name(field.name)
+        return _list(field, array, *self._array(inner, array.values, rows, columns, is_chosen))
 
-    def _plain(self, field: pa.Field, array: pa.Array, rows: Any, columns: Any, is_chosen: bool) -> _Rebuild:
+    def _plain(self, field: pa.Field, array: pa.Array, rows: Any, columns: Any, is_chosen: bool) -> _Built:
         is_coded = pa.types.is_dictionary(array.type)
         values = array.dictionary_decode() if is_coded else array
         if is_chosen and values.type in _BYTES:
             raise InputError(
-                f"{self._source.name}: the column {field.name!r} holds bytes", "name the columns of text"
+                f"{self.source.name}: the column {field.name!r} holds bytes", "name the columns of text"
             )
-        is_text, places = values.type in _STRINGS, []
-        if is_chosen and (is_text or _is_number(values.type)):
-            for at, value in enumerate(values.to_pylist()) if is_text else _large_numbers(values):
-                if text := text_of(value):
-                    cells = self.records[row := rows[at]]
-                    places.append((at, row, len(cells), text))
-                    cells.append(TextCell(columns[at], text))
 
-        def rebuild() -> tuple[pa.Field, pa.Array]:
-            new = values
-            changes = {at: text for at, row, cell, old in places if (text := self._edited[row][cell]) != old}
-            if changes and is_text:
-                new = pa.array(
-                    [changes.get(at, old) for at, old in enumerate(values.to_pylist())], values.type
-                )
-            elif changes:
-                is_changed = np.isin(positions := np.arange(len(values)), list(changes))
-                new = values.take(pa.array(positions, mask=is_changed))
-                self._note_nulls()
-            new = new.dictionary_encode() if is_coded else new
-            # The schema is written first, and a later batch may lose a number.
-            return pa.field("", new.type, field.nullable or (is_chosen and _is_number(values.type))), new
+        def changed(at: int, text: str | None) -> str | None:
+            return text and self.change(rows[at], TextCell(columns[at], text))
 
-        return rebuild
+        has_numbers = is_chosen and _is_number(values.type)
+        if is_chosen and values.type in _STRINGS:
+            old = values.to_pylist()
+            if (new := list(starmap(changed, enumerate(old)))) != old:
+                values = pa.array(new, values.type)
+        elif has_numbers and (
+            lost := [at for at, text in _long_numbers(values) if changed(at, text) != text]
+        ):
+            positions = np.arange(len(values))
+            values = values.take(pa.array(positions, mask=np.isin(positions, lost)))
+            self._note_nulls()
+        values = values.dictionary_encode() if is_coded else values
+        # The schema is written first, and a later batch may lose a number.
+        return pa.field("", values.type, field.nullable or has_numbers), values
 
-    def _map(
-        self, field: pa.Field, old: pa.Array, keys: _Rebuild, items: _Rebuild
-    ) -> tuple[pa.Field, pa.Array]:
-        (_, new_keys), (item_field, new_items) = keys(), items()
+    def _map(self, field: pa.Field, old: pa.Array, rows: Any, columns: Any, is_chosen: bool) -> _Built:
+        key_field, item_field = (
+            own.with_name(field.name) for own in (old.type.key_field, old.type.item_field)
+        )
+        _, new_keys = self._array(key_field, old.keys, rows, columns, is_chosen)
+        columns = old.keys.to_numpy(zero_copy_only=False) if old.keys.type in _STRINGS else columns
+        item_field, new_items = self._array(item_field, old.items, rows, columns, is_chosen)
         if new_keys.null_count:
             raise InputError(
-                f"{self._source.name}: the keys of {field.name!r} are numbers, and cannot become text"
+                f"{self.source.name}: the keys of {field.name!r} are numbers, and cannot become text"
             )
         if new_keys.type in _STRINGS and new_keys != old.keys:
             texts = new_keys.to_pylist()
@@ -163,20 +154,20 @@ class _BatchEditor:
         return _nested(field, old, kind, [entries])
 
     def _note_nulls(self) -> None:
-        cause = f"{self._source.name}: changed numbers are null in the copy, since their columns hold no text"
-        if all(notice.cause != cause for notice in self._source.notices):
-            self._source.notices.append(InputWarning(cause))
+        cause = f"{self.source.name}: changed numbers are null in the copy, since their columns hold no text"
+        if all(notice.cause != cause for notice in self.source.notices):
+            self.source.notices.append(InputWarning(cause))
 
 
 def _is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
-def _large_numbers(values: pa.Array) -> Iterator[tuple[int, Any]]:
-    """Give those that may count as text, with their positions. Most numbers need not pass through Python."""
+def _long_numbers(values: pa.Array) -> Iterator[tuple[int, str | None]]:
+    """Give the texts of large numbers, with their positions. Most numbers need not pass through Python."""
     is_large = pc.greater_equal(values.cast(pa.float64(), safe=False), LONG_NUMBERS.start)
     positions = pc.indices_nonzero(is_large)
-    return zip(positions.to_pylist(), values.take(positions).to_pylist(), strict=True)
+    return zip(positions.to_pylist(), map(text_of, values.take(positions).to_pylist()), strict=True)
 
 
 def _list_sizes(array: pa.Array) -> Any:
@@ -185,8 +176,7 @@ def _list_sizes(array: pa.Array) -> Any:
     return array.sizes.to_numpy() if hasattr(array, "sizes") else np.diff(array.offsets.to_numpy())
 
 
-def _list(field: pa.Field, old: pa.Array, items: _Rebuild) -> tuple[pa.Field, pa.Array]:
-    item_field, values = items()
+def _list(field: pa.Field, old: pa.Array, item_field: pa.Field, values: pa.Array) -> _Built:
     make = {
         pa.LargeListType: pa.large_list,
         pa.ListViewType: pa.list_view,
@@ -195,9 +185,7 @@ def _list(field: pa.Field, old: pa.Array, items: _Rebuild) -> tuple[pa.Field, pa
     return _nested(field, old, make(item_field.with_name("element")), [values])
 
 
-def _nested(
-    field: pa.Field, old: pa.Array, kind: pa.DataType, children: list[pa.Array]
-) -> tuple[pa.Field, pa.Array]:
+def _nested(field: pa.Field, old: pa.Array, kind: pa.DataType, children: list[pa.Array]) -> _Built:
     """Put new children under the nulls and offsets of an array."""
     array = pa.Array.from_buffers(kind, len(old), old.buffers()[: kind.num_buffers], children=children)
     return pa.field("", kind, field.nullable), array

@@ -12,7 +12,7 @@ import polars as pl
 from onoma.errors import InputError, InputWarning, MissingColumnError, Option, Remedy
 from onoma.formats.files import byte_blocks, decode_blocks, encode, exact_encoding, refuse_nul
 from onoma.formats.layout import Layout
-from onoma.formats.tables.cells import Column, text_column
+from onoma.formats.tables.cells import Column, LazyColumns, text_column
 from onoma.formats.tables.header import Sample, heading_key, matching_columns, may_be_data, possible_headers
 from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts
 
@@ -130,7 +130,7 @@ def is_sparse(rows: int, width: int, filled_cells: int) -> bool:
 class Batch:
     """Some rows. Columns go by position, since headings may be empty or repeated."""
 
-    columns: Sequence[Column]
+    columns: Sequence[Column] | LazyColumns
     lines: Sequence[int]
     """The line or row of the input on which each row starts."""
     share_read: float | None = None

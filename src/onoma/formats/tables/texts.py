@@ -10,7 +10,7 @@ from onoma.formats.tables.header import is_usual_heading
 
 LONG_NUMBERS = range(10**4, 10**20)
 """The whole numbers that count as text, since phone numbers and postcodes are often stored so."""
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 100  # more would keep the garbage collector busy
 
 
 class TextCell(NamedTuple):
@@ -34,38 +34,42 @@ class TextPart(NamedTuple):
     rebuild: Callable[[Texts], Any]
 
 
-class PlacedRow(NamedTuple):
-    """A row of a text file, with the start and end of each cell in it."""
-
-    text: str
-    cells: Sequence[TextCell] = ()
-    places: Sequence[tuple[int, int]] = ()
-    spell: Callable[[str, str], str] = lambda new, old: new
-    """Takes a cell's new text, and how the old was written."""
+Change = Callable[[int, TextCell], str]
+"""Gives the new text of a cell, which lies in the row of that number."""
+TextRow = tuple[list[TextCell], Callable[[list[str]], str]]
+"""The cells of a row of a text file, and the function that spells the row with other texts."""
 
 
-def whole_line(line: str, column: str | int = 0, *, is_label: bool = False) -> PlacedRow:
+def walked_part(row_count: int, walk: Callable[[Change], Any]) -> TextPart:
+    """Make a part from a function that rebuilds it, asking for the text of each cell in a fixed order."""
+    rows: Rows = [[] for _ in range(row_count)]
+
+    def note(row: int, cell: TextCell) -> str:
+        rows[row].append(cell)
+        return cell.text
+
+    def rebuild(edited: Texts) -> Any:
+        texts = list(map(iter, edited))
+        return walk(lambda row, _: next(texts[row]))
+
+    walk(note)
+    return TextPart(rows, rebuild)
+
+
+def whole_line(line: str, column: str | int = 0, *, is_label: bool = False) -> TextRow:
     """Make one cell of a line, without its line end."""
     text = line.rstrip("\r\n")
-    return PlacedRow(line, [TextCell(column, text, is_label)], [(0, len(text))])
+    return [TextCell(column, text, is_label)], lambda texts: texts[0] + line[len(text) :]
 
 
-def placed_parts(rows: Iterator[PlacedRow]) -> Iterator[TextPart]:
+def row_parts(rows: Iterator[TextRow]) -> Iterator[TextPart]:
     """Gather the rows of a text file into parts."""
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        yield TextPart([list(row.cells) for row in batch], partial(_joined, batch))
+        yield TextPart([cells for cells, _ in batch], partial(_joined, batch))
 
 
-def _joined(rows: Sequence[PlacedRow], edited: Texts) -> str:
-    pieces = []
-    for row, texts in zip(rows, edited, strict=True):
-        copied = 0
-        for old, new, (start, end) in zip(row.cells, texts, row.places, strict=True):
-            if new != old.text:
-                pieces += [row.text[copied:start], row.spell(new, row.text[start:end])]
-                copied = end
-        pieces.append(row.text[copied:])
-    return "".join(pieces)
+def _joined(rows: Sequence[TextRow], edited: Texts) -> str:
+    return "".join(spell(texts) for (_, spell), texts in zip(rows, edited, strict=True))
 
 
 def text_of(value: Any) -> str | None:

@@ -8,7 +8,7 @@ import html
 import posixpath
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, time
 from typing import IO, Any, NamedTuple
@@ -59,6 +59,10 @@ class Blanks(NamedTuple):
     """The last row with a merged cell, or with a formula that gives no text."""
     hidden: set[int]
     hidden_rows: set[int]
+
+
+FilledSheet = tuple[str, Iterable[tuple[int, Iterable[tuple[int, Any]]]], Blanks]
+"""A sheet to write: its title, its rows in order, and what is hidden. Rows and cells are numbered."""
 
 
 @contextmanager

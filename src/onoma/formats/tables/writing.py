@@ -38,7 +38,7 @@ def write_frame(frame: pl.DataFrame, path: str | Path | None, output_format: str
 
 def has_macros(table: Table) -> bool:
     """Excel opens such a workbook only under the extension xlsm, and no other under that."""
-    return table.format == "xlsx" and table.original is not None and table.original.has_macros
+    return table.format == "xlsx" and table.original is not None and table.original.workbook.has_macros
 
 
 def write_stream(table: Table, stream: BinaryIO, table_format: str) -> None:

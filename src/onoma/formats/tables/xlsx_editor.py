@@ -31,7 +31,7 @@ _DIMENSION = re.compile(rb"""(<(?:\w+:)?dimension\s+ref=["'][A-Z]+\d+)(?::([A-Z]
 
 def write(table: Table, stream: BinaryIO) -> None:
     place: TablePlace = table.original
-    headings = table.header[place.width :]
+    headings = table.header[len(place.columns) :]
     added: dict[int, Sequence[Any]] = {place.header_row: headings} if place.header_row else {}
     for batch in table.batches:
         rows = zip(batch.lines, *(column.to_list() for column in batch.added), strict=True)

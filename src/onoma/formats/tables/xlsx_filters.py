@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 
-from onoma.formats.tables.workbook import column_letters, column_number, escape
+from openpyxl.worksheet.cell_range import CellRange
+
+from onoma.formats.tables.workbook import column_letters, escape
 from onoma.formats.tables.xlsx_reader import TablePlace
 
 _FILTER = re.compile(rb"""<(?:\w+:)?autoFilter\s[^>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
@@ -29,30 +31,31 @@ def widen(place: TablePlace, sheet: bytes, columns: range, headings: Sequence[st
     widened, last = Widened({place.sheet.part: sheet}, [], []), column_letters(columns[-1]).encode()
     after_rows = max(sheet.rfind(b"sheetData>"), 0)
     found = _FILTER.search(sheet, after_rows)
-    if found and _holds_header(area := found[1].decode(), place) and _right(area) < columns[-1]:
+    if found and _holds_header(area := CellRange(found[1].decode()), place) and area.max_col < columns[-1]:
         widened.parts[place.sheet.part] = sheet[:after_rows] + _RANGE.sub(
             rb"\g<1>" + last, sheet[after_rows:]
         )
         widened.parts[place.workbook.main_part] = _with_filter_name(place, area, last)
     for part in place.workbook.table_parts(place.sheet):
         table = fromstring(xml := place.workbook.archive.read(part))
-        area = table.attrib["ref"]
-        if table.get("headerRowCount") == "0" or _top(area) != place.header_row:
+        area = CellRange(table.attrib["ref"])
+        if table.get("headerRowCount") == "0" or area.min_row != place.header_row:
             continue
         # A table has a heading in every column, and one that a query fills has no others.
-        if not _holds_header(area, place) or _right(area) + 1 != columns[0] or table.get("tableType"):
-            widened.left_apart.append(table.get("displayName", area))
+        if not _holds_header(area, place) or area.max_col + 1 != columns[0] or table.get("tableType"):
+            widened.left_apart.append(table.get("displayName", area.coord))
             continue
         widened.parts[part] = _with_columns(_RANGE.sub(rb"\g<1>" + last, xml), headings)
         if int(table.get("totalsRowCount", 0)):
-            widened.total_rows.append(int(re.findall(r"\d+", area)[-1]))
+            widened.total_rows.append(area.max_row)
     return widened
 
 
-def _with_filter_name(place: TablePlace, area: str, last: bytes) -> bytes:
+def _with_filter_name(place: TablePlace, area: CellRange, last: bytes) -> bytes:
     """LibreOffice takes a filter's range from a hidden name of the workbook."""
     title = re.escape(html.escape(place.sheet.title.replace("'", "''"), quote=False))
-    left, top, right, bottom = re.findall(r"[A-Z]+|\d+", area)
+    left, right = column_letters(area.min_col), column_letters(area.max_col)
+    top, bottom = area.min_row, area.max_row
     name = rf"(_FilterDatabase[^>]*>{_QUOTE}{title}{_QUOTE}!\${left}\${top}:\$){right}(?=\${bottom}<)"
     return re.sub(name.encode(), rb"\g<1>" + last, place.workbook.archive.read(place.workbook.main_part))
 
@@ -67,14 +70,6 @@ def _with_columns(table: bytes, headings: Sequence[str]) -> bytes:
     return _COLUMNS_END.sub(lambda end: b"".join(b"<" + (end[1] or b"") + tag for tag in new) + end[0], table)
 
 
-def _holds_header(area: str, place: TablePlace) -> bool:
-    left = column_number(area.partition(":")[0], 0)
-    return _top(area) == place.header_row and left <= place.first_headed and _right(area) >= place.last_headed
-
-
-def _top(area: str) -> int:
-    return int(re.findall(r"\d+", area)[0])
-
-
-def _right(area: str) -> int:
-    return column_number(area.rpartition(":")[2], 0)
+def _holds_header(area: CellRange, place: TablePlace) -> bool:
+    is_wide_enough = area.min_col <= place.first_headed and area.max_col >= place.last_headed
+    return area.min_row == place.header_row and is_wide_enough

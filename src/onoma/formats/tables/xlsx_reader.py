@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, BinaryIO
 
 from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.tables.cells import LazyColumns, cell_text
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, matching_columns, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
-from onoma.formats.tables.texts import TextCell, TextPart, Texts, text_of
+from onoma.formats.tables.texts import Change, TextCell, TextPart, text_of, walked_part
 from onoma.formats.tables.workbook import (
     MAX_COLUMNS,
     Blanks,
+    FilledSheet,
     Row,
     Sheet,
     UnsavedFormula,
@@ -39,14 +40,6 @@ class TablePlace:
     taken: set[int]
     """The columns in which the table's rows have something."""
     hidden: set[int]
-
-    @property
-    def width(self) -> int:
-        return len(self.columns)
-
-    @property
-    def has_macros(self) -> bool:
-        return self.workbook.has_macros
 
 
 def read(source: Source) -> Table:
@@ -97,34 +90,25 @@ def _text_parts(workbook: Workbook, sheets: list[Sheet], table: Table, source: S
     headings = dict(zip(place.columns, table.header, strict=True)) if place else {}
     chosen = {place.columns[at] for at in source.chosen} if place else None
     header_row = (place and place.header_row) or 0
-    for number, sheet in enumerate(sheets, 1):
+
+    def edited(number: int, title: str, rows: dict[int, Row], blanks: Blanks, change: Change) -> FilledSheet:
         offset = number * (MAX_COLUMNS + 1)  # so that no two sheets share a column
-        rows = dict(workbook.rows(sheet, blanks := Blanks({}, set(), set())))
-        cells, places = [[TextCell(offset, sheet.title, is_label=bool(place))]], []
-        for line, row in rows.items():
-            cells.append([])
+        title = change(0, TextCell(offset, title, is_label=bool(place)))
+        for at, (line, row) in enumerate(rows.items(), 1):
             for column, value in row.items():
                 _refuse_if_unsaved(value, source.name, line, column)
                 is_wanted = chosen is None or column in chosen or line <= header_row
                 if is_wanted and (text := text_of(value)) is not None:
-                    cells[-1].append(
-                        TextCell(headings.get(column, offset + column), text, line <= header_row)
-                    )
-                    places.append((row, column, text))
-        yield TextPart(cells, partial(_edited_sheet, rows, blanks, places))
+                    cell = TextCell(headings.get(column, offset + column), text, line <= header_row)
+                    row[column] = value if (new := change(at, cell)) == text else new
+        return title, ((line, rows[line].items()) for line in sorted(rows)), blanks
+
+    for number, sheet in enumerate(sheets, 1):
+        rows = dict(workbook.rows(sheet, blanks := Blanks({}, set(), set())))
+        yield walked_part(len(rows) + 1, partial(edited, number, sheet.title, rows, blanks))
 
 
-def _edited_sheet(
-    rows: dict[int, Row], blanks: Blanks, places: list[tuple[Row, int, str]], edited: Texts
-) -> tuple[str, dict[int, Row], Blanks]:
-    title, *texts = chain.from_iterable(edited)
-    for (row, column, old), new in zip(places, texts, strict=True):
-        if new != old:
-            row[column] = new
-    return title, rows, blanks
-
-
-def _write_sheets(sheets: Iterator[Any], stream: BinaryIO, name: str) -> None:
+def _write_sheets(sheets: Iterator[FilledSheet], stream: BinaryIO, name: str) -> None:
     from onoma.formats.tables.xlsx_writer import write_sheets  # reading needs no XlsxWriter
 
     write_sheets(sheets, stream, name)

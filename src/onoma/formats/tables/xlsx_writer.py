@@ -3,7 +3,7 @@
 import math
 import re
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
@@ -17,7 +17,7 @@ import polars as pl
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.tables.cells import SpelledFloat, cell_text, cell_values, text_column
 from onoma.formats.tables.table import Batch, Table
-from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS, Blanks, Row
+from onoma.formats.tables.workbook import MAX_CELL_UNITS, MAX_COLUMNS, MAX_ROWS, Blanks, FilledSheet
 
 try:
     import xlsxwriter  # type: ignore[import-untyped]
@@ -25,7 +25,6 @@ try:
 except ImportError:
     raise MissingExtraError("Writing xlsx", "excel") from None
 
-_Rows = Iterable[tuple[int, Iterable[tuple[int, Any]]]]
 _LONGEST_TITLE = 31
 _EXACT_DIGITS = 15
 _CHAINED_ESCAPES = re.compile(r"_x\w{4}_x\w{4}_")
@@ -42,18 +41,10 @@ def write(table: Table, stream: BinaryIO) -> None:
     batches = _batches_within_limits(table)
     rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
     numbered = ((number, enumerate(row, 1)) for number, row in enumerate(chain([table.header], rows), 1))
-    _write([("Sheet1", numbered, Blanks({}, set(), set()))], stream, table.name)
+    write_sheets([("Sheet1", numbered, Blanks({}, set(), set()))], stream, table.name)
 
 
-def write_sheets(
-    sheets: Iterable[tuple[str, Mapping[int, Row], Blanks]], stream: BinaryIO, name: str
-) -> None:
-    """Write sheets, given the title of each, its rows by number, and what is hidden in it."""
-    ordered = ((title, [(at, rows[at].items()) for at in sorted(rows)], own) for title, rows, own in sheets)
-    _write(ordered, stream, name)
-
-
-def _write(sheets: Iterable[tuple[str, _Rows, Blanks]], stream: BinaryIO, name: str) -> None:
+def write_sheets(sheets: Iterable[FilledSheet], stream: BinaryIO, name: str) -> None:
     with TemporaryDirectory(prefix="onoma-") as folder:
         path = Path(folder, "whole.xlsx")
         workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
