@@ -18,7 +18,6 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from onoma.errors import InputError, InputWarning, OnomaError
-from onoma.formats.tables import parquet_texts
 from onoma.formats.tables.cells import Column, LazyColumns, typed_column
 from onoma.formats.tables.table import Batch, Source, Table, distinct_headings
 from onoma.formats.tables.texts import TextPart
@@ -27,6 +26,8 @@ try:
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
+
+    from onoma.formats.tables import parquet_texts
 except ModuleNotFoundError:
     raise OnomaError(
         "Parquet needs PyArrow, which is not installed: run pip install pyarrow. "
