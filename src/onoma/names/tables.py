@@ -3,8 +3,8 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,11 +17,11 @@ from onoma.errors import InputError, InputWarning
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.overwriting import refuse_overwriting
-from onoma.formats.tables import Batch, Table, choose_output_format, table_reader, write_table
+from onoma.formats.output import refuse_input_as_output
+from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
+from onoma.formats.tables.frames import NewColumn, frame_cells, frame_like, outline, with_columns
 from onoma.names.adapting import NameSample, TypeMix
 from onoma.names.classifier import Model, NameClassifier, as_classifier
-from onoma.names.frames import NewColumn, frame_cells, frame_header, frame_like, with_columns
 from onoma.names.name_list import NameList
 from onoma.names.ranking import ListedNames, Ranking
 from onoma.names.review import REVIEW_SIZE, ReviewList, write_review
@@ -165,16 +165,15 @@ def classify_file(
         review=to_review,
         report=report,
     )
-    reader: AbstractContextManager[Callable[[], Table]]
-    if isinstance(source, Table):
-        reader = nullcontext(partial(replace, source, batches=list(source.batches)))
-    else:
-        reader = table_reader(source, columns, input_format=input_format, layout=layout, rewinds=adapt)
-    with reader as read:
-        chosen = (table := read()).choose_columns(columns)
+    with (
+        nullcontext(replace(source, batches=list(source.batches)))
+        if isinstance(source, Table)
+        else open_table(source, columns, input_format=input_format, layout=layout, rewinds=adapt)
+    ) as table:
+        chosen = table.choose_columns(columns)
         if adapt:
             job.adapt_to(table, chosen)
-            table = read()
+            table = table if isinstance(source, Table) else read_again(table)
         write_table(job.typed(table, chosen), output, output_format)
     _warn_of_overlong(f"{table.name}, line", job.overlong_lines)
     listed, earlier = 0, None
@@ -202,7 +201,7 @@ def classify_frame(
 
     The frame is of pandas, Polars or Arrow. The options and the answers are those of `classify_file`.
     """
-    table = _outline(frame)
+    table = outline(frame)
     chosen = table.choose_columns(_as_headings(columns))
     classifier = as_classifier(model, large=large, threads=threads)
     listed = _listed(name_list, classifier)
@@ -226,7 +225,7 @@ def names_to_review(typed: Frame, *, columns: Sequence[str] = (), review_size: i
     The list is a frame of the same library, with the columns `name`, `type`, `confidence`, `rows`, and
     `first_row`, which counts from 0. By default it draws on all the columns that were typed.
     """
-    table = _outline(typed)
+    table = outline(typed)
     fields = [
         [table.require_column(own) for own in (heading, *_answer_headings(heading))]
         for heading in _as_headings(columns) or _typed_headings(table)
@@ -256,11 +255,6 @@ def _typed_headings(table: Table) -> list[str]:
     raise InputError("this data frame has no types to review", "give what classify_frame returns")
 
 
-def _outline(frame: Any) -> Table:
-    """Make a table of a frame's headings alone, by which columns are chosen as they are in a file."""
-    return Table("the data frame", "frame", frame_header(frame), [])
-
-
 def _as_headings(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(map(str, columns))
 
@@ -271,9 +265,9 @@ def _listed(name_list: ListedNames | str | Path | None, model: NameClassifier) -
 
 def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs: object) -> None:
     """Refuse, before any long work, outputs that would destroy a file or could not be written."""
-    refuse_overwriting("output", output, *inputs)
-    refuse_overwriting("review", review, *inputs)
+    refuse_input_as_output(output, inputs)
     if review is not None:
+        refuse_input_as_output(review, inputs, "review")
         choose_output_format(review)
         if not os.access(Path(review).parent, os.W_OK):
             raise InputError(f"cannot write {review}: its folder is not one that you can write to")
