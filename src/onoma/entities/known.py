@@ -248,7 +248,8 @@ class KnownNames:
                 elif is_form:
                     applies = at in likely or _stands_for_name(reliability, text, start, end, key in own)
                 else:  # a short or mixed text does not show which language it is in
-                    stands_out = not word.islower() or at in glued or at in likely
+                    is_distinct = key in self._confirmed and len(key) >= _SHORTEST_PREFIX
+                    stands_out = is_distinct or not word.islower() or at in glued or at in likely
                     applies = (
                         is_sure
                         and len(key) > 3

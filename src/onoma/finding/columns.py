@@ -90,7 +90,7 @@ def _holds_people(heading: str, texts: Sequence[str]) -> bool:
 
 def _may_be_name(text: str) -> bool:
     is_short = len(text.split(maxsplit=_MOST_WORDS_IN_A_NAME)) <= _MOST_WORDS_IN_A_NAME
-    return is_short and "@" not in text and any(map(str.isalpha, text))
+    return is_short and "@" not in text and '":' not in text and any(map(str.isalpha, text))
 
 
 @lru_cache(1 << 12)
