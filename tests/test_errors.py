@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from onoma import errors
-from onoma.cli import checks
 from onoma.cli.main import main
 from onoma.errors import InputError, InputWarning, Option, Problem, Remedy, SkippedFileWarning
 
@@ -79,8 +78,7 @@ def test_a_remedy_names_a_flag_of_the_running_command_or_is_left_out(run_as, lin
 
 def test_bad_usage_names_flags(run_as):
     def fail():
-        with checks.bad_usage():
-            raise InputError("wrong", Remedy("{}", Option("sheet", None)))
+        raise errors.OptionError("wrong", Remedy("{}", Option("sheet", None)))
 
     result = run_as("classify", fail)
     assert (result.exit_code, result.stderr) == (2, "Error: wrong; leave out --sheet\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from onoma.errors import InputError
+from onoma.errors import InputError, OptionError
 
 OTHER = "OTHER"
 _FINE_WORDS = {
@@ -121,6 +121,7 @@ def spelt_as(known: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
 def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
     """The positions of the classes that are, or belong to, the wanted types, in any case or by a synonym."""
     positions: set[int] = set()
+    choices = f"the types are {', '.join(dict.fromkeys(classes))}"
     for label in wanted:
         upper, usual = label.strip().upper(), usual_name(label.strip())
         found = (
@@ -129,8 +130,8 @@ def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
             or [at for at, kind in enumerate(classes) if usual == usual_name(kind)]
         )
         if not found:
-            raise InputError(f"unknown type {label!r}: the types are {', '.join(classes)}")
+            raise OptionError(f"unknown type {label!r}: {choices}")
         positions.update(found)
     if not positions:
-        raise InputError(f"the list of types is empty: the types are {', '.join(classes)}")
+        raise OptionError(f"the list of types is empty: {choices}")
     return sorted(positions)

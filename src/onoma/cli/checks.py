@@ -2,44 +2,27 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import click
 
-from onoma.cli.errors import explained
 from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import Layout
-from onoma.labels import matching_rules, select
-
-
-@contextmanager
-def bad_usage() -> Iterator[None]:
-    """For library calls that check an option's value, so that a refusal has the status of bad usage."""
-    try:
-        yield
-    except InputError as error:
-        raise click.UsageError(explained(error)) from None
+from onoma.labels import matching_rules
 
 
 def table_options(
     *, has_file: bool, input_format: str | None, columns: Sequence[str], layout: Layout
 ) -> None:
     describes_table = bool(columns) or layout.describes_table
-    named = "--column, --sheet, --separator and --header-row"
     if not has_file and (describes_table or input_format or layout.no_header):
         raise click.UsageError("--column, --input-format and the like describe a file: give it with -i")
-    if describes_table and input_format in ("text", "markdown", "html", "email", "docx", "pdf", "lines"):
-        raise click.UsageError(f"{named} describe a table, but --input-format is {input_format}")
-
-
-def known_types(wanted: Sequence[str] | None, known: Iterable[str]) -> None:
-    if wanted is not None:
-        with bad_usage():
-            select(list(dict.fromkeys(known)), wanted)
+    if describes_table and input_format == "lines":
+        named = "--column, --sheet, --separator and --header-row"
+        raise click.UsageError(f"{named} describe a table, but --input-format is lines")
 
 
 def not_an_input(output: str | None, *inputs: str | None, option: str = "-o") -> None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -99,8 +98,6 @@ def classify(
         raise click.UsageError("files are classified one at a time: give -i one file")
     if bool(names) == (source is not None):
         raise click.UsageError("give either names, or a file of them with -i")
-    if math.isnan(min_confidence):
-        raise click.BadParameter("give a number from 0 to 1", param_hint="--min-confidence")
     checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
     checks.not_an_input(output, source, model_path, names_path)
     if review_path is not None:
@@ -108,8 +105,6 @@ def classify(
         if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
             raise click.UsageError("-o and --review name the same file: give each its own")
     classifier = models.load_classifier(model_path, large, inputs=[source] if source else [])
-    with checks.bad_usage():
-        classifier.rank([], top, types, min_confidence)
     listed = options.read_names(names_path, layout.encoding, classifier)
     checks.hint_at_files(names, "Classifying", "classify the names in")
     if names and output is None and review_path is None:
@@ -118,12 +113,9 @@ def classify(
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
-    from onoma.formats.tables import Batch, Table, choose_output_format
+    from onoma.formats.tables import Batch, Table
     from onoma.names.tables import classify_file
 
-    with checks.bad_usage():
-        choose_output_format(output, output_format)
-        choose_output_format(review_path)
     arguments = Table("arguments", "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
     with progress(bar=not shows_results(output), plain_lines=False) as report:
         summary = classify_file(

@@ -74,15 +74,13 @@ def names(
     from onoma.evaluation.names import Experiment, compare_names, display
     from onoma.names.labelled import read_labelled_names, relabelled, types_of
 
-    with checks.bad_usage():
-        experiment = Experiment(**settings)
+    experiment = Experiment(**settings)
     checks.report_folder(report_folder)
     with progress() as report:
         report("Reading", 0, 0)
         rows = read_labelled_names(files, layout=layout)
         checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
         rows = relabelled(rows, relabel)
-        checks.known_types(experiment.types, types_of(rows))
         result = compare_names(rows, experiment, work=work, threads=threads, report=report)
     if result["steps_resumed"]:
         note(f"Steps taken from an earlier run: {result['steps_resumed']:,}.")
@@ -151,11 +149,9 @@ def tagger(
     from onoma.evaluation.tagger import display
     from onoma.evaluation.tagger.comparison import ABLATION, Experiment, compare_taggers
 
-    with checks.bad_usage():
-        experiment = Experiment(feature_sets or ABLATION, **settings)
+    experiment = Experiment(feature_sets or ABLATION, **settings)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding)
-    checks.known_types(experiment.types, corpus.types())
     with progress() as report:
         result = compare_taggers(corpus, experiment, work=work, threads=threads, report=report)
     runs, resumed = result["runs"], result["steps_resumed"]

@@ -8,7 +8,6 @@ from onoma.cli import checks, results
 from onoma.cli.terminal import note
 from onoma.formats.corpora import Corpus, read_corpora, read_corpus
 from onoma.labels import matching_rules
-from onoma.tagging.feature_sets import groups_of
 from onoma.tagging.training import EPOCHS
 
 epochs_option = click.option(
@@ -24,12 +23,6 @@ pos_option = click.option(
     default=None,
     help="Use the corpus's parts of speech, or learn word classes.  [default: use them, if it has them]",
 )
-
-
-def check_features(*sets: str) -> None:
-    with checks.bad_usage():
-        for features in sets:
-            groups_of(features)
 
 
 def read(

@@ -81,8 +81,7 @@ class SharedOptions:
             tagger = models.load_tagger(self.model_path, self.large, self.threads, self.sources)
         name_list: NameList | None = options.read_names(self.names_path, self.layout.encoding)
         if self.types is not None:
-            with checks.bad_usage():
-                Pipeline(tagger, types=self.types, name_list=name_list)
+            Pipeline(tagger, types=self.types, name_list=name_list)
         return {"model": tagger, "types": self.types, "name_list": name_list, "threads": self.threads}
 
 

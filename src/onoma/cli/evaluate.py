@@ -61,14 +61,10 @@ def names(
     Each FILE is a table with the columns name and type, and optionally lang, or a tagged corpus.
     """
     from onoma.evaluation.names import display, evaluate_names
-    from onoma.evaluation.names.evaluation import ranked_types
     from onoma.evaluation.names.sources import read_test_names
     from onoma.names.labelled import types_of
 
     classifier = models.load_classifier(model_path, large, threads, files)
-    if types is not None:
-        with checks.bad_usage():
-            ranked_types(classifier.types_, types)
     checks.report_folder(report_folder)
     rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
     checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
@@ -128,12 +124,11 @@ def tagger(
     as no name, in the corpus and in the answers.
     """
     from onoma.evaluation.tagger import display
-    from onoma.evaluation.tagger.evaluation import evaluate_tagger, types_in_answers
+    from onoma.evaluation.tagger.evaluation import evaluate_tagger
 
     model = models.load_tagger(model_path, large, inputs=files)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
-    checks.known_types(types, sorted(types_in_answers(model, corpus, relabel).union(corpus.types())))
     with models.waiting(model.large):
         evaluation = evaluate_tagger(model, corpus, types=types, relabel=relabel)
     notes = display.type_notes(evaluation, with_flag) if types is None else []

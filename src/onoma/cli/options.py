@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onoma.cli.checks import bad_usage
 from onoma.cli.terminal import note
 from onoma.errors import EncodingError, InputError, MissingColumnError
 from onoma.formats.files import in_its_encoding
@@ -166,9 +165,7 @@ def layout_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_layout(**arguments: Any) -> None:
         given = {field.name: arguments.pop(field.name) for field in fields(Layout)}
-        with bad_usage():
-            layout = Layout(**given)
-        command(layout=layout, **arguments)
+        command(layout=Layout(**given), **arguments)
 
     decorated: Callable[..., None] = with_layout
     for option in reversed(_LAYOUT_OPTIONS):

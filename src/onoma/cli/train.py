@@ -15,7 +15,7 @@ from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 from onoma.tagging.crfpp import check_templates
-from onoma.tagging.feature_sets import NAMES
+from onoma.tagging.feature_sets import NAMES, groups_of
 from onoma.tagging.tagger import Tagger
 
 
@@ -182,7 +182,7 @@ def tagger(
     if marks and base is None:
         raise click.UsageError("--marks is about the types of the tagger that is taught: give --base too")
     features = "default" if features is None else features
-    corpora.check_features(features)
+    groups_of(features)  # refuses unknown ones before any text is read
     base_path = None if base == "default" else base
     checks.writable(output, *files, *partial_files, dev, template, base_path)
     if template is not None:
@@ -232,8 +232,6 @@ def tagger(
 
 def _matched(untaught: Tagger, parts: Sequence[Corpus], files: Sequence[str], marks: Sequence[str]) -> Corpus:
     """Say how the files' labels will be taken, and join the files."""
-    if marks != ["all"]:
-        checks.known_types(marks or None, [*untaught.types_, *Corpus.joined(parts).types()])
     matched = untaught.match_types(parts, "all" if marks == ["all"] else marks)
     for old, new in matched.names.items():
         if old != new:

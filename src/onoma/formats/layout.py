@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from onoma.errors import InputError, Option, Remedy
+from onoma.errors import Option, OptionError, Remedy
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,14 @@ class Layout:
     def __post_init__(self) -> None:
         if self.header_row is not None and self.no_header:
             remedy = Remedy("{} or {}", Option("header_row", None), Option("no_header", None))
-            raise InputError("a table cannot have both a header row and no header", remedy)
+            raise OptionError("a table cannot have both a header row and no header", remedy)
         if self.header_row is not None and self.header_row < 1:
-            raise InputError(f"the header row is {self.header_row}: rows count from 1")
+            raise OptionError(f"the header row is {self.header_row}: rows count from 1")
         given = self.separator
         if given is not None and (
             len(given) != 1 or not given.isascii() or given.isalnum() or given in '"\r\n\0'
         ):
-            raise InputError(f"the separator is {given!r}: give one sign such as ';' or '|', or a tab")
+            raise OptionError(f"the separator is {given!r}: give one sign such as ';' or '|', or a tab")
 
     @property
     def describes_table(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.columns import as_list, as_texts
-from onoma.errors import InputError
+from onoma.errors import InputError, OptionError
 from onoma.forking import has_forked_polars, in_new_process
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.labels import coarse
@@ -384,7 +384,7 @@ class NameClassifier(Estimator):
 def check_method(method: str) -> None:
     """Refuse a method that cannot be trained here."""
     if method not in METHODS:
-        raise InputError(f"unknown method {method!r}: the methods are {', '.join(METHODS)}")
+        raise OptionError(f"unknown method {method!r}: the methods are {', '.join(METHODS)}")
     require_libraries(method, training=True)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.columns import output_heading
-from onoma.errors import InputError
+from onoma.errors import OptionError
 from onoma.labels import OTHER, coarse, select
 from onoma.names.adapting import TypeMix, estimate_mix, families, reweighted
 
@@ -83,9 +83,9 @@ class Ranker:
         mix: TypeMix | None = None,
     ) -> None:
         if top < 1:
-            raise InputError(f"top is {top}: it must be 1 or more")
+            raise OptionError(f"top is {top}: it must be 1 or more")
         if not 0 <= min_confidence <= 1:
-            raise InputError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
+            raise OptionError(f"min_confidence is {min_confidence}: it must be from 0 to 1")
         if isinstance(types, str):
             types = types.split(",")
         self._allowed = list(range(len(classes))) if types is None else select(classes, types)
@@ -96,7 +96,7 @@ class Ranker:
         self._coarse = np.array([coarse(label) for label in labels], object)
         self._family = families(labels)
         if mix is not None and list(mix.weights) != labels:
-            raise InputError("this mix is of other types: estimate it with the same model and `types`")
+            raise OptionError("this mix is of other types: estimate it with the same model and `types`")
         self._weights = None if mix is None else np.array(list(mix.weights.values()), np.float32)
         self._is_attested = np.isin(self._coarse, () if mix is None else mix.attested)
         divided = {coarse(classes[at]) for at in self._ruled_out}

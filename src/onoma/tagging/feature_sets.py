@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from onoma.errors import InputError
+from onoma.errors import OptionError
 from onoma.tagging.crf.design import Design
 from onoma.tagging.crf.templates import Template
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
@@ -79,7 +79,7 @@ def groups_of(features: str) -> list[str]:
     groups: list[str] = []
     for name in features.lower().replace("+", ",").split(","):
         if name.strip() not in NAMES:
-            raise InputError(f"unknown features {name.strip()!r}: choose among {', '.join(NAMES)}")
+            raise OptionError(f"unknown features {name.strip()!r}: choose among {', '.join(NAMES)}")
         groups += _ALIASES.get(name.strip(), [name.strip()])
     return [group for group in _GROUPS if group in groups]
 

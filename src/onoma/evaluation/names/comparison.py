@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from onoma.errors import InputError
+from onoma.errors import InputError, OptionError
 from onoma.evaluation.checkpoints import checkpoints
 from onoma.evaluation.names.cases import Cases
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
@@ -48,7 +48,7 @@ class Experiment:
             check_method(method)
         for given, known in ((self.trainings, TRAININGS), (self.protocols, PROTOCOLS)):
             if unknown := [value for value in given if value not in known]:
-                raise InputError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+                raise OptionError(f"{unknown[0]!r} is not one of {', '.join(known)}")
         if self.folds < 1:
             raise InputError(f"folds is {self.folds}: it must be 1 or more")
 

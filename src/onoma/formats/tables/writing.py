@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from onoma.errors import InputError, Option, Remedy
+from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.formats.extensions import FORMAT_OF_EXTENSION, TEXT_FORMATS, extension, is_gzip
 from onoma.formats.formulas import guarded
 from onoma.formats.output import open_output
@@ -21,12 +21,12 @@ def choose_output_format(path: str | Path | None, requested: str | None = None) 
     implied = FORMAT_OF_EXTENSION.get(suffix)
     if implied and requested and implied != requested:
         remedy = Remedy("rename it, or {}", Option("output_format", None))
-        raise InputError(f"{path} is named as {implied}, but the format is {requested}", remedy)
+        raise OptionError(f"{path} is named as {implied}, but the format is {requested}", remedy)
     if implied and implied not in TEXT_FORMATS and is_gzip(path):
-        raise InputError(f"{path}: {implied} is compressed already; leave out .gz")
+        raise OptionError(f"{path}: {implied} is compressed already; leave out .gz")
     if not (chosen := implied or requested or (suffix == ".txt" and "tsv")):
         remedy = Remedy("or {}", Option("output_format"))
-        raise InputError(f"{path}: end the name in one of {', '.join(FORMAT_OF_EXTENSION)}", remedy)
+        raise OptionError(f"{path}: end the name in one of {', '.join(FORMAT_OF_EXTENSION)}", remedy)
     return chosen
 
 
