@@ -35,29 +35,13 @@ def stats(files: tuple[str, ...], as_json: bool, layout: Layout) -> None:
 
 @audit.command()
 @options.files_argument
-@options.path_option(
-    "-o", "--output", required=True, type=options.FOLDER, metavar="DIR", help="Folder to create."
-)
-@click.option(
-    "--size",
-    type=click.IntRange(min=1),
-    default=200,
-    show_default=True,
-    metavar="N",
-    help="Names to draw for each language.",
-)
+@options.path_option("-o", "--output", required=True, type=options.FOLDER, help="Folder to create.")
+@options.number_option("--size", default=200, help="Names to draw for each language.")
 @options.languages_option
 @click.option(
     "--multiword", is_flag=True, help="Draw only names of several words, as the research papers do."
 )
-@click.option(
-    "--format",
-    "sheet_format",
-    type=click.Choice(["xlsx", "csv"]),
-    default="xlsx",
-    show_default=True,
-    help="Format of the sheets.",
-)
+@options.choice_option("--format", "sheet_format", choices=["xlsx", "csv"], help="Format of the sheets.")
 @options.seed_option
 @options.layout_options
 def draw(
@@ -100,11 +84,7 @@ def draw(
 @options.json_option
 @options.layout_options
 def score(
-    folder: Path,
-    sheets: tuple[str, ...],
-    model_path: str | None,
-    as_json: bool,
-    layout: Layout,
+    folder: Path, sheets: tuple[str, ...], model_path: str | None, as_json: bool, layout: Layout
 ) -> None:
     """Score returned sheets, and a model, against the resource.
 

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import checks, models, options
-from onoma.cli.progress import progress, shows_results
-from onoma.cli.terminal import aligned, counted, note, note_lines
+from onoma.cli.progress import progress
+from onoma.cli.terminal import counted, note, note_lines, print_lines
 from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.layout import Layout
-from onoma.formats.output import standard_output
+from onoma.formats.output import is_terminal
+from onoma.names.classifier import NameClassifier
 from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
+from onoma.text.showing import aligned
 
 if TYPE_CHECKING:
     from onoma.names.tables import FileSummary
@@ -25,20 +27,13 @@ _CHANGE_WORTH_A_HINT = 0.05
 
 @click.command()
 @click.argument("names", nargs=-1, type=options.text, metavar="[NAME]...")
-@options.path_option(
-    "-i",
-    "--input",
-    "source",
-    type=options.FILE,
-    metavar="FILE",
-    help="Table or list of names; - is standard input.",
-)
+@options.path_option("-i", "--input", "source", help="Table or list of names; - is standard input.")
 @options.column_option('Column of names; may be repeated.  [default: "name", or the only column]')
 @options.output_option
 @options.format_option(["csv", "tsv", "jsonl"], "Format of standard output.")
 @options.model_option("A model file.")
 @options.large_option
-@click.option("--top", type=click.IntRange(min=1), default=1, metavar="K", help="Give the K likeliest types.")
+@options.number_option("--top", default=1, metavar="K", help="Give the K likeliest types.")
 @options.list_option("--types", help="Choose among these types only, such as PER,ORG or ORG-CO.")
 @options.min_confidence_option(
     "For a name that is less sure than P, give the broader type (ORG for ORG-CO) or none."
@@ -47,19 +42,10 @@ _CHANGE_WORTH_A_HINT = 0.05
 @options.names_option
 @options.path_option(
     "--review",
-    "review_path",
-    type=click.Path(dir_okay=False, readable=False),
-    metavar="FILE",
+    type=options.NEW_FILE,
     help="Also write the names most worth checking. Once edited, give it to --names.",
 )
-@click.option(
-    "--review-size",
-    type=click.IntRange(min=1),
-    default=200,
-    show_default=True,
-    metavar="N",
-    help="How many names --review writes at most.",
-)
+@options.number_option("--review-size", default=200, help="How many names --review writes at most.")
 @options.input_format_option(
     options.TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
 )
@@ -72,15 +58,12 @@ def classify(
     output_format: str | None,
     model_path: str | None,
     large: bool,
-    top: int,
-    types: list[str] | None,
-    min_confidence: float,
-    adapt: bool,
     names_path: str | None,
-    review_path: str | None,
+    review: str | None,
     review_size: int,
     input_format: str | None,
     layout: Layout,
+    **rank_options: Any,
 ) -> None:
     """Tell what kind of thing each name is.
 
@@ -100,16 +83,15 @@ def classify(
         raise click.UsageError("give either names, or a file of them with -i")
     checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
     checks.not_an_input(output, source, model_path, names_path)
-    if review_path is not None:
-        checks.writable(review_path, source, model_path, names_path, option="--review")
-        if output is not None and os.path.realpath(output) == os.path.realpath(review_path):
+    if review is not None:
+        checks.writable(review, source, model_path, names_path, option="--review")
+        if output is not None and os.path.realpath(output) == os.path.realpath(review):
             raise click.UsageError("-o and --review name the same file: give each its own")
-    classifier = models.load_classifier(model_path, large, inputs=[source] if source else [])
+    classifier = models.load(NameClassifier, model_path, large, inputs=[source] if source else [])
     listed = options.read_names(names_path, layout.encoding, classifier)
     checks.hint_at_files(names, "Classifying", "classify the names in")
-    if names and output is None and review_path is None:
-        ranking = classifier.rank(names, top, types, min_confidence, adapt=adapt, name_list=listed)
-        _print_answers(names, ranking, output_format)
+    if names and output is None and review is None:
+        _print_answers(names, classifier.rank(names, name_list=listed, **rank_options), output_format)
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
@@ -117,31 +99,28 @@ def classify(
     from onoma.names.tables import classify_file
 
     arguments = Table("arguments", "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
-    with progress(bar=not shows_results(output), plain_lines=False) as report:
+    with progress(bar=not is_terminal(output), plain_lines=False) as report:
         summary = classify_file(
             arguments if source is None else source,
             output,
             columns=columns,
             model=classifier,
-            types=types,
-            top=top,
-            min_confidence=min_confidence,
-            adapt=adapt,
             name_list=listed,
-            review=review_path,
+            review=review,
             review_size=review_size,
             input_format=input_format,
             output_format=output_format,
             layout=layout,
             report=report,
+            **rank_options,
         )
     if source is not None:
         _print_summary(summary)
     if summary.earlier_review is not None:
-        note(f"Kept the earlier {review_path} as {summary.earlier_review}")
-    if review_path is not None:
+        note(f"Kept the earlier {review} as {summary.earlier_review}")
+    if review is not None:
         written = counted(summary.names_to_review, "name")
-        note(f"Wrote {written} to check. Correct their types, then give --names {review_path}")
+        note(f"Wrote {written} to check. Correct their types, then give --names {review}")
 
 
 def _print_summary(summary: "FileSummary") -> None:
@@ -167,14 +146,12 @@ def _print_answers(names: Sequence[str], ranking: Ranking, output_format: str | 
     rows = list(zip(names, *ranking.columns(), strict=True))
     match output_format:
         case None:
-            lines = [aligned([header, *([_for_people(cell) for cell in row] for row in rows)])]
+            print_lines([aligned([header, *([_for_people(cell) for cell in row] for row in rows)])])
         case "jsonl":
             objects = (dict(zip(header, row, strict=True)) for row in rows)
-            lines = [json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in objects]
+            print_lines(json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in objects)
         case _:
-            lines = [_delimited(cells, "," if output_format == "csv" else "\t") for cells in [header, *rows]]
-    with standard_output() as stream:
-        stream.write("".join(f"{line}\n" for line in lines).encode())
+            print_lines(_delimited(row, "," if output_format == "csv" else "\t") for row in [header, *rows])
     if overlong := overlong_rows(list(names)):
         note(overlong_notice(f"Argument {overlong[0] + 1}", len(overlong), "given no type"))
 

@@ -34,17 +34,10 @@ def compare() -> None:
 @_list_option(
     "--protocol", "protocols", "entity", "entity keeps an entity's names together; papers splits them."
 )
-@click.option(
-    "--folds",
-    type=click.IntRange(min=1),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="How many times to train on three quarters and test on the rest.",
+@options.number_option(
+    "--folds", default=10, help="How many times to train on three quarters and test on the rest."
 )
-@click.option(
-    "--sample", type=click.IntRange(min=1), metavar="N", help="Use whole entities with about N rows."
-)
+@options.number_option("--sample", help="Use whole entities with about N rows.")
 @options.types_option
 @options.languages_option
 @options.preprocessing_options
@@ -104,20 +97,13 @@ def names(
     metavar="A,B",
     help="A set of features to run; may be repeated.  [default: six sets, from words alone to default]",
 )
-@click.option(
-    "--folds",
-    type=click.IntRange(min=2),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="How many parts to cut the text into. Each is tested on once.",
+@options.number_option(
+    "--folds", least=2, default=10, help="How many parts to cut the text into. Each is tested on once."
 )
-@click.option("--sample", type=click.IntRange(min=2), metavar="N", help="Use N sentences, by documents.")
-@click.option(
+@options.number_option("--sample", least=2, help="Use N sentences, by documents.")
+@options.choice_option(
     "--protocol",
-    type=click.Choice(PROTOCOLS),
-    default="distinct",
-    show_default=True,
+    choices=PROTOCOLS,
     help="distinct keeps the repeats of a sentence on one side; papers lets them fall on both.",
 )
 @corpora.epochs_option

@@ -4,19 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
-from onoma.cli import checks, results
+from onoma.cli import checks, options, results
 from onoma.cli.terminal import note
 from onoma.formats.corpora import Corpus, read_corpora, read_corpus
 from onoma.labels import matching_rules
 from onoma.tagging.training import EPOCHS
 
-epochs_option = click.option(
-    "--epochs",
-    type=click.IntRange(min=1),
-    default=EPOCHS,
-    show_default=True,
-    metavar="N",
-    help="The most passes over the training text.",
+epochs_option = options.number_option(
+    "--epochs", default=EPOCHS, help="The most passes over the training text."
 )
 pos_option = click.option(
     "--pos/--no-pos",

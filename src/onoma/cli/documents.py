@@ -78,7 +78,7 @@ class SharedOptions:
         """Open the tagger and the list of names, and check the types against them."""
         tagger: Tagger | None = None
         if self.model_path or self.large:
-            tagger = models.load_tagger(self.model_path, self.large, self.threads, self.sources)
+            tagger = models.load(Tagger, self.model_path, self.large, self.threads, self.sources)
         name_list: NameList | None = options.read_names(self.names_path, self.layout.encoding)
         if self.types is not None:
             Pipeline(tagger, types=self.types, name_list=name_list)

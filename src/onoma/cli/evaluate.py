@@ -1,11 +1,15 @@
 """`onoma evaluate`: how good a model is on labelled data."""
 
+from typing import Any
+
 import click
 
 from onoma.cli import checks, corpora, models, options, results
 from onoma.cli.errors import with_flag
 from onoma.cli.terminal import counted
 from onoma.formats.layout import Layout
+from onoma.names.classifier import NameClassifier
+from onoma.tagging.tagger import Tagger
 
 _WITH_LARGE = ", with the large model,"
 
@@ -41,17 +45,13 @@ def names(
     files: tuple[str, ...],
     model_path: str | None,
     large: bool,
-    types: list[str] | None,
-    languages: list[str] | None,
-    multiword: bool,
-    scheme: str | None,
     as_corpus: bool,
     relabel: dict[str, str],
-    min_cases: int,
     as_json: bool,
     report_folder: str | None,
     threads: int | None,
     layout: Layout,
+    **settings: Any,
 ) -> None:
     """Measure how often a classifier gives names the right type.
 
@@ -64,35 +64,25 @@ def names(
     from onoma.evaluation.names.sources import read_test_names
     from onoma.names.labelled import types_of
 
-    classifier = models.load_classifier(model_path, large, threads, files)
+    classifier = models.load(NameClassifier, model_path, large, threads, files)
     checks.report_folder(report_folder)
     rows, has_corpus = read_test_names(files, layout=layout, as_corpus=as_corpus)
     checks.hint_at_unused_rules(relabel, types_of(rows), "the names'")
     with models.waiting(large):
-        summary = evaluate_names(
-            classifier,
-            rows,
-            relabel=relabel,
-            from_corpus=has_corpus,
-            scheme=scheme,
-            types=types,
-            languages=languages,
-            multiword=multiword,
-            min_cases=min_cases,
-        )
+        summary = evaluate_names(classifier, rows, relabel=relabel, from_corpus=has_corpus, **settings)
     shown = [*display.percentile_tables(summary), display.type_table(summary)]
     if display.has_languages(summary):
         shown.append(display.language_table(summary))
     notes = display.notes(summary, with_flag)
     results.show(summary, shown, notes, as_json=as_json)
     if report_folder is not None:
-        model = "The shipped model" if model_path is None else results.file_names([model_path])
-        lines = [
-            f"{model} ({classifier.method}){_WITH_LARGE * large} on {results.file_names(files)}.",
-            *notes,
-        ]
+        name = "The shipped model" if model_path is None else results.file_names([model_path])
+        scope = f"{name} ({classifier.method}){_WITH_LARGE * large} on {results.file_names(files)}."
         results.write_report(
-            report_folder, "Evaluation of a name classifier", lines, display.evaluation_page(summary)
+            report_folder,
+            "Evaluation of a name classifier",
+            [scope, *notes],
+            display.evaluation_page(summary),
         )
 
 
@@ -126,7 +116,7 @@ def tagger(
     from onoma.evaluation.tagger import display
     from onoma.evaluation.tagger.evaluation import evaluate_tagger
 
-    model = models.load_tagger(model_path, large, inputs=files)
+    model = models.load(Tagger, model_path, large, inputs=files)
     checks.report_folder(report_folder)
     corpus = corpora.read(files, relabel, encoding, other_types=model.types_)
     with models.waiting(model.large):
@@ -136,10 +126,7 @@ def tagger(
     if report_folder is not None:
         name = "The shipped tagger" if model_path is None else results.file_names([model_path])
         name += _WITH_LARGE * model.large
-        lines = [
-            f"{name} on {counted(evaluation.sentences, 'sentence')} of {results.file_names(files)}.",
-            *notes,
-        ]
+        scope = f"{name} on {counted(evaluation.sentences, 'sentence')} of {results.file_names(files)}."
         results.write_report(
-            report_folder, "Evaluation of a tagger", lines, display.evaluation_page(evaluation)
+            report_folder, "Evaluation of a tagger", [scope, *notes], display.evaluation_page(evaluation)
         )

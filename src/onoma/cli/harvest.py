@@ -3,21 +3,21 @@
 import errno
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onoma.cli import checks, options
 from onoma.cli.progress import progress
-from onoma.cli.terminal import aligned, counted, note, note_lines, printable
-from onoma.errors import InputError, MissingExtraError
+from onoma.cli.terminal import counted, note, note_lines
+from onoma.errors import MissingExtraError
 from onoma.formats.layout import Layout
+from onoma.text.showing import aligned, printable
 
 if TYPE_CHECKING:
     from onoma.harvest.harvester import Summary
 
 _UNCLAIMED_SHOWN = 10
-_OUTPUT = click.Path(dir_okay=False)
 
 
 def _print_types(context: click.Context, parameter: click.Parameter, wanted: bool) -> None:
@@ -30,11 +30,10 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 
 @click.command()
 @click.argument("dumps", nargs=-1, required=True, type=options.FILE, metavar="DUMP...")
-@options.path_option("-o", "--output", required=True, type=_OUTPUT, metavar="FILE", help="Table to write.")
+@options.path_option("-o", "--output", required=True, type=options.NEW_FILE, help="Table to write.")
 @options.path_option(
     "--types",
     "definitions",
-    type=options.FILE,
     metavar="TOML",
     help="Your own types, as lists of hypernyms (classes, such as university).",
 )
@@ -46,14 +45,10 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
     callback=_print_types,
     help="Print the TOML of onoma's 17 types, and exit.",
 )
-@options.path_option(
-    "--subclasses", type=options.FILE, metavar="FILE", help="A table of class and superclass."
-)
-@click.option(
+@options.path_option("--subclasses", help="A table of class and superclass.")
+@options.choice_option(
     "--policy",
-    type=click.Choice(["veto", "keep-all"]),
-    default="veto",
-    show_default=True,
+    choices=["veto", "keep-all"],
     help="Negative hypernyms veto a type, or an entity keeps all its types.",
 )
 @options.list_option("--languages", help="Only these languages, such as en,de.  [default: all]")
@@ -61,17 +56,14 @@ def _print_types(context: click.Context, parameter: click.Parameter, wanted: boo
 @click.option("--aliases/--no-aliases", default=True, help="Take aliases as well as labels.  [default: yes]")
 @click.option("--multiword", is_flag=True, help="Only the multi-word names that the papers keep.")
 @click.option("--unique", is_flag=True, help="One row for a name, language and type, whatever the entity.")
-@click.option("--per-type", type=click.IntRange(min=1), metavar="N", help="Sample about N entities a type.")
+@options.number_option("--per-type", help="Sample about N entities a type.")
 @options.path_option(
-    "--hold-out", type=_OUTPUT, metavar="FILE", help="Put up to a tenth of the entities here, to test on."
+    "--hold-out", type=options.NEW_FILE, help="Put up to a tenth of the entities here, to test on."
 )
-@options.path_option(
-    "--unclaimed", type=_OUTPUT, metavar="FILE", help="List the hypernyms that no type claims."
-)
+@options.path_option("--unclaimed", type=options.NEW_FILE, help="List the hypernyms that no type claims.")
 @options.path_option(
     "--work",
     type=options.FOLDER,
-    metavar="DIR",
     help="Keep what was read here, to try other types without reading the dump again.",
 )
 @click.option("--partial", is_flag=True, help="Use a dump that is cut off, as far as it goes.")
@@ -87,16 +79,13 @@ def harvest(
     languages: list[str] | None,
     keep_variants: bool,
     aliases: bool,
-    multiword: bool,
-    unique: bool,
-    per_type: int | None,
     hold_out: str | None,
     unclaimed: str | None,
     work: str | None,
     partial: bool,
-    seed: int,
     threads: int | None,
     layout: Layout,
+    **selection: Any,
 ) -> None:
     """Build labelled names from a knowledge base, such as Wikidata.
 
@@ -125,10 +114,7 @@ def harvest(
         read_subclasses(subclasses, layout) if subclasses else EDGES.to_frame(),
         veto=policy == "veto",
         names=NameChoice(tuple(languages or ()), aliases, keep_variants),
-        multiword=multiword,
-        unique=unique,
-        per_type=per_type,
-        seed=seed,
+        **selection,
     )
     with progress() as report:
         summary = harvester.harvest(
@@ -160,10 +146,7 @@ def _check_paths(inputs: list[str], outputs: list[str], work: str | None) -> Non
         raise click.UsageError("-o, --hold-out, --unclaimed and --work must be different files")
     for path in outputs:
         checks.writable(path, *inputs)
-        try:
-            choose_output_format(path)
-        except InputError:
-            raise click.UsageError(f"{path}: end the name in .parquet, .csv, .tsv, .jsonl or .xlsx") from None
+        choose_output_format(path)
 
 
 def _summary_text(summary: "Summary", output: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from onoma.cli.progress import progress
 from onoma.cli.terminal import note
@@ -16,22 +16,14 @@ if TYPE_CHECKING:
     from onoma.tagging.tagger import Tagger
 
 
-def load_classifier(
-    path: str | None, large: bool, threads: int | None = None, inputs: Sequence[str] = ()
-) -> "NameClassifier":
-    from onoma.names.classifier import NameClassifier
+Model = TypeVar("Model", "NameClassifier", "Tagger")
 
+
+def load(
+    kind: type[Model], path: str | None, large: bool, threads: int | None = None, inputs: Sequence[str] = ()
+) -> Model:
     with _loading(large, inputs) as report:
-        return NameClassifier.load(path, threads=threads, large=large, report=report)
-
-
-def load_tagger(
-    path: str | None, large: bool, threads: int | None = None, inputs: Sequence[str] = ()
-) -> "Tagger":
-    from onoma.tagging.tagger import Tagger
-
-    with _loading(large, inputs) as report:
-        return Tagger.load(path, threads=threads, large=large, report=report)
+        return kind.load(path, threads=threads, large=large, report=report)
 
 
 def fetch_large() -> None:

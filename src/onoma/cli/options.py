@@ -23,6 +23,7 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 # Reading a file says what is wrong with it, with the status of bad input.
 FILE = click.Path(allow_dash=True, readable=False)
+NEW_FILE = click.Path(dir_okay=False, readable=False)
 FOLDER = click.Path(file_okay=False)
 TABLE_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")
 
@@ -42,44 +43,40 @@ def comma_separated(value: str) -> list[str]:
     return items
 
 
-def _one_path(context: click.Context, parameter: click.Parameter, paths: tuple[Any, ...]) -> Any:
-    if len(paths) > 1:
-        raise click.UsageError(f"{parameter.opts[0]} takes one path, but was given {len(paths)} times")
-    return paths[0] if paths else None
+def path_option(*declarations: str, for_none: str | None = None, **settings: Any) -> Decorator:
+    """Declare an option for one path, by default a file's. The word `for_none` is the same as giving none."""
 
+    def one_path(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
+        if len(paths) > 1:  # click would keep the last and say nothing
+            raise click.UsageError(f"{parameter.opts[0]} takes one path, but was given {len(paths)} times")
+        return paths[0] if paths and paths[0] != for_none else None
 
-def _one_model(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
-    path = _one_path(context, parameter, paths)
-    return None if path == "default" else path
-
-
-def _one_output(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> str | None:
-    path = _one_path(context, parameter, paths)
-    return None if path == "-" else path
-
-
-def path_option(*declarations: str, **settings: Any) -> Decorator:
-    """An option for one file or folder. Of several, click would keep the last and say nothing."""
-    return click.option(*declarations, multiple=True, callback=_one_path, **settings)
+    settings = {"type": FILE, "metavar": "DIR" if settings.get("type") is FOLDER else "FILE"} | settings
+    return click.option(*declarations, multiple=True, callback=one_path, **settings)
 
 
 def output_path_option(metavar: str, description: str) -> Decorator:
-    return click.option(
-        "-o", "--output", type=FILE, multiple=True, callback=_one_output, metavar=metavar, help=description
-    )
+    return path_option("-o", "--output", for_none="-", metavar=metavar, help=description)
 
 
 def model_option(description: str, flag: str = "--model", name: str = "model_path") -> Decorator:
-    """A model's path, or None for the shipped model."""
-    return click.option(
-        flag,
-        name,
-        type=click.Path(readable=False),
-        multiple=True,
-        callback=_one_model,
-        metavar="MODEL|default",
-        help=f"{description}  [default: the shipped one]",
-    )
+    """Declare an option for a model's path, which is None for the shipped model."""
+    description += "  [default: the shipped one]"
+    return path_option(flag, name, for_none="default", metavar="MODEL|default", help=description)
+
+
+def number_option(
+    *declarations: str, least: int = 1, most: int | None = None, metavar: str = "N", **settings: Any
+) -> Decorator:
+    """Declare an option for a whole number."""
+    limits = click.IntRange(least, most)
+    return click.option(*declarations, type=limits, metavar=metavar, show_default=True, **settings)
+
+
+def choice_option(*declarations: str, choices: Sequence[str], help: str) -> Decorator:
+    """Declare an option for one of some words, of which the first is the default."""
+    choice = click.Choice(choices)
+    return click.option(*declarations, type=choice, default=choices[0], show_default=True, help=help)
 
 
 def column_option(description: str) -> Decorator:
@@ -176,7 +173,7 @@ def layout_options(command: Callable[..., None]) -> Callable[..., None]:
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 output_option = output_path_option("FILE", "File to write, in the format of its extension.")
 model_output_option = path_option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False), metavar="MODEL", help="File to write."
+    "-o", "--output", required=True, type=NEW_FILE, metavar="MODEL", help="File to write."
 )
 encoding_option = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of the input, such as cp1252 or utf-16."
@@ -190,16 +187,12 @@ _LAYOUT_OPTIONS = (
         metavar="S",
         help="What parts the cells of a CSV input, such as ';' or tab.",
     ),
-    click.option(
-        "--header-row", type=click.IntRange(min=1), metavar="N", help="Line or row of a table's header."
-    ),
+    number_option("--header-row", help="Line or row of a table's header."),
     click.option("--no-header", is_flag=True, help="Every row of a table is data; its columns are 1, 2, ..."),
 )
 names_option = path_option(
     "--names",
     "names_path",
-    type=click.Path(readable=False),
-    metavar="FILE",
     help="A table with the columns name and type. Each of its names always gets its type.",
 )
 map_option = click.option(
@@ -210,16 +203,10 @@ map_option = click.option(
     metavar="OLD=NEW",
     help="Rename or merge a label; OLD= drops it. May be repeated.",
 )
-seed_option = click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="The same seed gives the same result.",
+seed_option = number_option(
+    "--seed", least=0, most=2**32 - 1, default=0, help="The same seed gives the same result."
 )
-threads_option = click.option(
-    "--threads", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
-)
+threads_option = number_option("--threads", help="Use at most N cores.  [default: all]")
 large_option = click.option(
     "--large",
     is_flag=True,
@@ -227,21 +214,15 @@ large_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 report_option = path_option(
-    "--report", "report_folder", type=FOLDER, metavar="DIR", help="Write a report to DIR/index.html."
+    "--report", "report_folder", type=FOLDER, help="Write a report to DIR/index.html."
 )
 work_option = path_option(
     "--work",
     type=FOLDER,
-    metavar="DIR",
     help="Keep finished steps here for later runs.  [default: in the cache, until the run ends]",
 )
 types_option = list_option("--types", help="Only these types, such as PER,ORG or ORG-CO.")
 languages_option = list_option("--languages", help="Only the rows with these values in the column lang.")
-min_cases_option = click.option(
-    "--min-cases",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="Test names that a language needs to count in the mean over languages.",
+min_cases_option = number_option(
+    "--min-cases", default=100, help="Test names that a language needs to count in the mean over languages."
 )

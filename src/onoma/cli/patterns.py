@@ -1,5 +1,7 @@
 """`onoma patterns`: the contexts of a corpus's names, and their clusters."""
 
+from typing import Any
+
 import click
 
 from onoma.cli import checks, corpora, options, results
@@ -8,22 +10,14 @@ from onoma.evaluation.patterns.survey import CLUSTERS, survey_patterns
 from onoma.tagging.patterns import FEWEST
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @options.files_argument
-@click.option("--top", type=click.IntRange(min=1), default=10, metavar="N", help="Patterns shown of a kind.")
-@click.option(
-    "--min-count",
-    type=click.IntRange(min=1),
-    default=FEWEST,
-    metavar="N",
-    help="A pattern is frequent if it is at N names.",
+@options.number_option("--top", default=10, help="Patterns shown of a kind.")
+@options.number_option(
+    "--min-count", "fewest", default=FEWEST, help="A pattern is frequent if it is at N names."
 )
-@click.option(
-    "--clusters",
-    type=click.IntRange(2, 100),
-    default=CLUSTERS,
-    metavar="K",
-    help="Clusters for each kind of pattern.",
+@options.number_option(
+    "--clusters", least=2, most=100, default=CLUSTERS, metavar="K", help="Clusters for each kind of pattern."
 )
 @corpora.pos_option
 @options.map_option
@@ -34,22 +28,18 @@ from onoma.tagging.patterns import FEWEST
 def patterns(
     files: tuple[str, ...],
     top: int,
-    min_count: int,
-    clusters: int,
-    pos: bool | None,
     relabel: dict[str, str],
     as_json: bool,
     report_folder: str | None,
-    seed: int,
     encoding: str,
+    **settings: Any,
 ) -> None:
     """List the contexts in which the names of a corpus often stand.
 
     These are the patterns that a tagger with the paper's features mines. --report draws the clusters.
     """
     checks.report_folder(report_folder)
-    corpus = corpora.read(files, relabel, encoding)
-    survey = survey_patterns(corpus, pos=pos, fewest=min_count, clusters=clusters, seed=seed)
+    survey = survey_patterns(corpora.read(files, relabel, encoding), **settings)
     source = (
         "PoS tags are the corpus's." if survey.classes is None else "Induced classes stand in for PoS tags."
     )

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from onoma.cli import checks, options
-from onoma.cli.terminal import aligned, printable
+from onoma.cli.terminal import print_lines
 from onoma.formats.layout import Layout
-from onoma.formats.output import standard_output
+from onoma.text.showing import aligned, printable
 
 if TYPE_CHECKING:
     from onoma.names.profiling import ColumnProfile
@@ -49,13 +49,10 @@ def profile(
             for entry in columns
         ]
         write_frame(pl.DataFrame(rows, infer_schema_length=None), None, output_format)
-        return
-    if output_format == "jsonl":
-        lines = [json.dumps(entry._asdict(), ensure_ascii=False) for entry in columns]
+    elif output_format == "jsonl":
+        print_lines(json.dumps(entry._asdict(), ensure_ascii=False) for entry in columns)
     else:
-        lines = [_for_people(columns), "", _where_people_are(columns)]
-    with standard_output() as stream:
-        stream.write("".join(f"{line}\n" for line in lines).encode())
+        print_lines([_for_people(columns), "", _where_people_are(columns)])
 
 
 def _mix(column: "ColumnProfile", count: int) -> str:

@@ -11,11 +11,6 @@ from onoma.running import Report, no_report
 _SECONDS_BETWEEN_LINES = 10.0
 
 
-def shows_results(output: str | None) -> bool:
-    """Whether results go to the terminal, where a bar would be drawn over them."""
-    return output is None and sys.stdout is not None and sys.stdout.isatty()
-
-
 @contextmanager
 def progress(*, bar: bool = True, plain_lines: bool = True) -> Iterator[Report]:
     if bar and sys.stderr is not None and sys.stderr.isatty():

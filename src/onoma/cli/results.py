@@ -5,19 +5,17 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from onoma.cli.terminal import aligned, note, printable
+from onoma.cli.terminal import note, print_lines
 from onoma.evaluation.report.page import Html, write_page
 from onoma.evaluation.report.table import Table
 from onoma.formats.files import shown_name
-from onoma.formats.output import standard_output
+from onoma.text.showing import aligned, printable
 
 
 def show(result: object, tables: Sequence[Table], notes: Sequence[str], *, as_json: bool) -> None:
     for line in notes:
         note(line)
-    text = json.dumps(result, allow_nan=False) if as_json else "\n\n".join(map(_as_text, tables))
-    with standard_output() as output:
-        output.write(f"{text}\n".encode(errors="replace"))
+    print_lines([json.dumps(result, allow_nan=False) if as_json else "\n\n".join(map(_as_text, tables))])
 
 
 def write_report(folder: str, title: str, lines: Sequence[str], parts: Sequence[Html]) -> None:

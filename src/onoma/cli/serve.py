@@ -6,17 +6,12 @@ import click
 
 from onoma.cli import models, options
 from onoma.cli.terminal import note
+from onoma.names.classifier import NameClassifier
+from onoma.tagging.tagger import Tagger
 
 
 @click.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    metavar="N",
-    help="0 takes any free port.",
-)
+@options.number_option("--port", least=0, most=65535, default=8000, help="0 takes any free port.")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
 @click.option(
     "--allow-host",
@@ -49,7 +44,8 @@ def serve(
 
     with server.listen(host, port) as listener:
         own_name = f"{host}:{listener.getsockname()[1]}"
-        classifier, tagger = models.load_classifier(model_path, large), models.load_tagger(tagger_path, large)
+        classifier = models.load(NameClassifier, model_path, large)
+        tagger = models.load(Tagger, tagger_path, large)
         app = create_app(classifier, tagger, [own_name, *host_names])
         note(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)")
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:

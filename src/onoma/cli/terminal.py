@@ -1,10 +1,17 @@
-"""Messages for the user, on standard error."""
+"""What a command prints: messages on standard error, and results on standard output."""
+
+from collections.abc import Iterable
 
 import click
 
-from onoma.text.showing import aligned, printable
+from onoma.formats.output import standard_output
+from onoma.text.showing import printable
 
-__all__ = ["aligned", "counted", "note", "note_lines", "printable"]
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Write a result to standard output, in UTF-8 whatever the locale."""
+    with standard_output() as stream:
+        stream.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
 
 def note(line: str) -> None:

@@ -27,14 +27,10 @@ def train() -> None:
 @train.command()
 @options.files_argument
 @options.model_output_option
-@options.path_option(
-    "--dev", type=options.FILE, metavar="FILE", help="Other labelled names, on which to tune the confidences."
-)
-@click.option(
+@options.path_option("--dev", help="Other labelled names, on which to tune the confidences.")
+@options.choice_option(
     "--method",
-    type=click.Choice(METHODS),
-    default="fast",
-    show_default=True,
+    choices=METHODS,
     help="How to learn. All but fast are from research papers, and need the papers extra.",
 )
 @options.path_option(
@@ -101,9 +97,7 @@ def names(
 @train.command()
 @click.argument("files", nargs=-1, type=options.FILE, metavar="FILE...")
 @options.model_output_option
-@options.path_option(
-    "--dev", metavar="FILE", help="Other labelled text, which decides when to stop and gives the score."
-)
+@options.path_option("--dev", help="Other labelled text, which decides when to stop and gives the score.")
 @options.path_option(
     "--base", metavar="MODEL|default", help="Teach this tagger, or the shipped one, and do not start afresh."
 )
@@ -128,7 +122,6 @@ def names(
 @options.path_option(
     "--template",
     type=click.Path(exists=True, dir_okay=False),
-    metavar="FILE",
     help="CRF++ templates, in place of --features.",
 )
 @click.option(
@@ -188,7 +181,7 @@ def tagger(
     if template is not None:
         check_templates(template)
 
-    untaught = None if base is None else models.load_tagger(base_path, large, threads)
+    untaught = None if base is None else models.load(Tagger, base_path, large, threads)
     parts = corpora.read_each(files, partial_files, relabel, encoding)
     dev_corpus = None if dev is None else corpora.read([dev], relabel, encoding, other_types=relabel)
     learn: Callable[..., Tagger]
