@@ -34,7 +34,7 @@ def ship_adapter(tmp_path, monkeypatch):
     from onoma.tagging import tagger
 
     def forget_shipped_models():
-        for cached in (classifier._shipped_classifier, tagger._shipped_tagger):
+        for cached in (classifier.shipped_classifier, tagger._shipped_tagger):
             cached.cache_clear()
 
     def ship(*arguments, **options):

@@ -1,7 +1,5 @@
 """Fitting one temperature and a bias for each type, so that confidences are probabilities."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,17 +8,10 @@ _SCALE_PRIOR = 2.0
 _BIAS_PRIOR = 50.0
 
 
-class Calibration(NamedTuple):
-    """Calibrated scores are `scores * scale + bias`."""
-
-    scale: float
-    bias: NDArray[np.float64]
-
-
 def calibrate(
     scores: NDArray[np.float64], labels: NDArray[np.int64], weights: NDArray[np.float64]
-) -> Calibration:
-    """Maximise the weighted likelihood of held-out rows, by Newton's method."""
+) -> tuple[float, NDArray[np.float64]]:
+    """Find the scale and the bias that maximise the weighted likelihood of the rows, by Newton's method."""
     count, classes = scores.shape
     start = np.array([1.0, *np.zeros(classes)])
     priors = np.array([_SCALE_PRIOR, *np.full(classes, _BIAS_PRIOR)])
@@ -51,4 +42,4 @@ def calibrate(
             step /= 2
         else:
             break
-    return Calibration(float(point[0]), point[1:])
+    return float(point[0]), point[1:]

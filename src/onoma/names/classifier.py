@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from onoma.columns import as_list, as_texts
 from onoma.errors import InputError, OptionError
-from onoma.forking import has_forked_polars, in_new_process
+from onoma.forking import fork_safe
 from onoma.formats.model_file import SHIPPED, Contents, UnknownPartError, load_model, save_model
 from onoma.labels import coarse
 from onoma.large.loading import large_model
@@ -155,28 +155,20 @@ class NameClassifier(Estimator):
         `known` is a pair of names and types to remember without learning from their spelling.
         The papers' methods take neither.
         """
+        tables = map(_as_lists, ((names, types, langs, entities), dev, known))
+        vars(self).update(vars(self._fit_lists(*tables, report=report)))  # in a fork, a copy was fitted
+        return self
+
+    @fork_safe
+    def _fit_lists(
+        self, training: list[Any], dev: list[Any], known: list[Any], *, report: Report = no_report
+    ) -> Self:
         from onoma.names.labelled import labelled_names
 
-        labels = as_list(types)
-        if has_forked_polars():
-            check_method(self.method)
-            columns = [None if own is None else as_list(own) for own in (names, langs, entities)]
-            pairs = [None if own is None else tuple(map(as_list, own)) for own in (dev, known)]
-            fitted = in_new_process(
-                self.fit,
-                columns[0],
-                labels,
-                langs=columns[1],
-                entities=columns[2],
-                dev=pairs[0],
-                known=pairs[1],
-            )
-            vars(self).update(vars(fitted))
-            return self
-        rows = labelled_names(names, labels, langs, entities)
-        dev_rows, known_rows = (None if own is None else labelled_names(*own) for own in (dev, known))
+        rows = labelled_names(*training)
+        dev_rows, known_rows = (labelled_names(*own) if own else None for own in (dev, known))
         self.fit_table(rows, dev=dev_rows, known=known_rows, report=report)
-        self._numeric = NumericLabels.of(labels, self.model_.classes)
+        self._numeric = NumericLabels.of(training[1], self.model_.classes)
         return self
 
     def fit_table(
@@ -212,13 +204,14 @@ class NameClassifier(Estimator):
 
     def teach(self, names: Iterable[Any], types: Iterable[Any], *, report: Report = no_report) -> Self:
         """A copy that also knows these names and is readier for similar ones. The types may be new."""
+        return self._teach_lists(as_list(names), as_list(types), report=report)
+
+    @fork_safe
+    def _teach_lists(self, names: list[Any], types: list[Any], *, report: Report = no_report) -> Self:
         from onoma.names.labelled import labelled_names
 
-        if has_forked_polars():
-            return in_new_process(self.teach, as_list(names), as_list(types))
-        labels = as_list(types)
-        taught = self.teach_table(labelled_names(names, labels), report=report)
-        taught._numeric = NumericLabels.of(labels, taught.model_.classes, self._numeric)
+        taught = self.teach_table(labelled_names(names, types), report=report)
+        taught._numeric = NumericLabels.of(types, taught.model_.classes, self._numeric)
         return taught
 
     def teach_table(self, rows: "pl.DataFrame", *, report: Report = no_report) -> Self:
@@ -381,6 +374,11 @@ class NameClassifier(Estimator):
         return self.model_
 
 
+def _as_lists(columns: Iterable[Iterable[Any] | None] | None) -> list[Any]:
+    """Turn columns of any library into lists, which can cross to another process."""
+    return [None if own is None else as_list(own) for own in (() if columns is None else columns)]
+
+
 def check_method(method: str) -> None:
     """Refuse a method that cannot be trained here."""
     if method not in METHODS:
@@ -388,13 +386,9 @@ def check_method(method: str) -> None:
     require_libraries(method, training=True)
 
 
-def shipped_classifier(large: bool = False) -> NameClassifier:
-    return _shipped_classifier(bool(large))
-
-
 @functools.cache
-def _shipped_classifier(large: bool) -> NameClassifier:
-    return NameClassifier.load(large=large)
+def shipped_classifier() -> NameClassifier:
+    return NameClassifier.load()
 
 
 Model: TypeAlias = NameClassifier | str | Path | None
@@ -406,7 +400,7 @@ def as_classifier(model: Model, *, large: bool = False, threads: int | None = No
     if isinstance(model, str | Path):
         return NameClassifier.load(model, threads=threads, large=large)
     if model is None:
-        model = shipped_classifier(large)
+        model = shipped_classifier()
     elif not isinstance(model, NameClassifier):
         raise TypeError(f"model takes a NameClassifier or its path, not {type(model).__name__}")
     if large and not model.large:

@@ -53,21 +53,16 @@ def labelled_names(
 
 
 def read_labelled_names(
-    paths: Sequence[str | Path],
-    *,
-    relabel: Mapping[str, str] | None = None,
-    layout: Layout = DETECTED,
-    row_filter: RowFilter | None = None,
+    paths: Sequence[str | Path], *, layout: Layout = DETECTED, row_filter: RowFilter | None = None
 ) -> pl.DataFrame:
-    """Read files into one table. `relabel` renames types, and drops the rows of those that it maps to ""."""
+    """Read files into one table."""
     rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout, row_filter=row_filter))
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
-    rows = rows.with_columns(
+    return rows.with_columns(
         pl.col("type").replace(respelt(_commonest_first(rows["type"]), {})),
         pl.col("lang").replace(matching_rules(languages, rows["lang"].drop_nulls().unique())),
     )
-    return relabelled(rows, relabel or {})
 
 
 def labelled_batches(

@@ -5,6 +5,7 @@ is plainly something else is first told by its form, and a few words that repeat
 """
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from onoma.columns import MAX_NAME_CHARACTERS, as_texts
-from onoma.forking import has_forked_polars, in_new_process
+from onoma.forking import fork_safe
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.sampling import ColumnSample, open_sampled, sample_cells
@@ -109,14 +110,19 @@ def profile(
     """
     if not isinstance(source, str | Path | Table):
         source = _sampled_frame(source)
-    if has_forked_polars():
-        options = {"model": model, "input_format": input_format, "layout": layout, "threads": threads}
-        return in_new_process(profile, source, **options)
+    return _profile_table(source, model, input_format, layout, threads)
+
+
+@fork_safe
+def _profile_table(
+    source: str | Path | Table, model: Model, input_format: str | None, layout: Layout, threads: int | None
+) -> list[ColumnProfile]:
     classifier = as_classifier(model, threads=threads)
-    if isinstance(source, Table):
-        return profile_table(source, classifier)
-    with open_sampled(source, input_format=input_format, layout=layout) as table:
-        return profile_table(table, classifier)
+    with ExitStack() as stack:
+        if not isinstance(source, Table):
+            source = stack.enter_context(open_sampled(source, input_format=input_format, layout=layout))
+        pairs = zip(source.header, sample_cells(source), strict=True)
+        return [profile_column(heading, sample, classifier) for heading, sample in pairs]
 
 
 def _sampled_frame(frame: Any) -> Table:
@@ -135,12 +141,6 @@ def _plain_cell(cell: Any) -> Any:
     if isinstance(cell, np.ndarray | set):
         return list(map(_plain_cell, cell))
     return cell if isinstance(cell, str | bool | bytes | list | tuple | dict) else as_texts([cell])[0]
-
-
-def profile_table(table: Table, model: NameClassifier) -> list[ColumnProfile]:
-    """Profile an open table, and use up its batches."""
-    pairs = zip(table.header, sample_cells(table), strict=True)
-    return [profile_column(heading, sample, model) for heading, sample in pairs]
 
 
 def profile_column(heading: str, sample: ColumnSample, model: NameClassifier) -> ColumnProfile:

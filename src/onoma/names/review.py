@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from onoma.columns import MAX_NAME_CHARACTERS
 from onoma.errors import InputError, OnomaError, Option, Remedy
-from onoma.forking import has_forked_polars, in_new_process
+from onoma.forking import fork_safe
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import atomic_output
 from onoma.formats.tables import write_frame
@@ -108,10 +108,9 @@ def read_corrections(
     return read_labelled_names(paths, layout=layout, row_filter=partial(_apply_edits, model, only_edits))
 
 
+@fork_safe
 def read_corrected_types(path: str | Path, model: Model, layout: Layout) -> list[tuple[str, str]]:
-    """Read each name of a file with its type, also in a forked process."""
-    if has_forked_polars():
-        return in_new_process(read_corrected_types, path, model, layout)
+    """Read each name of a file with its type."""
     rows = read_corrections([path], None if model is None else as_classifier(model), layout=layout)
     return list(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
 

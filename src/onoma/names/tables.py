@@ -14,7 +14,7 @@ import polars as pl
 
 from onoma.columns import as_texts, output_heading, overlong_notice, overlong_rows
 from onoma.errors import InputError, InputWarning
-from onoma.forking import has_forked_polars, in_new_process
+from onoma.forking import fork_safe, has_forked_polars, in_new_process
 from onoma.formats.files import STANDARD_INPUT
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.overwriting import refuse_overwriting
@@ -52,14 +52,16 @@ class TableClassifier:
     def __init__(
         self,
         model: NameClassifier,
+        top: int,
+        types: Sequence[str] | None,
+        min_confidence: float,
+        name_list: ListedNames | str | Path | None,
         *,
-        types: Sequence[str] | None = None,
-        top: int = 1,
-        min_confidence: float = 0.0,
-        name_list: ListedNames | None = None,
         review: ReviewList | None = None,
         report: Report = no_report,
     ) -> None:
+        if isinstance(name_list, str | Path):
+            name_list = NameList.read(name_list, model=model)
         self._model, self._types, self._review, self._report = model, types, review, report
         self._rank = partial(
             NameClassifier.rank, top=top, types=types, min_confidence=min_confidence, name_list=name_list
@@ -156,15 +158,7 @@ def classify_file(
     output_format = choose_output_format(output, output_format)
     classifier, columns = as_classifier(model, large=large, threads=threads), _as_headings(columns)
     to_review = None if review is None else ReviewList(review_size)
-    job = TableClassifier(
-        classifier,
-        types=types,
-        top=top,
-        min_confidence=min_confidence,
-        name_list=_listed(name_list, classifier),
-        review=to_review,
-        report=report,
-    )
+    job = TableClassifier(classifier, top, types, min_confidence, name_list, review=to_review, report=report)
     reader: AbstractContextManager[Callable[[], Table]]
     if isinstance(source, Table):
         reader = nullcontext(partial(replace, source, batches=list(source.batches)))
@@ -205,10 +199,7 @@ def classify_frame(
     table = _outline(frame)
     chosen = table.choose_columns(_as_headings(columns))
     classifier = as_classifier(model, large=large, threads=threads)
-    listed = _listed(name_list, classifier)
-    job = TableClassifier(
-        classifier, types=types, top=top, min_confidence=min_confidence, name_list=listed, report=report
-    )
+    job = TableClassifier(classifier, top, types, min_confidence, name_list, report=report)
     job.typed(table, chosen)  # it refuses headings that are taken
     added: dict[str, NewColumn] = {}
     for position, heading in chosen.items():
@@ -232,11 +223,11 @@ def names_to_review(typed: Frame, *, columns: Sequence[str] = (), review_size: i
         for heading in _as_headings(columns) or _typed_headings(table)
     ]
     cells = [[as_texts(frame_cells(typed, at)) for at in positions] for positions in fields]
-    work = partial(_review_columns, cells, review_size)
-    listed: Frame = frame_like(typed, in_new_process(work) if has_forked_polars() else work())
+    listed: Frame = frame_like(typed, _review_columns(cells, review_size))
     return listed
 
 
+@fork_safe
 def _review_columns(answers: list[list[list[str | None]]], size: int) -> dict[str, NewColumn]:
     review = ReviewList(size)
     for columns in answers:
@@ -263,10 +254,6 @@ def _outline(frame: Any) -> Table:
 
 def _as_headings(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(map(str, columns))
-
-
-def _listed(name_list: ListedNames | str | Path | None, model: NameClassifier) -> ListedNames | None:
-    return NameList.read(name_list, model=model) if isinstance(name_list, str | Path) else name_list
 
 
 def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs: object) -> None:

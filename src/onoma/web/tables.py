@@ -148,6 +148,7 @@ def _typed(
         raise InputError(f"{table.name} has a header but no rows")
     job = TableClassifier(
         classifier,
+        top=1,
         types=request.types,
         min_confidence=request.min_confidence,
         name_list=Corrections(request.corrections) if request.corrections else None,

@@ -68,6 +68,14 @@ class FastModel:
     def with_arrays(self, **arrays: NDArray[Any]) -> "FastModel":
         return FastModel(Contents(self.contents.settings, self.contents.arrays | arrays))
 
+    def rescaled(self, scale: float, bias: NDArray[np.float64] | float = 0) -> "FastModel":
+        """Give the model whose scores are `scores * scale + bias`."""
+        arrays = self.contents.arrays
+        return self.with_arrays(
+            output_weights=arrays["output_weights"] * np.float32(scale),
+            output_bias=(arrays["output_bias"] * scale + bias).astype(np.float32),
+        )
+
     def __reduce__(self) -> tuple[type["FastModel"], tuple[Contents]]:
         """For `copy` and for process pools, which the kernel's object cannot cross."""
         return FastModel, (self.contents,)

@@ -75,7 +75,7 @@ def teach(
     evidence, letterless = _evidence(rows, base.letterless)
     network = Network(_ROWS, len(classes), np.random.default_rng(seed))
     if evidence.is_empty():
-        adapter = _scaled(network.model(classes, letterless), 0)
+        adapter = network.model(classes, letterless).rescaled(0)
     else:
         others = _unlike(evidence["name"].to_list(), fold(pseudo_names(_PSEUDO_NAMES, seed)))
         trained_on, held_out = [name for at, name in enumerate(others) if at % 4], others[::4]
@@ -205,13 +205,5 @@ def _restrained(adapter: FastModel, names: list[str], before: Floats, most_harm:
     def harm(strength: float) -> float:
         return float((before.max(axis=1) - before[rows, (before * shifts**strength).argmax(axis=1)]).mean())
 
-    return _scaled(
-        adapter, next(float(own) for own in np.linspace(_STRONGEST, 0, 24) if harm(own) <= most_harm)
-    )
-
-
-def _scaled(adapter: FastModel, strength: float) -> FastModel:
-    arrays = adapter.contents.arrays
-    return adapter.with_arrays(
-        **{name: arrays[name] * strength for name in ("output_weights", "output_bias")}
-    )
+    strengths = np.linspace(_STRONGEST, 0, 24)
+    return adapter.rescaled(next(float(own) for own in strengths if harm(own) <= most_harm))

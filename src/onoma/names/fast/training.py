@@ -106,7 +106,8 @@ def train(
         trials = [_trial(model, dev)]
     report("Calibrating", 0, 0)
     if trials:
-        model = _calibrated(model, trials, _label_weights(rows, labels))
+        scores, truths = map(np.concatenate, zip(*trials, strict=True))
+        model = model.rescaled(*calibrate(scores, truths, _label_weights(rows, labels)[truths]))
     report("Listing known names", 0, 0)
     return model.with_arrays(
         known=known_names(model, _attested(rows, known, labels), labels.members(), most_known)
@@ -223,16 +224,6 @@ def _trial(model: FastModel, rows: pl.DataFrame) -> Trial:
     network_only = FastModel(Contents(model.contents.settings | {"letterless": None}, model.contents.arrays))
     scores = np.log(network_only.probabilities(rows["name"].to_list()), dtype=np.float64)
     return Trial(scores, rows["label"].to_numpy())
-
-
-def _calibrated(model: FastModel, trials: list[Trial], label_weights: NDArray[np.float64]) -> FastModel:
-    scores, labels = map(np.concatenate, zip(*trials, strict=True))
-    scale, bias = calibrate(scores, labels, label_weights[labels])
-    arrays = model.contents.arrays
-    return model.with_arrays(
-        output_weights=arrays["output_weights"] * np.float32(scale),
-        output_bias=(arrays["output_bias"] * scale + bias).astype(np.float32),
-    )
 
 
 def _attested(rows: pl.DataFrame, known: pl.DataFrame | None, labels: Labels) -> pl.DataFrame:
