@@ -33,7 +33,7 @@ def labelled(spans):
 
 def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):
     (names := tmp_path / "names.csv").write_text("name,type\ngent,TEAM\n")
-    nlp = pipeline(names=str(names), min_confidence=1.0)
+    nlp = pipeline(name_list=str(names), min_confidence=1.0)
     nlp.to_disk(tmp_path / "saved")
     pickled = pickle.dumps(nlp)
     names.unlink()
@@ -42,12 +42,30 @@ def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):
     assert "TEAM" in nlp.pipe_labels["onoma"]
 
 
+def test_a_pipeline_saved_with_the_old_setting_names_still_loads(pipeline, tmp_path):
+    (names := tmp_path / "names.csv").write_text("name,type\ngent,TEAM\n")
+    (nlp := pipeline(name_list=str(names), min_confidence=1.0)).to_disk(tmp_path / "saved")
+    config = nlp.config.copy()
+    settings = config["components"]["onoma"]
+    settings["names"] = settings.pop("name_list")
+    config.to_disk(tmp_path / "saved" / "config.cfg")
+    assert labelled(pipeline(names=str(names), min_confidence=1.0)(VISIT).ents) == [("Gent", "TEAM")]
+    names.unlink()
+    from_bytes = spacy.util.load_model_from_config(config).from_bytes(nlp.to_bytes())
+    for own in (spacy.load(tmp_path / "saved"), from_bytes):
+        assert labelled(own(VISIT).ents) == [("Gent", "TEAM")]
+
+
+def test_a_saved_pipeline_keeps_the_defaults_that_it_was_made_with(pipeline):
+    assert pipeline().config["components"]["onoma"]["alignment_mode"] == "auto"
+
+
 FORKING = """
 import sys, polars, spacy, onoma
 
 polars.DataFrame({"name": ["gent"] * 5000, "type": "TEAM"}).unique().write_csv("names.csv")
 nlp = spacy.blank("xx")
-nlp.add_pipe("onoma", config={"model": sys.argv[1], "names": "names.csv", "min_confidence": 1.0})
+nlp.add_pipe("onoma", config={"model": sys.argv[1], "name_list": "names.csv", "min_confidence": 1.0})
 print(*(doc.ents[0].label_ for doc in nlp.pipe([sys.argv[2]] * 4, batch_size=1, n_process=2)))
 """
 
@@ -139,7 +157,7 @@ def test_a_token_that_holds_several_names_is_split(pipeline, own_tagger):
 
 def test_a_clause_without_spaces_is_not_taken_for_the_name_in_it(pipeline, monkeypatch):
     name = onoma.Span(2, 4, "北京", "LOC", "LOC-GP", 0.9)
-    monkeypatch.setattr(onoma.Tagger, "tag_many", lambda self, texts, **options: [[name]])
+    monkeypatch.setattr(onoma.Tagger, "weigh_tokens", lambda *_: [([name], [])])
     doc = pipeline()("我在北京工作")
     assert (as_names(doc.ents), list(doc.sents)) == ([name], [doc[:]])
 

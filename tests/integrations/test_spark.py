@@ -105,7 +105,7 @@ def test_own_models_reach_the_workers_even_when_the_file_changes(spark, own_clas
 def test_a_worker_loads_a_model_once_and_uses_one_thread(spark):
     @functions.pandas_udf("string")
     def state_after(types):
-        classifier = workers.load_classifier(None, False)
+        classifier = workers.load(workers.Sent(is_tagger=False, file_name=None, large=False))
         classifier.batches_seen = getattr(classifier, "batches_seen", 0) + 1
         return types.map(lambda _: f"{os.getpid()} {classifier.threads} {classifier.batches_seen}")
 

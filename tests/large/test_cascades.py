@@ -63,9 +63,11 @@ def test_every_way_in_asks_the_large_model(insisting, tmp_path):
 def test_sparks_workers_load_a_model_as_the_driver_did(insisting):
     from onoma.integrations.spark import workers
 
-    sent = workers.Sent(None, large=True)
-    assert workers.load_tagger.__wrapped__(*sent).tag(DOUBTED) == onoma.tag(DOUBTED, large=True)
-    assert workers.load_classifier.__wrapped__(*sent).predict(["Zorblax"]).tolist() == ["PRO-WE"]
+    tagger, classifier = (
+        workers.load.__wrapped__(workers.Sent(is_tagger, None, large=True)) for is_tagger in (True, False)
+    )
+    assert tagger.tag(DOUBTED) == onoma.tag(DOUBTED, large=True)
+    assert classifier.predict(["Zorblax"]).tolist() == ["PRO-WE"]
 
 
 def test_the_large_model_does_not_uncover_a_likely_person(ship_adapter):

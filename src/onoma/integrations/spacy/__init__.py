@@ -25,15 +25,6 @@ for _extension in _EXTENSIONS:
 
 @Language.factory(
     "onoma",
-    default_config={
-        "model": None,
-        "types": None,
-        "min_confidence": 0.0,
-        "names": None,
-        "overwrite": False,
-        "alignment_mode": "auto",
-        "spans_key": "onoma",
-    },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     retokenizes=True,
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -41,27 +32,19 @@ for _extension in _EXTENSIONS:
 def make_finder(
     nlp: Language,
     name: str,
-    model: str | None,
-    types: list[str] | None,
-    min_confidence: float,
-    names: str | None,
-    overwrite: bool,
-    alignment_mode: str,
-    spans_key: str,
+    model: str | None = None,
+    types: list[str] | None = None,
+    min_confidence: float = 0.0,
+    name_list: str | None = None,
+    overwrite: bool = False,
+    alignment_mode: str = "auto",
+    spans_key: str = "onoma",
+    names: str | None = None,  # the old name of `name_list`, which saved pipelines have
 ) -> "NameFinder":
     from onoma.integrations.spacy.finder import NameFinder
 
-    return NameFinder(
-        nlp,
-        name,
-        model,
-        types=types,
-        min_confidence=min_confidence,
-        names=names,
-        overwrite=overwrite,
-        alignment_mode=alignment_mode,
-        spans_key=spans_key,
-    )
+    listed = name_list or names
+    return NameFinder(nlp, name, model, types, min_confidence, listed, overwrite, alignment_mode, spans_key)
 
 
 @Language.factory(
@@ -75,4 +58,4 @@ def make_fine_typer(
 ) -> "FineTyper":
     from onoma.integrations.spacy.fine_types import FineTyper
 
-    return FineTyper(nlp, name, model, overwrite=overwrite, labels=labels)
+    return FineTyper(nlp, name, model, overwrite, labels)

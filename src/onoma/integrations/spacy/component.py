@@ -39,7 +39,7 @@ class Component(ABC, Generic[Model, Answer]):
         """The model at `path`, or the shipped one."""
 
     @abstractmethod
-    def _labels(self, model: Model) -> Iterable[str]: ...
+    def _labels(self) -> Iterable[str]: ...
 
     @abstractmethod
     def _predict(self, docs: list[Doc]) -> list[Answer]:
@@ -57,7 +57,7 @@ class Component(ABC, Generic[Model, Answer]):
     def labels(self) -> tuple[str, ...]:
         """For `nlp.pipe_labels` and `nlp.meta`."""
         try:
-            return tuple(self._labels(self._model()))
+            return tuple(self._labels())
         except (OSError, ModelError):  # `spacy.load` asks before it passes the copy
             return ()
 

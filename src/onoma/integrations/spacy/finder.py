@@ -30,10 +30,9 @@ class NameFinder(Component[Tagger, list[Name]]):
         nlp: Language,
         name: str,
         model_path: str | None,
-        *,
         types: list[str] | None,
         min_confidence: float,
-        names: str | None,
+        name_list: str | None,
         overwrite: bool,
         alignment_mode: str,
         spans_key: str,
@@ -41,7 +40,7 @@ class NameFinder(Component[Tagger, list[Name]]):
         if alignment_mode not in _ALIGNMENT_MODES:
             raise InputError(f"alignment_mode is {alignment_mode!r}: use {', '.join(_ALIGNMENT_MODES)}")
         self.types, self.min_confidence = types, min_confidence
-        self._names_path = None if names is None else Path(names).absolute()
+        self._names_path = None if name_list is None else Path(name_list).absolute()
         self._name_list: NameList | None = None
         super().__init__(nlp, name, model_path)
         self.overwrite, self.alignment_mode, self.spans_key = overwrite, alignment_mode, spans_key
@@ -77,15 +76,20 @@ class NameFinder(Component[Tagger, list[Name]]):
     def _load(self, path: Path | None) -> Tagger:
         return shipped_tagger() if path is None else Tagger.load(path)
 
-    def _labels(self, model: Tagger) -> list[str]:
+    def _labels(self) -> list[str]:
         return self._pipeline().types
 
     def _predict(self, docs: list[Doc]) -> list[list[Name]]:
         return [found.spans for found in self._pipeline().find([doc.text for doc in docs])]
 
     def _pipeline(self) -> Pipeline:
-        options = {"types": self.types, "min_confidence": self.min_confidence, "name_list": self._names()}
-        return Pipeline(self._model(), threads=1, **options)  # type: ignore[arg-type]
+        return Pipeline(
+            self._model(),
+            types=self.types,
+            min_confidence=self.min_confidence,
+            name_list=self._names(),
+            threads=1,
+        )
 
     def _names(self) -> NameList | None:
         if self._name_list is None and self._names_path is not None:

@@ -1,7 +1,7 @@
 """The component `onoma_fine_types`: the classifier's types for entities that others have found."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -9,29 +9,23 @@ from spacy.tokens import Doc, Span
 
 from onoma.integrations.spacy.component import Component
 from onoma.labels import coarse, usual_types
-from onoma.names.classifier import NameClassifier, Prediction, shipped_classifier
+from onoma.names.classifier import NameClassifier, Prediction, as_classifier
 
 _Typed = tuple[Span, str, Prediction]
 
 
 class FineTyper(Component[NameClassifier, list[_Typed]]):
     def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        model_path: str | None,
-        *,
-        overwrite: bool,
-        labels: Mapping[str, Sequence[str]],
+        self, nlp: Language, name: str, model_path: str | None, overwrite: bool, labels: dict[str, list[str]]
     ) -> None:
         super().__init__(nlp, name, model_path)
         self.overwrite, self.types_by_label = overwrite, dict(labels)
 
     def _load(self, path: Path | None) -> NameClassifier:
-        return shipped_classifier() if path is None else NameClassifier.load(path)
+        return as_classifier(path)
 
-    def _labels(self, model: NameClassifier) -> list[str]:
-        return model.types_
+    def _labels(self) -> list[str]:
+        return self._model().types_
 
     def _predict(self, docs: list[Doc]) -> list[list[_Typed]]:
         by_label: defaultdict[str, list[tuple[int, Span]]] = defaultdict(list)

@@ -21,9 +21,9 @@ if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
 from onoma.integrations.spark import workers
 from onoma.integrations.spark.driver import apply_udf, distribute, valid_text
 from onoma.names.adapting import TypeMix
-from onoma.names.classifier import NameClassifier, shipped_classifier
+from onoma.names.classifier import NameClassifier, as_classifier
 from onoma.names.name_list import NameList
-from onoma.tagging.tagger import Tagger, shipped_tagger
+from onoma.tagging.tagger import Tagger, chosen_tagger, shipped_tagger
 
 __all__ = ["classify", "mask", "tag"]
 
@@ -44,19 +44,13 @@ def classify(
     """
     names = _text_column(df, column)
     headings = _new_headings(df, column, workers.PREDICTION.names)
-    classifier = NameClassifier.load(model) if isinstance(model, str | Path) else model
-    local = classifier or shipped_classifier()
-    local.rank([], 1, types, min_confidence, adapt=adapt, name_list=name_list)  # fail here, not in every task
+    classifier = as_classifier(model)
+    options: dict[str, Any] = {"types": types, "min_confidence": min_confidence, "name_list": name_list}
+    classifier.rank([], adapt=adapt, **options)  # fail here, not in every task
     if adapt and not isinstance(adapt, TypeMix):
-        adapt = local.estimate_mix(_sample(df, names), types)
-    sent = distribute(df.sparkSession, classifier)
-
-    def onoma_classify(batch: pa.Array) -> pa.Array:
-        return workers.classify(
-            batch, sent, types=types, min_confidence=min_confidence, adapt=adapt, name_list=name_list
-        )
-
-    answers = apply_udf(onoma_classify, names, workers.PREDICTION)
+        adapt = classifier.estimate_mix(_sample(df, names), types)
+    sent = distribute(df.sparkSession, classifier, is_shipped=model is None)
+    answers = apply_udf(workers.classify, sent, options | {"adapt": adapt}, names, workers.PREDICTION)
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
 
 
@@ -99,15 +93,10 @@ def _with_tagger(
 ) -> DataFrame:
     texts = _text_column(df, column)
     headings = _new_headings(df, column, [field])
-    tagger = Tagger.load(model) if isinstance(model, str | Path) else model
-    work(pa.array([], pa.string()), tagger or shipped_tagger(), **options)  # fail here, not in every task
-    sent = distribute(df.sparkSession, tagger)
-
-    def on_batch(batch: pa.Array) -> pa.Array:
-        return work(batch, workers.load_tagger(*sent), **options)
-
-    on_batch.__name__ = f"onoma_{work.__name__}"  # which Spark shows in its plans
-    return df.select("*", apply_udf(on_batch, texts, result).alias(headings[field]))
+    tagger = chosen_tagger(model, large=False) or shipped_tagger()
+    work(pa.array([], pa.string()), tagger, **options)  # fail here, not in every task
+    sent = distribute(df.sparkSession, tagger, is_shipped=model is None)
+    return df.select("*", apply_udf(work, sent, options, texts, result).alias(headings[field]))
 
 
 def _sample(df: DataFrame, names: Column) -> list[str]:

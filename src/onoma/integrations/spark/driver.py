@@ -5,7 +5,7 @@ import functools
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,33 +15,38 @@ from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
 from onoma.formats.files import file_checksum
-from onoma.integrations.spark.workers import Sent
+from onoma.integrations.spark.workers import Sent, load
 from onoma.names.classifier import NameClassifier
 from onoma.tagging.tagger import Tagger
 
-ArrowFunction = Callable[[pa.Array], pa.Array]
 
+def apply_udf(
+    work: Callable[..., pa.Array],
+    model: Sent,
+    options: Mapping[str, Any],
+    column: Column,
+    result: pa.DataType,
+) -> Column:
+    """Run one of the workers' functions on each batch of a column."""
 
-def apply_udf(function: ArrowFunction, column: Column, result: pa.DataType) -> Column:
-    make_udf: Any
-    if hasattr(functions, "arrow_udf"):  # from 4.1
-        make_udf = functions.arrow_udf
-    else:
-        # `mapInArrow` would send every column through Python, and fail on types that Arrow lacks.
-        make_udf, function = pandas_udf, _through_pandas(function)
-    udf: Callable[[Column], Column] = make_udf(function, from_arrow_type(result))
-    return udf(valid_text(column))
+    def on_arrow(texts: pa.Array) -> pa.Array:
+        return work(texts, load(model), **options)
 
-
-def _through_pandas(function: ArrowFunction) -> ArrowFunction:
-    def on_series(texts: Any) -> Any:
-        answers = function(pa.array(texts, pa.string(), from_pandas=True))
+    def on_pandas(texts: Any) -> Any:
+        answers = on_arrow(pa.array(texts, pa.string(), from_pandas=True))
         is_struct = pa.types.is_struct(answers.type)
         return (pa.RecordBatch.from_struct_array(answers) if is_struct else answers).to_pandas()
 
-    on_series.__name__ = function.__name__  # which Spark shows in its plans
-    on_series.__annotations__.clear()  # or Spark would infer a kind of UDF from them
-    return on_series
+    on_arrow.__name__ = on_pandas.__name__ = f"onoma_{work.__name__}"  # which Spark shows in its plans
+    on_pandas.__annotations__.clear()  # or Spark would infer a kind of UDF from them
+    make_udf: Any
+    if hasattr(functions, "arrow_udf"):  # from 4.1
+        make_udf, function = functions.arrow_udf, on_arrow
+    else:
+        # `mapInArrow` would send every column through Python, and fail on types that Arrow lacks.
+        make_udf, function = pandas_udf, on_pandas
+    udf: Callable[[Column], Column] = make_udf(function, from_arrow_type(result))
+    return udf(valid_text(column))
 
 
 def valid_text(column: Column) -> Column:
@@ -52,10 +57,10 @@ def valid_text(column: Column) -> Column:
     return functions.decode(column.cast("binary"), "UTF-8")
 
 
-def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> Sent:
-    """Send a model to the workers. None stands for the shipped one, which they have."""
-    if model is None:
-        return Sent(None, False)
+def distribute(session: SparkSession, model: NameClassifier | Tagger, *, is_shipped: bool) -> Sent:
+    """Send a model to the workers, unless it is a shipped one, which they have."""
+    if is_shipped:
+        return Sent(isinstance(model, Tagger), None, False)
     saved = _staging_folder() / uuid.uuid4().hex
     model.save(saved)
     # Spark takes one file under each name, and workers remember by name: so the content decides the name.
@@ -64,7 +69,7 @@ def distribute(session: SparkSession, model: NameClassifier | Tagger | None) -> 
         session.sparkContext.addFile(str(named))
     else:  # a session of Spark Connect, which is of another class
         session.addArtifacts(str(named), file=True)
-    return Sent(named.name, model.large)
+    return Sent(isinstance(model, Tagger), named.name, model.large)
 
 
 @functools.cache

@@ -25,12 +25,13 @@ SPANS = pa.list_(
         }
     )
 )
-_MODELS_KEPT = 4
+_MODELS_KEPT = 8
 
 
 class Sent(NamedTuple):
     """How a worker finds a model: by its file's name, or None for the shipped one."""
 
+    is_tagger: bool
     file_name: str | None
     large: bool
 
@@ -43,8 +44,8 @@ def sample(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     yield pa.record_batch({"name": pa.array(sampled.names, pa.string())})
 
 
-def classify(names: pa.Array, model: Sent, **options: Any) -> pa.Array:
-    ranking = load_classifier(*model).rank(names, **options)
+def classify(names: pa.Array, classifier: NameClassifier, **options: Any) -> pa.Array:
+    ranking = classifier.rank(names, **options)
     columns = list(map(pa.array, ranking.columns(), [field.type for field in PREDICTION]))
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
 
@@ -59,14 +60,10 @@ def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
 
 
 @functools.lru_cache(_MODELS_KEPT)
-def load_classifier(file_name: str | None, large: bool) -> NameClassifier:
+def load(model: Sent) -> NameClassifier | Tagger:
+    kind = Tagger if model.is_tagger else NameClassifier
     # Spark already runs a task on each core.
-    return NameClassifier.load(file_name and _path_of(file_name), threads=1, large=large)
-
-
-@functools.lru_cache(_MODELS_KEPT)
-def load_tagger(file_name: str | None, large: bool) -> Tagger:
-    return Tagger.load(file_name and _path_of(file_name), threads=1, large=large)
+    return kind.load(model.file_name and _path_of(model.file_name), threads=1, large=model.large)
 
 
 def _path_of(file_name: str) -> str:
