@@ -57,6 +57,13 @@ def work(job):
     match job:
         case "read":
             return onoma.NameList.read("payees.csv").listed
+        case "mask":
+            onoma.mask_file("payees.csv", output := f"masked-{os.getpid()}.csv", style="numbered")
+            return pathlib.Path(output).read_text()
+        case "mentions":
+            return onoma.mentions(frames["polars"], columns=["name"], passages=1)
+        case "mask a frame":
+            return onoma.mask(frames["polars"]).rows()
         case "profile":
             return onoma.profile("payees.csv", model=onoma.NameClassifier.load())
         case "file":
@@ -68,7 +75,7 @@ def work(job):
     listed = onoma.names_to_review(onoma.classify_frame(frames[job]))
     return typed["name_type"].to_list(), listed["name"].to_list(), onoma.profile(frames[job])
 
-jobs = ["read", "profile", "file", *frames]
+jobs = ["read", "mask", "mentions", "mask a frame", "profile", "file", *frames]
 expected = list(map(work, jobs))
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map_async(work, jobs).get(timeout=120) == expected and all(expected))

@@ -1,11 +1,14 @@
 """Polars waits for ever in a forked process, whose copy of its thread pool has no threads."""
 
+import inspect
 import os
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
 from operator import call
 from typing import Any, ParamSpec, TypeVar
+
+from onoma.errors import InputError
 
 Result = TypeVar("Result")
 Parameters = ParamSpec("Parameters")
@@ -41,7 +44,11 @@ def fork_safe(work: Callable[Parameters, Result]) -> Callable[Parameters, Result
     def safely(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
         if not has_forked_polars():
             return work(*arguments, **keywords)
-        keywords.pop("report", None)
+        given = inspect.signature(work).bind(*arguments, **keywords)
+        given.apply_defaults()
+        if given.arguments.get("output", "") is None or given.arguments.get("source") == "-":
+            raise InputError("a forked process cannot use standard input or output here", "give files")
+        keywords.pop("report", None)  # which cannot cross to another process
         return in_new_process(safely, *arguments, **keywords)
 
     return safely

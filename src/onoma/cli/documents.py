@@ -14,6 +14,7 @@ from onoma.errors import InputError
 from onoma.formats.documents.reading import KINDS
 from onoma.formats.documents.sources import Documents, read
 from onoma.formats.layout import Layout
+from onoma.formats.output import refuse_input_as_output
 from onoma.names.name_list import NameList
 from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger
@@ -68,7 +69,7 @@ class SharedOptions:
         checks.table_options(
             has_file=bool(paths), input_format=self.input_format, columns=self.columns, layout=self.layout
         )
-        checks.not_an_input(self.output, self.model_path, self.names_path)
+        refuse_input_as_output(self.output, [self.model_path, self.names_path])
         return paths
 
     def read(self, paths: Sequence[str]) -> Documents:
@@ -78,11 +79,10 @@ class SharedOptions:
         """Open the tagger and the list of names, and check the types against them."""
         tagger: Tagger | None = None
         if self.model_path or self.large:
-            tagger = models.load_tagger(self.model_path, self.large, self.threads, self.sources)
+            tagger = models.load(Tagger, self.model_path, self.large, self.threads, self.sources)
         name_list: NameList | None = options.read_names(self.names_path, self.layout.encoding)
         if self.types is not None:
-            with checks.bad_usage():
-                Pipeline(tagger, types=self.types, name_list=name_list)
+            Pipeline(tagger, types=self.types, name_list=name_list)
         return {"model": tagger, "types": self.types, "name_list": name_list, "threads": self.threads}
 
 

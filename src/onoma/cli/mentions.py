@@ -8,6 +8,7 @@ from onoma.cli import checks, documents, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.entities.index import MOST_PASSAGES
+from onoma.formats.output import refuse_input_as_output
 from onoma.results import entities
 
 
@@ -41,7 +42,7 @@ def mentions(
         raise click.UsageError("give files or folders")
     source, output = given.read(replace(given, sources=[*given.sources, *arguments]).paths(())), given.output
     chosen = entities.mentions_format(output, output_format)
-    checks.not_an_input(output, *(file.path for file in source.files))
+    refuse_input_as_output(output, [*(file.path for file in source.files)])
     if output is not None:
         checks.writable(output)
     chosen_options, passages = given.pipeline_options(), MOST_PASSAGES if chosen == "html" else 1

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from onoma.cli import checks, options
-from onoma.cli.terminal import aligned, printable
+from onoma.cli.terminal import print_lines
 from onoma.formats.layout import Layout
-from onoma.formats.output import standard_output
+from onoma.formats.output import refuse_input_as_output
+from onoma.text.showing import aligned, printable
 
 if TYPE_CHECKING:
     from onoma.names.profiling import ColumnProfile
@@ -41,7 +42,7 @@ def profile(
     from onoma.names import profiling
 
     checks.table_options(has_file=True, input_format=input_format, columns=(), layout=layout)
-    checks.not_an_input(None, file, model_path)
+    refuse_input_as_output(None, [file, model_path])
     columns = profiling.profile(file, model=model_path, input_format=input_format, layout=layout)
     if output_format in ("csv", "tsv"):
         rows = [
@@ -49,13 +50,10 @@ def profile(
             for entry in columns
         ]
         write_frame(pl.DataFrame(rows, infer_schema_length=None), None, output_format)
-        return
-    if output_format == "jsonl":
-        lines = [json.dumps(entry._asdict(), ensure_ascii=False) for entry in columns]
+    elif output_format == "jsonl":
+        print_lines(json.dumps(entry._asdict(), ensure_ascii=False) for entry in columns)
     else:
-        lines = [_for_people(columns), "", _where_people_are(columns)]
-    with standard_output() as stream:
-        stream.write("".join(f"{line}\n" for line in lines).encode())
+        print_lines([_for_people(columns), "", _where_people_are(columns)])
 
 
 def _mix(column: "ColumnProfile", count: int) -> str:

@@ -15,7 +15,7 @@ from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 from onoma.tagging.crfpp import check_templates
-from onoma.tagging.feature_sets import NAMES
+from onoma.tagging.feature_sets import NAMES, groups_of
 from onoma.tagging.tagger import Tagger
 
 
@@ -27,14 +27,10 @@ def train() -> None:
 @train.command()
 @options.files_argument
 @options.model_output_option
-@options.path_option(
-    "--dev", type=options.FILE, metavar="FILE", help="Other labelled names, on which to tune the confidences."
-)
-@click.option(
+@options.path_option("--dev", help="Other labelled names, on which to tune the confidences.")
+@options.choice_option(
     "--method",
-    type=click.Choice(METHODS),
-    default="fast",
-    show_default=True,
+    choices=METHODS,
     help="How to learn. All but fast are from research papers, and need the papers extra.",
 )
 @options.path_option(
@@ -101,9 +97,7 @@ def names(
 @train.command()
 @click.argument("files", nargs=-1, type=options.FILE, metavar="FILE...")
 @options.model_output_option
-@options.path_option(
-    "--dev", metavar="FILE", help="Other labelled text, which decides when to stop and gives the score."
-)
+@options.path_option("--dev", help="Other labelled text, which decides when to stop and gives the score.")
 @options.path_option(
     "--base", metavar="MODEL|default", help="Teach this tagger, or the shipped one, and do not start afresh."
 )
@@ -128,7 +122,6 @@ def names(
 @options.path_option(
     "--template",
     type=click.Path(exists=True, dir_okay=False),
-    metavar="FILE",
     help="CRF++ templates, in place of --features.",
 )
 @click.option(
@@ -182,13 +175,13 @@ def tagger(
     if marks and base is None:
         raise click.UsageError("--marks is about the types of the tagger that is taught: give --base too")
     features = "default" if features is None else features
-    corpora.check_features(features)
+    groups_of(features)  # refuses unknown ones before any text is read
     base_path = None if base == "default" else base
     checks.writable(output, *files, *partial_files, dev, template, base_path)
     if template is not None:
         check_templates(template)
 
-    untaught = None if base is None else models.load_tagger(base_path, large, threads)
+    untaught = None if base is None else models.load(Tagger, base_path, large, threads)
     parts = corpora.read_each(files, partial_files, relabel, encoding)
     dev_corpus = None if dev is None else corpora.read([dev], relabel, encoding, other_types=relabel)
     learn: Callable[..., Tagger]
@@ -232,8 +225,6 @@ def tagger(
 
 def _matched(untaught: Tagger, parts: Sequence[Corpus], files: Sequence[str], marks: Sequence[str]) -> Corpus:
     """Say how the files' labels will be taken, and join the files."""
-    if marks != ["all"]:
-        checks.known_types(marks or None, [*untaught.types_, *Corpus.joined(parts).types()])
     matched = untaught.match_types(parts, "all" if marks == ["all"] else marks)
     for old, new in matched.names.items():
         if old != new:

@@ -2,9 +2,10 @@
 
 import click
 
-from onoma.cli import checks, documents, options
+from onoma.cli import documents, options
 from onoma.cli.mask import announce, refuse_paths_as_text, write_texts
 from onoma.formats.layout import Layout
+from onoma.formats.output import refuse_input_as_output
 from onoma.masking.files import unmask_file
 from onoma.masking.key import Key
 
@@ -41,5 +42,5 @@ def unmask(
         )
         return
     refuse_paths_as_text(arguments)
-    checks.not_an_input(output, key)
+    refuse_input_as_output(output, [key])
     write_texts(list(map(Key.load(key).unmask, map(options.text, arguments))), output)

@@ -12,6 +12,7 @@ from operator import attrgetter
 
 from onoma.doc import Doc, Entity, Span, on_one_line
 from onoma.entities.name_words import (
+    COMMON_SURNAMES,
     CONJUNCTIONS,
     FORMS_OF_ADDRESS,
     GENERATIONS,
@@ -251,7 +252,8 @@ def _is_plainly(name: _ParsedName, members: Sequence[_ParsedName]) -> bool:
     if name.spelt_out_words == head.spelt_out_words:
         return _start_alike(name, head) and (not name.is_short or name.titles == head.titles)
     # Less than the whole of a name points to one person only if the surname is a rare one.
-    is_rare = not (is_plain_word(head.words[-1]) or head.words[-1] in SEX_OF_GIVEN_NAME)
+    surname = head.words[-1]
+    is_rare = not (surname in COMMON_SURNAMES or surname in SEX_OF_GIVEN_NAME or is_plain_word(surname))
     return (
         is_rare
         and (len(name.words) == 1 or _start_alike(name, head))

@@ -70,6 +70,19 @@ SEX_OF_GIVEN_NAME = dict.fromkeys(
     """),
     "mrs",
 )
+# So many people share these that, by itself, one points to nobody in another document.
+COMMON_SURNAMES = _keys("""
+    smith johnson williams jones miller davis wilson anderson taylor moore jackson thompson harris clark lewis
+    robinson walker allen wright evans davies roberts murphy kelly lee garcía rodríguez martínez gonzález
+    hernández lópez pérez sánchez fernández gómez ramírez torres díaz ruiz moreno silva santos müller
+    schmidt schneider fischer weber meyer wagner becker schulz hoffmann koch bauer richter jansen janssen vries
+    bakker visser smit meijer peeters kovács tóth szabó horváth varga molnár németh farkas balogh kumar singh
+    kaur devi sharma patel shah gupta verma yadav mishra khan das dutta ghosh roy sarkar mondal banerjee
+    chatterjee mukherjee patil pawar jadhav joshi deshmukh kulkarni shinde reddy rao naidu nair menon pillai
+    iyer gill sandhu wang li zhang liu chen kim nguyen tran ivanov иванов कुमार सिंह देवी शर्मा पटेल शाह गुप्ता
+    वर्मा यादव मिश्रा खान पाटील पवार जाधव जोशी देशमुख कुलकर्णी शिंदे দাস দত্ত ঘোষ রায় সরকার মণ্ডল খান ਸਿੰਘ ਕੌਰ
+    ਕੁਮਾਰ குமார் రెడ్డి రావు నాయుడు కుమార్ നായർ മേനോൻ പിള്ള കുമാർ
+    """)
 LEGAL_FORMS = _keys("""
     ltd limited inc incorporated corp corporation co company llc llp plc pvt pty gmbh ag kg se ev bv nv sa
     sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड

@@ -140,8 +140,8 @@ class _CellJudge:
         start = self._doc.text.index(text, cell.start)
         name = Span(start, start + len(text), text, coarse(kind), kind, confidence)
         if cell.is_label:
-            is_hidden = self._person_type and kind == "PER" and confidence >= _SURE
-            return name._replace(type=self._person_type, fine_type=self._person_type) if is_hidden else None
+            person = self._person_type if kind == "PER" and confidence >= _SURE else None
+            return name._replace(type=person, fine_type=person) if person else None
         is_plainly_other = kind != "PER" and confidence >= _SURE and not text.isalpha()  # a bank, or n/a
         is_placed = cell.column.holds_people and not is_plainly_other
         if self._person_type and (is_placed or kind == "PER"):

@@ -14,8 +14,7 @@ import polars as pl
 
 from onoma.columns import as_texts, output_heading, overlong_notice, overlong_rows
 from onoma.errors import InputError, InputWarning
-from onoma.forking import has_forked_polars, in_new_process
-from onoma.formats.files import STANDARD_INPUT
+from onoma.forking import fork_safe
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
 from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
@@ -52,14 +51,16 @@ class TableClassifier:
     def __init__(
         self,
         model: NameClassifier,
+        top: int,
+        types: Sequence[str] | None,
+        min_confidence: float,
+        name_list: ListedNames | str | Path | None,
         *,
-        types: Sequence[str] | None = None,
-        top: int = 1,
-        min_confidence: float = 0.0,
-        name_list: ListedNames | None = None,
         review: ReviewList | None = None,
         report: Report = no_report,
     ) -> None:
+        if isinstance(name_list, str | Path):
+            name_list = NameList.read(name_list, model=model)
         self._model, self._types, self._review, self._report = model, types, review, report
         self._rank = partial(
             NameClassifier.rank, top=top, types=types, min_confidence=min_confidence, name_list=name_list
@@ -121,6 +122,7 @@ class TableClassifier:
             yield batch
 
 
+@fork_safe
 def classify_file(
     source: str | Path | Table,
     output: str | Path | None,
@@ -147,24 +149,11 @@ def classify_file(
     `review_size` names that are most worth checking; once edited, its path may be given as `name_list`. The
     source "-" is standard input, and the output None is standard output. No input is ever written over.
     """
-    if has_forked_polars():
-        if output is None or source == STANDARD_INPUT:
-            raise InputError("a forked process cannot classify standard input or output", "give files")
-        # At this point the only local names are the arguments. A report cannot cross to another process.
-        return in_new_process(classify_file, **{**locals(), "report": no_report})
     _check_outputs(output, review, source, model, name_list)
     output_format = choose_output_format(output, output_format)
     classifier, columns = as_classifier(model, large=large, threads=threads), _as_headings(columns)
     to_review = None if review is None else ReviewList(review_size)
-    job = TableClassifier(
-        classifier,
-        types=types,
-        top=top,
-        min_confidence=min_confidence,
-        name_list=_listed(name_list, classifier),
-        review=to_review,
-        report=report,
-    )
+    job = TableClassifier(classifier, top, types, min_confidence, name_list, review=to_review, report=report)
     with (
         nullcontext(replace(source, batches=list(source.batches)))
         if isinstance(source, Table)
@@ -204,10 +193,7 @@ def classify_frame(
     table = outline(frame)
     chosen = table.choose_columns(_as_headings(columns))
     classifier = as_classifier(model, large=large, threads=threads)
-    listed = _listed(name_list, classifier)
-    job = TableClassifier(
-        classifier, types=types, top=top, min_confidence=min_confidence, name_list=listed, report=report
-    )
+    job = TableClassifier(classifier, top, types, min_confidence, name_list, report=report)
     job.typed(table, chosen)  # it refuses headings that are taken
     added: dict[str, NewColumn] = {}
     for position, heading in chosen.items():
@@ -231,11 +217,11 @@ def names_to_review(typed: Frame, *, columns: Sequence[str] = (), review_size: i
         for heading in _as_headings(columns) or _typed_headings(table)
     ]
     cells = [[as_texts(frame_cells(typed, at)) for at in positions] for positions in fields]
-    work = partial(_review_columns, cells, review_size)
-    listed: Frame = frame_like(typed, in_new_process(work) if has_forked_polars() else work())
+    listed: Frame = frame_like(typed, _review_columns(cells, review_size))
     return listed
 
 
+@fork_safe
 def _review_columns(answers: list[list[list[str | None]]], size: int) -> dict[str, NewColumn]:
     review = ReviewList(size)
     for columns in answers:
@@ -257,10 +243,6 @@ def _typed_headings(table: Table) -> list[str]:
 
 def _as_headings(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(map(str, columns))
-
-
-def _listed(name_list: ListedNames | str | Path | None, model: NameClassifier) -> ListedNames | None:
-    return NameList.read(name_list, model=model) if isinstance(name_list, str | Path) else name_list
 
 
 def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs: object) -> None:

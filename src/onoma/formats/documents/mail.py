@@ -102,7 +102,7 @@ class _Reader:
 
 
 def _decoded(message: EmailMessage, wrapper: EmailMessage) -> EmailMessage:
-    """Give a forwarded message. Some programs encode it, which the standard forbids and the parser ignores."""
+    """Give a forwarded message. Some programs encode it against the standard, which the parser ignores."""
     encoding = str(wrapper.get("Content-Transfer-Encoding", "")).strip().lower()
     if encoding != "base64" or message.keys():
         return message
