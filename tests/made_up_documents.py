@@ -8,6 +8,15 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+SAME_EVERYWHERE = [
+    "Lena Ortiz met Devlin Brightwater in Madrid on Monday.",
+    "Then Ortiz left. Call +44 20 7946 0958 or write to desk@example.org.",
+    "Orbán Viktor szerint ez nem igaz.",
+    "Ezt tegnap mondták el Orbán Viktornak is.",
+    "Nobody came to the meeting.",
+]
+"""The texts on which every front end must agree."""
+
 
 def pdf(*pages, password=None):
     """Each page is a text, or None for a picture."""

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import spacy
+from made_up_documents import SAME_EVERYWHERE
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
@@ -29,6 +30,14 @@ def pipeline(own_tagger):
 
 def labelled(spans):
     return [(span.text, span.label_) for span in spans]
+
+
+def test_the_shipped_tagger_gives_the_librarys_spans():
+    nlp, types = spacy.blank("xx"), ["PER", "LOC", "EMAIL"]
+    nlp.add_pipe("onoma", config={"types": types})
+    assert [labelled(doc.ents) for doc in nlp.pipe(SAME_EVERYWHERE)] == [
+        [(span.text, span.type) for span in onoma.tag(text, types=types)] for text in SAME_EVERYWHERE
+    ]
 
 
 def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):

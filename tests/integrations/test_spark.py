@@ -7,6 +7,7 @@ import sys
 import pyspark
 import pytest
 from made_up_corpus import onoma as run
+from made_up_documents import SAME_EVERYWHERE
 from made_up_names import AMBIGUOUS, PEOPLE
 from pyspark.sql import SparkSession, functions
 
@@ -57,6 +58,15 @@ def test_classify_gives_the_columns_of_the_command_line(spark):
     typed = classify(df, "payee.name")
     assert [row.asDict() for row in typed.collect()] == list(map(json.loads, printed.stdout.splitlines()))
     assert typed.dtypes[2:] == [("payee.name_type", "string"), ("payee.name_confidence", "double")]
+
+
+def test_mask_and_tag_give_the_librarys_answers_for_each_row(spark):
+    types = ["PER", "PHONE"]
+    rows = tag(mask(frame(spark, SAME_EVERYWHERE), "name", style="numbered"), "name", types=types).collect()
+    assert [(row.name_masked, [span.text for span in row.name_spans]) for row in rows] == [
+        (onoma.mask(text, style="numbered"), [span.text for span in onoma.tag(text, types=types)])
+        for text in SAME_EVERYWHERE
+    ]
 
 
 def test_mask_and_tag_take_the_users_names(spark):

@@ -92,3 +92,39 @@ def test_bad_options_are_refused():
         onoma.mask("x", style="stars")
     with pytest.raises(TypeError, match="mask_many"):
         onoma.mask(["x"])
+
+
+def test_a_false_hit_is_outvoted_by_a_words_other_mentions():
+    texts = ["Thanks, and best wishes to Mr Enron.", *["Shares of Enron Corp fell, and Enron was sold."] * 9]
+    assert list(onoma.Masker().mask_many(texts))[1:] == texts[1:]
+
+
+def test_an_ordinary_word_of_a_name_stays_in_other_documents():
+    texts = ["We thanked Andrew Card and Maria Días Mardones.", "Send the card.", "Volvió a los tres días."]
+    assert list(onoma.Masker().mask_many(texts)) == ["We thanked [PER] and [PER].", *texts[1:]]
+
+
+def test_no_vote_overrules_the_surname_of_a_sure_name():
+    texts = ["We thanked Rosalind Thackeray.", *["login thackeray ok"] * 50]
+    assert "hackeray" not in "".join(onoma.Masker().mask_many(texts))
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("हे पैसे सुनीताला द्या.", "हे पैसे [PER] द्या."),
+        ("मी उद्या कुलकर्णींकडे जाणार आहे.", "मी उद्या [PER] जाणार आहे."),
+        ("Médico: Félix Gómez Rueda NºCol: 11 11 20943.", "Médico: [PER] NºCol: [ID]."),
+        ("Ask Zoë Kettering about parking.", "Ask [PER] about parking."),
+    ],
+)
+def test_a_name_goes_whole_and_no_further(text, masked):
+    assert onoma.mask(text) == masked
+
+
+def test_a_person_under_a_taught_label_goes(monkeypatch):
+    patient = onoma.Span(7, 25, "Devlin Brightwater", "PATIENT", "PATIENT", 0.99)
+    drug = onoma.Span(30, 39, "Metformin", "DRUG", "DRUG", 0.99)
+    monkeypatch.setattr(onoma.Tagger, "types_", ["PER", "PATIENT", "DRUG"])
+    monkeypatch.setattr(onoma.Tagger, "weigh_tokens", lambda *_: iter([([patient, drug], [])]))
+    assert onoma.mask("We saw Devlin Brightwater for Metformin.") == "We saw [PATIENT] for Metformin."

@@ -2,6 +2,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from made_up_documents import SAME_EVERYWHERE
 
 from onoma import Masker, NameList, Tagger, mentions
 from onoma.web import limits
@@ -71,6 +72,26 @@ def test_masked_texts_are_the_librarys_and_each_request_numbers_anew(api, models
         answer = api.post("/v1/mask", json={"texts": some, "style": "numbered", "name_list": listed}).json()
         assert answer == {"texts": list(masker.mask_many(some))}
     assert answer["texts"] == ["[PER_1] visited Lima.", texts[2]]
+
+
+def test_the_shipped_tagger_gives_the_librarys_answers_and_a_key_brings_the_names_back(shipped_api):
+    def ask(job, **question):
+        return shipped_api.post(f"/v1/{job}", json=question).json()
+
+    found = ask("mentions", texts=SAME_EVERYWHERE)["entities"]
+    assert [(own["name"], own["mentions"]) for own in found] == [
+        (own.name, own.mentions) for own in mentions(SAME_EVERYWHERE)
+    ]
+    first = ask("mask", texts=SAME_EVERYWHERE, key=True)
+    assert first["texts"] == list(Masker(style="numbered").mask_many(SAME_EVERYWHERE))
+    second = ask("mask", texts=["Omar Lind met Devlin Brightwater."], key=first["key"])
+    assert second["texts"] == ["[PER_4] met [PER_2]."]
+    assert ask("unmask", texts=["PER_4, [PER_1], [PER_9]"], key=second["key"]) == {
+        "texts": ["Omar Lind, Lena Ortiz, [PER_9]"],
+        "unknown": ["PER_9"],
+    }
+    assert ask("mask", texts=["Ask Omar Lind."], key=True)["texts"] == ["Ask [PER_1]."]  # it keeps no key
+    assert shipped_api.post("/v1/unmask", json={"texts": [""], "key": {}}).status_code == 400
 
 
 def test_spellings_that_the_model_cannot_tell_apart_have_one_key(api):

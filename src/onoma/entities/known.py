@@ -58,7 +58,7 @@ class KnownNames:
         self._for_masking = for_masking
         self._aliases: dict[str, _Alias] = {}  # with their reliability in the documents that lack the name
         self._phrases = NameTable[None]({})  # those of several words
-        # Those of full names that both models are sure of, or that the user gave. No vote overrules them.
+        # Those of full names on which both models agree, or that the user gave. No vote overrules them.
         self._confirmed: set[str] = set()
         self._non_names: set[str] = set()  # doubtful words that the classifier is sure are something else
         self._seen: Counter[str] = Counter()
@@ -79,8 +79,10 @@ class KnownNames:
 
     def _add_names(self, confidences: Mapping[tuple[str, str, Endings], float]) -> None:
         """Add the aliases of names, each as far as the classifier agrees with the tagger."""
-        full = (text for (text, _, _), own in confidences.items() if " " in text and own >= _CONFIRMED)
-        people = _classified(full, ("PER",), _CONFIRMED)
+        # One of the two models must be sure of a full name, and the other agree.
+        full = {text: own for (text, _, _), own in confidences.items() if " " in text and own > _SURE_TO_MASK}
+        people = _classified((text for text in full if full[text] >= _CONFIRMED), ("PER",), _SURE_TO_MASK)
+        people |= _classified(full.keys() - people, ("PER",), _CONFIRMED)
         if self._for_masking:
             doubtful = (text for (text, _, _), own in confidences.items() if own < _SURE_TO_MASK)
             self._non_names |= _classified(doubtful, ("OTHER",), _SURELY_NO_NAME)

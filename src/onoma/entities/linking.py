@@ -96,6 +96,8 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
             titles.add(FORMS_OF_ADDRESS[words.pop(0)])
         words = [word for word in words if word not in TITLES] or words
     forms = endings.of_name(words)
+    if is_personal and len(words) > 1:  # a short text may not show its language
+        forms[-1] = tuple(dict.fromkeys([*forms[-1], *any_endings(clear_only=True).forms(words[-1])]))
     if is_personal and (wife := _WIFE.search(bare)):
         shortest = len(words[-1]) - len(wife[0]) + len("né")
         forms[-1] = (forms[-1][0], *(form for form in forms[-1][1:] if len(form) >= shortest))

@@ -75,7 +75,7 @@ COMMON_SURNAMES = _keys("""
     smith johnson williams jones miller davis wilson anderson taylor moore jackson thompson harris clark lewis
     robinson walker allen wright evans davies roberts murphy kelly lee garcía rodríguez martínez gonzález
     hernández lópez pérez sánchez fernández gómez ramírez torres díaz ruiz moreno silva santos müller
-    schmidt schneider fischer weber meyer wagner becker schulz hoffmann koch bauer richter jansen janssen vries
+    schmidt schneider fischer weber meyer wagner becker schulz hoffmann koch bauer jansen janssen vries
     bakker visser smit meijer peeters kovács tóth szabó horváth varga molnár németh farkas balogh kumar singh
     kaur devi sharma patel shah gupta verma yadav mishra khan das dutta ghosh roy sarkar mondal banerjee
     chatterjee mukherjee patil pawar jadhav joshi deshmukh kulkarni shinde reddy rao naidu nair menon pillai

@@ -13,6 +13,7 @@ from onoma.doc import Cell, Column, Doc, Span
 from onoma.entities.known import LEAST_PROBABILITY
 from onoma.entities.name_words import is_dictionary_word, is_plain_word
 from onoma.finding.identifiers import is_field
+from onoma.forking import fork_safe
 from onoma.formats.tables.header import is_usual_heading
 from onoma.formats.tables.sampling import ColumnSample
 from onoma.labels import coarse
@@ -83,6 +84,11 @@ def _holds_people(heading: str, texts: Sequence[str]) -> bool:
     is_announced = len(heading) < _LONGEST_HEADING and name_part_of(heading) is not None
     if 2 * sum(map(_may_be_name, texts)) < len(texts) or not (is_announced or len(texts) > 2):
         return False
+    return _is_profiled_as_people(heading, texts, is_announced)
+
+
+@fork_safe
+def _is_profiled_as_people(heading: str, texts: Sequence[str], is_announced: bool) -> bool:
     cells = pl.Series([text.encode(errors="replace").decode() for text in texts])
     profile = profile_column(heading, ColumnSample(cells, 1.0), shipped_classifier())
     return profile.type == "PER" and (is_announced or (profile.share or 0) >= _SURE)

@@ -1,15 +1,14 @@
 """`mentions`: who and what is named in some documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from onoma.doc import Doc, Entity
+from onoma.doc import Entity
 from onoma.entities.index import MOST_PASSAGES, Index
 from onoma.entities.page import index_page
 from onoma.errors import OptionError
-from onoma.forking import fork_safe, has_forked_polars
 from onoma.formats.documents.reading import kind_of
 from onoma.formats.documents.sources import Documents, as_docs
 from onoma.formats.extensions import choose_format
@@ -49,18 +48,6 @@ def mentions(
         model, types=types, min_confidence=min_confidence, name_list=name_list, large=large, threads=threads
     )
     docs = as_docs(texts, columns=columns)
-    return _entities(
-        pipeline,
-        list(docs) if has_forked_polars() and isinstance(docs, Iterator) else docs,
-        passages,
-        report=report,
-    )
-
-
-@fork_safe
-def _entities(
-    pipeline: Pipeline, docs: Iterable[Doc], passages: int, report: Report = no_report
-) -> list[Entity]:
     index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table)
     index.add(pipeline.pipe(docs, report=report))
     return index.entities()

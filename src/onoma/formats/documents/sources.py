@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from onoma.columns import as_list, each_text, is_frame
 from onoma.doc import Doc
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy, SkippedFileWarning
+from onoma.forking import fork_safe, has_forked_polars
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.folders import DocumentFile, list_documents
 from onoma.formats.documents.reading import KINDS, kind_of, read_document
@@ -89,7 +90,7 @@ class Documents:
             self.share_read = None if self.is_alone else done / len(self.files)
             try:
                 if self.holds_table(file.path):
-                    yield from self._rows(file.path)
+                    yield from (self._listed_rows if has_forked_polars() else self._rows)(file.path)
                     continue
                 part = UnreadFile(file.path, kind, self._encodings, self.everything)
                 # No other process could read a pipe.
@@ -142,6 +143,10 @@ class Documents:
         return list(
             dict.fromkeys([self.layout.encoding] if self.is_alone else ["utf-8", self.layout.encoding])
         )
+
+    @fork_safe
+    def _listed_rows(self, path: str) -> list[Doc]:
+        return list(self._rows(path))
 
     def _rows(self, path: str) -> Iterator[Doc]:
         from onoma.formats.documents.rows import DEFAULT_COLUMN, chosen_cells, row_docs
