@@ -165,9 +165,7 @@ def test_any_number_of_types_gives_what_the_plain_recurrences_do(type_count):
     marginals = np.exp(np.add(alpha, beta) - np.logaddexp.reduce(alpha[0] + beta[0]))
 
     edges = Weights(np.zeros(1, np.int32), np.zeros(1, np.float32), scheme.pairs, np.empty(0, np.uint32))
-    lattice = Lattice(
-        scheme.numbers, transitions, states, edges, np.empty((40, 0), np.uint32), np.array([40])
-    )
+    lattice = Lattice(transitions, states, edges, np.empty((40, 0), np.uint32), np.array([40]))
     labels = lattice.decode(False)[0]
     assert labels.tolist() == path
     errors = lattice.gradient(

@@ -2,23 +2,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
+from onoma._kernels.numbering cimport Numbering
 from onoma._kernels.scratch cimport Scratch
-from onoma._kernels.text cimport mix, next_slot, reduce
-
-
-ctypedef struct Ballots:
-    uint64_t* keys
-    int32_t* rows  # for each slot, a row of `votes`; row 0 is for keys without any
-    float* votes  # a row has each type's votes, and then their sum
-    uint32_t size
-    int32_t count
-
-
-cdef inline Py_ssize_t slot_of(const Ballots* ballots, uint64_t key) noexcept nogil:
-    cdef Py_ssize_t slot = reduce(key, ballots.size)
-    while ballots.rows[slot] and ballots.keys[slot] != key:
-        slot = next_slot(slot, ballots.size)
-    return slot
+from onoma._kernels.text cimport mix
 
 
 cdef inline uint64_t key_of(
@@ -38,7 +24,7 @@ def add_votes(
     A token votes for the type of its label: by row 0 of `votes` for its word, and by row 1 for the pair that it
     opens. Of the shares for its word and its two pairs, it takes the largest.
     """
-    cdef Py_ssize_t total = labels.shape[0], voters = 0, t, slot
+    cdef Py_ssize_t total = labels.shape[0], voters = 0, t, number
     cdef int types = (scores.shape[1] - 1) // 4, kind, is_pair, edge
     if not total == scores.shape[0] == keys.shape[0] == documents.shape[0] == is_last.shape[0] == votes.shape[1]:
         raise ValueError("the arrays do not fit the tokens")
@@ -47,34 +33,29 @@ def add_votes(
     for t in range(total):
         voters += (votes[0, t] > 0) + (votes[1, t] > 0)
     cdef Scratch scratch = Scratch()
-    cdef Ballots ballots = Ballots(NULL, NULL, NULL, <uint32_t>(4 * voters + 1), 0)
+    cdef Numbering voted = Numbering(scratch, 2 * voters)  # with room to spare, since most keys are not there
+    # A row for each key that has votes: those of each type, and then their sum.
+    cdef float* ballots = <float*>scratch.zeros(voters * (types + 1), sizeof(float))
     cdef float* row
-    cdef float* own
-    cdef float* following
+    cdef float* own = <float*>scratch.zeros(types, sizeof(float))
+    cdef float* following = <float*>scratch.zeros(types, sizeof(float))
     cdef float cast, share
     cdef bint gains, next_gains = False
     with nogil:
-        ballots.keys = <uint64_t*>scratch.take(ballots.size, sizeof(uint64_t))
-        ballots.rows = <int32_t*>scratch.zeros(ballots.size, sizeof(int32_t))
-        ballots.votes = <float*>scratch.zeros((voters + 1) * (types + 1), sizeof(float))
-        own, following = <float*>scratch.zeros(types, sizeof(float)), <float*>scratch.zeros(types, sizeof(float))
+        voted.clear(2 * voters)
         for t in range(total):
             for is_pair in range(2 - is_last[t] if labels[t] > 0 else 0):
                 if votes[is_pair, t] > 0:
-                    slot = slot_of(&ballots, key_of(keys, documents, t, is_pair))
-                    if not ballots.rows[slot]:
-                        ballots.count += 1
-                        ballots.keys[slot], ballots.rows[slot] = key_of(keys, documents, t, is_pair), ballots.count
-                    row = ballots.votes + ballots.rows[slot] * (types + 1)
+                    row = ballots + voted.number(key_of(keys, documents, t, is_pair)) * (types + 1)
                     row[(labels[t] - 1) % types] += votes[is_pair, t]
                     row[types] += votes[is_pair, t]
         for t in range(total):
             own, following, gains, next_gains = following, own, next_gains, False
             for is_pair in range(2 - is_last[t]):
-                slot = slot_of(&ballots, key_of(keys, documents, t, is_pair))
-                if not ballots.rows[slot]:
+                number = voted.find(key_of(keys, documents, t, is_pair))
+                if number < 0:
                     continue
-                row = ballots.votes + ballots.rows[slot] * (types + 1)
+                row = ballots + number * (types + 1)
                 cast = votes[is_pair, t] if labels[t] > 0 else 0
                 for kind in range(types):
                     share = (row[kind] - cast * (kind == (labels[t] - 1) % types)) / (row[types] - cast + doubt)

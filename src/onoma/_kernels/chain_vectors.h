@@ -5,8 +5,7 @@
 
    A table of transitions starts with those between any of `count` labels of two parts and all of two other parts,
    in strips of STRIP columns. Then come those within a type, a part each: B to I, B to E, I to I, I to E. */
-#ifndef ONOMA_CHAIN_VECTORS_H
-#define ONOMA_CHAIN_VECTORS_H
+#pragma once
 
 #include "vectors.h"
 
@@ -121,5 +120,3 @@ KERNEL void count_transitions(const Shape *shape, const double *passes, const do
             DOUBLES_AT(totals, at) += DOUBLES_AT(from, j) * DOUBLES_AT(passes, at) * DOUBLES_AT(to, j);
     }
 }
-
-#endif

@@ -1,10 +1,7 @@
 /* The inner loops of the encoder, whose layers are all 64 wide. */
-#ifndef ONOMA_ENCODER_VECTORS_H
-#define ONOMA_ENCODER_VECTORS_H
+#pragma once
 
 #include "vectors.h"
-
-enum { LAYER = 64, LABEL_BLOCK = 24 };
 
 /* `weights` has a layer for each input. */
 KERNEL void multiply(const float *input, int count, const float *weights, float *out) {
@@ -42,18 +39,8 @@ KERNEL void filter_layers(const float *layers, const float *taps, int count, flo
 /* scores += vector @ weights, whose rows are padded to whole blocks. */
 KERNEL void add_label_scores(const float *vector, const float *weights, int padded, int labels, float *scores) {
     for (int start = 0; start < labels; start += LABEL_BLOCK) {
-        /* Four sets of sums, so that no addition waits for the one before. */
-        Floats a[LABEL_BLOCK / WIDTH] = {0}, b[LABEL_BLOCK / WIDTH] = {0};
-        Floats c[LABEL_BLOCK / WIDTH] = {0}, d[LABEL_BLOCK / WIDTH] = {0};
-        for (int i = 0; i < LAYER; i += 4) {
-            const float *row = weights + (size_t)i * padded + start;
-            EACH(j, LABEL_BLOCK) a[j] += vector[i] * AT(row, j);
-            EACH(j, LABEL_BLOCK) b[j] += vector[i + 1] * AT(row + padded, j);
-            EACH(j, LABEL_BLOCK) c[j] += vector[i + 2] * AT(row + 2 * padded, j);
-            EACH(j, LABEL_BLOCK) d[j] += vector[i + 3] * AT(row + 3 * padded, j);
-        }
         float sums[LABEL_BLOCK];
-        EACH(j, LABEL_BLOCK) AT(sums, j) = (a[j] + b[j]) + (c[j] + d[j]);
+        score_block(vector, weights + start, padded, sums);
         for (int j = 0; j < LABEL_BLOCK && start + j < labels; j++) scores[start + j] += sums[j];
     }
 }
@@ -64,5 +51,3 @@ KERNEL void activate(const float *const *layers, int count, float *out) {
     for (int i = 0; i < count; i++) EACH(j, LAYER) sums[j] += AT(layers[i], j);
     EACH(j, LAYER) AT(out, j) = larger((Floats){0}, sums[j]);
 }
-
-#endif

@@ -5,12 +5,13 @@ A verdict is the name model's likeliest coarse type and how sure it is. tagging/
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 
 from onoma._kernels.columns cimport Marks
 from onoma._kernels.name_scoring cimport Scorer
+from onoma._kernels.numbering cimport Numbering
 from onoma._kernels.scratch cimport Scratch
-from onoma._kernels.text cimport Strings, View, mix, next_slot, read, reduce
+from onoma._kernels.text cimport Strings, View, mix, read
 from onoma._kernels.words cimport (
     CAPITALISED, CONSONANTS, DIGITS, KEY, LENGTH, LOWER, SCRIPT, SKELETON, STEM, STEM_KEY, STEM_SKELETON,
     combined, find_all,
@@ -52,10 +53,6 @@ ctypedef struct Span:
     uint32_t verdict, fine
 
 
-ctypedef struct Echo:
-    uint32_t key, code
-
-
 def gazetteer_columns(
     Marks marks not None, Strings words not None, Scorer scorer not None, const int32_t[::1] coarse not None,
     const uint32_t[::1] known_words not None, const uint32_t[::1] known_names not None,
@@ -95,6 +92,7 @@ cdef class ColumnWriter:
     cdef Strings words
     cdef Scorer scorer
     cdef Scratch scratch
+    cdef Numbering numbering
     cdef const int32_t[::1] coarse
     cdef uint32_t[:, ::1] by_word, by_token
     cdef float* probabilities
@@ -110,6 +108,7 @@ cdef class ColumnWriter:
         self.probabilities = <float*>self.scratch.take(CHUNK * scorer.classes, sizeof(float))
         # A token starts at most a pair, a triple, a run and a long run.
         self.spans = <Span*>self.scratch.take(4 * marks.count, sizeof(Span))
+        self.numbering = Numbering(self.scratch, 4 * marks.count)
 
     cdef Prediction prediction(self, Py_ssize_t row) noexcept nogil:
         cdef const float* probabilities = self.probabilities + row * self.coarse.shape[0]
@@ -212,19 +211,22 @@ cdef class ColumnWriter:
         """The model sees each distinct span of several words once."""
         cdef Span** examples = <Span**>self.scratch.take(self.span_count, sizeof(Span*))
         cdef Span** distinct = <Span**>self.scratch.take(self.span_count, sizeof(Span*))
-        cdef Py_ssize_t size = 2 * self.span_count + 1, count = 0, word, i
-        cdef Span** table = <Span**>self.scratch.zeros(size, sizeof(Span*))
+        cdef Py_ssize_t word, token, i
+        cdef uint64_t key
         cdef Span* own
+        self.numbering.clear(self.span_count)
         for i in range(self.span_count):
             own = examples[i] = &self.spans[i]
             if own.length == 1:
                 word = self.marks.ids[own.start]
                 own.verdict, own.fine = self.by_word[VERDICT, word], self.by_word[FINE, word]
             else:
-                examples[i] = first_like(own, &self.marks.ids[0], table, <uint32_t>size)
-                distinct[count] = own
-                count += examples[i] == own
-        self.classify(distinct, count)
+                key = 1
+                for token in range(own.start, own.start + own.length):
+                    key = mix(key, self.marks.ids[token])
+                distinct[self.numbering.count] = own  # where it stays only if it is new
+                examples[i] = distinct[self.numbering.number(key)]
+        self.classify(distinct, self.numbering.count)
         for i in range(self.span_count):
             self.spans[i].verdict, self.spans[i].fine = examples[i].verdict, examples[i].fine
         return 0
@@ -316,37 +318,36 @@ cdef class ColumnWriter:
         return 0
 
     cdef int echo(self) except -1 nogil:
-        cdef Echo* table = <Echo*>self.scratch.take(4 * self.marks.count, sizeof(Echo))
+        cdef uint32_t* codes = <uint32_t*>self.scratch.take(self.marks.count, sizeof(uint32_t))
         cdef Py_ssize_t* asking = <Py_ssize_t*>self.scratch.take(self.marks.count, sizeof(Py_ssize_t))
         cdef Py_ssize_t start = 0, token
         for token in range(1, self.marks.count + 1):
             if token == self.marks.count or self.marks.document[token] != self.marks.document[start]:
-                self.echo_document(start, token, table, asking)
+                self.echo_document(start, token, codes, asking)
                 start = token
         return 0
 
-    cdef void echo_document(self, Py_ssize_t start, Py_ssize_t end, Echo* table, Py_ssize_t* asking) noexcept nogil:
+    cdef void echo_document(self, Py_ssize_t start, Py_ssize_t end, uint32_t* codes, Py_ssize_t* asking) noexcept nogil:
         """How a capitalised word stands elsewhere: in lower case (the lowest bit), and first in a longer name."""
-        cdef Py_ssize_t count = 0, token, i
-        cdef uint32_t size, key
-        cdef Echo* own
+        cdef Py_ssize_t count = 0, number, token, i
         for token in range(start, end):
             asking[count] = token
             count += (self.marks.case[token] >= CAPITALISED) & (self.in_longer_name(token) == 0)
         if not count:
             return
-        size = <uint32_t>min(4 * (end - start), 32 * count)
-        memset(table, 0, size * sizeof(Echo))
+        self.numbering.clear(min(2 * (end - start), 16 * count))
         for i in range(count):
-            key = self.marks.attribute(KEY, asking[i])
-            echo_of(key, table, size).key = key
+            codes[self.numbering.number(self.key_of(asking[i]))] = 0
         for token in range(start, end):
-            own = echo_of(self.marks.attribute(KEY, token), table, size)
-            if own.key:
-                own.code |= self.marks.cased[token] & (self.marks.case[token] == LOWER)
-                own.code |= 0 if own.code > 1 else self.in_longer_name(token) << 1
+            number = self.numbering.find(self.key_of(token))
+            if number >= 0:
+                codes[number] |= self.marks.cased[token] & (self.marks.case[token] == LOWER)
+                codes[number] |= 0 if codes[number] > 1 else self.in_longer_name(token) << 1
         for i in range(count):
-            self.by_token[ECHO, asking[i]] = echo_of(self.marks.attribute(KEY, asking[i]), table, size).code
+            self.by_token[ECHO, asking[i]] = codes[self.numbering.find(self.key_of(asking[i]))]
+
+    cdef inline uint64_t key_of(self, Py_ssize_t token) noexcept nogil:
+        return <uint64_t>self.marks.attribute(KEY, token) << 32
 
     cdef inline uint32_t in_longer_name(self, Py_ssize_t token) noexcept nogil:
         """The token's code in a run of several words, unless it opens its sentence; or else 0."""
@@ -367,27 +368,3 @@ cdef inline void spread(uint32_t* column, int length, uint32_t code) noexcept no
     cdef int i
     for i in range(length):
         column[i] = code << 2 | (i == 0) | (i == length - 1) << 1
-
-
-cdef Span* first_like(Span* span, const Py_ssize_t* ids, Span** table, uint32_t size) noexcept nogil:
-    """The first span of the same words that was put in the table; this one, if there was none."""
-    cdef uint64_t state = 1
-    cdef int i
-    for i in range(span.length):
-        state = mix(state, ids[span.start + i])
-    cdef Py_ssize_t slot = reduce(state, size)
-    while table[slot]:
-        if table[slot].length == span.length:
-            if not memcmp(ids + table[slot].start, ids + span.start, span.length * sizeof(Py_ssize_t)):
-                return table[slot]
-        slot = next_slot(slot, size)
-    table[slot] = span
-    return span
-
-
-cdef inline Echo* echo_of(uint32_t key, Echo* table, uint32_t size) noexcept nogil:
-    """The entry with this key, or the empty one where it belongs."""
-    cdef Py_ssize_t slot = reduce(<uint64_t>key << 32, size)
-    while table[slot].key and table[slot].key != key:
-        slot = next_slot(slot, size)
-    return &table[slot]

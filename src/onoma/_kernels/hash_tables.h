@@ -1,7 +1,6 @@
 /* Searching the hash tables that hash_tables.py lays out. Where SSE2 is there, several slots are compared at
    once, since the length of a probe is hard to foresee. */
-#ifndef ONOMA_PROBING_H
-#define ONOMA_PROBING_H
+#pragma once
 
 #include "vectors.h"
 
@@ -86,5 +85,3 @@ KERNEL void find_rows(const uint32_t *slots, uint32_t size, const uint64_t *keys
     }
     for (; i < count; i++) rows[i] = find_row(slots, size, keys[i]);
 }
-
-#endif

@@ -3,10 +3,11 @@ from numpy.typing import NDArray
 
 from onoma._kernels.weights import Weights
 
+def layout(types: int) -> tuple[NDArray[np.int32], ...]: ...
+
 class Lattice:
     def __init__(
         self,
-        numbers: NDArray[np.int32],
         transitions: NDArray[np.float32],
         states: NDArray[np.float32],
         edges: Weights,

@@ -12,18 +12,39 @@ from onoma._kernels.vectors cimport (
 )
 from onoma._kernels.weights cimport Weights
 
+from functools import lru_cache
+
 import numpy as np
 
 # Past this, a transition is as good as impossible or certain; the limit keeps sums finite and above 0.
 cdef double EXTREME = 150
 
 
+@lru_cache(maxsize=16)
+def layout(int types):
+    """Number the transitions between the labels of so many types, and place the labels and the transitions.
+
+    Label 0 is O. Then come every type's S, its B, its I and its E, so those that may open a sentence are the first.
+    The numbers are part of the model format, and are -1 where one label cannot follow the other.
+    """
+    count, part, own = 1 + 2 * types, part_size(types), np.arange(types)
+    single, begin, inside, end = 1 + own + types * np.arange(4)[:, None]
+    closers, openers = np.r_[0, single, end], np.arange(count)
+    numbers = np.full((1 + 4 * types, 1 + 4 * types), -1)
+    numbers[closers, :count] = np.arange(count**2).reshape(count, count)
+    numbers[[begin, begin, inside, inside], [inside, end, inside, end]] = count**2 + 4 * own + np.arange(4)[:, None]
+    places = np.r_[S_PART * part + np.r_[0, single], B_PART * part + own, I_PART * part + own, E_PART * part + own]
+    within = (2 * count + np.arange(4)) * part + own[:, None]
+    forward = np.append(in_strips(openers[:, None], places[openers], count), within)
+    backward = np.append(in_strips(openers, places[closers, None] - S_PART * part, count), within)
+    return tuple(array.astype(np.int32) for array in (numbers, places, places[closers], forward, backward))
+
+
 @cython.final
 cdef class Lattice:
     """Works on a batch of sentences, given each token's score for each label. One thread may use it at a time.
 
-    Label 0 is O. Then come every type's S, its B, its I and its E. `numbers` has the number of the transition
-    from one label to another. Edge features, if there are any, add to the transitions into their token.
+    Edge features, if there are any, add to the transitions into their token.
     chain_vectors.h describes the rows and tables that the work is done in.
     """
 
@@ -38,9 +59,8 @@ cdef class Lattice:
     cdef bint has_edges
     cdef Scratch scratch
     cdef Shape shape
-    cdef int32_t* places  # of each label in a row
-    cdef int32_t* forward_places  # of each transition in a table
-    cdef int32_t* backward_places
+    cdef const int32_t[::1] places, closer_places  # of labels in a row
+    cdef const int32_t[::1] forward_places, backward_places  # of each transition in a table
     cdef float* local  # the transitions into one token, by number
     # Tables.
     cdef float* steps
@@ -57,9 +77,9 @@ cdef class Lattice:
     cdef float* tops
     cdef double* ahead
 
-    def __cinit__(self, numbers, transitions, states, Weights edges not None, edge_rows, lengths):
+    def __cinit__(self, transitions, states, Weights edges not None, edge_rows, lengths):
         cdef Py_ssize_t sentence, total = 0, shortest = 0, i
-        self.numbers, self.transitions, self.states = numbers, transitions, states
+        self.transitions, self.states = transitions, states
         self.edges, self.edge_rows, self.lengths, self.scratch = edges, edge_rows, lengths, Scratch()
         self.types, self.labels, self.pairs = self.states.shape[1] // 4, self.states.shape[1], edges.width
         self.has_edges = self.edge_rows.shape[1] > 0
@@ -68,58 +88,17 @@ cdef class Lattice:
             shortest, self.longest = min(shortest, self.lengths[sentence]), max(self.longest, self.lengths[sentence])
         if not self.states.shape[0] == self.edge_rows.shape[0] == total or shortest < 0 or self.longest > total:
             raise ValueError("the rows do not fit the sentences")
-        if not (
-            self.labels == 1 + 4 * self.types == self.numbers.shape[0] == self.numbers.shape[1]
-            and self.pairs == self.transitions.shape[0] == (1 + 2 * self.types) ** 2 + 4 * self.types
-        ):
+        cdef int part = part_size(self.types), count = 1 + 2 * self.types
+        if self.labels % 4 != 1 or not self.pairs == self.transitions.shape[0] == count * count + 4 * self.types:
             raise ValueError("the weights do not fit the labels")
-        self.place_labels()
-        self.place_transitions()
+        self.numbers, self.places, self.closer_places, self.forward_places, self.backward_places = layout(self.types)
+        self.shape = Shape(part, count, &self.places[0], &self.closer_places[0])
+        self.row_size, self.table_size = 4 * part, (2 * count + 4) * part
         self.local = <float*>self.scratch.zeros(padded(self.pairs), sizeof(float))
         memcpy(self.local, &self.transitions[0], self.pairs * sizeof(float))
         self.scores = <float*>self.scratch.take(self.longest * self.row_size, sizeof(float))
         for i in range(self.longest * self.row_size):
             self.scores[i] = -INFINITY  # and so it stays in the padding
-
-    cdef int place_labels(self) except -1:
-        cdef int types = self.types, part = (types // (STRIP // 2) + 1) * (STRIP // 2), count = 1 + 2 * types, own
-        cdef int32_t* closers = <int32_t*>self.scratch.take(count, sizeof(int32_t))
-        self.places = <int32_t*>self.scratch.take(self.labels, sizeof(int32_t))
-        self.places[0] = S_PART * part
-        for own in range(types):
-            self.places[1 + own], self.places[1 + types + own] = S_PART * part + 1 + own, B_PART * part + own
-            self.places[1 + 2 * types + own] = I_PART * part + own
-            self.places[1 + 3 * types + own] = E_PART * part + own
-        for own in range(count):
-            closers[own] = self.places[self.closer(own)]
-        self.shape = Shape(part, count, self.places, closers)
-        self.row_size, self.table_size = 4 * part, (2 * count + 4) * part
-        return 0
-
-    cdef int place_transitions(self) except -1:
-        cdef int part = self.shape.part, count = self.shape.count, types = self.types
-        cdef int closer, opener, step, own, before, after, place
-        self.forward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
-        self.backward_places = <int32_t*>self.scratch.zeros(self.pairs, sizeof(int32_t))
-        for closer in range(count):
-            for opener in range(count):
-                self.place(
-                    self.numbers[self.closer(closer), opener],
-                    in_strips(closer, self.places[opener], count),
-                    in_strips(opener, self.shape.closers[closer] - S_PART * part, count),
-                )
-        for step in range(4):  # from B or I, to I or E
-            for own in range(types):
-                place = (2 * count + step) * part + own
-                before, after = 1 + (1 + step // 2) * types + own, count + step % 2 * types + own
-                self.place(self.numbers[before, after], place, place)
-        return 0
-
-    cdef inline int place(self, int pair, int forward, int backward) except -1:
-        if not 0 <= pair < self.pairs:
-            raise ValueError("the transitions do not fit the labels")
-        self.forward_places[pair], self.backward_places[pair] = forward, backward
-        return 0
 
     cdef inline int closer(self, int number) noexcept nogil:
         """The labels that may end a sentence are O, the Ss and the Es. Those that may open one are the first."""
@@ -434,7 +413,11 @@ cdef class Lattice:
                 errors[t * self.labels + label] += sign * flush(self.alpha[at] * self.beta[at])
 
 
-cdef inline int in_strips(int line, int column, int lines) noexcept nogil:
+cdef inline int part_size(int types) noexcept:
+    return (types // (STRIP // 2) + 1) * (STRIP // 2)
+
+
+cdef in_strips(line, column, lines):
     return (column // STRIP * lines + line) * STRIP + column % STRIP
 
 

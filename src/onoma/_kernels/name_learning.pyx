@@ -2,9 +2,10 @@
 
 from libc.math cimport sqrtf
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free, malloc, realloc
+from libc.stdlib cimport free, realloc
 
 from onoma._kernels.name_features cimport MAX_FEATURES, PAGE_ROWS, PLACES, Features, Table, extract
+from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.text cimport Folding, Strings
 from onoma._kernels.vectors cimport LANES, prefetch, sum_rows, update_rows
 
@@ -40,9 +41,8 @@ cdef class Batch:
         cdef uint64_t dropped
         cdef Table unfetched = Table(<uint32_t>table.shape[0], <const uint8_t*>&table[0, 0], 0)
         cdef int total = 0, place, j
-        cdef Features* features = <Features*>malloc(sizeof(Features))
-        if not features:
-            raise MemoryError()
+        cdef Scratch scratch = Scratch()
+        cdef Features* features = <Features*>scratch.take(1, sizeof(Features))
         with nogil:
             for i in range(count):
                 if total + MAX_FEATURES > capacity:
@@ -62,7 +62,6 @@ cdef class Batch:
                         rows[total] = features.rows[j]
                         total += not happens(&seed, feature_chance)
                     self.bounds[i * PLACES + place + 1] = total
-        free(features)
         if count and not rows:
             raise MemoryError()
 

@@ -7,8 +7,9 @@ from libc.string cimport memcpy, memset
 
 from onoma._kernels.name_features cimport PAGE_ROWS, PLACES, Features, Table, extract
 from onoma._kernels.name_features_1 cimport extract_1, name_key
+from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.text cimport LONGEST_PROBE, MAX_UNITS, Folding, Strings, View, next_slot, reduce
-from onoma._kernels.vectors cimport CLASS_BLOCK, HIDDEN, ROW_BYTES, hidden_layer, prefetch, softmax_layer
+from onoma._kernels.vectors cimport HIDDEN, LABEL_BLOCK, ROW_BYTES, hidden_layer, prefetch, softmax_layer
 
 import numpy as np
 
@@ -33,15 +34,13 @@ def name_keys(Folding folding not None, Strings names not None):
 def known_keys(Folding folding not None, Strings names not None):
     """The hash by which the table of known names finds each name."""
     cdef uint64_t[::1] keys = np.empty(names.count, np.uint64)
-    cdef Features* features = <Features*>malloc(sizeof(Features))
+    cdef Scratch scratch = Scratch()
+    cdef Features* features = <Features*>scratch.take(1, sizeof(Features))
     cdef Py_ssize_t i
-    if not features:
-        raise MemoryError()
     with nogil:
         for i in range(names.count):
             extract(folding, &names.views[i], Table(1, <const uint8_t*>features, 0), 0, features)
             keys[i] = features.key
-    free(features)
     return np.asarray(keys)
 
 
@@ -62,7 +61,7 @@ cdef class Scorer:
             raise ValueError("the known names are not a whole number of buckets")
         self.feature_set = feature_set
         self.letterless = letterless if letterless < self.classes else -1
-        padding = (0, (CLASS_BLOCK - self.classes % CLASS_BLOCK) % CLASS_BLOCK)
+        padding = (0, (LABEL_BLOCK - self.classes % LABEL_BLOCK) % LABEL_BLOCK)
         self.output_weights = page_aligned(np.pad(output_weights, ((0, 0), padding)))
         self.output_bias = np.pad(output_bias, padding, constant_values=-np.inf)
 

@@ -1,6 +1,5 @@
 /* The inner loops of the fast name model. */
-#ifndef ONOMA_NAME_VECTORS_H
-#define ONOMA_NAME_VECTORS_H
+#pragma once
 
 #include "vectors.h"
 
@@ -8,8 +7,7 @@
    squared gradient of a row in training. */
 #define LANES 32
 #define ROW_BYTES (LANES / 2)
-#define HIDDEN 64
-#define CLASS_BLOCK 24
+#define HIDDEN LAYER
 #define AHEAD 12 /* rows to ask memory for in advance */
 
 KERNEL void sum_rows(const float *table, const uint32_t *rows, int count, int readable, float *out) {
@@ -165,25 +163,16 @@ static inline void hidden_layer(const uint8_t *table, const uint32_t *rows, cons
     }
 }
 
-/* out = softmax(relu(hidden) @ weights + bias), with the classes padded to a multiple of CLASS_BLOCK.
+/* out = softmax(relu(hidden) @ weights + bias), with the classes padded to a multiple of LABEL_BLOCK.
    The bias of the padding is minus infinity. */
 KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const float *bias, int classes,
                           float *out) {
-    int padded = (classes + CLASS_BLOCK - 1) / CLASS_BLOCK * CLASS_BLOCK;
+    int padded = (classes + LABEL_BLOCK - 1) / LABEL_BLOCK * LABEL_BLOCK;
     float active[HIDDEN];
     for (int i = 0; i < HIDDEN; i++) active[i] = (float)(hidden[i] & ~(hidden[i] >> 31));
-    for (int start = 0; start < padded; start += CLASS_BLOCK) {
-        /* Four sets of sums, so that no addition waits for the one before. */
-        Floats a[CLASS_BLOCK / WIDTH] = {0}, b[CLASS_BLOCK / WIDTH] = {0};
-        Floats c[CLASS_BLOCK / WIDTH] = {0}, d[CLASS_BLOCK / WIDTH] = {0};
-        for (int i = 0; i < HIDDEN; i += 4) {
-            const float *row = weights + (size_t)i * padded + start;
-            EACH(j, CLASS_BLOCK) a[j] += active[i] * AT(row, j);
-            EACH(j, CLASS_BLOCK) b[j] += active[i + 1] * AT(row + padded, j);
-            EACH(j, CLASS_BLOCK) c[j] += active[i + 2] * AT(row + 2 * padded, j);
-            EACH(j, CLASS_BLOCK) d[j] += active[i + 3] * AT(row + 3 * padded, j);
-        }
-        EACH(j, CLASS_BLOCK) AT(out + start, j) = (a[j] + b[j]) + (c[j] + d[j]) + AT(bias + start, j);
+    for (int start = 0; start < padded; start += LABEL_BLOCK) {
+        score_block(active, weights + start, padded, out + start);
+        EACH(j, LABEL_BLOCK) AT(out + start, j) += AT(bias + start, j);
     }
     Floats tops = AT(out, 0);
     for (int j = 1; j < padded / WIDTH; j++) tops = larger(tops, AT(out, j));
@@ -192,11 +181,9 @@ KERNEL void softmax_layer(const int32_t *hidden, const float *weights, const flo
     for (int half = WIDTH / 2; half; half /= 2)
         for (int j = 0; j < half; j++) lanes[j] = lanes[j + half] > lanes[j] ? lanes[j + half] : lanes[j];
     float top = lanes[0];
-    for (int start = 0; start < padded; start += CLASS_BLOCK)
-        for (int j = 0; j < CLASS_BLOCK; j++) out[start + j] = exp_negative(out[start + j] - top);
+    for (int start = 0; start < padded; start += LABEL_BLOCK)
+        for (int j = 0; j < LABEL_BLOCK; j++) out[start + j] = exp_negative(out[start + j] - top);
     for (int j = 0; j < classes; j++) total += out[j];
     float share = 1 / total;
     for (int j = 0; j < padded / WIDTH; j++) AT(out, j) *= share;
 }
-
-#endif

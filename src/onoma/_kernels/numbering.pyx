@@ -1,17 +1,17 @@
 """Numbers the distinct words of a batch in the order in which they first occur, and turns numbers back."""
 
+cimport cython
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
 from cpython.ref cimport Py_INCREF, PyObject
+from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
+from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.text cimport Strings, View, mix, next_slot, read, reduce
 
 import numpy as np
-
-cdef extern from "Python.h":
-    object PyUnicode_FromKindAndData(int kind, const void* buffer, Py_ssize_t size)
 
 # Python's own seed differs from run to run, so no text can be made to crowd the table.
 cdef uint64_t SEED = <uint64_t><Py_ssize_t>hash("onoma")
@@ -19,6 +19,20 @@ cdef uint64_t SEED = <uint64_t><Py_ssize_t>hash("onoma")
 ctypedef struct Word:
     View view
     uint64_t state
+
+
+@cython.final
+cdef class Numbering:
+    """Numbers up to `most` hashes in the order in which they first come, once `clear` has been called."""
+
+    def __cinit__(self, Scratch scratch, Py_ssize_t most):
+        self.slots = <uint32_t*>scratch.take(2 * most + 1, sizeof(uint32_t))
+        self.keys = <uint64_t*>scratch.take(most, sizeof(uint64_t))
+
+    cdef void clear(self, Py_ssize_t most) noexcept nogil:
+        """Start afresh with room for `most` hashes, which may be fewer than at first."""
+        self.size, self.count = <uint32_t>(2 * most + 1), 0
+        memset(self.slots, 0, self.size * sizeof(uint32_t))
 
 
 def number_given(list sentences not None):
@@ -79,25 +93,20 @@ def number_places(Strings texts not None, const Py_ssize_t[::1] owners not None,
     numbers = np.empty(count, np.intp)
     cdef Py_ssize_t[::1] ids = numbers
     cdef uint32_t size = 2 * count + 1
-    cdef uint32_t* slots = <uint32_t*>PyMem_Calloc(size, sizeof(uint32_t))
-    cdef Word* words = <Word*>PyMem_Malloc((count + 1) * sizeof(Word))
+    cdef Scratch scratch = Scratch()
+    cdef uint32_t* slots = <uint32_t*>scratch.zeros(size, sizeof(uint32_t))
+    cdef Word* words = <Word*>scratch.take(count, sizeof(Word))
     cdef View view
-    try:
-        if not slots or not words:
-            raise MemoryError()
-        with nogil:
-            for i in range(count):
-                view = texts.views[owners[i]]
-                view.data, view.length = <const char*>view.data + bounds[i, 0] * view.width, bounds[i, 1] - bounds[i, 0]
-                ids[i] = number_of(view, slots, size, words, distinct)
-                distinct += ids[i] == distinct
-        return [
-            PyUnicode_FromKindAndData(words[i].view.width, words[i].view.data, words[i].view.length)
-            for i in range(distinct)
-        ], numbers
-    finally:
-        PyMem_Free(slots)
-        PyMem_Free(words)
+    with nogil:
+        for i in range(count):
+            view = texts.views[owners[i]]
+            view.data, view.length = <const char*>view.data + bounds[i, 0] * view.width, bounds[i, 1] - bounds[i, 0]
+            ids[i] = number_of(view, slots, size, words, distinct)
+            distinct += ids[i] == distinct
+    return [
+        PyUnicode_FromKindAndData(words[i].view.width, words[i].view.data, words[i].view.length)
+        for i in range(distinct)
+    ], numbers
 
 
 cdef inline Py_ssize_t number_of(

@@ -4,9 +4,10 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
 
+from onoma._kernels.numbering cimport Numbering
 from onoma._kernels.scratch cimport Scratch
 from onoma._kernels.templates cimport BLOCK, Block, Column, Expander, Reading, value_at
-from onoma._kernels.text cimport mix, next_slot, reduce
+from onoma._kernels.text cimport mix, reduce
 from onoma._kernels.vectors cimport find_rows, padded, prefetch, sum_scores
 from onoma._kernels.weights cimport Weights
 
@@ -61,33 +62,6 @@ def summed_weights(
 
 
 @cython.final
-cdef class Numbering:
-    """Numbers keys in the order in which they first come."""
-
-    cdef uint32_t* slots  # a number plus one
-    cdef uint64_t* keys
-    cdef uint32_t size, count
-
-    def __cinit__(self, Scratch scratch, Py_ssize_t most):
-        self.size = <uint32_t>(2 * most + 1)
-        self.slots = <uint32_t*>scratch.take(self.size, sizeof(uint32_t))
-        self.keys = <uint64_t*>scratch.take(most, sizeof(uint64_t))
-
-    cdef void clear(self) noexcept nogil:
-        memset(self.slots, 0, self.size * sizeof(uint32_t))
-        self.count = 0
-
-    cdef inline int32_t number(self, uint64_t key) noexcept nogil:
-        cdef Py_ssize_t slot = reduce(key, self.size)
-        while self.slots[slot] and self.keys[self.slots[slot] - 1] != key:
-            slot = next_slot(slot, self.size)
-        if not self.slots[slot]:
-            self.keys[self.count] = key
-            self.slots[slot] = self.count = self.count + 1
-        return self.slots[slot] - 1
-
-
-@cython.final
 cdef class Summer:
     """The state of one call."""
 
@@ -136,7 +110,7 @@ cdef class Summer:
         cdef Block block
         cdef Py_ssize_t at, token, i
         block.start = block.count = 0
-        self.numbering.clear()
+        self.numbering.clear(self.expander.count)
         while self.expander.next_block(&block):
             mixed_ids = NULL
             for i in range(block.count):
@@ -171,7 +145,7 @@ cdef class Summer:
         """Number each of `numbers` anew, together with the kind at this offset."""
         cdef Py_ssize_t token
         cdef uint64_t pair
-        self.numbering.clear()
+        self.numbering.clear(self.expander.count)
         for token in range(self.expander.count):
             pair = <uint64_t>numbers[token] << 32 | self.kind_at(kinds, token, offset)
             numbers[token] = self.numbering.number(mix(0, pair))

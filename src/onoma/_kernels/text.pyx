@@ -1,7 +1,7 @@
 """Reads Python strings in place, and folds and romanises them by table."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicode_GET_LENGTH, PyUnicode_KIND
 
 
 cdef class Strings:
@@ -133,7 +133,3 @@ cdef class Folding:
                 units[position] &= CODE
             results.append(PyUnicode_FromKindAndData(4, units, length))
         return results
-
-
-cdef extern from "Python.h":
-    object PyUnicode_FromKindAndData(int kind, const void* buffer, Py_ssize_t size)

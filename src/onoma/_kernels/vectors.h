@@ -1,7 +1,6 @@
 /* What the inner loops are written with. They are in C because Cython has neither vectors nor a way to
    ask for one copy of a function for each instruction set. */
-#ifndef ONOMA_VECTORS_H
-#define ONOMA_VECTORS_H
+#pragma once
 
 #include <math.h>
 #include <stddef.h>
@@ -53,6 +52,23 @@ typedef uint16_t Shorts;
 #define AT(floats, j) (((Floats *)(floats))[j])
 #define DOUBLES_AT(doubles, j) (((Doubles *)(doubles))[j])
 
+enum { LAYER = 64, LABEL_BLOCK = 24 }; /* the inputs of a last layer, and the outputs that are summed together */
+
+/* out = input @ weights for one block of labels. The rows of `weights` are `padded` apart. */
+INLINE void score_block(const float *input, const float *weights, int padded, float *out) {
+    /* Four sets of sums, so that no addition waits for the one before. */
+    Floats a[LABEL_BLOCK / WIDTH] = {0}, b[LABEL_BLOCK / WIDTH] = {0};
+    Floats c[LABEL_BLOCK / WIDTH] = {0}, d[LABEL_BLOCK / WIDTH] = {0};
+    for (int i = 0; i < LAYER; i += 4) {
+        const float *row = weights + (size_t)i * padded;
+        EACH(j, LABEL_BLOCK) a[j] += input[i] * AT(row, j);
+        EACH(j, LABEL_BLOCK) b[j] += input[i + 1] * AT(row + padded, j);
+        EACH(j, LABEL_BLOCK) c[j] += input[i + 2] * AT(row + 2 * padded, j);
+        EACH(j, LABEL_BLOCK) d[j] += input[i + 3] * AT(row + 3 * padded, j);
+    }
+    EACH(j, LABEL_BLOCK) AT(out, j) = (a[j] + b[j]) + (c[j] + d[j]);
+}
+
 /* e to the power of x <= 0, to 7 digits and never 0. Unlike expf, it is vectorised. */
 INLINE float exp_negative(float x) {
     uint32_t bits;
@@ -66,5 +82,3 @@ INLINE float exp_negative(float x) {
     memcpy(&power, &power_bits, 4);
     return power * (1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720))))));
 }
-
-#endif

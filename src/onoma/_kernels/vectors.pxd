@@ -26,7 +26,7 @@ cdef extern from "name_vectors.h" nogil:
         LANES
         ROW_BYTES
         HIDDEN
-        CLASS_BLOCK
+        LABEL_BLOCK
     void sum_rows(const float* table, const uint32_t* rows, int count, int readable, float* out)
     void update_rows(
         float* table, const uint32_t* rows, int count, int readable, const float* gradient,

@@ -1,6 +1,5 @@
 /* Adding features' weights to scores. weights.pyx describes `outcomes` and `values`, which have `size` items. */
-#ifndef ONOMA_WEIGHT_VECTORS_H
-#define ONOMA_WEIGHT_VECTORS_H
+#pragma once
 
 #include "vectors.h"
 
@@ -48,5 +47,3 @@ KERNEL void sum_scores(float *const *scores, int count, int width, float *out) {
         AT(out, k) = sum;
     }
 }
-
-#endif

@@ -29,7 +29,7 @@ SHIPPED = Path(__file__).parents[1] / "models"
 _OPENING = b'{"__metadata__":{"format":"onoma",'
 _LENGTH_BYTES = 8
 _CACHE_LINE = 64
-_LABEL_BLOCK = 24  # as in _kernels/encoder_vectors.h
+_LABEL_BLOCK = 24  # as in _kernels/vectors.h
 _DTYPES = {"U8": "u1", "I8": "i1", "I16": "<i2", "I32": "<i4", "U32": "<u4", "U64": "<u8", "F32": "<f4"}
 _DTYPE_NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 

@@ -108,7 +108,7 @@ class Crf:
     def lattice_of(
         self, scores: NDArray[np.float32], edge_rows: NDArray[np.uint32], lengths: NDArray[np.int64]
     ) -> Lattice:
-        return Lattice(self.scheme.numbers, self.transitions, scores, self.edges.weights, edge_rows, lengths)
+        return Lattice(self.transitions, scores, self.edges.weights, edge_rows, lengths)
 
     def contents(self) -> Contents:
         contents = Contents({"types": self.scheme.types}, {"transitions": self.transitions})

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from onoma._kernels.lattice import layout
 from onoma.errors import InputError, Option, Remedy
 from onoma.text.tags import OUTSIDE, TokenSpan
 
@@ -24,18 +25,8 @@ class Scheme:
         labels = np.arange(self.size)
         self.opens = (labels < self.inside).astype(np.uint8)
         self.closes = ((labels < self.begin) | (labels >= self.end)).astype(np.uint8)
-        runs = [(label, 0, self.inside) for label in np.flatnonzero(self.closes).tolist()]
-        runs += [
-            (before + number, after + number, 1)
-            for number in range(count)
-            for before in (self.begin, self.inside)
-            for after in (self.inside, self.end)
-        ]
-        self.numbers = np.full((self.size, self.size), -1, np.int32)
-        self.pairs = 0
-        for label, first, length in runs:
-            self.numbers[label, first : first + length] = self.pairs + np.arange(length)
-            self.pairs += length
+        self.numbers = layout(count)[0]  # of the transition from one label to another, or -1
+        self.pairs = int(self.numbers.max()) + 1
         self.tags = np.array([OUTSIDE, *(f"{edge}-{kind}" for edge in "BBII" for kind in types)], object)
 
     def encode(self, spans: Iterable[TokenSpan], length: int) -> NDArray[np.int32]:
