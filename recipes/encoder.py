@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 import torch
+from gazetteer_building import load_gazetteer
 from large_network import best_device
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
@@ -17,24 +18,17 @@ from tagger_text import SCHEME, training_text
 from torch import nn
 from torch.nn.functional import conv2d, embedding, relu
 
+from onoma._kernels.encoder import piece_keys
+from onoma._kernels.text import Strings
 from onoma.cli.progress import progress
 from onoma.formats.model_file import Contents, save_model
 from onoma.hash_tables import row_table
 from onoma.tagging.annotated import Annotated, grouped, varied
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.model import VECTOR_WIDTH
-from onoma.tagging.encoder import (
-    COLUMNS,
-    PIECE_WIDTH,
-    SHAPES,
-    TAPS,
-    WINDOW,
-    WORD_COLUMNS,
-    inputs_of,
-    piece_hashes,
-)
-from onoma.tagging.gazetteer import Gazetteer
+from onoma.tagging.encoder import COLUMNS, PIECE_WIDTH, SHAPES, TAPS, WINDOW, WORD_COLUMNS, inputs_of
 from onoma.tagging.tagger import shipped_gazetteer
+from onoma.text.folding import folding
 from onoma.text.tokens import tokenise
 
 EPOCHS = 10
@@ -61,7 +55,8 @@ def language_model(base):
 def fold_pieces(pieces, scores, embeddings):
     """The table of folded pieces, and for each its spellings' mean embedding and frequencies by case."""
     texts = [piece.removeprefix("▁") for piece in pieces]
-    opening, later = (piece_hashes(texts, opening=opens) for opens in (True, False))
+    # The key of each piece as a word's first, and as a later one; 0 if no word can hold it.
+    opening, later = (piece_keys(folding(), Strings(texts), opens) for opens in (True, False))
     opens = np.array([piece[0] == "▁" for piece in pieces])
     is_unspaced = np.array([len(list(tokenise(text * 2))) > 1 and text.isalpha() for text in texts])
     is_han_or_kana = is_unspaced & (np.array(texts) >= "\u3040")
@@ -242,6 +237,6 @@ if __name__ == "__main__":
     for name in ("shared", "base", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument(
-        "--gazetteer", type=Gazetteer.load, help="from gazetteer.py; or else the shipped tagger's"
+        "--gazetteer", type=load_gazetteer, help="from gazetteer.py; or else the shipped tagger's"
     )
     main(**vars(parser.parse_args()))

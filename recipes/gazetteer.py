@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import polars as pl
+from gazetteer_building import build_gazetteer, save_gazetteer
 from names import FILES, read
 
 from onoma.cli.progress import progress
 from onoma.names.fast.training import train
 from onoma.names.labelled import COLUMNS
-from onoma.tagging.gazetteer_building import build_gazetteer
 
 # These are mentions from tagged corpora. A tagger trained on one would find its answers in the gazetteer.
 # The shipped gazetteer has those of four more: stockmark-ja, norne, ronec and fullstack-lv.
@@ -21,7 +21,7 @@ def main(shared, output):
     rows = rows.filter(~pl.col("source").is_in(MENTIONS))
     with progress() as report:
         model = train(rows, None, seed=0, threads=None, report=report, most_rows=700_000, most_known=300_000)
-    build_gazetteer(model, rows, most_words=1_200_000, most_names=800_000).save(output)
+    save_gazetteer(build_gazetteer(model, rows, most_words=1_200_000, most_names=800_000), output)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import polars as pl
 from large_layout import DOUBT_STEPS
 
 from onoma import Tagger
-from onoma.tagging.tokens import Tokens
+from onoma.tagging.batch import Tokens
 
 WEIGHT = 0.7  # of the large model's log odds, beside the tagger's scores
 # Release 0.4.0 takes most words in these for events, so its opinion is left out.

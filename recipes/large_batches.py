@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from onoma.large.subwords import LONGEST_PASSAGE, SENTENCE_BREAK, Mark, Subwords, make_passages
+from onoma.large.subwords import LONGEST_PASSAGE, Mark, Subwords, make_passages
 
 BLOCK_TOKENS = 60
 # For each row of a step: blocks of labelled and of raw text, and the names that may fill what is left.
 GOLD_BLOCKS, RAW_BLOCKS, NAMES = 0.32, 0.42, 8
 TEACHER_ROWS = 0.375
 _TEXT_CASES = [str] * 36 + [str.lower, str.lower, str.upper, lambda word: word[:1].upper() + word[1:]]
+SENTENCE_BREAK = 2  # the subword that XLM-R has between sentences
 _NAME_CASES = [str] * 16 + [str.lower, str.upper, str.upper, str.title]
 _WINDOW_TOKENS = (4, 15)
 

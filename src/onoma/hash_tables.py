@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Hashes = NDArray[np.uint32]
+
 LONGEST_PROBE = 1024  # as in text.pxd
 _HALF = np.uint64(32)
 
@@ -39,3 +41,8 @@ def row_table(keys: NDArray[np.uint64], rows: NDArray[np.integer], load: float) 
     """The table in which `find_row` finds each key's row. No fingerprint is 0, which marks an empty slot."""
     hashes, fingerprints = halves(keys)
     return place(hashes, np.stack([fingerprints | 1, rows.astype(np.uint32)], axis=1), load)
+
+
+def code_table(keys: Hashes, codes: NDArray[Any], load: float = 0.5) -> Hashes:
+    """Make the table in which `look_up` finds each key's code, which is from 1 to 65,535."""
+    return place(keys, keys << 16 | codes.astype(np.uint32), load)

@@ -10,11 +10,11 @@ from onoma import Tagger
 from onoma._kernels.columns import CASE_COLUMNS, RUN_COLUMNS, Marks
 from onoma._kernels.templates import by_word
 from onoma._kernels.words import look_up
+from onoma.hash_tables import code_table
+from onoma.tagging.batch import Tokens
 from onoma.tagging.columns import REPEATING
 from onoma.tagging.crf.templates import Template, TemplateSet
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
-from onoma.tagging.tokens import Tokens
-from onoma.tagging.word_tables import code_table
 
 COLUMNS = sorted({*CASE_COLUMNS, *RUN_COLUMNS, *GAZETTEER_COLUMNS, "pos", "language"})
 PHRASES = [

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from kernels.encoder_reference import encode, pieces_of, random_encoder
 from onoma._kernels.encoder import add_products, split_words
 from onoma._kernels.text import Strings
+from onoma.tagging.batch import Tokens
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.encoder import COLUMNS
 from onoma.tagging.tagger import shipped_gazetteer
-from onoma.tagging.tokens import Tokens
 from onoma.text.folding import folding
 
 ENCODER = random_encoder()

@@ -8,7 +8,7 @@ import pytest
 
 from onoma._kernels.lattice import Lattice
 from onoma._kernels.weights import Optimiser, Weights, draw_rows
-from onoma.tagging.crf.design import Design, Labelled, Settings
+from onoma.tagging.crf.design import Design, Labelled, Lesson, Settings, Targets
 from onoma.tagging.crf.feature_list import FeatureList, Tally
 from onoma.tagging.crf.model import Crf
 from onoma.tagging.crf.scheme import Scheme
@@ -225,16 +225,8 @@ def noisy_corpus(seed, count):
         random.random(len(labels)) < 0.7, labels, random.integers(SCHEME.size, size=len(labels))
     )
     lengths = np.full(count, 6)
-    return Labelled(
-        {"word": words.astype(np.uint32)},
-        lengths,
-        labels,
-        np.arange(count) * 6,
-        lengths,
-        labels < 0,
-        SETS,
-        np.zeros(count, np.float32),
-    )
+    targets = Targets(labels, SETS, np.arange(count) * 6, lengths, labels < 0, np.zeros(count, np.float32))
+    return Labelled({"word": words.astype(np.uint32)}, lengths, targets)
 
 
 def attributes(data):
@@ -251,7 +243,9 @@ def attributes(data):
 def crfsuite(tmp_path_factory):
     data, path = noisy_corpus(0, 1500), str(tmp_path_factory.mktemp("crfsuite") / "model")
     trainer = pycrfsuite.Trainer(params={"c2": 0.1, "feature.possible_transitions": True}, verbose=False)
-    for tokens, labels in zip(attributes(data), data.labels.astype(str).reshape(-1, 6).tolist(), strict=True):
+    for tokens, labels in zip(
+        attributes(data), data.targets.labels.astype(str).reshape(-1, 6).tolist(), strict=True
+    ):
         trainer.append(tokens, labels)
     trainer.train(path)
     tagger = pycrfsuite.Tagger()
@@ -282,7 +276,7 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
             # CRFsuite also sums over invalid paths, so it is the odds of two valid ones that must agree.
             rows = slice(6 * number, 6 * number + 6)
             lattice = crf.lattice(type(sequences)(sequences[0][rows], sequences[1][rows], np.array([6])))
-            gold = test.labels[rows]
+            gold = test.targets.labels[rows]
             odds = crfsuite.probability(list(map(str, theirs))) / crfsuite.probability(list(map(str, gold)))
             assert lattice.gradient(gold, SETS, NO_COSTS[:6], 0, FREE[:1])[0] - lattice.gradient(
                 theirs, SETS, NO_COSTS[:6], 0, FREE[:1]
@@ -294,8 +288,8 @@ def test_with_crfsuites_weights_paths_and_probabilities_are_crfsuites(crfsuite):
 def test_training_on_the_same_features_is_as_accurate_as_crfsuite(crfsuite):
     plain = Settings(dropout=0, miss_cost=0, error_cost=0, tempering=1, epochs=10)
     test, run = noisy_corpus(1, 500), Run(0, 1, lambda *progress: None)
-    crf = train_crf(SCHEME, Design(STATES[:3]), [lambda: noisy_corpus(0, 1500)], [], plain, run)
+    crf = train_crf(SCHEME, Lesson(Design(STATES[:3]), plain, [lambda: noisy_corpus(0, 1500)], []), run)
     ours = crf.lattice(crf.sequences(test.columns, test.lengths)).decode(False)[0]
     theirs = np.array([crfsuite.tag(tokens) for tokens in attributes(test)], int).ravel()
     assert (ours == theirs).mean() > 0.95
-    assert (ours == test.labels).mean() > (theirs == test.labels).mean() - 0.01
+    assert (ours == test.targets.labels).mean() > (theirs == test.targets.labels).mean() - 0.01

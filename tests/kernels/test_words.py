@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, CASES, combine, describe, hash_exactly, look_up
+from onoma.hash_tables import code_table
 from onoma.tagging.batch import NO_WORDS
-from onoma.tagging.word_tables import code_table
 from onoma.text.folding import fold, folding
 
 quick = settings(derandomize=True, deadline=None, max_examples=100)

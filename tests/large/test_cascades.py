@@ -10,9 +10,8 @@ from tiny_large import SCHEME
 import onoma
 from onoma import InputError, NameClassifier, Tagger
 from onoma.tagging import cascade
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import Batch, Tokens
 from onoma.tagging.crf.scheme import Scheme
-from onoma.tagging.tokens import Tokens
 
 SURE = "Angela Merkel visited Berlin."
 # The shipped tagger cannot know what this name is.

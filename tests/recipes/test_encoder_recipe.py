@@ -4,10 +4,10 @@ from made_up_corpus import write_corpus
 
 from onoma import read_corpus
 from onoma.running import no_report
+from onoma.tagging.batch import Tokens
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.encoder import COLUMNS, Encoder, inputs_of
 from onoma.tagging.tagger import shipped_gazetteer
-from onoma.tagging.tokens import Tokens
 
 torch = pytest.importorskip("torch", reason="it needs the recipes extra")
 

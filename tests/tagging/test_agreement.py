@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from onoma.tagging.agreement import add_agreement
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import Batch, Tokens
 from onoma.tagging.crf.scheme import Scheme
-from onoma.tagging.tokens import Tokens
 
 SCHEME = Scheme(["ORG", "PER"])
 

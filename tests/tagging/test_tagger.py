@@ -16,9 +16,9 @@ from onoma import InputError, Tagger
 from onoma.labels import coarse
 from onoma.tagging import inputs
 from onoma.tagging import spans as span_finding
+from onoma.tagging.batch import Tokens
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
-from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 TAGGER = Tagger.load()

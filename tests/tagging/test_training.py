@@ -7,11 +7,10 @@ from made_up_corpus import FEATURES, write_corpus
 from onoma import InputError, Tagger, read_corpus
 from onoma.formats.corpora import Corpus, Sentence
 from onoma.tagging import patterns, training
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import Batch, Tokens
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Settings
 from onoma.tagging.languages import learn_languages
-from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import Recipe
 from onoma.tagging.word_classes import induce_classes
 

@@ -1,6 +1,6 @@
 """The tagger's columns from the gazetteer. What each one holds is part of the model format.
 
-A verdict is the name model's likeliest coarse type and how sure it is. tagging/gazetteer.py describes the tables.
+A verdict is the name model's likeliest coarse type and how sure it is. recipes/gazetteer_building.py has the codes.
 """
 
 cimport cython

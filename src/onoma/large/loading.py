@@ -24,17 +24,13 @@ def large_model(
     adapter = adapter or shipped_adapter()
     with _lock:
         if adapter.fingerprint not in _loaded:
-            model = _load(adapter, may_download, report)
+            if not all(map(find_spec, _LIBRARIES)):
+                raise MissingExtraError("The large model", "large")
+            from onoma.large.cache import merged_model
+            from onoma.large.model import LargeModel
+
+            model = LargeModel(adapter, merged_model(adapter, may_download=may_download, report=report))
             if len(_loaded) == _MOST_LOADED:
                 del _loaded[next(iter(_loaded))]
             _loaded[adapter.fingerprint] = model
         return _loaded[adapter.fingerprint]
-
-
-def _load(adapter: Adapter, may_download: bool, report: Report) -> "LargeModel":
-    if not all(map(find_spec, _LIBRARIES)):
-        raise MissingExtraError("The large model", "large")
-    from onoma.large.cache import merged_model
-    from onoma.large.model import LargeModel
-
-    return LargeModel(adapter, merged_model(adapter, may_download=may_download, report=report))

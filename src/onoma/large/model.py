@@ -26,6 +26,7 @@ class LargeModel:
         self.adapter, self._merged = adapter, merged
         self._subwords = Subwords(merged.arrays["subwords"].tobytes())
         self._heads, self._projection = list(map(_padded, adapter.heads)), _padded(adapter.projection)
+        self._last = len(adapter.exits) - 1
         self._layers: dict[int, Layer] = {}
         self._lock = threading.Lock()
 
@@ -40,21 +41,20 @@ class LargeModel:
     ) -> list[Floats]:
         """Give for each passage the log probabilities of its tokens' labels.
 
-        They are those of the first exit at which `is_enough(passage's number, exit's number, scores)` holds.
+        They are those of the first exit at which `is_enough(passage's number, exit's number, scores)` holds,
+        or else of the last.
         """
-        results: list[Floats] = [np.empty(0, np.float32)] * len(passages)
 
-        def at_exit(number: int, exit_number: int, states: Floats) -> bool:
-            results[number] = self._label_scores(exit_number, states[list(passages[number].firsts)])
-            return is_enough(number, exit_number, results[number])
+        def scores_of(number: int, exit_number: int, states: Floats) -> Floats | None:
+            scores = self._label_scores(exit_number, states[list(passages[number].firsts)])
+            return scores if exit_number == self._last or is_enough(number, exit_number, scores) else None
 
-        self._run(passages, at_exit, threads)
-        return results
+        return self._run(passages, scores_of, threads)
 
     def name_scores(self, names: Sequence[str], threads: int | None) -> Floats:
         """Give for each name the log probabilities of the adapter's `classes`."""
         passages = [Passage((Mark.NAME, *self._subwords.of_name(name))) for name in names]
-        means = self._at_last_exit(passages, lambda _, states: states.mean(axis=0), threads, no_report)
+        means = self._run(passages, lambda _, __, states: states.mean(axis=0), threads, first_exit=self._last)
         states = np.array(means, np.float32).reshape(len(names), len(self._projection))
         return _log_softmax(self._scores(-1, states)[:, self.adapter.label_count :])
 
@@ -63,49 +63,37 @@ class LargeModel:
     ) -> list[Floats]:
         """Give for each passage a row a token: its labels' log probabilities, and its projected state."""
 
-        def vectors_of(passage: Passage, states: Floats) -> Floats:
-            states = states[list(passage.firsts)]
+        def vectors_of(number: int, exit_number: int, states: Floats) -> Floats:
+            states = states[list(passages[number].firsts)]
             projected = _product(states, self._projection, self.adapter.projection_bias)
-            return np.hstack([self._label_scores(-1, states), projected])
+            return np.hstack([self._label_scores(exit_number, states), projected])
 
-        return self._at_last_exit(passages, vectors_of, threads, report)
-
-    def _at_last_exit(
-        self,
-        passages: Sequence[Passage],
-        result_of: Callable[[Passage, Floats], Floats],
-        threads: int | None,
-        report: Report,
-    ) -> list[Floats]:
-        results: list[Floats] = [np.empty(0, np.float32)] * len(passages)
-
-        def at_exit(number: int, exit_number: int, states: Floats) -> bool:
-            if exit_number == len(self._heads) - 1:
-                results[number] = result_of(passages[number], states)
-            return False
-
-        self._run(passages, at_exit, threads, report)
-        return results
+        return self._run(passages, vectors_of, threads, report, first_exit=self._last)
 
     def _run(
         self,
         passages: Sequence[Passage],
-        at_exit: Callable[[int, int, Floats], bool],
+        result_of: Callable[[int, int, Floats], Floats | None],
         threads: int | None,
         report: Report = no_report,
-    ) -> None:
-        """Take each passage up the layers until `at_exit(its number, the exit's, its states)` holds."""
+        first_exit: int = 0,
+    ) -> list[Floats]:
+        """Take each passage up the layers until `result_of(its number, the exit's, its states)` gives one."""
+        results: dict[int, Floats] = {}
         numbers_of = defaultdict(list)  # a signature or a payee that repeats is read once
         for number, passage in enumerate(passages):
             numbers_of[passage.ids].append(number)
 
         def read(batch: list[tuple[int, ...]]) -> None:
             states, done = self._embedded(np.array(batch)), 0
-            for exit_number, depth in enumerate(self.adapter.exits):
+            for exit_number, depth in enumerate(self.adapter.exits[first_exit:], first_exit):
                 for layer in range(done, depth):
                     states = self._layer(layer)(states)
                 for ids, rows in zip(batch, states, strict=True):
-                    numbers_of[ids] = [at for at in numbers_of[ids] if not at_exit(at, exit_number, rows)]
+                    for number in numbers_of[ids]:
+                        if (result := result_of(number, exit_number, rows)) is not None:
+                            results[number] = result
+                    numbers_of[ids] = [number for number in numbers_of[ids] if number not in results]
                 staying = [at for at, ids in enumerate(batch) if numbers_of[ids]]
                 if not staying:
                     return
@@ -115,6 +103,7 @@ class LargeModel:
         with workers(threads, len(batches)) as each:
             for done, _ in enumerate(each(read, batches), start=1):
                 report("Reading with the large model", done, len(batches))
+        return [results[number] for number in range(len(passages))]
 
     def _layer(self, number: int) -> Layer:
         """Each is set up when it is first needed, since a short text often needs few or none."""

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from sentencepiece import SentencePieceProcessor
 
 LONGEST_PASSAGE = 128  # the mark included
-SENTENCE_BREAK = 2
 _UNKNOWN = 3
 _MOST_OF_A_TOKEN, _KEPT_ENDING = 12, 3
 _MOST_OF_A_NAME = 31
@@ -26,10 +25,6 @@ class Mark(IntEnum):
     CUT_END = 2
     CUT_BOTH = 3
     NAME = 4
-
-    @classmethod
-    def of_passage(cls, cuts_start: bool, cuts_end: bool) -> "Mark":
-        return cls(cuts_start + 2 * cuts_end)
 
 
 class Passage(NamedTuple):
@@ -72,7 +67,7 @@ def make_passages(cuts: Sequence[Sequence[int]], cuts_start: bool, cuts_end: boo
     """Make passages of tokens, given as their subwords. The flags say which edges cut a sentence."""
     passages = []
     for start, end in cut_to_fit(cuts):
-        mark = Mark.of_passage(cuts_start or start > 0, cuts_end or end < len(cuts))
+        mark = Mark((cuts_start or start > 0) + 2 * (cuts_end or end < len(cuts)))
         firsts = accumulate(map(len, cuts[start : end - 1]), initial=1)
         passages.append(Passage((mark, *chain.from_iterable(cuts[start:end])), tuple(firsts)))
     return passages

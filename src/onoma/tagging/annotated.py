@@ -2,21 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onoma.formats.corpora import Corpus, Sentence
-from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.crf.design import Labelled
-from onoma.tagging.crf.model import Crf
+from onoma.tagging.batch import Tokens
+from onoma.tagging.crf.design import Labelled, Targets
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.hiding import HidingCosts
-from onoma.tagging.model import OUTER_COLUMN, AnyEncoder
+from onoma.tagging.model import OUTER_COLUMN, TaggerModel
 from onoma.tagging.patterns import Names
 from onoma.tagging.spans import SECTION_TOKENS
-from onoma.tagging.tokens import Tokens
 from onoma.text.tags import tags_to_spans
 
 Document = Sequence[Sentence]
@@ -55,29 +54,18 @@ class Annotated:
         starts, ends, types = self.schemes[0].spans(self.labels[0])
         return Names(starts, ends - 1, types)
 
-    def level(
-        self, outer: Sequence[Crf], maker: ColumnMaker, wanted: Collection[str], encoder: AnyEncoder | None
-    ) -> Labelled:
-        """The level within those of the `outer` CRFs."""
-        batch = maker.batch(self.tokens)
-        columns = maker.columns(batch, wanted)
-        (labels, label_sets), starts, lengths = self.partial[len(outer)], batch.starts, batch.lengths
-        if outer:
-            around = self.labels[len(outer) - 1]
-            columns[OUTER_COLUMN] = outer[-1].outer_codes(around)
-            starts, ends, _ = outer[-1].scheme.spans(around)
-            lengths = ends - starts
-        return Labelled(
-            columns,
-            batch.lengths,
-            labels,
-            starts,
-            lengths,
-            ~batch.is_cased,
-            label_sets,
-            self._hiding_costs[batch.sentences[starts]] if outer else self._hiding_costs,
-            None if encoder is None else lambda: encoder.vectors(batch, columns),
-        )
+    def level(self, outer: TaggerModel, wanted: Collection[str]) -> Labelled:
+        """Make the shard for the level within all those that `outer` has, with these columns."""
+        batch, encoder, depth = outer.maker.batch(self.tokens), outer.encoder, len(outer.crfs)
+        columns = outer.maker.columns(batch, wanted)
+        starts, lengths, costs = batch.starts, batch.lengths, self._hiding_costs
+        if depth:
+            columns[OUTER_COLUMN] = outer.crfs[-1].outer_codes(self.labels[depth - 1])
+            starts, ends, _ = outer.crfs[-1].scheme.spans(self.labels[depth - 1])
+            lengths, costs = ends - starts, costs[batch.sentences[starts]]
+        targets = Targets(*self.partial[depth], starts, lengths, ~batch.is_cased, costs)
+        vectors = None if encoder is None else partial(encoder.vectors, batch, columns)
+        return Labelled(columns, batch.lengths, targets, vectors)
 
     def _labels(self, placed: Iterable[tuple[int, Sentence]], depth: int) -> NDArray[np.int32]:
         spans = (

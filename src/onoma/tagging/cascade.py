@@ -1,7 +1,7 @@
 """Asking the large model about the tokens that a CRF doubts. It reads a window round each of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,28 +18,23 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float32]
 
-
-class Settings(NamedTuple):
-    """All were chosen on the dev splits, with benchmarks/large_model.py."""
-
-    doubt: float = 0.1
-    """A token is doubted if its likeliest type, or none, falls so far short of certain."""
-    reach: int = 8
-    """How many tokens a window has on each side of a doubted name."""
-    sure: tuple[float, ...] = (0.97, 0.93, 0.85)
-    """For each early exit: how sure it must be of every doubted token for the window to leave there."""
-    weight: float = 0.9
-    """Of the large model's log probabilities, beside the CRF's scores."""
-    calibration: Calibration = Calibration(slope=0.3)
-    """Of names and tokens that the large model has read. Two models that agree are too sure."""
+# All of these were chosen on the dev splits, with benchmarks/large_model.py.
+_DOUBT = 0.1  # a token is doubted if its likeliest type, or none, falls so far short of certain
+_REACH = 8  # the tokens that a window has on each side of a doubted name
+_SURE = (0.97, 0.93, 0.85)  # how sure of every doubted token an early exit must be, to be the last
+_WEIGHT = 0.9  # of the large model's log probabilities, beside the CRF's scores
+_CALIBRATION = Calibration(slope=0.3)  # of what the large model has read: two models that agree are too sure
 
 
 class Reading(NamedTuple):
     """The tokens of a batch that the large model has read."""
 
     is_read: NDArray[np.bool_]
-    calibration: Calibration
     marginals_before: Floats
+
+    def calibrated(self, tokens: NDArray[np.intp] | slice, raw: Floats, if_unread: Floats) -> Floats:
+        """Give the probabilities at some tokens, calibrated where the large model has had its say."""
+        return np.where(self.is_read[tokens], _CALIBRATION.apply(raw), if_unread)
 
     def chances(self, raw: Floats, types: Sequence[int]) -> Floats:
         """Give each token's probability of being in one of these types, for a caller that must not miss one.
@@ -47,7 +42,7 @@ class Reading(NamedTuple):
         What the CRF alone found likelier than not stays so, or the large model could uncover a name.
         """
         before = self.marginals_before[:, types].sum(axis=1)
-        calibrated = np.where(self.is_read, self.calibration.apply(raw), raw)
+        calibrated = self.calibrated(slice(None), raw, raw)
         return np.asarray(np.maximum(calibrated, before * (before > 0.5)))
 
 
@@ -55,31 +50,29 @@ class Reading(NamedTuple):
 class Cascade:
     model: "LargeModel"
     threads: int | None = None
-    settings: Settings = field(default_factory=Settings)
 
     def add_scores(self, batch: Batch, scheme: Scheme, marginals: Floats, scores: Floats) -> Reading:
         """Add the large model's scores to the CRF's, given its type marginals."""
         outside = 1 - marginals.sum(axis=1)
-        is_doubted = np.maximum(marginals.max(axis=1), outside) < 1 - self.settings.doubt
+        is_doubted = np.maximum(marginals.max(axis=1), outside) < 1 - _DOUBT
         passages, places = [], []
-        for start, end in _windows(batch, is_doubted, outside < 0.5, self.settings.reach):
+        for start, end in _windows(batch, is_doubted, outside < 0.5, _REACH):
             tokens = _without_shouting([batch.words[word] for word in batch.ids[start:end]])
             cuts = {"cuts_start": not batch.is_first[start], "cuts_end": not batch.is_last[end - 1]}
             for passage in self.model.passages(tokens, **cuts):
                 passages.append(passage)
                 places.append(np.arange(start, start := start + len(passage.firsts)))
-        reading = Reading(np.zeros(len(batch), bool), self.settings.calibration, marginals)
+        reading = Reading(np.zeros(len(batch), bool), marginals)
         if not passages:
             return reading
-        sure = (*self.settings.sure, 0)
 
         def is_enough(number: int, exit_number: int, found: Floats) -> bool:
             chances = np.exp(found[is_doubted[places[number]]].max(axis=1))
-            return bool((chances >= sure[exit_number]).all())
+            return bool((chances >= _SURE[exit_number]).all())
 
         read = np.concatenate(places)
         found = np.concatenate(self.model.label_scores(passages, is_enough, self.threads))
-        scores[read] += self.settings.weight * in_scheme(found, self.model.adapter.types, scheme)
+        scores[read] += _WEIGHT * in_scheme(found, self.model.adapter.types, scheme)
         reading.is_read[read] = True
         return reading
 

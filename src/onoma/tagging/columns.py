@@ -13,9 +13,9 @@ echo     How a capitalised word stands elsewhere in its document: in lower case,
 telling  The word, unless it is a symbol, a number, an initial or as short as "of" and "van".
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -26,17 +26,22 @@ from onoma._kernels.templates import by_word
 from onoma._kernels.words import ATTRIBUTES
 from onoma.errors import InputError
 from onoma.formats.model_file import Contents
-from onoma.tagging.batch import CAPITALISED, DIGITS, NO_WORDS, Batch
+from onoma.hash_tables import Hashes
+from onoma.tagging.batch import CAPITALISED, DIGITS, NO_WORDS, Batch, Tokens
 from onoma.tagging.crf.repeats import Repeating
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.crfpp import COLUMN_PREFIX
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 from onoma.tagging.gazetteer import Gazetteer
 from onoma.tagging.patterns import KINDS, pattern_columns
-from onoma.tagging.tokens import Tokens
-from onoma.tagging.word_tables import Hashes
 
 PATTERN_COLUMNS = frozenset(f"{kind}{form}" for kind in KINDS for form in ("", "_code"))
+REPEATING = Repeating(
+    with_word=frozenset({*ATTRIBUTES, *WORD_COLUMNS, *CASE_COLUMNS, "telling", "pos", "language"}),
+    few_valued=frozenset({"verdict", "look", "mode", "pos", "language"}),
+)
+# Every column but the gazetteer's and those of a CRF++ file.
+_COLUMNS = {*ATTRIBUTES, *CASE_COLUMNS, *RUN_COLUMNS, *PATTERN_COLUMNS, "telling", "pos", "language"}
 _LONGEST_PARTICLE = 3  # letters
 _TABLES = ("classes", "patterns", "languages")
 
@@ -70,9 +75,20 @@ class ColumnMaker:
         """The wanted columns, and some others that cost nothing more."""
         wanted = frozenset(wanted)
         columns: Columns = {**by_word(ATTRIBUTES, batch.marks.attributes, batch.ids)}
-        for family in _FAMILIES:
-            if not wanted.difference(columns).isdisjoint(family.names):
-                columns.update(family.make(self, batch, wanted))
+        if self.gazetteer is not None and wanted & GAZETTEER_COLUMNS:
+            columns |= self.gazetteer.columns(batch, wanted)
+        if wanted.intersection(CASE_COLUMNS):
+            columns.update(zip(CASE_COLUMNS, kernels.case_columns(batch.marks), strict=True))
+        if wanted.intersection(RUN_COLUMNS):
+            columns.update(zip(RUN_COLUMNS, kernels.run_columns(batch.marks), strict=True))
+        if "telling" in wanted:
+            columns |= by_word(["telling"], _telling_words(batch)[None].copy(), batch.ids)
+        if "pos" in wanted or wanted & PATTERN_COLUMNS:
+            columns["pos"] = pos = self.pos(batch)
+            if wanted & PATTERN_COLUMNS:
+                columns |= pattern_columns(batch, pos, self.patterns)
+        if "language" in wanted:
+            columns["language"] = kernels.languages(batch.marks, self.languages)
         for name in wanted.difference(columns):
             if (index := _given_index(name)) is not None:
                 columns[name] = batch.given(index)
@@ -81,8 +97,7 @@ class ColumnMaker:
     def can_make(self, column: str) -> bool:
         if column in GAZETTEER_COLUMNS:
             return self.gazetteer is not None
-        is_listed = column in ATTRIBUTES or any(column in family.names for family in _FAMILIES)
-        return is_listed or _given_index(column) is not None
+        return column in _COLUMNS or _given_index(column) is not None
 
     def contents(self) -> Contents:
         contents = Contents({"pos_tags": self.pos_tags}, {name: getattr(self, name) for name in _TABLES})
@@ -101,60 +116,10 @@ class ColumnMaker:
         )
 
 
-class _Family(NamedTuple):
-    """Columns that are worked out together. The last two fields are those of `Repeating`."""
-
-    names: Collection[str]
-    make: Callable[[ColumnMaker, Batch, frozenset[str]], Columns]
-    with_word: Collection[str] = ()
-    few_valued: Collection[str] = ()
-
-
-def _from_gazetteer(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    return {} if maker.gazetteer is None else maker.gazetteer.columns(batch, wanted)
-
-
-def _cases(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    return dict(zip(CASE_COLUMNS, kernels.case_columns(batch.marks), strict=True))
-
-
-def _runs(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    return dict(zip(RUN_COLUMNS, kernels.run_columns(batch.marks), strict=True))
-
-
-def _telling(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
+def _telling_words(batch: Batch) -> Hashes:
     cases, letters = batch.of_words["case"], batch.of_words["length"] - 1
     is_telling = (cases > DIGITS) & (letters > np.where(cases >= CAPITALISED, 1, _LONGEST_PARTICLE))
-    return {**by_word(["telling"], (batch.of_words["word"] * is_telling)[None].copy(), batch.ids)}
-
-
-def _patterns(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    pos = maker.pos(batch)
-    return {"pos": pos, **pattern_columns(batch, pos, maker.patterns)}
-
-
-def _pos(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    return {"pos": maker.pos(batch)}
-
-
-def _language(maker: ColumnMaker, batch: Batch, wanted: frozenset[str]) -> Columns:
-    return {"language": kernels.languages(batch.marks, maker.languages)}
-
-
-# Every column but a word's own ATTRIBUTES, which a batch always has, and those of a CRF++ file.
-_FAMILIES = (
-    _Family(GAZETTEER_COLUMNS, _from_gazetteer, with_word=WORD_COLUMNS, few_valued=["verdict"]),
-    _Family(CASE_COLUMNS, _cases, with_word=CASE_COLUMNS, few_valued=["look", "mode"]),
-    _Family(RUN_COLUMNS, _runs),
-    _Family(["telling"], _telling, with_word=["telling"]),
-    _Family(PATTERN_COLUMNS, _patterns),
-    _Family(["pos"], _pos, with_word=["pos"], few_valued=["pos"]),
-    _Family(["language"], _language, with_word=["language"], few_valued=["language"]),
-)
-REPEATING = Repeating(
-    with_word=frozenset(ATTRIBUTES).union(*(family.with_word for family in _FAMILIES)),
-    few_valued=frozenset(name for family in _FAMILIES for name in family.few_valued),
-)
+    return batch.of_words["word"] * is_telling
 
 
 def _given_index(column: str) -> int | None:

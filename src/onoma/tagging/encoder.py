@@ -10,17 +10,14 @@ vector. Three layers follow, each a sum with what is under 0 made 0:
 All of this is part of the model format. recipes/encoder.py trains it.
 """
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma._kernels.encoder import Network, piece_keys, split_words
+from onoma._kernels.encoder import Network, split_words
 from onoma._kernels.memory import page_aligned
-from onoma._kernels.text import Strings
-from onoma.formats.model_file import Contents, load_model
+from onoma.formats.model_file import Contents
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.model import VECTOR_WIDTH
 from onoma.tagging.crf.templates import Columns
@@ -60,11 +57,6 @@ class Inputs(NamedTuple):
     lengths: NDArray[np.int64]
 
 
-def piece_hashes(pieces: Iterable[str], *, opening: bool) -> NDArray[np.uint64]:
-    """The key of each piece in `piece_table`, as a word's first or a later one. 0 if no word can hold it."""
-    return piece_keys(folding(), Strings(pieces), opening)
-
-
 def inputs_of(batch: Batch, columns: Columns, piece_table: NDArray[np.uint32]) -> Inputs:
     examples = np.zeros(len(batch.words), np.intp)
     examples[batch.ids] = np.arange(len(batch))
@@ -90,10 +82,6 @@ class Encoder:
             sizes=np.array(list(COLUMNS.values())),
             **{name: page_aligned(weights) for name, weights in layers.items()},
         )
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        return load_model(path, "encoder", cls)
 
     def vectors(self, batch: Batch, columns: Columns) -> NDArray[np.float32]:
         vectors = np.empty((len(batch), VECTOR_WIDTH), np.float32)

@@ -8,7 +8,12 @@ from onoma.tagging.crf.templates import Template
 from onoma.tagging.encoder import COLUMNS as ENCODER_COLUMNS
 from onoma.tagging.gazetteer import COLUMNS as GAZETTEER_COLUMNS
 
-# Templates are split at commas and line ends. columns.py explains the columns.
+
+def _parse(text: str) -> list[Template]:
+    """Read templates that have commas or line ends between them. columns.py explains the columns."""
+    return [Template.parse(part) for part in text.strip().replace("\n", ",").split(",") if part]
+
+
 _GROUPS = {
     "words": """
         word@-2, word@-1, word, word@1, word@2, word@-1 word, word word@1
@@ -67,11 +72,16 @@ _BY_LANGUAGE = """
 _SHAPES_BY_LANGUAGE = "look@-1 look, look look@1"
 _INNER = "outer, outer word, outer look, outer outer@1 look@1, outer outer@-1 look@-1"
 _INNER_GAZETTEER = "outer verdict, outer alone, outer match, outer stem_name"
-_BY_HEART = "telling look, word@-1 word, word word@1, word@-1 word word@1"
-# Most of these are of the word alone, so that most of a correction holds in other sentences too.
-_CORRECTIONS = "telling look, telling case, telling case mode, word@-1 word, word word@1"
-_IN_PLACE = f"{_BY_HEART}, word@-2 word@-1 word, word word@1 word@2"
 _SPELLING = {(name, 0) for name in "word prefix4 prefix5 prefix6 suffix5 suffix6 skeleton stem_key".split()}
+
+# Features so narrow that what they learn holds only for the same words.
+_PHRASES = "telling look, word@-1 word, word word@1, word@-1 word word@1"
+BY_HEART = Design(_parse(_PHRASES), learns_transitions=False)
+# Most of these are of the word alone, so that most of a correction holds in other sentences too.
+_WORD_ALONE = "telling look, telling case, telling case mode, word@-1 word, word word@1"
+CORRECTIONS = Design(_parse(_WORD_ALONE), learns_transitions=False)
+# These tell one mention of a word from its others.
+IN_PLACE = Design(_parse(f"{_PHRASES}, word@-2 word@-1 word, word word@1 word@2"), learns_transitions=False)
 
 
 def groups_of(features: str) -> list[str]:
@@ -108,22 +118,8 @@ def teaching_design(templates: Iterable[Template]) -> Design:
     return Design(list(dict.fromkeys([Template(()), *kept])), dropped_together=[_SPELLING])
 
 
-def by_heart_design(*, of_corrections: bool) -> Design:
-    """Features so narrow that what they learn holds only for the same words."""
-    return Design(_parse(_CORRECTIONS if of_corrections else _BY_HEART), learns_transitions=False)
-
-
-def in_place_design() -> Design:
-    """Features that tell one mention of a word from its others."""
-    return Design(_parse(_IN_PLACE), learns_transitions=False)
-
-
 def inner_design(outer: Design) -> Design:
     """An inner level also sees the labels of the level round it."""
     has_gazetteer = not GAZETTEER_COLUMNS.isdisjoint(outer.columns)
     added = _parse(_INNER) + (_parse(_INNER_GAZETTEER) if has_gazetteer else [])
     return outer._replace(states=[*outer.states, *added])
-
-
-def _parse(text: str) -> list[Template]:
-    return [Template.parse(part) for part in text.strip().replace("\n", ",").split(",") if part]

@@ -1,12 +1,9 @@
 """The gazetteer: a small name model and tables of known words and names, turned into feature columns.
 
-Each table gives a code for a hash. A code packs small fields, which `WORD_FIELDS` and the like list from the
-highest bit down. A kind is one more than its place in KINDS. A count or a share is cut into bands.
+Each table gives a code for a hash. recipes/gazetteer_building.py makes them, and describes the codes.
 """
 
 from collections.abc import Collection
-from functools import cache
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -16,31 +13,15 @@ from onoma._kernels.gazetteer import COARSE, TOKEN_COLUMNS, WORD_COLUMNS, gazett
 from onoma._kernels.templates import by_word
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, describe, look_up
-from onoma.formats.model_file import Contents, load_model, save_model
+from onoma.formats.model_file import Contents
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
 from onoma.tagging.batch import NO_WORDS, Batch
 from onoma.tagging.crf.templates import Columns
 from onoma.text.folding import folding
 
-_KIND = "knowledge"  # of its file
-KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
 COLUMNS = frozenset({*WORD_COLUMNS, *TOKEN_COLUMNS})
-
-# The bits of each field.
-WORD_FIELDS = {
-    "is_name": 1,  # by itself
-    "name_kind": 3,
-    "name_count": 2,
-    "is_common_word": 1,
-    "part_kind": 3,  # the commonest among the longer names that it is part of
-    "part_share": 2,  # of that kind among them
-    "part_count": 2,
-    "is_usually_last": 1,  # in them
-    "is_usually_first": 1,
-}
-NAME_FIELDS = {"kind": 3, "is_well_attested": 1}
-SKELETON_FIELDS = {"kind": 3, "share": 2, "count": 2}
+_IS_COMMON_WORD = 1 << 9  # in the code of a word
 
 
 class Gazetteer:
@@ -54,13 +35,6 @@ class Gazetteer:
         self.model, self.words, self.names, self.skeletons = model, words, names, skeletons
         places = {kind: place for place, kind in enumerate(COARSE)}
         self._coarse = np.array([places.get(coarse(label), -1) for label in model.classes], np.int32)
-
-    def save(self, path: str | Path) -> None:
-        save_model(path, _KIND, self.contents())
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        return load_model(path, _KIND, cls.restore)
 
     def contents(self) -> Contents:
         contents = Contents({}, {"words": self.words, "names": self.names, "skeletons": self.skeletons})
@@ -76,7 +50,7 @@ class Gazetteer:
     def is_common_word(self, word: str) -> bool:
         """Say whether the word is known as an ordinary one, though it may be a name too."""
         keys = describe(folding(), Strings([word]), NO_WORDS)[ATTRIBUTES.index("key")]
-        return bool(int(look_up(self.words, keys)[0]) >> _lowest_bit("is_common_word") & 1)
+        return bool(look_up(self.words, keys)[0] & _IS_COMMON_WORD)
 
     def columns(self, batch: Batch, wanted: Collection[str] = COLUMNS) -> Columns:
         """The wanted ones among others."""
@@ -88,9 +62,3 @@ class Gazetteer:
             name: column for name, column in zip(TOKEN_COLUMNS, of_tokens, strict=True) if name in wanted
         }
         return columns | by_word(WORD_COLUMNS, of_words, batch.ids)
-
-
-@cache
-def _lowest_bit(field: str) -> int:
-    """Find the lowest bit of one of WORD_FIELDS, which lies above those that are listed after it."""
-    return sum(list(WORD_FIELDS.values())[list(WORD_FIELDS).index(field) + 1 :])

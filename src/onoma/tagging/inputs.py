@@ -12,8 +12,8 @@ import numpy as np
 from onoma.columns import as_list
 from onoma.errors import InputError
 from onoma.formats.corpora import Corpus, Sentence, read_corpus
+from onoma.tagging.batch import Tokens
 from onoma.tagging.spans import SECTION_TOKENS
-from onoma.tagging.tokens import Tokens
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 Source = Corpus | str | Path | Iterable[Sentence | tuple[Sequence[str], Sequence[str]]]

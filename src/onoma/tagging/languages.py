@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from onoma._kernels.columns import LANGUAGE_SHARES, language_clues
 from onoma._kernels.words import combine
+from onoma.hash_tables import Hashes, code_table
 from onoma.tagging.batch import DIGITS, LOWER, Batch
-from onoma.tagging.word_tables import Hashes, code_table
 
 _MOST_WORDS = 4000  # of each language
 _FULL_VOTE = 7

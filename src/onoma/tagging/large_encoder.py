@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from onoma.large.adapter import Adapter
 from onoma.large.loading import large_model
 from onoma.running import Report, no_report
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import Batch, Tokens
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.encoder import Encoder
-from onoma.tagging.tokens import Tokens
 
 Sentence = tuple[str, ...]
 Remembered = dict[Sentence, NDArray[np.int8]]

@@ -14,7 +14,7 @@ from onoma.formats.model_file import Contents, UnknownPartError
 from onoma.large.adapter import Adapter
 from onoma.large.loading import large_model
 from onoma.tagging.agreement import add_agreement, has_documents
-from onoma.tagging.batch import Batch
+from onoma.tagging.batch import Batch, Tokens
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.cascade import Cascade, Reading, check_types, label_sources
 from onoma.tagging.columns import REPEATING, ColumnMaker
@@ -23,9 +23,10 @@ from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.templates import Columns
 from onoma.tagging.encoder import Encoder
 from onoma.tagging.large_encoder import SCORE_SCALE, LargeEncoder, Remembered
-from onoma.tagging.tokens import Tokens
 
 OUTER_COLUMN = "outer"
+_TYPE_LISTS = ("hidden", "people", "renamed")
+_OPTIONS = ("splits_items", "agreement", "calibration", *_TYPE_LISTS)
 _LARGEST_SETTING = 30
 _LARGE_START = 1.0  # the weight of the large model's own scores, before a tagger is taught with it
 
@@ -70,6 +71,10 @@ class TaggerModel:
     def uses_large(self) -> bool:
         return self.cascade is not None or isinstance(self.encoder, LargeEncoder)
 
+    @property
+    def vector_width(self) -> int:
+        return self.encoder.width if self.encoder else 0
+
     def with_cascade(self, threads: int | None) -> Self:
         """Give a copy that asks the large model, which must be in the cache, about what it doubts."""
         cascade = Cascade(large_model(may_download=False), threads)
@@ -80,7 +85,7 @@ class TaggerModel:
         """Give a copy that reads the large model's vectors in place of a cascade, and starts from them."""
         if self.cascade is None or isinstance(self.encoder, LargeEncoder):
             return self
-        adapter, first = self.cascade.model.adapter, self.encoder.width if self.encoder else 0
+        adapter, first = self.cascade.model.adapter, self.vector_width
         encoder = LargeEncoder(adapter, self.encoder, self.cascade.threads, remembered)
         crfs: list[Crf] = []
         for crf in self.crfs:
@@ -103,15 +108,12 @@ class TaggerModel:
         self, batch: Batch, columns: Columns, vectors: NDArray[np.float32] | None, with_confidence: bool
     ) -> Level:
         crf = self.crfs[0]
-        scores, edge_rows = (
-            crf.scores(columns, batch.lengths, REPEATING),
-            crf.edges.rows(columns, batch.lengths),
-        )
+        scores = crf.scores(columns, batch.lengths, REPEATING)
         if vectors is not None and crf.vector_weights is not None:
             add_products(vectors, crf.vector_weights, scores)
         elif isinstance(self.encoder, Encoder) and crf.vector_weights is not None:
             self.encoder.add_scores(batch, columns, crf.vector_weights, scores)
-        lattice = crf.lattice_of(scores, edge_rows, batch.lengths)
+        lattice = crf.lattice_of(scores, crf.edges.rows(columns, batch.lengths), batch.lengths)
         reading = None
         if self.cascade:
             reading = self.cascade.add_scores(batch, crf.scheme, lattice.type_marginals(), scores)
@@ -123,8 +125,7 @@ class TaggerModel:
             raw = confidences[named]
             confidences[named] = self.calibration.apply(raw)
             if reading:
-                is_read = reading.is_read[named]
-                confidences[named[is_read]] = reading.calibration.apply(raw[is_read])
+                confidences[named] = reading.calibrated(named, raw, confidences[named])
         return Level(crf.scheme, labels, confidences, lattice, reading)
 
     def _decode(self, batch: Batch, crfs: list[Crf], with_confidence: bool) -> Iterator[Level]:
@@ -152,17 +153,7 @@ class TaggerModel:
         return _unpickled, (self.contents(), self.cascade is not None)
 
     def contents(self) -> Contents:
-        contents = Contents(
-            {
-                "levels": len(self.crfs),
-                "splits_items": self.splits_items,
-                "agreement": self.agreement,
-                "calibration": self.calibration,
-                "hidden": self.hidden,
-                "people": self.people,
-                "renamed": self.renamed,
-            }
-        )
+        contents = Contents({"levels": len(self.crfs)} | {name: getattr(self, name) for name in _OPTIONS})
         contents.add("columns", self.maker.contents())
         small = self.encoder
         if isinstance(small, LargeEncoder):
@@ -178,9 +169,7 @@ class TaggerModel:
     def restore(cls, contents: Contents) -> Self:
         count = min(contents.settings["levels"], len(contents.settings))  # a wild count must not fill memory
         levels = [f"level{depth}" for depth in range(count)]
-        lists = ("hidden", "people", "renamed")
-        options = ("splits_items", "agreement", "calibration", *lists)
-        contents.refuse_unknown("levels", "columns", "encoder", "adapter", *options, *levels)
+        contents.refuse_unknown("levels", "columns", "encoder", "adapter", *_OPTIONS, *levels)
         maker = ColumnMaker.restore(contents.part("columns"))
         crfs = [Crf.restore(contents.part(level)) for level in levels]
         columns = crfs[0].columns.union(*(crf.columns - {OUTER_COLUMN} for crf in crfs[1:]))
@@ -200,7 +189,7 @@ class TaggerModel:
         agreement, calibration = float(settings.get("agreement", 0)), settings.get("calibration", ())
         if not all(abs(number) < _LARGEST_SETTING for number in (agreement, *calibration)):
             raise ValueError("a setting is out of range")
-        hidden, people, renamed = (contents.labels(name) if name in settings else [] for name in lists)
+        hidden, people, renamed = (contents.labels(name) if name in settings else [] for name in _TYPE_LISTS)
         splits_items = bool(settings.get("splits_items"))
         return cls(
             maker, crfs, encoder, splits_items, agreement, Calibration(*calibration), hidden, people, renamed

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.words import combine, look_up
+from onoma.hash_tables import Hashes, code_table
 from onoma.tagging.batch import Batch
 from onoma.tagging.crf.templates import Columns
-from onoma.tagging.word_tables import Hashes, code_table, commonest
+from onoma.tagging.word_classes import commonest
 
 
 class Kind(NamedTuple):
@@ -37,15 +38,6 @@ class Names(NamedTuple):
     types: NDArray[np.int32]
 
 
-class Mined(NamedTuple):
-    """The frequent patterns of one kind."""
-
-    keys: Hashes
-    counts: NDArray[np.int64]
-    usual_types: NDArray[np.int64]
-    usual_counts: NDArray[np.int64]
-
-
 def contexts(batch: Batch, pos: Hashes, kind: Kind) -> Hashes:
     """The pattern that each token would have at the edge of a name. It takes no labels."""
     columns = {"pos": pos, "word": batch.column("word")}
@@ -56,21 +48,15 @@ def contexts(batch: Batch, pos: Hashes, kind: Kind) -> Hashes:
     return keys
 
 
-def mine(keys: Hashes, kind: Kind, names: Names, fewest: int = FEWEST) -> Mined:
-    distinct, usual, usual_counts, counts = commonest(
-        keys[names.lasts if kind.at_end else names.firsts], names.types
-    )
-    kept = counts >= fewest
-    return Mined(distinct[kept], counts[kept], usual[kept], usual_counts[kept])
-
-
 def pattern_table(batch: Batch, pos: Hashes, names: Names) -> Hashes:
     """A pattern's code is its usual type and its band of frequency, which is how frequency weighs it."""
-    mined = [mine(contexts(batch, pos, kind), kind, names) for kind in KINDS.values()]
-    codes = [
-        1 + patterns.usual_types * 4 + np.searchsorted(_BANDS, patterns.counts, "right") for patterns in mined
-    ]
-    return code_table(np.concatenate([patterns.keys for patterns in mined]), np.concatenate(codes))
+    keys, codes = [], []
+    for kind in KINDS.values():
+        at_names = contexts(batch, pos, kind)[names.lasts if kind.at_end else names.firsts]
+        patterns, usual_types, counts = commonest(at_names, names.types)
+        keys.append(patterns[counts >= FEWEST])
+        codes.append((1 + usual_types * 4 + np.searchsorted(_BANDS, counts, "right"))[counts >= FEWEST])
+    return code_table(np.concatenate(keys), np.concatenate(codes))
 
 
 def pattern_columns(batch: Batch, pos: Hashes, table: Hashes) -> Columns:

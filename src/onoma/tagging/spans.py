@@ -15,8 +15,8 @@ from onoma.doc import Span
 from onoma.labels import coarse, divisions
 from onoma.names.classifier import shipped_classifier
 from onoma.running import map_lazily
+from onoma.tagging.batch import Tokens
 from onoma.tagging.model import Level, TaggerModel
-from onoma.tagging.tokens import Tokens
 from onoma.text.overlaps import in_reading_order
 from onoma.text.sentences import RULES
 

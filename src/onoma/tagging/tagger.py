@@ -20,6 +20,7 @@ from onoma.large.loading import large_model
 from onoma.names.name_list import NameList
 from onoma.running import Report, map_lazily, no_report
 from onoma.tagging import feature_sets
+from onoma.tagging.batch import Tokens
 from onoma.tagging.columns import ColumnMaker
 from onoma.tagging.crf.design import Design, Settings
 from onoma.tagging.crf.training import Run
@@ -33,7 +34,6 @@ from onoma.tagging.model import AnyEncoder, TaggerModel
 from onoma.tagging.selection import Selection
 from onoma.tagging.spans import batch_tokens, find_spans, weigh_tokens
 from onoma.tagging.teaching import teach
-from onoma.tagging.tokens import Tokens
 from onoma.tagging.training import LARGE_SETTINGS, Recipe, train
 from onoma.tagging.type_matching import Marks, Matched, match_types
 from onoma.text.sentences import split_sentences
@@ -133,20 +133,12 @@ class Tagger:
             self.model_ = self.teach(*sources.values(), dev=dev, report=report).model_
             return self
         corpora = {language: as_corpus(source) for language, source in sources.items()}
-        recipe = recipe or Recipe(
-            replace(LARGE_SETTINGS if self.large else Settings(), epochs=self._checked_epochs())
-        )
+        settings = LARGE_SETTINGS if self.large else Settings()
+        recipe = recipe or Recipe(replace(settings, epochs=self._checked_epochs()))
         design, maker = self._plan(corpora, recipe.gazetteer)
-        self.model_ = train(
-            corpora,
-            None if dev is None else as_corpus(dev),
-            design,
-            maker,
-            self._encoder(recipe, report),
-            settings=recipe.settings,
-            recased_share=recipe.recased_share if "mode" in design.columns else 0,
-            run=Run(self.seed, self.threads, report),
-        )
+        dev_corpus = None if dev is None else as_corpus(dev)
+        model = TaggerModel(maker, [], self._encoder(recipe, report))
+        self.model_ = train(model, corpora, dev_corpus, design, recipe, Run(self.seed, self.threads, report))
         return self
 
     def teach(
@@ -167,10 +159,8 @@ class Tagger:
         epochs, taught = self._checked_epochs(), copy.copy(self)
         report("Preparing", 0, 0)
         matched = match_types(model, list(map(as_corpus, (corpus, *more))), marks)
-        dev_corpus, run = (
-            None if dev is None else as_corpus(dev),
-            Run(self.seed, self.threads, report, "Teaching"),
-        )
+        dev_corpus = None if dev is None else as_corpus(dev)
+        run = Run(self.seed, self.threads, report, "Teaching")
         taught.model_ = teach(model, matched, dev_corpus, epochs=epochs, run=run)
         taught._keeps_weights = True
         return taught
@@ -251,7 +241,7 @@ class Tagger:
     def weigh_tokens(
         self, texts: Iterable[str], types: Sequence[str], least: float
     ) -> Iterator[tuple[list[Span], list[Span]]]:
-        """Give each text's names, and each token that has a probability of `least` of being in one of `types`."""
+        """Give each text's names, and each token that is in one of `types` with a probability of `least`."""
         return weigh_tokens(self._fitted(), texts, types, least, self._batch_threads())
 
     @overload

@@ -7,7 +7,6 @@ a new label with few or alike examples is rehearsed against ordinary text.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 import numpy as np
@@ -30,7 +29,7 @@ from onoma.tagging.training import (
     RECASED_SHARE,
     calibrated,
     dev_shards,
-    level_of,
+    lesson_of,
     read_ahead,
     shards_of,
     types_by_level,
@@ -99,32 +98,30 @@ def teach(model: TaggerModel, matched: Matched, dev: Corpus | None, *, epochs: i
     is_few = len(corpus.sentences) < _FEW_SENTENCES
     is_corrections = is_few or all(sentence.is_corrected for sentence in corpus.sentences)
     firmness = _CORRECTIONS if is_corrections else _BY_HEART
+    by_heart = feature_sets.CORRECTIONS if is_corrections else feature_sets.BY_HEART
     crfs: list[Crf] = []
     with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
         for depth, scheme in enumerate(schemes):
-            level = partial(level_of, outer=crfs, maker=model.maker, encoder=model.encoder)
+            outer = replace(model, crfs=crfs[:depth])
             if depth >= len(starts):
                 design = feature_sets.inner_design(outer_design)
-                design = design._replace(vector_width=model.encoder.width if model.encoder else 0)
-                shards, dev_text = (level(own, columns=design.columns) for own in (text, checks))
-                crfs.append(train_crf(scheme, design, shards, dev_text, Settings(epochs=epochs), run))
+                lesson = lesson_of(outer, design, Settings(epochs=epochs), text, checks)
+                crfs.append(train_crf(scheme, lesson, run, model.vector_width))
                 continue
             crf, tied = starts[depth], _tied_labels(scheme, corpus)
             if depth < len(levels):
                 general = _general_design(crf)._replace(tied=tied)
-                by_heart = feature_sets.by_heart_design(of_corrections=is_corrections)
-                columns = crf.columns | by_heart.columns
-                shards, dev_text, exact = (level(own, columns=columns) for own in (text, checks, as_given))
                 shares = _shares(scheme, matched.names.values(), examples)
                 first, second = (_within_memory(own, scheme, corpus) for own in (_GENERAL, firmness))
-                first = replace(first, epochs=epochs)
-                crf = teach_crf(crf, general, shards, dev_text, first, shares, run, _VECTOR_SHARE)
+                lesson = lesson_of(outer, general, replace(first, epochs=epochs), text, checks, crf.columns)
+                crf = teach_crf(crf, lesson, shares, run, _VECTOR_SHARE)
                 crf = favouring(crf, matched.heirs, _HEAD_START)
                 if need and not depth:
-                    crf = _rehearsed(crf, model, matched, need, run)
-                crf = teach_crf(crf, by_heart, exact, [], second, np.ones_like(shares), run)
+                    crf = _rehearsed(crf, outer, matched, need, run)
+                lesson = lesson_of(outer, by_heart, second, as_given, columns=crf.columns)
+                crf = teach_crf(crf, lesson, np.ones_like(shares), run)
                 if is_corrections and not depth:
-                    crf = _insisting(crf, model, as_given, second, run)
+                    crf = _insisting(crf, outer, as_given, second, run)
             crfs.append(crf)
     hidden = {matched.names.get(kind, kind) for kind in model.hidden}.difference(corpus.types())
     renamed = [
@@ -142,31 +139,31 @@ def _need(model: TaggerModel, matched: Matched, outer_types: Collection[str]) ->
     return need_for_rehearsal(matched.corpus)
 
 
-def _rehearsed(crf: Crf, model: TaggerModel, matched: Matched, need: float, run: Run) -> Crf:
+def _rehearsed(crf: Crf, outer: TaggerModel, matched: Matched, need: float, run: Run) -> Crf:
     """Only the new kinds of name learn, so the choice among all other labels stays as it is."""
     corpus, kinds, scheme = matched.corpus, matched.new_kinds, crf.scheme
     documents = list(documents_of(corpus)) * max(1, _REHEARSED_EXAMPLES // len(corpus.sentences))
     documents += [[sentence] for sentence in rehearsal(corpus, kinds, scheme.types)]
     design = _general_design(crf)._replace(only=np.flatnonzero(scheme.labels_of(kinds))[1:].tolist())
     text = shards_of(_varied(documents, design, Random(run.seed)), [scheme], scheme.types)
-    read_ahead(model.encoder, text, run.report)
-    shards = level_of(text, [], model.maker, crf.columns | design.columns, model.encoder)
+    read_ahead(outer.encoder, text, run.report)
     shares = np.full(scheme.size, _REHEARSAL_SHARE * need, np.float32)
     # Each feature gets a weight for every new label, so with many labels only common features are kept.
     settings = replace(_REHEARSAL, fewest=1 + len(kinds) // 4)
-    crf = teach_crf(crf, design, shards, [], settings, shares, run._replace(stage="Rehearsing"))
+    lesson = lesson_of(outer, design, settings, text, columns=crf.columns)
+    crf = teach_crf(crf, lesson, shares, run._replace(stage="Rehearsing"))
     return favouring(crf, kinds, _REHEARSAL_BONUS * need)
 
 
-def _insisting(crf: Crf, model: TaggerModel, text: Sequence[Annotated], firmness: Settings, run: Run) -> Crf:
+def _insisting(crf: Crf, outer: TaggerModel, text: Sequence[Annotated], firmness: Settings, run: Run) -> Crf:
     """A word's other mentions in the document can outvote its correction. Its neighbours then settle it."""
-    design, shares = feature_sets.in_place_design(), np.ones(crf.scheme.size, np.float32)
+    shares = np.ones(crf.scheme.size, np.float32)
     for _ in range(_MOST_ROUNDS):
-        tagger = replace(model, crfs=[crf], hidden=[])
+        tagger = replace(outer, crfs=[crf], hidden=[])
         if not (wrong := [shard for shard in text if _mistakes(shard, tagger).any()]):
             break
-        shards = level_of(wrong, [], model.maker, crf.columns | design.columns, model.encoder)
-        crf = teach_crf(crf, design, shards, [], firmness, shares, run)
+        lesson = lesson_of(outer, feature_sets.IN_PLACE, firmness, wrong, columns=crf.columns)
+        crf = teach_crf(crf, lesson, shares, run)
     return crf
 
 

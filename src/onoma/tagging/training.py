@@ -16,10 +16,10 @@ from onoma.formats.corpora import Corpus, Sentence
 from onoma.labels import spelt_as
 from onoma.running import Report
 from onoma.tagging.annotated import Annotated, Document, documents_of, grouped, size_of, varied
+from onoma.tagging.batch import Tokens
 from onoma.tagging.calibration import Calibration
 from onoma.tagging.columns import PATTERN_COLUMNS, ColumnMaker
-from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
-from onoma.tagging.crf.model import Crf
+from onoma.tagging.crf.design import Design, Lesson, Settings, is_unmarked
 from onoma.tagging.crf.scheme import Scheme
 from onoma.tagging.crf.training import Run, train_crf
 from onoma.tagging.encoder import Encoder
@@ -30,15 +30,14 @@ from onoma.tagging.languages import learn_languages
 from onoma.tagging.large_encoder import LargeEncoder
 from onoma.tagging.model import AnyEncoder, TaggerModel
 from onoma.tagging.patterns import Names, pattern_table
-from onoma.tagging.tokens import Tokens
 from onoma.tagging.word_classes import induce_classes, usual_classes
 from onoma.text.tags import tags_to_spans
 
 AGREEMENT = 2.0
 RECASED_SHARE = 0.1
 SHARD_TOKENS = 150_000
-# The large model's vectors say far more than the features do, and should not be held back.
 EPOCHS = Settings.epochs
+# The large model's vectors say far more than the features do, and should not be held back.
 LARGE_SETTINGS = Settings(vector_rate=0.5, vector_dropout=0.1, error_cost=6, tempering=0.11)
 _SAMPLE_TOKENS = 4_000_000  # for the tables of word classes, patterns and languages
 
@@ -53,42 +52,38 @@ class Recipe(NamedTuple):
 
 
 def train(
+    model: TaggerModel,
     corpora: Mapping[str, Corpus],
     dev: Corpus | None,
     design: Design,
-    maker: ColumnMaker,
-    encoder: AnyEncoder | None = None,
-    *,
-    settings: Settings,
-    recased_share: float,
+    recipe: Recipe,
     run: Run,
 ) -> TaggerModel:
-    """`corpora` is by language. `maker` brings any gazetteer and PoS tags."""
+    """Learn the tables and the levels of a model that has none yet. `corpora` is by language."""
     run.report("Preparing", 0, 0)
     random = Random(run.seed)
+    recased_share = recipe.recased_share if "mode" in design.columns else 0
     by_language = [list(varied(documents_of(corpus), recased_share, random)) for corpus in corpora.values()]
     schemes = schemes_of([sentence for corpus in corpora.values() for sentence in corpus.sentences])
     for documents in by_language:
         random.shuffle(documents)
     checks = dev_shards(dev, schemes)
     with threadpool_limits(1, "blas"):  # whose sums would otherwise depend on the number of cores
-        maker = _with_tables(maker, by_language, schemes[0], design.columns, run.seed)
+        maker = _with_tables(model.maker, by_language, schemes[0], design.columns, run.seed)
+        model = replace(model, maker=maker)
         documents = [document for own in by_language for document in own]
         random.shuffle(documents)
         shards = shards_of(documents, schemes)
         del by_language, documents
-        read_ahead(encoder, [*shards, *checks], run.report)
-        design = design._replace(vector_width=encoder.width if encoder else 0)
-        crfs: list[Crf] = []
+        read_ahead(model.encoder, [*shards, *checks], run.report)
         for scheme in schemes:
-            own = inner_design(design) if crfs else design
-            text, dev_text = (level_of(part, crfs, maker, own.columns, encoder) for part in (shards, checks))
-            stage = "Training inner names" if crfs else "Training"
-            crfs.append(train_crf(scheme, own, text, dev_text, settings, run._replace(stage=stage)))
-    model = TaggerModel(
-        maker, crfs, encoder, splits_items=True, agreement=AGREEMENT * ("echo" in design.columns)
-    )
-    return calibrated(model, checks)
+            own = inner_design(design) if model.crfs else design
+            stage = "Training inner names" if model.crfs else "Training"
+            lesson = lesson_of(model, own, recipe.settings, shards, checks)
+            crf = train_crf(scheme, lesson, run._replace(stage=stage), model.vector_width)
+            model = replace(model, crfs=[*model.crfs, crf])
+    agreement = AGREEMENT * ("echo" in design.columns)
+    return calibrated(replace(model, splits_items=True, agreement=agreement), checks)
 
 
 def read_ahead(encoder: AnyEncoder | None, shards: Iterable[Annotated], report: Report) -> None:
@@ -97,16 +92,18 @@ def read_ahead(encoder: AnyEncoder | None, shards: Iterable[Annotated], report: 
         encoder.remember((shard.tokens for shard in shards), report)
 
 
-def level_of(
-    shards: Sequence[Annotated],
-    outer: Sequence[Crf],
-    maker: ColumnMaker,
-    columns: set[str],
-    encoder: AnyEncoder | None,
-) -> Shards:
-    """What the CRF within the `outer` ones learns from."""
-    wanted = columns.union(encoder.columns if encoder else ())
-    return [partial(shard.level, tuple(outer), maker, wanted, encoder) for shard in shards]
+def lesson_of(
+    outer: TaggerModel,
+    design: Design,
+    settings: Settings,
+    text: Sequence[Annotated],
+    dev: Sequence[Annotated] = (),
+    columns: Collection[str] = (),
+) -> Lesson:
+    """Make what the CRF within the levels of `outer` learns from. `columns` are those it reads already."""
+    wanted = design.columns.union(columns, outer.encoder.columns if outer.encoder else ())
+    shards = ([partial(shard.level, outer, wanted) for shard in part] for part in (text, dev))
+    return Lesson(design, settings, *shards)
 
 
 def calibrated(model: TaggerModel, dev: Sequence[Annotated]) -> TaggerModel:

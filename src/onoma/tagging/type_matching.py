@@ -74,10 +74,8 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
         answers = [own.answer for own in all_overlaps if own.label == label]
         if 2 * sum(usual_name(answer) == "PER" for answer in answers) > len(answers):
             people.add(label)
-    choices, wanted = (
-        [*known, *labels],
-        known if isinstance(marks, str) and marks == "all" else as_list(marks),
-    )
+    choices = [*known, *labels]
+    wanted = known if isinstance(marks, str) and marks == "all" else as_list(marks)
     marked = covered.union(choices[at] for at in (select(choices, wanted) if wanted else ()))
 
     sentences, left_out = [], []

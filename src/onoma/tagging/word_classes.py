@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.columns import class_keys
+from onoma.hash_tables import Hashes, code_table
 from onoma.tagging.batch import Batch
 from onoma.tagging.clustering import k_means
-from onoma.tagging.word_tables import Hashes, code_table, commonest
 
 CLASS_COUNT = 48
 _FEWEST_SIGHTINGS = 4
@@ -41,11 +41,21 @@ def induce_classes(batch: Batch, seed: int) -> Hashes:
 def usual_classes(batch: Batch, classes: NDArray[Any]) -> Hashes:
     """A table of the commonest class, other than 0, of each word and of each ending and letter case."""
     known = np.flatnonzero(classes)
-    words, usual, _, _ = commonest(batch.column("word")[known], classes[known])
+    words, usual, _ = commonest(batch.column("word")[known], classes[known])
     keys, codes = [words], [usual]
     examples = known[np.unique(batch.ids[known], return_index=True)[1]]
     for fallback in class_keys(batch.marks)[1:]:
-        endings, usual, _, totals = commonest(fallback[batch.ids[examples]], classes[examples])
+        endings, usual, totals = commonest(fallback[batch.ids[examples]], classes[examples])
         keys.append(endings[totals >= _FEWEST_FOR_ENDING])
         codes.append(usual[totals >= _FEWEST_FOR_ENDING])
     return code_table(np.concatenate(keys), np.concatenate(codes))
+
+
+def commonest(keys: Hashes, values: NDArray[Any]) -> tuple[Hashes, NDArray[np.int64], NDArray[np.int64]]:
+    """Give each distinct key, the value that it has most often, and how often the key occurs."""
+    pairs, counts = np.unique(keys.astype(np.uint64) << 32 | values.astype(np.uint64), return_counts=True)
+    owners = (pairs >> 32).astype(np.uint32)
+    distinct, firsts = np.unique(owners, return_index=True)
+    best = np.lexsort((-counts, owners))[firsts]
+    totals = np.add.reduceat(counts, firsts) if len(firsts) else counts
+    return distinct, (pairs[best] & 0xFFFFFFFF).astype(np.int64), totals

@@ -15,7 +15,7 @@ def printable(text: str) -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Lay rows out as columns of text. Nothing is cut off or wrapped, so the result can be searched and copied."""
+    """Lay rows out as columns of text. Nothing is cut off or wrapped, so it can be searched and copied."""
     from rich.cells import cell_len
 
     cells = [[printable(cell) for cell in row] for row in rows]

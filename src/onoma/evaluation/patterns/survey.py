@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from onoma.evaluation.patterns.validation import Agreement, Clustering, cluster_patterns
 from onoma.formats.corpora import Corpus
 from onoma.tagging.columns import ColumnMaker
-from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts, mine
+from onoma.tagging.patterns import FEWEST, KINDS, Kind, contexts
 from onoma.tagging.training import outer_names
 from onoma.tagging.word_classes import induce_classes
 
@@ -31,6 +31,10 @@ class Pattern:
     usual_type: str | None
     cluster: int
     place: tuple[float, float]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.parts)
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,9 @@ class Findings:
     def as_dict(self) -> dict[str, Any]:
         rates = {"confirmed": self.agreement.confirmed, "kappa": self.agreement.kappa}
         fields = ("parts", "count", "occurrences", "usual_type", "cluster")
+        frequent = [pattern for pattern in self.patterns if pattern.is_frequent]
         return {
-            "patterns": [
-                {key: getattr(pattern, key) for key in fields}
-                for pattern in self.patterns
-                if pattern.is_frequent
-            ],
+            "patterns": [{key: getattr(pattern, key) for key in fields} for pattern in frequent],
             "clusters": list(map(asdict, self.clusters)),
             "agreement": self.agreement._asdict() | rates | {"kappa_range": self.kappa_range},
         }
@@ -110,19 +111,18 @@ class _Miner:
 
     def _name_classes(self) -> dict[str, list[str]]:
         members: defaultdict[int, list[str]] = defaultdict(list)
-        for (number, word), _ in Counter(
-            zip(self.pos.tolist(), map(self.batch.words.__getitem__, self.batch.ids.tolist()), strict=True)
-        ).most_common():
+        words = map(self.batch.words.__getitem__, self.batch.ids.tolist())
+        for (number, word), _ in Counter(zip(self.pos.tolist(), words, strict=True)).most_common():
             members[number].append(word)
         self.pos_names = {number: f"c{number}({members[number][0]})" for number in sorted(members)}
         return {name: members[number][:_EXAMPLES] for number, name in self.pos_names.items()}
 
     def findings(self, kind: Kind, fewest: int, cluster_count: int) -> Findings:
         keys = contexts(self.batch, self.pos, kind)
-        distinct, examples, rows = np.unique(keys, return_index=True, return_inverse=True)
+        _, examples, rows = np.unique(keys, return_index=True, return_inverse=True)
         is_candidate = np.bincount(rows) >= fewest
         outcomes = self._outcomes(kind, np.where(is_candidate, is_candidate.cumsum() - 1, -1)[rows])
-        is_frequent = np.isin(distinct[is_candidate], mine(keys, kind, self.names, fewest).keys)
+        is_frequent = outcomes[:, 1:].sum(axis=1) >= fewest
         usual_share = len(self.names.types) / len(self.batch)
         seeds = range(self.seed, self.seed + CLUSTERINGS)
         clusterings = [cluster_patterns(outcomes, usual_share, cluster_count, seed) for seed in seeds]
@@ -175,10 +175,8 @@ class _Miner:
             at = token + offset
             if not 0 <= at < len(sentences) or sentences[at] != sentences[token]:
                 parts.append("<start>" if offset < 0 else "<end>")
+            elif column == "pos":
+                parts.append(self.pos_names[self.pos[at]])
             else:
-                parts.append(
-                    self.pos_names[self.pos[at]]
-                    if column == "pos"
-                    else self.batch.words[self.batch.ids[at]].lower()
-                )
+                parts.append(self.batch.words[self.batch.ids[at]].lower())
         return parts

@@ -45,27 +45,31 @@ class Design(NamedTuple):
     """O, and any labels whose scores rise and fall with it, so that training never chooses among them."""
     only: Sequence[int] = ()
     """If there are any, no other label's scores change."""
-    vector_width: int = 0
-    """Of the vector that each token has beside its features."""
 
     @property
     def columns(self) -> set[str]:
         return {column for template in (*self.states, *self.edges) for column, _ in template.parts}
 
 
-class Labelled(NamedTuple):
-    """Features are drawn from whole sentences. The chains that the CRF sees may be stretches of them."""
+class Targets(NamedTuple):
+    """Holds the right labels of some sentences. The chains that the CRF sees may be stretches of them."""
 
-    columns: Columns
-    lengths: NDArray[np.int64]
     labels: NDArray[np.int32]
+    label_sets: NDArray[np.uint8]
+    """A label past the last stands for a row of these, whose labels over 0 may be the right one."""
     chain_starts: NDArray[np.int64]
     chain_lengths: NDArray[np.int64]
     is_hard: NDArray[np.bool_]
-    label_sets: NDArray[np.uint8]
-    """A label past the last stands for a row of these, whose labels over 0 may be the right one."""
     hiding_costs: NDArray[np.float32]
-    """For each chain: what a right path loses for each such label of it that has a 2 there."""
+    """For each chain: what a right path loses for each label of a set that has a 2 there."""
+
+
+class Labelled(NamedTuple):
+    """Holds whole sentences, from which features are drawn, with their targets."""
+
+    columns: Columns
+    lengths: NDArray[np.int64]
+    targets: Targets
     vectors: Callable[[], NDArray[np.float32]] | None = None
     """Works out a vector for each token, which the CRF reads beside the features."""
     fixed_scores: Callable[[NDArray[np.float32] | None], NDArray[np.float32]] | None = None
@@ -74,6 +78,15 @@ class Labelled(NamedTuple):
 
 Shards = Sequence[Callable[[], Labelled]]
 """Text in parts, each made only when it is needed, so that the whole need not fit in memory."""
+
+
+class Lesson(NamedTuple):
+    """Holds all that one run of training reads. `dev` decides when it stops, and may be empty."""
+
+    design: Design
+    settings: Settings
+    text: Shards
+    dev: Shards
 
 
 def is_unmarked(

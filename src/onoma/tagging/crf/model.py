@@ -126,23 +126,17 @@ class Crf:
         types = contents.labels("types")
         if not 0 < len(types) <= MAX_TYPES:
             raise ValueError(f"it has {len(types)} types")
-        scheme, has_vectors = Scheme(types), "vector_weights" in contents.arrays
-        states, is_taught = (
-            Features.restore(contents.part("states"), scheme.size),
-            "inherited" in contents.settings,
-        )
-        if is_taught and states.keys is None:
-            raise ValueError("its taught features have no keys")
-        return cls(
-            scheme,
-            states,
-            Features.restore(contents.part("edges"), scheme.pairs),
-            contents.array("transitions", np.float32, scheme.pairs),
-            contents.array("vector_weights", np.float32, None, padded_width(scheme.size))
-            if has_vectors
-            else None,
-            Inherited.restore(contents.part("inherited"), scheme) if is_taught else None,
-        )
+        scheme = Scheme(types)
+        states = Features.restore(contents.part("states"), scheme.size)
+        edges = Features.restore(contents.part("edges"), scheme.pairs)
+        crf = cls(scheme, states, edges, contents.array("transitions", np.float32, scheme.pairs))
+        if "vector_weights" in contents.arrays:
+            crf.vector_weights = contents.array("vector_weights", np.float32, None, padded_width(scheme.size))
+        if "inherited" in contents.settings:
+            if states.keys is None:
+                raise ValueError("its taught features have no keys")
+            crf.inherited = Inherited.restore(contents.part("inherited"), scheme)
+        return crf
 
 
 def no_vector_weights(width: int, scheme: Scheme) -> NDArray[np.float32]:

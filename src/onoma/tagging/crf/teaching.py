@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.tagging.crf.design import Design, Labelled, Settings, Shards
+from onoma.tagging.crf.design import Labelled, Lesson
 from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.features import Features
 from onoma.tagging.crf.model import Crf, Inherited, no_vector_weights
@@ -78,35 +78,31 @@ def favouring(crf: Crf, types: Collection[str], bonus: float) -> Crf:
 
 
 def teach_crf(
-    crf: Crf,
-    design: Design,
-    shards: Shards,
-    dev: Shards,
-    settings: Settings,
-    shares: NDArray[np.float32],
-    run: Run,
-    vector_share: float = 1,
+    crf: Crf, lesson: Lesson, shares: NDArray[np.float32], run: Run, vector_share: float = 1
 ) -> Crf:
     """A copy of an `extended` CRF that has learnt more, with the design's templates for states.
 
     It moves each label's weights only a share of the way to those that fit the new text best. Those of the
     vectors move `vector_share` of that.
     """
-    scheme, scale = crf.scheme, np.float32(1 / settings.tempering)  # `descend` tempers them back
-    shards, dev = ([partial(_with_scores, crf, scale, shard) for shard in text] for text in (shards, dev))
-    state_list, _, tokens = observe(scheme, design, shards, settings, run.report)
+    scheme, scale = crf.scheme, np.float32(1 / lesson.settings.tempering)  # `descend` tempers them back
+    text, dev = (
+        [partial(_with_scores, crf, scale, own) for own in part] for part in (lesson.text, lesson.dev)
+    )
+    lesson = lesson._replace(text=text, dev=dev)
+    state_list, _, tokens = observe(scheme, lesson, run.report)
     edges = crf.edges
     scaled = Features(edges.templates, edges.slots, edges.outcomes, edges.values * scale, scheme.pairs)
     pupil = Crf(scheme, state_list.features, scaled, crf.transitions * scale)
-    if crf.vector_weights is not None and settings.vector_rate:
+    if crf.vector_weights is not None and lesson.settings.vector_rate:
         pupil.vector_weights = np.zeros_like(crf.vector_weights)
-    descend(pupil, state_list, tokens, design, shards, dev, settings, run)
+    descend(pupil, state_list, tokens, lesson, run)
 
     values = state_list.features.values[state_list.places] * shares[state_list.outcomes]
     weights = [_listed(crf.states), _Weights(state_list.keys, state_list.outcomes, values)]
     taught = replace(
         crf,
-        states=_summed([*crf.states.templates.templates, *design.states], weights, scheme.size),
+        states=_summed([*crf.states.templates.templates, *lesson.design.states], weights, scheme.size),
         transitions=crf.transitions + shares[0] * (pupil.transitions - crf.transitions),
     )
     if crf.vector_weights is not None and pupil.vector_weights is not None:
@@ -145,12 +141,8 @@ def _summed(templates: Sequence[Template], parts: Sequence[_Weights], width: int
     sums = np.bincount(places, values, len(pairs))
     matters = np.bincount(pairs // width, np.abs(sums) > _NEGLIGIBLE_WEIGHT) > 0
     pairs, sums = (own[matters[pairs // width]] for own in (pairs, sums))
-    summed = FeatureList(
-        TemplateSet(list(dict.fromkeys(templates))),
-        distinct[pairs // width],
-        (pairs % width).astype(np.int32),
-        width,
-    )
+    keys, labels = distinct[pairs // width], (pairs % width).astype(np.int32)
+    summed = FeatureList(TemplateSet(list(dict.fromkeys(templates))), keys, labels, width)
     summed.features.values[summed.places] = sums
     return summed.finished(with_keys=True)
 

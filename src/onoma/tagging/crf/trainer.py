@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from onoma._kernels.weights import Optimiser, draw_rows
 from onoma.running import Mapper
-from onoma.tagging.crf.design import Design, Labelled, Settings
+from onoma.tagging.crf.design import Labelled, Lesson, Targets
 from onoma.tagging.crf.feature_list import FeatureList
 from onoma.tagging.crf.model import VECTOR_WIDTH, Crf, Sequences, ranges
 
@@ -22,12 +22,7 @@ class Prepared(NamedTuple):
     """A shard with the rows of its features, which take hundreds of bytes a token."""
 
     sequences: Sequences
-    labels: NDArray[np.int32]
-    label_sets: NDArray[np.uint8]
-    chain_starts: NDArray[np.int64]
-    chain_lengths: NDArray[np.int64]
-    is_hard: NDArray[np.bool_]
-    hiding_costs: NDArray[np.float32]
+    targets: Targets
 
     @classmethod
     def of(cls, crf: Crf, data: Labelled) -> "Prepared":
@@ -37,15 +32,7 @@ class Prepared(NamedTuple):
             sequences = sequences._replace(fixed_scores=data.fixed_scores(vectors))
         if sequences.vectors is not None and sequences.vectors.shape[1] > VECTOR_WIDTH:  # or they fill memory
             sequences = sequences._replace(vectors=sequences.vectors.astype(np.float16))
-        return cls(
-            sequences,
-            data.labels,
-            data.label_sets,
-            data.chain_starts,
-            data.chain_lengths,
-            data.is_hard,
-            data.hiding_costs,
-        )
+        return cls(sequences, data.targets)
 
 
 class _Gradient(NamedTuple):
@@ -57,24 +44,21 @@ class _Gradient(NamedTuple):
 
 
 class Trainer:
-    def __init__(
-        self, crf: Crf, design: Design, tokens: int, settings: Settings, random: np.random.Generator
-    ) -> None:
+    def __init__(self, crf: Crf, lesson: Lesson, tokens: int, random: np.random.Generator) -> None:
         """`tokens` is how many an epoch has."""
+        design, settings = lesson.design, lesson.settings
         self._crf, self._design, self._settings, self._random = crf, design, settings, random
         self._states, self._edges = Optimiser(crf.states.weights), Optimiser(crf.edges.weights)
         self._transition_squares = np.zeros(crf.scheme.pairs)
-        self._vector_squares = np.zeros(
-            (0 if crf.vector_weights is None else len(crf.vector_weights), crf.scheme.size)
-        )
+        vector_width = 0 if crf.vector_weights is None else len(crf.vector_weights)
+        self._vector_squares = np.zeros((vector_width, crf.scheme.size))
         self._rate = settings.rate * max(1, 100 / (len(design.states) + len(design.edges))) ** 0.5
         self._groups = np.zeros(len(design.states), np.uint8)
         for number, group in enumerate(design.dropped_together, start=1):
             reads = [any(part in group for part in own.parts) for own in design.states]
             self._groups[reads] = number
-        self._group_chances = np.array(
-            [0, *[settings.group_dropout] * len(design.dropped_together)], np.float32
-        )
+        chances = [settings.group_dropout] * len(design.dropped_together)
+        self._group_chances = np.array([0, *chances], np.float32)
         self._tied = np.array(design.tied)
         self._frozen = np.delete(np.arange(crf.scheme.size), design.only or slice(None))
         alike = self._frozen if design.only else self._tied
@@ -85,8 +69,9 @@ class Trainer:
         self._tokens_per_step = min(per_step, self.parts * _TOKENS_PER_PART)
 
     def learn(self, shard: Prepared, each: Mapper) -> None:
-        order = self._random.permutation(len(shard.chain_starts))
-        for chains in np.array_split(order, max(1, shard.chain_lengths.sum() // self._tokens_per_step)):
+        lengths = shard.targets.chain_lengths
+        order = self._random.permutation(len(lengths))
+        for chains in np.array_split(order, max(1, lengths.sum() // self._tokens_per_step)):
             seeds = self._random.integers(1 << 62, size=self.parts).tolist()
             parts = [(shard, chains[part :: self.parts], seed) for part, seed in enumerate(seeds)]
             self._step(each, parts)
@@ -128,9 +113,9 @@ class Trainer:
         return (rate * gradient / np.sqrt(squares + self._settings.damping)).astype(np.float32)
 
     def _gradient(self, part: tuple[Prepared, NDArray[np.int64], int]) -> _Gradient:
-        (shard, chains, seed), settings = part, self._settings
-        whole, lengths = shard.sequences, shard.chain_lengths[chains]
-        tokens = ranges(shard.chain_starts[chains], lengths)
+        ((whole, targets), chains, seed), settings = part, self._settings
+        lengths = targets.chain_lengths[chains]
+        tokens = ranges(targets.chain_starts[chains], lengths)
         rows = draw_rows(whole.state_rows, tokens, self._groups, self._group_chances, settings.dropout, seed)
         vectors = None
         if whole.vectors is not None:
@@ -140,10 +125,10 @@ class Trainer:
             vectors[np.repeat(is_dropped, lengths)] = 0
         fixed = None if whole.fixed_scores is None else whole.fixed_scores[tokens]
         sequences = Sequences(rows, whole.edge_rows[tokens], lengths, vectors, fixed)
-        miss_costs = np.where(shard.is_hard[tokens], settings.hard_miss_cost, settings.miss_cost)
-        costs = miss_costs.astype(np.float32), settings.error_cost, shard.hiding_costs[chains]
+        miss_costs = np.where(targets.is_hard[tokens], settings.hard_miss_cost, settings.miss_cost)
+        costs = miss_costs.astype(np.float32), settings.error_cost, targets.hiding_costs[chains]
         _, by_states, by_edges, by_transitions = self._crf.lattice(sequences).gradient(
-            shard.labels[tokens], shard.label_sets, *costs
+            targets.labels[tokens], targets.label_sets, *costs
         )
         if len(self._tied) > 1:
             by_states[:, self._tied] = by_states[:, self._tied].sum(axis=1, keepdims=True)

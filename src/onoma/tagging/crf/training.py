@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma.running import Mapper, Report, workers
-from onoma.tagging.crf.design import Design, Settings, Shards, is_unmarked
+from onoma.tagging.crf.design import Lesson, Shards, is_unmarked
 from onoma.tagging.crf.feature_list import FeatureList, Tally
 from onoma.tagging.crf.model import Crf, no_vector_weights, ranges
 from onoma.tagging.crf.scheme import Scheme
@@ -29,30 +29,21 @@ class Run(NamedTuple):
     stage: str = "Training"
 
 
-def train_crf(
-    scheme: Scheme, design: Design, shards: Shards, dev: Shards, settings: Settings, run: Run
-) -> Crf:
-    state_list, edge_list, tokens = observe(scheme, design, shards, settings, run.report)
+def train_crf(scheme: Scheme, lesson: Lesson, run: Run, vector_width: int = 0) -> Crf:
+    """Train a CRF afresh. `vector_width` is that of the vector that each token has beside its features."""
+    state_list, edge_list, tokens = observe(scheme, lesson, run.report)
     crf = Crf(scheme, state_list.features, edge_list.features, np.zeros(scheme.pairs, np.float32))
-    crf.vector_weights = no_vector_weights(design.vector_width, scheme) if design.vector_width else None
-    state_list = descend(crf, state_list, tokens, design, shards, dev, settings, run)
+    crf.vector_weights = no_vector_weights(vector_width, scheme) if vector_width else None
+    state_list = descend(crf, state_list, tokens, lesson, run)
     return Crf(scheme, state_list.finished(), edge_list.finished(), crf.transitions, crf.vector_weights)
 
 
-def descend(
-    crf: Crf,
-    state_list: FeatureList,
-    tokens: int,
-    design: Design,
-    shards: Shards,
-    dev: Shards,
-    settings: Settings,
-    run: Run,
-) -> FeatureList:
+def descend(crf: Crf, state_list: FeatureList, tokens: int, lesson: Lesson, run: Run) -> FeatureList:
     """Change the CRF's weights in place. Gives its states' features, which may have been pruned."""
     seed, threads, report, stage = run
+    _, settings, shards, dev = lesson
     random = np.random.default_rng(seed)
-    trainer = Trainer(crf, design, tokens, settings, random)
+    trainer = Trainer(crf, lesson, tokens, random)
     text, checks = _Stream(crf, shards, threads), _Stream(crf, dev, threads)
     average = best = _copy(_weights(crf))
     averaged, best_f1, best_epoch, note = 0, -1.0, 0, ""
@@ -102,20 +93,20 @@ def _swap(first: Arrays, second: Arrays) -> None:
         one[:], other[:] = other, one.copy()
 
 
-def observe(
-    scheme: Scheme, design: Design, shards: Shards, settings: Settings, report: Report
-) -> tuple[FeatureList, FeatureList, int]:
+def observe(scheme: Scheme, lesson: Lesson, report: Report) -> tuple[FeatureList, FeatureList, int]:
     """Find the features of states and of edges, and count the tokens."""
+    design, settings, shards, _ = lesson
     states, edges = Tally(design.states, scheme.size), Tally(design.edges, scheme.pairs)
     count = 0
     for done, shard in enumerate(shards):
         report("Counting features", done, len(shards))
         data = shard()
-        tokens, known = ranges(data.chain_starts, data.chain_lengths), _known(scheme, data.labels)
+        starts, lengths = data.targets.chain_starts, data.targets.chain_lengths
+        tokens, known = ranges(starts, lengths), _known(scheme, data.targets.labels)
         labels = np.full(len(known), -1, np.int32)
         labels[tokens] = known[tokens]
         pairs = np.where(labels < 0, -1, scheme.numbers[np.roll(known, 1), known])
-        pairs[data.chain_starts[data.chain_lengths > 0]] = -1
+        pairs[starts[lengths > 0]] = -1
         states.add(data.columns, data.lengths, labels)
         edges.add(data.columns, data.lengths, pairs)
         count += len(tokens)
@@ -162,21 +153,21 @@ def _f1(crf: Crf, shards: Iterator[Prepared], each: Mapper, parts: int) -> float
     """Of exact spans, by the weights that the CRF has at the moment. None if there is no name to find."""
 
     def counts(part: tuple[Prepared, NDArray[np.int64]]) -> tuple[int, int, int]:
-        (shard, chains), scheme = part, crf.scheme
-        lengths = shard.chain_lengths[chains]
-        tokens = ranges(shard.chain_starts[chains], lengths)
-        labels = crf.lattice(shard.sequences.chains(tokens, lengths)).decode(False)[0]
-        given = shard.labels[tokens]
+        ((sequences, targets), chains), scheme = part, crf.scheme
+        lengths = targets.chain_lengths[chains]
+        tokens = ranges(targets.chain_starts[chains], lengths)
+        labels = crf.lattice(sequences.chains(tokens, lengths)).decode(False)[0]
+        given = targets.labels[tokens]
         found, gold = (
             set(zip(*(column.tolist() for column in scheme.spans(own)), strict=True))
             for own in (labels, _known(scheme, given))
         )
-        unjudged = int(is_unmarked(labels, given, shard.label_sets)[scheme.spans(labels)[0]].sum())
+        unjudged = int(is_unmarked(labels, given, targets.label_sets)[scheme.spans(labels)[0]].sum())
         return len(found & gold), len(found) - unjudged, len(gold)
 
     totals = np.zeros(3)
     for shard in shards:
-        chains = np.array_split(np.arange(len(shard.chain_starts)), parts)
+        chains = np.array_split(np.arange(len(shard.targets.chain_starts)), parts)
         totals += np.sum(list(each(counts, [(shard, own) for own in chains])), axis=0)
     right, found, gold = totals.tolist()
     return 2 * right / (found + gold) if gold else None

@@ -1,6 +1,12 @@
-"""Making a gazetteer from labelled names. gazetteer.py describes the codes."""
+"""Make a gazetteer from labelled names, and keep it in a file of its own.
+
+Each table gives a code for a hash. A code packs small fields, which `WORD_FIELDS` and the like list from the
+highest bit down. A kind is one more than its place in KINDS. A count or a share is cut into bands.
+All of this is part of the model format, and _kernels/gazetteer.pyx reads it.
+"""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,13 +15,31 @@ from numpy.typing import NDArray
 from onoma._kernels.gazetteer import LONGEST_NAME
 from onoma._kernels.text import Strings
 from onoma._kernels.words import ATTRIBUTES, combine, describe
+from onoma.formats.model_file import load_model, save_model
+from onoma.hash_tables import code_table
 from onoma.labels import coarse
 from onoma.names.fast.model import FastModel
 from onoma.tagging.batch import NO_WORDS
-from onoma.tagging.gazetteer import KINDS, NAME_FIELDS, SKELETON_FIELDS, WORD_FIELDS, Gazetteer
-from onoma.tagging.word_tables import code_table
+from onoma.tagging.gazetteer import Gazetteer
 from onoma.text.folding import folding
 
+KINDS = ("PER", "ORG", "LOC-GP", "LOC", "PRO", "EVT", "OTHER")
+# The bits of each field.
+WORD_FIELDS = {
+    "is_name": 1,  # by itself
+    "name_kind": 3,
+    "name_count": 2,
+    "is_common_word": 1,
+    "part_kind": 3,  # the commonest among the longer names that it is part of
+    "part_share": 2,  # of that kind among them
+    "part_count": 2,
+    "is_usually_last": 1,  # in them
+    "is_usually_first": 1,
+}
+NAME_FIELDS = {"kind": 3, "is_well_attested": 1}
+SKELETON_FIELDS = {"kind": 3, "share": 2, "count": 2}
+
+_FILE_KIND = "knowledge"
 _LOAD = 0.8
 _OTHER = KINDS.index("OTHER") + 1
 # Close to what the tokeniser does, and quick enough for millions of names.
@@ -46,6 +70,14 @@ def build_gazetteer(model: FastModel, rows: pl.DataFrame, *, most_words: int, mo
     tokens = tokens.with_columns(**_described(tokens["word"], "key", "skeleton"))
     words, known_names = _word_table(tokens, most_words), _name_table(names, tokens["key"], most_names)
     return Gazetteer(model, words, known_names, _skeleton_table(tokens))
+
+
+def save_gazetteer(gazetteer: Gazetteer, path: str | Path) -> None:
+    save_model(path, _FILE_KIND, gazetteer.contents())
+
+
+def load_gazetteer(path: str | Path) -> Gazetteer:
+    return load_model(path, _FILE_KIND, Gazetteer.restore)
 
 
 def _described(words: pl.Series, *attributes: str) -> dict[str, NDArray[np.uint32]]:

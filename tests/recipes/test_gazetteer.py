@@ -1,14 +1,12 @@
 import numpy as np
 import polars as pl
 import pytest
+from gazetteer_building import KINDS, build_gazetteer, load_gazetteer, save_gazetteer
 
 from onoma import NameClassifier
 from onoma._kernels.words import look_up
 from onoma.hash_tables import place
-from onoma.tagging.batch import Batch
-from onoma.tagging.gazetteer import KINDS
-from onoma.tagging.gazetteer_building import build_gazetteer
-from onoma.tagging.tokens import Tokens
+from onoma.tagging.batch import Batch, Tokens
 
 MODEL = NameClassifier.load().model_
 NAMES = {
@@ -47,6 +45,12 @@ def test_a_full_table_keeps_all_its_entries_findable():
     gazetteer = gazetteer_of(dict.fromkeys(words, "PER"), most=10_000)
     found = look_up(gazetteer.words, Batch(Tokens.of([words])).of_words["key"])
     assert 10_000 <= np.count_nonzero(found) < 10_050
+
+
+def test_a_saved_gazetteer_tells_common_words_from_names(tmp_path):
+    save_gazetteer(gazetteer_of(NAMES | {"table": "OTHER"}), tmp_path / "gazetteer.model")
+    gazetteer = load_gazetteer(tmp_path / "gazetteer.model")
+    assert [gazetteer.is_common_word(word) for word in ("table", "Gorica", "Nova")] == [True, False, False]
 
 
 def test_hashes_too_uneven_to_find_are_refused():
