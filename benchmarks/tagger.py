@@ -18,7 +18,7 @@ from measuring import ONOMA, print_table, run_measured
 
 from onoma import Tagger, read_corpus
 from onoma.evaluation.spans import score_spans
-from onoma.tagging.tokens import Tokens
+from onoma.tagging.batch import Tokens
 from onoma.text.sentences import split_sentences
 from onoma.text.tags import spans_to_tags, tags_to_spans
 

@@ -1,11 +1,11 @@
-"""Keeping the result of each step of a long experiment, so that the same command carries on after a stop."""
+"""The steps of a long experiment, whose results are kept so that it can carry on after a stop."""
 
 import hashlib
 import io
 import json
 import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -15,6 +15,7 @@ import polars as pl
 from onoma.errors import InputError, Option, Remedy
 from onoma.formats.cache import cache_folder
 from onoma.formats.output import atomic_output
+from onoma.running import Report
 
 _CHECKSUM_BYTES = 4
 _ELSEWHERE = Remedy("{} another folder", Option("work"))
@@ -50,9 +51,8 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
 
     Results under `work` are kept. Without it they go to the user's cache, until the block succeeds.
     """
-    folder = (cache_folder(Remedy("or {}", Option("work"))) if work is None else Path(work)) / _digest(
-        [_release(), identity]
-    )
+    parent = cache_folder(Remedy("or {}", Option("work"))) if work is None else Path(work)
+    folder = parent / _digest([_release(), identity])
     with _disk_errors_explained(folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
     try:
@@ -62,6 +62,22 @@ def checkpoints(identity: object, work: str | Path | None = None) -> Iterator[Ch
             folder.rmdir()  # if no step was finished
     if work is None:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def fingerprint(pieces: Iterable[str]) -> str:
+    """Hash an experiment's data, for its `identity`."""
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece.encode())
+    return digest.hexdigest()
+
+
+def start_step(report: Report, stage: str, start: int, size: int, whole: int) -> Report:
+    """Report that a step begins, and give a report that shows its training as a part of the whole."""
+    report(stage, start, whole)
+    return lambda own, done, total: report(
+        stage, start + (size * done // total if own == "Training" and total else 0), whole
+    )
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from pathlib import Path
 import polars as pl
 
 from onoma.errors import InputError, Option, Remedy
+from onoma.formats.formulas import guarded
+from onoma.formats.tables import Batch, Table, choose_output_format, write_frame, write_table
 from onoma.harvest.counting import EntityCounts, count_entities, hypernyms_of
 from onoma.harvest.definitions import Definitions, read_definitions
 from onoma.harvest.dump import CutOffError
@@ -21,7 +23,6 @@ from onoma.harvest.grouping import grouped_by_name
 from onoma.harvest.held_out import HeldOut
 from onoma.harvest.hierarchy import EDGES, Hierarchy
 from onoma.harvest.languages import NameChoice, language_of
-from onoma.harvest.output import write_frames
 from onoma.harvest.scan import Scanner
 from onoma.harvest.store import Store, read_part, store_folder, working_in
 from onoma.names.papers.preprocessing import multiword_rows
@@ -84,7 +85,7 @@ def harvest(
         hierarchy = Hierarchy(settings.definitions, _edges(parts, settings), veto=settings.veto)
         entity_counts = count_entities(parts, hierarchy, report)
         if unclaimed is not None:
-            write_frames([entity_counts.unclaimed], entity_counts.unclaimed.columns, unclaimed)
+            write_frame(entity_counts.unclaimed, unclaimed)
         if entity_counts.typed:
             _check_languages(parts, settings.names, warn)
         row_counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
@@ -101,8 +102,9 @@ def harvest(
             if settings.unique:
                 groups = grouped_by_name(frames, folder)
                 frames = (rows.unique(COLUMNS[:3], keep="first", maintain_order=True) for rows in groups)
-            frames = _counted(frames, row_counts[is_held_out])
-            write_frames(frames if is_held_out else _not_empty(frames, entity_counts), COLUMNS, path)
+            _write(
+                frames if is_held_out else _not_empty(frames, entity_counts), path, row_counts[is_held_out]
+            )
     ends = [store.checkpoint for store in stores]
     entities, bad_lines = sum(end.entities for end in ends), sum(end.bad_count for end in ends)
     return Summary(entities, bad_lines, entity_counts, row_counts[False], row_counts[True].total())
@@ -176,10 +178,15 @@ def _random_draw(seed: int) -> pl.Expr:
     return pl.col("entity").hash(seed).cast(pl.Float64) / 2.0**64
 
 
-def _counted(frames: Iterator[pl.DataFrame], counts: Counter[str]) -> Iterator[pl.DataFrame]:
-    for rows in frames:
+def _write(frames: Iterator[pl.DataFrame], path: str | Path, counts: Counter[str]) -> None:
+    """Write the rows and count their types. Anyone may have edited the text, so none may run as a formula."""
+    output_format = choose_output_format(path) or "csv"
+
+    def batch_of(rows: pl.DataFrame) -> Batch:
         counts.update(dict(rows["type"].value_counts().iter_rows()))
-        yield rows
+        return Batch(guarded(rows, output_format).select(COLUMNS).get_columns(), range(len(rows)))
+
+    write_table(Table(str(path), output_format, COLUMNS, map(batch_of, frames)), path, output_format)
 
 
 def _not_empty(frames: Iterator[pl.DataFrame], entity_counts: EntityCounts) -> Iterator[pl.DataFrame]:

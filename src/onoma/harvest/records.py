@@ -1,6 +1,7 @@
 """Parsing lines of a dump: Wikidata's entities, and the generic records of any knowledge base.
 
 Only the declared fields are built; the rest of a line, which is most of it, is skipped at native speed.
+This runs in other processes, which stay small because it does not load Polars.
 """
 
 import codecs

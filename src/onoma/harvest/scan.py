@@ -1,24 +1,26 @@
 """The one pass over a dump, from wherever an earlier run stopped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from isal.isal_zlib import crc32
 from msgspec.structs import replace
 
-from onoma.errors import InputError
+from onoma.errors import InputError, OnomaError
 from onoma.formats.files import STANDARD_INPUT, open_input, source_name
 from onoma.harvest.dump import CutOffError, Dump, blocks
 from onoma.harvest.languages import NameChoice
-from onoma.harvest.parsers import parse_blocks
-from onoma.harvest.records import BAD_LINES_SHOWN, Parsed
+from onoma.harvest.records import BAD_LINES_SHOWN, Parsed, parse_block
 from onoma.harvest.store import Checkpoint, Store
+from onoma.processes import ProcessDiedError, ProcessPool
 from onoma.running import Report
 
 _BAD_LINES_BEFORE_GIVING_UP = 1000
+_BLOCKS_BEFORE_PROCESSES = 4  # a small dump is done before a process has started
 
 
 class _OtherDumpError(InputError):
@@ -68,7 +70,7 @@ class Scanner:
             with closing(dump.chunks(jump)) as chunks:
                 rest = _skip(chunks, start, name, report) if jump < start.offset else b""
                 store.restart(replace(start, stamp=stamp, complete=False))
-                results = parse_blocks(blocks(chain([rest], chunks), name), self.choice, self.cores)
+                results = self._parsed(blocks(chain([rest], chunks), name))
                 try:
                     for block, parsed in results:
                         store.add(parsed.rows, _advanced(store.checkpoint, block, parsed, name))
@@ -78,6 +80,17 @@ class Scanner:
                 finally:
                     results.close()
                     store.save()
+
+    def _parsed(self, blocks: Iterator[bytes]) -> Generator[tuple[bytes, Parsed], None, None]:
+        """Give each block with its result, in order. An error from `blocks` comes after those before it."""
+        parse = partial(parse_block, choice=self.choice)
+        for block in islice(blocks, _BLOCKS_BEFORE_PROCESSES if self.cores > 1 else None):
+            yield block, parse(block)
+        with ProcessPool(self.cores) as pool:
+            try:
+                yield from pool.map(parse, blocks)
+            except ProcessDiedError:
+                raise OnomaError("a parsing process has died", "run the same command to resume") from None
 
 
 def _stamp(source: str | Path) -> str | None:

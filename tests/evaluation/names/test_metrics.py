@@ -3,9 +3,8 @@ import polars as pl
 import pytest
 from sklearn.metrics import f1_score, label_ranking_average_precision_score, precision_recall_fscore_support
 
-from onoma.evaluation.names.cases import Cases
+from onoma.evaluation.names.cases import Cases, ranking_quality, score_cases
 from onoma.evaluation.names.metrics import summarise
-from onoma.evaluation.names.outcomes import ranking_quality, score_cases
 
 
 def outcomes(labels, shares, langs=None):

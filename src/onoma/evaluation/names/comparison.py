@@ -1,6 +1,5 @@
 """Methods under cross-validation, trained for each language or for all at once."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -12,10 +11,9 @@ import numpy as np
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.evaluation.checkpoints import checkpoints
-from onoma.evaluation.names.cases import Cases
+from onoma.evaluation.checkpoints import checkpoints, fingerprint, start_step
+from onoma.evaluation.names.cases import Cases, score_cases, score_model
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
-from onoma.evaluation.names.outcomes import score_cases, score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.evaluation.names.splits import PROTOCOLS, Split, sample_entities, split, with_groups
 from onoma.labels import select, trainable_types
@@ -74,7 +72,8 @@ def compare_names(
     plans = list(dict.fromkeys(product(experiment.protocols, experiment.methods, trainings)))
     settings = {name: getattr(experiment, name) for name in ("seed", "deduplicate", "zero_digits")}
     runs = []
-    with checkpoints(["names", _fingerprint(rows), settings], work) as store:
+    data = fingerprint(block.write_csv() for block in rows.iter_slices(100_000))
+    with checkpoints(["names", data, settings], work) as store:
         for number, (protocol, method, training) in enumerate(plans):
             classifier = NameClassifier(method, threads=threads, **settings)
             outcomes = []
@@ -85,8 +84,7 @@ def compare_names(
                 for lang, part in parts.items():
                     stage = f"{method}, {training}, {protocol} protocol, fold {fold + 1}"
                     total = len(plans) * experiment.folds * len(whole.test)
-                    progress = partial(_report_within, report, stage, done, len(part.test), total)
-                    progress("", 0, 0)
+                    progress = start_step(report, stage, done, len(part.test), total)
                     run = partial(_outcomes, classifier, part, classes, progress)
                     found = store.table([protocol, method, training, fold, lang], run)
                     outcomes.append(found.with_columns(fold=fold))
@@ -119,17 +117,3 @@ def _outcomes(classifier: NameClassifier, part: Split, classes: list[str], repor
     counts = [float((part.train["type"] == label).sum()) for label in classes]
     shares = np.tile(counts, (len(cases.names), 1)) / max(len(part.train), 1)
     return score_cases(cases, shares, shares)
-
-
-def _report_within(
-    report: Report, stage: str, start: int, size: int, whole: int, step: str, done: int, total: int
-) -> None:
-    """Show the progress of one training as a part of the whole experiment's."""
-    report(stage, start + (size * done // total if step == "Training" and total else 0), whole)
-
-
-def _fingerprint(rows: pl.DataFrame) -> str:
-    digest = hashlib.sha256()
-    for block in rows.iter_slices(100_000):
-        digest.update(block.write_csv().encode())
-    return digest.hexdigest()

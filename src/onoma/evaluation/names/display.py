@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 from typing import Any
 
 from onoma.errors import Instruct, Option, Problem, Remedy, in_python
 from onoma.evaluation.names.metrics import Summary
 from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.page import Html
-from onoma.evaluation.report.table import Table, percent
+from onoma.evaluation.report.table import Cell, Table, percent
 
 Row = dict[str, Any]
 
@@ -64,10 +65,8 @@ def language_table(summary: Summary) -> Table:
 
 def comparison_table(runs: Sequence[Summary]) -> Table:
     rows = [
-        [
-            *(run[heading.lower()] if row["excluded"] == 0 else "" for heading in _RUN_HEADINGS),
-            *_excluded_rates(row),
-        ]
+        [run[heading.lower()] if row["excluded"] == 0 else "" for heading in _RUN_HEADINGS]
+        + _excluded_rates(row)
         for run in runs
         for row in run[headline(run)]
     ]
@@ -125,33 +124,28 @@ def _mean_title(summary: Summary) -> str:
 
 
 def _breakdown(heading: str, key: str, rows: Sequence[Row]) -> Table:
-    cells = [[row[key], f"{row['cases']:,}", *_rates(row)] for row in rows]
+    cells = [[row[key], row["cases"], *map(row.get, _RATES)] for row in rows]
     return Table(f"By {heading.lower()}", [heading, "Cases", *_RATES.values()], cells)
 
 
-def _excluded_rates(row: Row) -> list[str]:
-    return [f"{row['excluded']}%", *_rates(row)]
-
-
-def _rates(row: Row) -> list[str]:
-    return [percent(row[rate]) for rate in _RATES]
+def _excluded_rates(row: Row) -> list[Cell]:
+    return [f"{row['excluded']}%", *map(row.get, _RATES)]
 
 
 def evaluation_page(summary: Summary) -> list[Html]:
     overall = summary["overall"][0]
     figures = {
-        "Cases": f"{overall['cases']:,}",
+        "Cases": overall["cases"],
         "Accuracy": f"{percent(overall['recall'])}%",
-        "Macro F1": percent(overall["macro_f1"]),
-        "Average Precision": percent(overall["average_precision"]),
+        "Macro F1": overall["macro_f1"],
+        "Average Precision": overall["average_precision"],
         "Calibration error": f"{summary['calibration']['expected_error']:.3f}",
     }
-    parts = [page.key_figures(figures), _confidence_curves({summary["method"]: summary})]
+    runs = {summary["method"]: summary}
+    parts = [page.key_figures(figures), _confidence_curves(runs)]
     parts.append(page.side_by_side(*(page.table_section(t, _EXCLUSION) for t in percentile_tables(summary))))
     if has_languages(summary):
-        parts.append(
-            _languages_chart("Languages", "From the lowest to the highest.", {summary["method"]: summary})
-        )
+        parts.append(_languages_chart("Languages", "From the lowest to the highest.", runs))
     return [*parts, *_details(summary)]
 
 
@@ -202,24 +196,12 @@ def _languages_chart(title: str, note: str, runs: Mapping[str, Summary]) -> Html
 
 
 def _confidence_curves(runs: Mapping[str, Summary]) -> Html:
-    def point(x: float, y: float, text: str) -> tuple[float, float, str]:
-        return x, y, f"{percent(y)}% right; {text}"
-
-    answered = {
-        title: [
-            point(
-                p["share"], p["precision"], f"{p['share']:.0%} answered at {p['min_confidence']:.3f} or more"
-            )
-            for p in run["answered"]
-        ]
-        for title, run in runs.items()
-    }
-    calibration = {
-        title: [
-            point(p["confidence"], p["accuracy"], f"{p['cases']:,} cases") for p in run["calibration"]["bins"]
-        ]
-        for title, run in runs.items()
-    }
+    answered, calibration = {}, {}
+    hover = "{share:.0%} answered at {min_confidence:.3f} or more"
+    for title, run in runs.items():
+        answered[title] = [(p["share"], p["precision"], hover.format(**p)) for p in run["answered"]]
+        bins = run["calibration"]["bins"]
+        calibration[title] = [(p["confidence"], p["accuracy"], f"{p['cases']:,} cases") for p in bins]
     return page.side_by_side(
         page.section(
             "Precision against share answered",
@@ -237,17 +219,13 @@ def _confidence_curves(runs: Mapping[str, Summary]) -> Html:
 def _details(summary: Summary) -> list[Html]:
     parts = [_confusion(summary["confusion"]), page.table_section(type_table(summary))]
     if mistakes := summary["mistakes"]:
-        rows = [
-            [m["name"], m["lang"], m["true_types"], m["answer"], percent(m["confidence"])] for m in mistakes
-        ]
-        table = Table(
-            "Most confident mistakes", ["Name", "Language", "Label", "Answer", "Confidence"], rows, 4
-        )
+        header = ["Name", "Language", "Label", "Answer", "Confidence"]
+        rows = map(itemgetter("name", "lang", "true_types", "answer", "confidence"), mistakes)
+        table = Table("Most confident mistakes", header, rows, 4)
         parts.append(page.table_section(table, "Check the labels too: wrong ones tend to gather here."))
     if has_languages(summary):
-        parts.append(
-            page.collapsible("Every metric by language", page.table_section(language_table(summary)))
-        )
+        by_language = page.table_section(language_table(summary))
+        parts.append(page.collapsible("Every metric by language", by_language))
     return parts
 
 

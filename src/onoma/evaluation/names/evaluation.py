@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from onoma.errors import InputError, Option, Remedy
-from onoma.evaluation.names.cases import Cases
+from onoma.evaluation.names.cases import Cases, score_model
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
-from onoma.evaluation.names.outcomes import score_model
 from onoma.evaluation.names.selection import Selection
 from onoma.labels import coarse, select, spelt_as
 from onoma.names.classifier import NameClassifier

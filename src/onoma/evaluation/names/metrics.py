@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from onoma.evaluation.names.outcomes import MISTAKES_KEPT
+from onoma.evaluation.names.cases import MISTAKES_KEPT
 
 PERCENTILES = (0, 5, 10, 15, 20)
 MIN_CASES = 100

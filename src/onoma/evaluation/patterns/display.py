@@ -7,7 +7,7 @@ from statistics import fmean
 from onoma.evaluation.patterns.survey import Findings, Pattern, Survey
 from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.page import Html, join, tag
-from onoma.evaluation.report.table import Table, percent
+from onoma.evaluation.report.table import Table
 
 _BAR_LENGTH = 10
 _EXAMPLES = 2
@@ -24,22 +24,11 @@ _AGREEMENT = (
 )
 
 
-def _text(pattern: Pattern) -> str:
-    return " ".join(pattern.parts)
-
-
 def pattern_table(findings: Findings, top: int) -> Table:
     frequent = [pattern for pattern in findings.patterns if pattern.is_frequent]
     rows = [
-        [
-            _text(pattern),
-            pattern.usual_type or "",
-            f"{pattern.count:,}",
-            f"{pattern.occurrences:,}",
-            percent(pattern.count / pattern.occurrences),
-            str(pattern.cluster),
-        ]
-        for pattern in frequent[:top]
+        (own.text, own.usual_type or "", own.count, own.occurrences, own.count / own.occurrences, own.cluster)
+        for own in frequent[:top]
     ]
     title = f"{findings.title}: {len(rows):,} of {len(frequent):,} frequent patterns"
     return Table(title, ["Pattern", "Usual type", "At names", "Anywhere", "Names %", "Cluster"], rows, 2)
@@ -47,34 +36,24 @@ def pattern_table(findings: Findings, top: int) -> Table:
 
 def cluster_table(findings: Findings) -> Table:
     rows = []
-    for cluster in findings.clusters:
-        members = [pattern for pattern in findings.patterns if pattern.cluster == cluster.number]
-        rows.append(
-            [
-                f"{cluster.number} "
-                + ("█" * round(_BAR_LENGTH * cluster.name_share)).ljust(_BAR_LENGTH, "·"),
-                (cluster.usual_type or "") if cluster.marks_names else "no",
-                " | ".join(map(_text, members[:_EXAMPLES])),
-                percent(cluster.name_share),
-                f"{cluster.size:,}",
-                f"{cluster.frequent:,}",
-            ]
+    for own in findings.clusters:
+        bar = ("█" * round(_BAR_LENGTH * own.name_share)).ljust(_BAR_LENGTH, "·")
+        marks = (own.usual_type or "") if own.marks_names else "no"
+        examples = " | ".join(
+            [each.text for each in findings.patterns if each.cluster == own.number][:_EXAMPLES]
         )
+        rows.append((f"{own.number} {bar}", marks, examples, own.name_share, own.size, own.frequent))
     header = ["Cluster", "Marks names", "Examples", "Names %", "Patterns", "Frequent"]
     return Table(f"{findings.title}: clusters", header, rows, text_columns=3)
 
 
 def agreement_table(survey: Survey) -> Table:
-    rows = [
-        [
-            findings.title,
-            *(f"{count:,}" for count in findings.agreement),
-            percent(findings.agreement.confirmed),
-            "-" if findings.agreement.kappa is None else f"{findings.agreement.kappa:.2f}",
-            " to ".join(f"{kappa:.2f}" for kappa in findings.kappa_range or ()) or "-",
-        ]
-        for findings in survey.kinds.values()
-    ]
+    rows = []
+    for findings in survey.kinds.values():
+        agreement = findings.agreement
+        kappa = "-" if agreement.kappa is None else f"{agreement.kappa:.2f}"
+        kappa_range = " to ".join(f"{end:.2f}" for end in findings.kappa_range or ()) or "-"
+        rows.append((findings.title, *agreement, agreement.confirmed, kappa, kappa_range))
     header = ["Kind", "Both", "Frequency only", "Clustering only", "Neither", "Confirmed %", "Kappa", "Range"]
     return Table("Agreement of frequency and clustering", header, rows)
 
@@ -85,13 +64,10 @@ def class_table(classes: Mapping[str, Sequence[str]]) -> Table:
 
 
 def all_tables(survey: Survey, top: int) -> list[Table]:
-    classes = [] if survey.classes is None else [class_table(survey.classes)]
-    kinds = [
-        table
-        for findings in survey.kinds.values()
-        for table in (pattern_table(findings, top), cluster_table(findings))
-    ]
-    return [*classes, *kinds, agreement_table(survey)]
+    tables = [] if survey.classes is None else [class_table(survey.classes)]
+    for findings in survey.kinds.values():
+        tables += pattern_table(findings, top), cluster_table(findings)
+    return [*tables, agreement_table(survey)]
 
 
 def survey_page(survey: Survey, top: int) -> list[Html]:
@@ -131,16 +107,10 @@ def _cluster_map(findings: Findings) -> Html:
 
 def _dot(pattern: Pattern, x: int, y: int, largest: int) -> Html:
     colour = charts.colour(pattern.cluster - 1)
-    hover = f"{_text(pattern)}: {pattern.count:,} of {pattern.occurrences:,} at names"
+    hover = f"{pattern.text}: {pattern.count:,} of {pattern.occurrences:,} at names"
+    radius, opacity = 2 + 14 * math.sqrt(pattern.count / largest), 0.5 if pattern.is_frequent else 0.0
     return tag(
-        "circle",
-        tag("title", hover),
-        cx=x,
-        cy=y,
-        r=2 + 14 * math.sqrt(pattern.count / largest),
-        stroke=colour,
-        fill=colour,
-        fill_opacity=0.5 if pattern.is_frequent else 0.0,
+        "circle", tag("title", hover), cx=x, cy=y, r=radius, stroke=colour, fill=colour, fill_opacity=opacity
     )
 
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from onoma.evaluation.report.page import Html, join, tag
 from onoma.evaluation.report.table import percent
 
+Points = Sequence[tuple[float, float, str]]
+"""Each is x, y and more to tell on hover."""
+
 MOST_IN_HEAT_MAP = 40
 _COLOURS = 6
 _HALF_WIDTH, _FULL_WIDTH = 500, 1060
@@ -35,7 +38,7 @@ class _Plot:
     def y(self, rate: float) -> float:
         return _TOP + (1 - rate) / (1 - self.low) * (self.height - _TOP - _BOTTOM)
 
-    def dot(self, share: float, rate: float, series: int, text: str, radius: float = 3.5) -> Html:
+    def dot(self, share: float, rate: float, series: int, text: str, radius: float) -> Html:
         return tag(
             "circle", tag("title", text), cx=self.x(share), cy=self.y(rate), r=radius, fill=colour(series)
         )
@@ -44,16 +47,10 @@ class _Plot:
         return tag("text", text, x=self.x(share), y=self.y(self.low) + 17, text_anchor="middle")
 
     def drawn(self, x_title: str, y_title: str, series: Sequence[str], marks: Iterable[Html]) -> Html:
+        middle = self.y((1 + self.low) / 2)
         frame = [
             tag("text", x_title, x=self.x(0.5), y=self.height - 5, text_anchor="middle"),
-            tag(
-                "text",
-                y_title,
-                x=-self.y((1 + self.low) / 2),
-                y=12,
-                transform="rotate(-90)",
-                text_anchor="middle",
-            ),
+            tag("text", y_title, x=-middle, y=12, transform="rotate(-90)", text_anchor="middle"),
         ]
         for tick in range(round((1 - self.low) / self.step) + 1):
             rate = 1 - tick * self.step
@@ -64,14 +61,8 @@ class _Plot:
         return join(legend(series), drawing) if len(series) > 1 else drawing
 
 
-def line_chart(
-    series: Mapping[str, Sequence[tuple[float, float, str]]],
-    x_title: str,
-    y_title: str,
-    *,
-    diagonal: bool = False,
-) -> Html:
-    """Each point is x, y and its hover text. `diagonal` draws where the two are equal."""
+def line_chart(series: Mapping[str, Points], x_title: str, y_title: str, *, diagonal: bool = False) -> Html:
+    """Draw a line of shares right for each series. `diagonal` draws where x and y are equal."""
     rates = [0.0] if diagonal else [y for points in series.values() for _, y, _ in points]
     plot = _Plot.around(rates, _HALF_WIDTH, 310)
     marks = [plot.label_below(tick / 5, f"{tick / 5:.0%}") for tick in range(6)]
@@ -80,7 +71,8 @@ def line_chart(
     for number, points in enumerate(series.values()):
         path = " ".join(f"{plot.x(x):.1f},{plot.y(y):.1f}" for x, y, _ in points)
         marks.append(tag("polyline", points=path, stroke=colour(number)))
-        marks += [plot.dot(x, y, number, text, 3.5 if len(points) <= 10 else 2.0) for x, y, text in points]
+        radius = 3.5 if len(points) <= 10 else 2.0
+        marks += [plot.dot(x, y, number, f"{percent(y)}% right; {text}", radius) for x, y, text in points]
     return plot.drawn(x_title, y_title, list(series), marks)
 
 
@@ -123,9 +115,8 @@ def heat_map(rows: Sequence[str], columns: Sequence[str], counts: Mapping[tuple[
             count = counts.get((row, column), 0)
             share = count / max(total, 1)
             depth = math.sqrt(share)  # or the small shares, which are the mistakes, would not show
-            shade = (
-                f"background:color-mix(in srgb,{colour(row != column)} {max(depth, 0.02):.0%},transparent)"
-            )
+            mix = f"{colour(row != column)} {max(depth, 0.02):.0%}"
+            shade = f"background:color-mix(in srgb,{mix},transparent)"
             hover = f"{row} answered as {column}: {count:,} of {total:,}"
             text = percent(share) if share >= 0.0005 else ""
             cells.append(tag("td", text, style=shade, title=hover, class_="strong" if depth > 0.7 else ""))

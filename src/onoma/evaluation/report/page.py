@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from onoma.evaluation.report.table import Table
+from onoma.evaluation.report.table import Cell, Table, as_text
 from onoma.formats.output import atomic_output
 
 PAGE_NAME = "index.html"
@@ -52,19 +52,16 @@ def collapsible(title: str, *content: Html, is_open: bool = False) -> Html:
     return tag("details", tag("summary", title), *content, **({"open": ""} if is_open else {}))
 
 
-def key_figures(figures: Mapping[str, str]) -> Html:
-    boxes = (tag("div", tag("dt", label), tag("dd", value)) for label, value in figures.items())
+def key_figures(figures: Mapping[str, Cell]) -> Html:
+    boxes = (tag("div", tag("dt", label), tag("dd", as_text(value))) for label, value in figures.items())
     return tag("dl", *boxes)
 
 
-def table(content: Table) -> Html:
+def table_section(table: Table, note: str = "") -> Html:
     def row(kind: str, cells: Sequence[str]) -> Html:
-        aligns = ("text" if at < content.text_columns else "number" for at in range(len(cells)))
+        aligns = ("text" if at < table.text_columns else "number" for at in range(len(cells)))
         return tag("tr", *(tag(kind, cell, class_=align) for cell, align in zip(cells, aligns, strict=True)))
 
-    body = tag("tbody", *(row("td", cells) for cells in content.rows))
-    return tag("table", tag("thead", row("th", content.header)), body, class_="figures")
-
-
-def table_section(content: Table, note: str = "") -> Html:
-    return section(content.title, note, table(content))
+    head = tag("thead", row("th", table.header))
+    body = tag("tbody", *(row("td", cells) for cells in table.rows))
+    return section(table.title, note, tag("table", head, body, class_="figures"))

@@ -1,6 +1,5 @@
 """Sets of features under cross-validation: the tagger paper's ablation."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -12,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from onoma.errors import InputError
-from onoma.evaluation.checkpoints import checkpoints
+from onoma.evaluation.checkpoints import checkpoints, fingerprint, start_step
 from onoma.evaluation.spans import Score, score_spans
 from onoma.evaluation.tagger.evaluation import chosen_types, keep_types, level_tags
 from onoma.evaluation.tagger.folds import PROTOCOLS, make_folds, training_part
@@ -64,8 +63,13 @@ def compare_taggers(
     folds = make_folds(corpus, experiment.folds, experiment.sample, experiment.seed, experiment.protocol)
     # Settled for the whole corpus, or folds could differ where only some of its files have PoS tags.
     has_pos = corpus.reads_pos(experiment.pos)
-    runs, steps = [], len(experiment.feature_sets) * len(folds)
-    with checkpoints(["tagger", _fingerprint(folds), experiment.epochs, experiment.seed], work) as store:
+    runs, whole = [], len(experiment.feature_sets) * len(folds) * _STEPS_IN_FOLD
+    data = fingerprint(
+        json.dumps([number, sentence.tokens, sentence.tags, sentence.pos, sentence.starts_document])
+        for number, fold in enumerate(folds)
+        for sentence in fold
+    )
+    with checkpoints(["tagger", data, experiment.epochs, experiment.seed], work) as store:
         for number, features in enumerate(experiment.feature_sets):
             groups = groups_of(features)
             pos = has_pos and (experiment.pos or groups != groups_of("default"))
@@ -75,7 +79,8 @@ def compare_taggers(
             counts = []
             for fold in range(len(folds)):
                 stage = f"{features}, fold {fold + 1} of {len(folds)}"
-                progress = partial(_report_within, report, stage, number * len(folds) + fold, steps)
+                done = (number * len(folds) + fold) * _STEPS_IN_FOLD
+                progress = start_step(report, stage, done, _STEPS_IN_FOLD, whole)
                 run = partial(_counts, tagger, folds, fold, experiment.protocol, progress)
                 counts.append(store.table([experiment.protocol, groups, pos, fold], run))
             runs.append({"features": features, "pos": "corpus" if pos else "induced"} | _summary(counts))
@@ -110,16 +115,3 @@ def _summary(counts: Sequence[pl.DataFrame]) -> dict[str, Any]:
         "by_fold": [score.as_dict() for score in by_fold],
         "by_type": {kind: Score(*totals).as_dict() for kind, *totals in pooled.iter_rows()},
     }
-
-
-def _report_within(report: Report, stage: str, step: int, steps: int, _: str, done: int, total: int) -> None:
-    report(stage, _STEPS_IN_FOLD * step + _STEPS_IN_FOLD * done // max(total, 1), _STEPS_IN_FOLD * steps)
-
-
-def _fingerprint(folds: Sequence[Sequence[Sentence]]) -> str:
-    digest = hashlib.sha256()
-    for number, fold in enumerate(folds):
-        for sentence in fold:
-            parts = [number, sentence.tokens, sentence.tags, sentence.pos, sentence.starts_document]
-            digest.update(json.dumps(parts).encode())
-    return digest.hexdigest()

@@ -7,7 +7,7 @@ from typing import Any
 from onoma.errors import Instruct, Option, Problem, Remedy, in_python
 from onoma.evaluation.report import charts, page
 from onoma.evaluation.report.page import Html
-from onoma.evaluation.report.table import Table, percent
+from onoma.evaluation.report.table import Table
 from onoma.evaluation.spans import SpanScores
 from onoma.evaluation.tagger.evaluation import NO_NAME, OTHER_EDGES, Evaluation
 
@@ -26,12 +26,7 @@ def score_tables(evaluation: Evaluation) -> list[Table]:
 
 def _score_table(title: str, scores: SpanScores) -> Table:
     rows = [
-        [
-            kind,
-            *map(percent, (score.precision, score.recall, score.f1)),
-            f"{score.support:,}",
-            f"{score.predicted:,}",
-        ]
+        (kind, score.precision, score.recall, score.f1, score.support, score.predicted)
         for kind, score in [*scores.by_type.items(), ("all", scores.overall)]
     ]
     return Table(title, ["Type", "Precision", "Recall", "F1", "Support", "Found"], rows)
@@ -39,7 +34,7 @@ def _score_table(title: str, scores: SpanScores) -> Table:
 
 def mistake_table(evaluation: Evaluation) -> Table:
     rows = [
-        [*outcome, f"{count:,}"]
+        (*outcome, count)
         for outcome, count in evaluation.outcomes.most_common()
         if outcome.truth != outcome.answer
     ]
@@ -62,7 +57,7 @@ def ablation_table(runs: Sequence[Run]) -> Table:
         [
             run["features"],
             "corpus" if run["pos"] == "corpus" else "induced classes",
-            *(percent(run[key]) for key in ("precision", "recall", "f1", "f1_deviation")),
+            *(run[key] for key in ("precision", "recall", "f1", "f1_deviation")),
             f"{100 * (run['f1'] - runs[at - 1]['f1']):+.1f}" if at else "",
         ]
         for at, run in enumerate(runs)
@@ -73,23 +68,17 @@ def ablation_table(runs: Sequence[Run]) -> Table:
 
 def ablation_by_type(runs: Sequence[Run]) -> Table:
     rows = [
-        [kind, f"{score['support']:,}", *(percent(run["by_type"][kind]["f1"]) for run in runs)]
+        [kind, score["support"], *(run["by_type"][kind]["f1"] for run in runs)]
         for kind, score in runs[0]["by_type"].items()
     ]
-    return Table(
-        "F1 by type, all folds pooled", ["Type", "Support", *(run["features"] for run in runs)], rows
-    )
+    header = ["Type", "Support", *(run["features"] for run in runs)]
+    return Table("F1 by type, all folds pooled", header, rows)
 
 
 def evaluation_page(evaluation: Evaluation) -> list[Html]:
     overall, by_type = evaluation.levels[0].overall, evaluation.levels[0].by_type
-    figures = {
-        "Names": f"{overall.support:,}",
-        "Precision": percent(overall.precision),
-        "Recall": percent(overall.recall),
-        "F1": percent(overall.f1),
-    }
-    parts = [page.key_figures(figures)]
+    rates = {"Precision": overall.precision, "Recall": overall.recall, "F1": overall.f1}
+    parts = [page.key_figures({"Names": overall.support, **rates})]
     if bars := {kind: by_type[kind].f1 for kind in sorted(by_type, key=lambda kind: -by_type[kind].f1)}:
         note = "A name is right if both its edges and its type are."
         parts.append(page.section("F1 by type", note, charts.bar_chart(bars, "F1 by type")))

@@ -14,28 +14,19 @@ from onoma.formats.files import source_name
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.tables import read_columns, write_frame
 from onoma.harvest.audit.sample import KEY_FILE, Sample
+from onoma.labels import TYPES, in_words
 
 NO_GUESS = "NG"
 PASSES = ("unaided", "looked_up")
 SHEETS_FOLDER = "sheets"
 _WIDTHS = {"id": 20, "name": 55, "unaided": 14, "looked_up": 14, "note": 40}
 _MEANINGS = {
-    "PER": "person",
+    **{label: in_words(label) for label in TYPES},
+    # A labeller needs to know where these end.
     "ORG-PP": "political or public body",
     "ORG-CO": "company, also media and brands",
-    "ORG-SP": "sports team",
-    "ORG-ER": "education, research",
     "ORG-MU": "band, orchestra",
-    "LOC-FA": "facility",
     "LOC-OT": "landform, water",
-    "LOC-GP": "country, region, town",
-    "PRO-EL": "electronics, software",
-    "PRO-WE": "weapon",
-    "PRO-VE": "vehicle",
-    "PRO-AR": "work of art",
-    "EVT-IN": "incident",
-    "EVT-NA": "natural event",
-    "EVT-OC": "occasion",
     "OTHER": "none of these, such as a job title or a unit",
     NO_GUESS: "no guess: you are unsure, or no type fits",
 }
