@@ -60,7 +60,7 @@ INTERNAL = {
     "Layout": "describes_table",
     "Masker": "edited edits",
     "Key": "numbering types",
-    "Doc": "cells maps saved_as given guesses endings in_text join",
+    "Doc": "cells maps saved_as given guesses spared endings in_text join",
     "Documents": """paths files is_alone is_table columns input_format layout everything rows_read
         share_read table parts holds_table open_table fail title""",
     "Pipeline": "tagger levels hides_listed",

@@ -141,6 +141,8 @@ class Doc:
     """The spans that are the user's word, and no model's."""
     guesses: Sequence[Span] = field(default=(), repr=False)
     """For masking: each word that may be within a name, with that probability."""
+    spared: Sequence[str] = field(default=(), repr=False)
+    """For masking: the words that are surely names of a type that stays."""
 
     @classmethod
     def join(cls, docs: Iterable[Self], separator: str) -> Self:

@@ -27,6 +27,7 @@ _SURE_TO_MASK, _SURE_TO_COUNT, _CONFIRMED = 0.5, 0.8, 0.9
 _SURELY_NO_NAME, _LIKELY_NO_NAME = 0.7, 0.5
 # A word is outvoted if the tagger gives its mentions less than this on average.
 _LEAST_SHARE, _LEAST_SHARE_IF_CONFIRMED = 0.25, 0.02
+_FEWEST_SPARED, _SPARED_FOR_A_VOTE = 8, 4
 _FEWEST_VOTES, _MOST_BALLOTS = 3, 1_000_000
 _SHORTEST_PREFIX, _LONGEST_PREFIX, _WITHIN_ANY_WORD, _LONGEST_WORD = 6, 14, 5, 40  # letters
 
@@ -58,10 +59,11 @@ class KnownNames:
         self._for_masking = for_masking
         self._aliases: dict[str, _Alias] = {}  # with their reliability in the documents that lack the name
         self._phrases = NameTable[None]({})  # those of several words
-        # Those of full names on which both models agree, or that the user gave. No vote overrules them.
+        # Those of full names on which both models agree, or that the user gave. Silence outvotes none.
         self._confirmed: set[str] = set()
         self._non_names: set[str] = set()  # doubtful words that the classifier is sure are something else
         self._seen: Counter[str] = Counter()
+        self._spared: Counter[str] = Counter()
         self._votes: defaultdict[str, float] = defaultdict(float)
         self._candidates = WordMarks(self._may_be_alias)
 
@@ -108,11 +110,13 @@ class KnownNames:
         self._add(other._aliases, other._confirmed)
         self._non_names |= other._non_names
         self._seen.update(other._seen)
+        self._spared.update(other._spared)
         for word, votes in other._votes.items():
             self._votes[word] += votes
         self._candidates.clear()
         if len(self._seen) > _MOST_BALLOTS:  # a word that is not counted is never outvoted
             self._seen = Counter(dict(self._seen.most_common(_MOST_BALLOTS // 2)))
+            self._spared = Counter(dict(self._spared.most_common(_MOST_BALLOTS // 2)))
             self._votes = defaultdict(
                 float, {word: self._votes[word] for word in self._seen if word in self._votes}
             )
@@ -125,7 +129,7 @@ class KnownNames:
     def sure_keys(self) -> Iterator[str]:
         """Give the keys that stand for a name wherever they are."""
         for key, (reliability, _) in self._aliases.items():
-            if reliability == ALWAYS and key in self._confirmed:
+            if reliability == ALWAYS and key in self._confirmed and self._spared[key] < _FEWEST_SPARED:
                 yield key
 
     def mentions_in(self, doc: Doc) -> list[Span]:
@@ -187,6 +191,7 @@ class KnownNames:
 
     def _count_votes(self, doc: Doc, words: Words, starts: Sequence[int]) -> None:
         self._seen.update(words)
+        self._spared.update(map(word_key, doc.spared))
         chances: dict[int, float] = {}
         for start, end, _, _, _, confidence in (*doc.guesses, *doc.spans):
             for at in range(bisect_left(starts, start), bisect_left(starts, end)):
@@ -197,6 +202,10 @@ class KnownNames:
     def _is_outvoted(self, word: str, least_share: float = _LEAST_SHARE) -> bool:
         seen = self._seen.get(word, 0)
         return seen >= _FEWEST_VOTES and self._votes.get(word, 0) < least_share * seen
+
+    def _names_another_thing(self, word: str) -> bool:
+        """Say whether the tagger is sure, again and again, that a word is such as Madrid or Enron."""
+        return self._spared[word_key(word)] >= _FEWEST_SPARED + _SPARED_FOR_A_VOTE * self._votes.get(word, 0)
 
     def _is_dropped(self, name: Span) -> bool:
         if name.confidence >= (_SURE_TO_MASK if " " in name.text else _CONFIRMED):
@@ -240,7 +249,9 @@ class KnownNames:
                 reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
                 is_sure = reliability == ALWAYS
                 least = _LEAST_SHARE
-                if key in self._confirmed and (is_sure or key in own):
+                if key in self._confirmed and (
+                    key in own or (is_sure and not self._names_another_thing(word))
+                ):
                     least = 0 if is_sure else _LEAST_SHARE_IF_CONFIRMED
                 if not reliability or self._is_outvoted(word, least):
                     continue

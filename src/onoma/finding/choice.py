@@ -17,6 +17,8 @@ from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
 from onoma.tagging.tagger import Tagger, shipped_tagger
 
+_SURE = 0.8
+
 
 class Choice:
     """Holds the options of a `Pipeline`. The shipped tagger is None, so each process loads its own."""
@@ -78,16 +80,19 @@ class Choice:
                 doc.spans = [span for span in doc.spans if span.confidence >= self.wanted.min_confidence]
                 continue
             given = set(filter(self.keeps_given, doc.given))
-            doc.spans = [
-                span for span in doc.spans if self.wanted.keeps(span) or span in given or span.text in people
-            ]
+            spans, doc.spans, doc.spared = doc.spans, [], (spared := list[str]())
+            for span in spans:
+                if self.wanted.keeps(span) or span in given or span.text in people:
+                    doc.spans.append(span)
+                elif self.for_masking and span.confidence >= _SURE and span.text.isalpha():
+                    spared.append(span.text)
 
     def keeps_given(self, span: Span) -> bool:
         return self.wanted.keeps(span) or (self._hides_by_default and span.type != OTHER)
 
     def with_entities(self, doc: Doc, entities: list[Entity]) -> Doc:
         """Finish a document. Types are chosen last, or a "Neumann" taken for a firm would be lost."""
-        doc.entities, doc.guesses = entities, ()
+        doc.entities, doc.guesses, doc.spared = entities, (), ()
         if not self.for_masking:
             doc.entities = [
                 entity
