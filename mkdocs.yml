@@ -62,6 +62,7 @@ nav:
       - docs/reference/types.md
       - docs/reference/tables.md
       - docs/reference/documents.md
+      - docs/reference/identifiers.md
       - docs/reference/corpora.md
       - docs/reference/tokens.md
       - docs/reference/features.md
@@ -75,7 +76,7 @@ nav:
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
       - The large model: docs/evidence/large.md
-      - Server, Spark and harvesting: docs/evidence/speed.md
+      - Documents, server, Spark and harvesting: docs/evidence/speed.md
       - The papers: docs/evidence/papers.md
       - docs/evidence/data.md
       - src/onoma/models/names.md

@@ -13,25 +13,27 @@ _GO_BETWEEN = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 """
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
     def __str__(self):
         return f"{self.seconds:.0f} s, {self.megabytes:,.0f} MB"
 
 
 def run_measured(*command):
-    """The wall time and peak memory of a command."""
+    """Give the wall time, the peak memory and the CPU time of a command."""
     done = subprocess.run([sys.executable, "-c", _GO_BETWEEN, *command], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    seconds, peak = map(float, done.stdout.split())
-    return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    seconds, peak, cpu = map(float, done.stdout.split())
+    return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), cpu)
 
 
 def cpu_seconds(function, *arguments):

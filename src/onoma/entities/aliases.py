@@ -7,7 +7,7 @@ from onoma.entities.name_words import ORDINARY, is_address, is_dictionary_word, 
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.text.endings import Endings
 from onoma.text.folding import fold
-from onoma.text.matching import name_keys, word_key
+from onoma.text.matching import name_key, word_key
 
 _LONGEST_NAME, _LONGEST_CHANCE_WORD = 200, 8
 _SHORTEST_IDENTIFIER, _SHORTEST_NUMBER, _SHORTEST_SURNAME_IN_LOGIN = 5, 7, 6
@@ -39,7 +39,7 @@ def aliases_of(name: str, kind: str, endings: Endings) -> dict[str, Reach]:
             and not is_dictionary_word(name)
         ):
             is_common = name.isdigit() and len(name) < _SHORTEST_NUMBER
-            aliases[name_keys([name])[0]] = ALWAYS, NOWHERE if is_common else ALWAYS
+            aliases[name_key(name)] = ALWAYS, NOWHERE if is_common else ALWAYS
     elif len(name) <= _LONGEST_NAME and not is_address(name):
         for key, reach in _aliases(name, kind, endings):
             aliases[key] = max(reach, aliases.get(key, reach))
@@ -48,7 +48,7 @@ def aliases_of(name: str, kind: str, endings: Endings) -> dict[str, Reach]:
 
 def _aliases(name: str, kind: str, endings: Endings) -> Iterator[tuple[str, Reach]]:
     words, is_personal = parts_of(name), names_person(name, kind)
-    whole, *keys = name_keys([name, *words])
+    whole, *keys = map(name_key, [name, *words])
     if whole not in keys and " " in whole:
         yield whole, (ALWAYS, IF_CAPITALISED if ORDINARY.issuperset(keys) else ALWAYS)
     if is_personal and len(keys) > 1:

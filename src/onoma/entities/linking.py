@@ -29,7 +29,7 @@ from onoma.entities.name_words import (
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers import identifier_key
 from onoma.text.endings import Endings, any_endings
-from onoma.text.matching import name_keys, word_key
+from onoma.text.matching import name_key, word_key
 
 Mention = tuple[str, str, str]
 """All that tells whom a mention names: its text, its type, and its forms of address, such as "dr mrs"."""
@@ -85,7 +85,7 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
     if stated == _LITERAL or is_address(text):
         return _ParsedName(mention, kind, (text.casefold(),), frozenset([_LITERAL]))
     bare, is_personal = _ARTICLE_OR_POSSESSIVE.sub("", text), names_person(text, kind)
-    surname, comma, given = (key := name_keys([bare])[0] or text).partition(" , ")
+    surname, comma, given = (key := name_key(bare) or text).partition(" , ")
     if is_person(kind) and comma and given not in GENERATIONS:
         key = f"{given} {surname}"
     words, titles = [word for word in key.split(" ") if word != ","] or [key], set(stated.split())
@@ -102,7 +102,7 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
         shortest = len(words[-1]) - len(wife[0]) + len("né")
         forms[-1] = (forms[-1][0], *(form for form in forms[-1][1:] if len(form) >= shortest))
     initials = "" if is_personal else "".join(word[0] for word in bare.replace("-", " ").split())
-    acronyms = name_keys([initials, "".join(filter(str.isupper, initials))]) if len(initials) > 1 else ()
+    acronyms = map(name_key, (initials, "".join(filter(str.isupper, initials)))) if len(initials) > 1 else ()
     spelt_out = sum(not is_initial(word) for word in words)
     return _ParsedName(
         mention, kind, tuple(words), frozenset(titles), forms, is_personal, frozenset(acronyms), spelt_out

@@ -28,6 +28,7 @@ _KIND = regex.compile(
     | (?P<sign> [,;:!?()\[\]|/&+\#@।。，、…\t\f] ) | (?P<space> \s ) | (?P<other> . )
     """
 )
+_PLAIN_NAME = re.compile(r"[A-Za-z]{1,30}(?: [A-Za-z]{1,30}){0,7}")
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*){1,2}")
 # Bits say whether a word is a name, opens one, or comes second in one. Most words start none.
 _IS_NAME, _OPENS = 1, 2
@@ -57,10 +58,15 @@ def name_keys(names: Iterable[str]) -> list[str]:
     return fold(" ".join(split_words(name)[0]).removesuffix(" .") for name in names)
 
 
+def name_key(name: str) -> str:
+    """Do as `name_keys` does for one name, and quickly if that is in plain letters."""
+    return name.lower() if _PLAIN_NAME.fullmatch(name) else name_keys([name])[0]
+
+
 @lru_cache(_WORDS_CACHED)
 def word_forms(word: str) -> tuple[str, ...]:
     """Give a word's key, and those of which it may be an inflected form in any language."""
-    return any_endings().uncached_forms(word_key(word))
+    return any_endings().forms(word_key(word))
 
 
 class NameTable(Generic[Value]):
