@@ -4,7 +4,7 @@ python benchmarks/masking.py SHARED [--split dev] [--large]
 
 A corpus of your own may stand for SHARED.
 
-Each document's tokens are joined by spaces and masked as raw text. Where a corpus marks no documents, each
+Each document's tokens are joined by spaces and masked as raw text, and a corpus is one run. Where a corpus marks no documents, each
 sentence is one. Tokens without a letter do not count, and one counts as hidden only if all its letters are.
 """
 
@@ -53,7 +53,7 @@ def counts(documents, masked):
 def measure(corpus, large):
     documents = documents_of(corpus)
     texts = ["\n\n".join(" ".join(sentence.tokens) for sentence in document) for document in documents]
-    ours = counts(documents, Masker(style="block", large=large).mask_many(texts))
+    ours = counts(documents, Masker(style="block", types=["PER"], large=large).mask_many(texts))
     return np.append(ours, counts(documents, (blocked_out(text, large) for text in texts))[-1])
 
 

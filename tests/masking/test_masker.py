@@ -115,6 +115,9 @@ def test_no_vote_overrules_the_surname_of_a_sure_name():
         ("हे पैसे सुनीताला द्या.", "हे पैसे [PER] द्या."),
         ("मी उद्या कुलकर्णींकडे जाणार आहे.", "मी उद्या [PER] जाणार आहे."),
         ("Médico: Félix Gómez Rueda NºCol: 11 11 20943.", "Médico: [PER] NºCol: [ID]."),
+        ("Jane Tulloch wrote it. I am cc'ing JT and HR.", "[PER] wrote it. I am cc'ing [PER] and HR."),
+        ("From: mk77 <mk77@example.org>", "From: [EMAIL] <[EMAIL]>"),
+        ("Van: Jan de Wit\nOnderwerp: Antw: offerte\n", "Van: [PER]\nOnderwerp: Antw: offerte\n"),
         ("Ask Zoë Kettering about parking.", "Ask [PER] about parking."),
     ],
 )

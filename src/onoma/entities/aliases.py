@@ -1,5 +1,6 @@
 """What may stand for a name elsewhere: the name again, its words, their stems, its initials and logins."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from onoma.text.matching import name_key, word_key
 
 _LONGEST_NAME, _LONGEST_CHANCE_WORD = 200, 8
 _SHORTEST_IDENTIFIER, _SHORTEST_NUMBER, _SHORTEST_SURNAME_IN_LOGIN = 5, 7, 6
+_LOGIN_WITH_DIGITS = re.compile(r"[A-Za-z]{2,}\d{2,}")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -32,12 +34,11 @@ def aliases_of(name: str, kind: str, endings: Endings) -> dict[str, Reach]:
     Only in the name's own document does a word of the dictionary stand for it merely by its spelling.
     """
     aliases: dict[str, Reach] = {}
-    if kind in IDENTIFIER_TYPES:
-        if (
-            kind not in ("EMAIL", "ADDRESS")
-            and len(name) >= _SHORTEST_IDENTIFIER
-            and not is_dictionary_word(name)
-        ):
+    if kind == "EMAIL":
+        if _LOGIN_WITH_DIGITS.fullmatch(login := name.partition("@")[0]):
+            aliases[name_key(login)] = ALWAYS, ALWAYS
+    elif kind in IDENTIFIER_TYPES:
+        if kind != "ADDRESS" and len(name) >= _SHORTEST_IDENTIFIER and not is_dictionary_word(name):
             is_common = name.isdigit() and len(name) < _SHORTEST_NUMBER
             aliases[name_key(name)] = ALWAYS, NOWHERE if is_common else ALWAYS
     elif len(name) <= _LONGEST_NAME and not is_address(name):
@@ -52,7 +53,8 @@ def _aliases(name: str, kind: str, endings: Endings) -> Iterator[tuple[str, Reac
     if whole not in keys and " " in whole:
         yield whole, (ALWAYS, IF_CAPITALISED if ORDINARY.issuperset(keys) else ALWAYS)
     if is_personal and len(keys) > 1:
-        yield "".join(key[0] for key in keys), (IF_LIKELY, NOWHERE)
+        initials = "".join(key[0] for key in keys)
+        yield initials, (IF_LIKELY if initials in ORDINARY else IF_CAPITALISED, NOWHERE)
     for word, key in zip(words, keys, strict=True):
         yield key, (reach := _reach(word, key, name, is_personal))
         for base in endings.forms(key)[1:]:  # the name may have been found with an ending

@@ -11,7 +11,15 @@ import regex
 from onoma._kernels.word_splitting import WordMarks, Words
 from onoma.doc import Doc, Span
 from onoma.entities.aliases import ALWAYS, IF_CAPITALISED, NOWHERE, Reliability, aliases_of, logins_of
-from onoma.entities.name_words import ORDINARY, TITLES, is_address, is_person, is_plain_word, names_person
+from onoma.entities.name_words import (
+    MAIL_WORDS,
+    ORDINARY,
+    TITLES,
+    is_address,
+    is_person,
+    is_plain_word,
+    names_person,
+)
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.names.classifier import shipped_classifier
 from onoma.text.endings import Endings, endings_for
@@ -28,7 +36,7 @@ _SURELY_NO_NAME, _LIKELY_NO_NAME = 0.7, 0.5
 # A word is outvoted if the tagger gives its mentions less than this on average.
 _LEAST_SHARE, _LEAST_SHARE_IF_CONFIRMED = 0.25, 0.02
 _FEWEST_SPARED, _SPARED_FOR_A_VOTE = 8, 4
-_FEWEST_VOTES, _MOST_BALLOTS = 3, 1_000_000
+_FEWEST_VOTES, _MOST_BALLOTS = 4, 1_000_000
 _SHORTEST_PREFIX, _LONGEST_PREFIX, _WITHIN_ANY_WORD, _LONGEST_WORD = 6, 14, 5, 40  # letters
 
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:]\s|[\n\f\t])[^\w\n]{0,8}\Z")
@@ -200,6 +208,8 @@ class KnownNames:
             self._votes[words[at]] += chance
 
     def _is_outvoted(self, word: str, least_share: float = _LEAST_SHARE) -> bool:
+        if word in MAIL_WORDS:
+            return least_share > 0
         seen = self._seen.get(word, 0)
         return seen >= _FEWEST_VOTES and self._votes.get(word, 0) < least_share * seen
 
@@ -208,7 +218,7 @@ class KnownNames:
         return self._spared[word_key(word)] >= _FEWEST_SPARED + _SPARED_FOR_A_VOTE * self._votes.get(word, 0)
 
     def _is_dropped(self, name: Span) -> bool:
-        if name.confidence >= (_SURE_TO_MASK if " " in name.text else _CONFIRMED):
+        if name.confidence >= _SURE_TO_MASK:
             return False
         is_doubted = self._are_outvoted(name.text) or (
             name.confidence < _SURE_TO_MASK and name.text in self._non_names

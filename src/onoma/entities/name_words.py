@@ -104,6 +104,16 @@ ORDINARY = PARTICLES | _keys("""
     berg kok dijk dan wil kan maar met wel wie mag nagy kis kiss fehér fekete király vagy hans hen han hun
     min var dag bir sen ama
     """)
+# The words of headers, greetings and dates stand where names do in mail. They count as they are spelt.
+MAIL_WORDS = frozenset(
+    """
+    Fwd Fw FW Forwarded Cc Bcc Sent Subject Van Aan Antw Verzonden Onderwerp Von An AW WG Gesendet Betreff De
+    Para Enviado Asunto Feladó Címzett Küldve Tárgy Cheers cheers Thx thx Rgds Regards Hi Hiya Beste Groet
+    Groeten Mvg Liebe Lieber Gruß Grüße LG VG MfG Hola Saludos Kedves Szia Üdv प्रिय सादर नमस्ते नमस्कार প্রিয়
+    அன்புள்ள ప్రియమైన പ്രിയ ਪਿਆਰੇ jan feb mrt apr jun jul aug sep okt nov dec ene abr ago dic Mon Tue Wed Thu Fri
+    Sat सोम मंगल बुध गुरु शुक्र शनि
+    """.split()
+)
 _NO_PARTS = TITLES | GENERATIONS | LEGAL_FORMS
 _PIECE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 _ADDRESS = regex.compile(r"@|://|www\.|^[^\s.]{2,}\.\p{Ll}{2,}(?:$|[./])")
