@@ -4,8 +4,9 @@ python benchmarks/masking.py SHARED [--split dev] [--large]
 
 A corpus of your own may stand for SHARED.
 
-Each document's tokens are joined by spaces and masked as raw text, and a corpus is one run. Where a corpus marks no documents, each
-sentence is one. Tokens without a letter do not count, and one counts as hidden only if all its letters are.
+Each document's tokens are joined by spaces and masked as raw text, and a corpus is one run. Where it
+marks no documents, each sentence is one. Tokens without a letter do not count, and one counts as hidden only
+if all its letters are.
 """
 
 from itertools import chain

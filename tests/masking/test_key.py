@@ -73,6 +73,11 @@ def test_two_people_never_share_a_number_in_one_run_or_in_several(texts):
         assert (masked.count("[PER_1]"), masked.count("[PER_2]")) == (1, 1)
 
 
+def test_a_bare_surname_never_gets_the_number_of_a_person_from_an_earlier_run(key):
+    assert onoma.mask("Then Ortiz left.", key=key) == "Then [PER_3] left."
+    assert key.unmask("[PER_3]") == "Ortiz"
+
+
 def test_a_domain_comes_back_as_a_domain():
     text = "Lena Brightwater runs https://brightwater.org/shop now."
     masked = onoma.mask(text, key=(key := Key()))

@@ -91,7 +91,7 @@ def test_the_shipped_tagger_gives_the_librarys_answers_and_a_key_brings_the_name
         "unknown": ["PER_9"],
     }
     assert ask("mask", texts=["Ask Omar Lind."], key=True)["texts"] == ["Ask [PER_1]."]  # it keeps no key
-    assert shipped_api.post("/v1/unmask", json={"texts": [""], "key": {}}).status_code == 400
+    assert shipped_api.post("/v1/unmask", json={"texts": [""], "key": {}}).status_code == 422
 
 
 def test_spellings_that_the_model_cannot_tell_apart_have_one_key(api):

@@ -115,6 +115,7 @@ class _Clusters:
     def __init__(self, *, across_documents: bool) -> None:
         self._across_documents = across_documents
         self.members: list[list[_ParsedName]] = []
+        self.of_earlier_runs: set[int] = set()  # and not yet named in full in this one
         self._by_signature: dict[object, int] = {}
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
         self._titled: defaultdict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
@@ -127,14 +128,15 @@ class _Clusters:
 
     def add(self, name: _ParsedName, *, is_unsure: bool = False) -> int:
         """Give the number of the name's cluster, which may be a new one."""
-        if (number := self._by_signature.get(name.signature)) is not None:
-            return number
-        if (number := self._only_fitting(name, is_unsure)) is None:
-            return self.open(name)
-        if not (
-            self._across_documents and name.is_short
-        ):  # or a namesake who comes later would be passed over
-            self.join(name, number)
+        if (number := self._by_signature.get(name.signature)) is None:
+            number = self._only_fitting(name, is_unsure)
+            if number is None or (name.is_short and number in self.of_earlier_runs):
+                return self.open(name)
+            # A short form is not noted, or a namesake who comes later would be passed over.
+            if not (self._across_documents and name.is_short):
+                self.join(name, number)
+        if not name.is_short:
+            self.of_earlier_runs.discard(number)
         return number
 
     def open(self, name: _ParsedName) -> int:
@@ -312,7 +314,7 @@ class Linker:
     def adopt(self, mentions: Sequence[Mention]) -> int:
         """Give an id to the entity of an earlier run that had these mentions, the fullest first."""
         head, *others = (_parsed(mention, any_endings(clear_only=True)) for mention in mentions)
-        number = self._clusters.open(head)
+        self._clusters.of_earlier_runs.add(number := self._clusters.open(head))
         for name in others:
             self._clusters.join(name, number)
         return number
