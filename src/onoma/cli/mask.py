@@ -31,11 +31,16 @@ from onoma.masking.masker import STYLES, Masker
         metavar="FILE",
         help="Number the labels, and keep what they stand for here, for unmask. An existing key is added to.",
     ),
+    click.option("--plain-text", is_flag=True, help="Write Word files, PDFs and mail as plain text."),
     column_help="Column to mask; may be repeated.  [default: all the text of a table]",
     types_help="Mask only these types.  [default: PER,EMAIL,PHONE,USER,ID,ADDRESS, and all of --names]",
 )
 def mask(
-    arguments: tuple[str, ...], given: documents.SharedOptions, style: str | None, key: str | None
+    arguments: tuple[str, ...],
+    given: documents.SharedOptions,
+    style: str | None,
+    key: str | None,
+    plain_text: bool,
 ) -> None:
     """Hide the names in a text, a table or a folder.
 
@@ -70,6 +75,7 @@ def mask(
             layout=given.layout,
             style=style,
             key=key,
+            plain_text=plain_text,
             report=report,
             **chosen,
         )

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from onoma.doc import Doc
 from onoma.errors import InputWarning
+from onoma.formats.documents.copying import copier
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.reading import read_document
 from onoma.formats.files import byte_blocks, decode_blocks, open_input
@@ -48,6 +49,11 @@ class LeakFinder:
 
 def texts_of_document(path: Path, kind: str, encoding: str) -> Iterator[str]:
     yield read_document(path, kind=kind, encoding=encoding, everything=True).text
+
+
+def texts_of_own_format(path: Path, kind: str) -> Iterator[str]:
+    with open_input(path) as stream:
+        yield from map(_read, copier(kind).texts_of_copy(stream, str(path)))
 
 
 def texts_of_table(path: Path, table_format: str, columns: Sequence[str], layout: Layout) -> Iterator[str]:

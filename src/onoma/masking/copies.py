@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -15,18 +15,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from onoma.doc import Doc, Piece, replaced
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy
 from onoma.formats.cache import cache_folder
+from onoma.formats.documents.copying import copier
 from onoma.formats.documents.folders import DocumentFile
 from onoma.formats.documents.reading import kind_of
 from onoma.formats.documents.sources import Documents
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
-from onoma.formats.files import STANDARD_INPUT, encode, shown_name, source_name
+from onoma.formats.files import STANDARD_INPUT, encode, open_input, shown_name, source_name
 from onoma.formats.output import atomic_output, open_output, refuse_input_as_output
 
 if TYPE_CHECKING:
     from onoma.formats.tables import Table
 
 KEPT_KINDS = ("text", "markdown")
-"""Their copies keep all but the names. Other documents come out as plain text."""
+"""Their copies keep all but the names. Other documents have a `Copier`, or come out as plain text."""
 
 Edited = Iterator[tuple[Doc, list[Piece]]]
 
@@ -36,7 +37,7 @@ class Copy(NamedTuple):
     staged: Path
     added_extension: str
     kind: str
-    """One of KEPT_KINDS, or the format of a table."""
+    """One of KEPT_KINDS or COPIERS, or the format of a table."""
     encoding: str
 
 
@@ -55,16 +56,21 @@ class Copied:
 class Staging:
     """Makes the copies of some documents, and delivers them."""
 
-    def __init__(self, documents: Documents, output: str | Path | None) -> None:
+    def __init__(self, documents: Documents, output: str | Path | None, own_formats: Collection[str]) -> None:
         self.documents, self._output, self._stack = documents, output, ExitStack()
         self.copies: list[Copy] = []
         names_folder = output is not None and (str(output).endswith(("/", "\\")) or Path(output).is_dir())
         self.folder = (
             _checked_folder(output, documents.files) if names_folder or not documents.is_alone else None
         )
+        self._own_formats = set(own_formats)
         if self.folder is None:
-            refuse_input_as_output(output, [documents.files[0].path])
-            _check_extension(documents, output)
+            path = documents.files[0].path
+            refuse_input_as_output(output, [path])
+            # A copier reads the original again, which a pipe does not allow.
+            self._own_formats &= {kind_of(output or "")} if Path(path).is_file() else set()
+            if (documents.input_format or kind_of(path) or "email") not in self._own_formats:
+                _check_extension(documents, output)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -146,6 +152,10 @@ class Staging:
                 file, staged, ".xlsx" * (extension(file.path) == ".xlsm"), table.format, table.encoding
             )
         [(doc, edits)] = edited
+        if doc.kind in self._own_formats:
+            with open_input(file.path) as original, open_output(staged, is_synced=False) as stream:
+                copier(doc.kind).write_copy(original, source_name(file.path), doc, edits, stream)
+            return Copy(file, staged, "", doc.kind, "utf-8")
         text, (encoding, mark) = replaced(doc.source, edits), doc.saved_as
         if doc.kind in KEPT_KINDS:
             copy, data = (

@@ -9,10 +9,11 @@ from pathlib import Path
 from onoma.doc import replaced
 from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.forking import fork_safe
+from onoma.formats.documents.copying import COPIERS
 from onoma.formats.documents.sources import Documents, Paths, read
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
-from onoma.masking.checking import LeakFinder, texts_of_document, texts_of_table
+from onoma.masking.checking import LeakFinder, texts_of_document, texts_of_own_format, texts_of_table
 from onoma.masking.copies import KEPT_KINDS, Copied, Copy, Staging, split_extension
 from onoma.masking.key import Key, Restorer
 from onoma.masking.masker import Masker
@@ -35,6 +36,7 @@ def mask_file(
     style: str | None = None,
     name_list: NameList | None = None,
     key: str | Path | None = None,
+    plain_text: bool = False,
     large: bool = False,
     threads: int | None = None,
     report: Report = no_report,
@@ -44,14 +46,15 @@ def mask_file(
     The input is taken as by `read`, with all of a table's text unless you name `columns`. `key` is the path
     of a `Key`, which is made or added to before any copy appears. The other options are those of `Masker`.
 
-    Each copy is read back, and is not delivered if it shows a name that is sure or listed.
+    Word files, PDFs and mail keep their format in a folder, or if `output` has its extension, unless you ask for
+    `plain_text`. Each copy is read back, and is not delivered if it shows a name that is sure or listed.
     """
     documents = read(source, columns=columns, input_format=input_format, layout=layout, everything=True)
     if key is not None and not documents.is_alone:
         documents.files = [
             file for file in documents.files if os.path.realpath(file.path) != os.path.realpath(key)
         ]
-    staging = Staging(documents, output)
+    staging = Staging(documents, output, () if plain_text else COPIERS)
     if key is not None:
         check_key_path(key, output, documents)
     opened = None if key is None else Key.load(key, missing_ok=True)
@@ -97,6 +100,8 @@ def check_key_path(key: str | Path, output: str | Path | None, documents: Docume
 
 
 def _texts_of(copy: Copy, documents: Documents) -> Iterator[str]:
+    if copy.kind in COPIERS:
+        return texts_of_own_format(copy.staged, copy.kind)
     if copy.kind in KEPT_KINDS:
         return texts_of_document(copy.staged, copy.kind, copy.encoding)
     layout = replace(documents.layout, encoding=copy.encoding, sheet=None)
@@ -119,7 +124,7 @@ def unmask_file(
 ) -> Copied:
     """Write copies of files with their names brought back, as `mask_file` writes masked ones."""
     documents = read(source, input_format=input_format, layout=layout, everything=True)
-    staging = Staging(documents, output)
+    staging = Staging(documents, output, COPIERS.keys() - {"pdf"})  # whose pages are pictures by then
     if not isinstance(key, Key):
         refuse_input_as_output(output, [str(key)])
         key = Key.load(key)
