@@ -137,6 +137,8 @@ class Doc:
     """The steps from `text` back to `source`."""
     saved_as: tuple[str, str] = field(default=("utf-8", ""), repr=False)
     """The encoding and the byte-order mark with which `source` is written back."""
+    markup_start: int | None = field(default=None, repr=False)
+    """From here on, `source` has what only a copy in the file's own format shows, such as links' addresses."""
     given: Sequence[Span] = field(default=(), repr=False)
     """The spans that are the user's word, and no model's."""
     guesses: Sequence[Span] = field(default=(), repr=False)

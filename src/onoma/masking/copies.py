@@ -71,6 +71,8 @@ class Staging:
             self._own_formats &= {kind_of(output or "")} if Path(path).is_file() else set()
             if (documents.input_format or kind_of(path) or "email") not in self._own_formats:
                 _check_extension(documents, output)
+            elif extension(output or "") in (".docm", ".dotx"):
+                raise OptionError("the copy is a document with no macros", "end its name in .docx")
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -153,10 +155,13 @@ class Staging:
             )
         [(doc, edits)] = edited
         if doc.kind in self._own_formats:
+            added = ".docx" * (doc.kind == "docx" and extension(file.path) != ".docx")  # it has no macros
+            staged = staged.with_suffix("") if added else staged
             with open_input(file.path) as original, open_output(staged, is_synced=False) as stream:
                 copier(doc.kind).write_copy(original, source_name(file.path), doc, edits, stream)
-            return Copy(file, staged, "", doc.kind, "utf-8")
-        text, (encoding, mark) = replaced(doc.source, edits), doc.saved_as
+            return Copy(file, staged, added, doc.kind, "utf-8")
+        shown = doc.source[: doc.markup_start]
+        text, (encoding, mark) = replaced(shown, (own for own in edits if own[1] < len(shown))), doc.saved_as
         if doc.kind in KEPT_KINDS:
             copy, data = (
                 Copy(file, staged, "", doc.kind, encoding),

@@ -86,7 +86,7 @@ def _read(
     if chosen in ("pdf", "docx"):
         if is_gzip(file_name) or not stream.seekable():
             stream = io.BufferedReader(io.BytesIO(b"".join(byte_blocks(stream, name))))
-        return _read_binary(stream, chosen, name)
+        return _read_binary(stream, chosen, name, everything)
     blocks = byte_blocks(stream, name)
     if chosen == "html":
         refuse_nul(markup := _markup(b"".join(blocks), name, encoding), name, encoding)
@@ -116,11 +116,13 @@ def _read(
     return doc
 
 
-def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Doc:
-    if kind == "pdf":
-        from onoma.formats.documents.pdf import read
-    else:
-        from onoma.formats.documents.word import read
+def _read_binary(stream: io.BufferedReader, kind: str, name: str, everything: bool) -> Doc:
+    if kind == "docx":
+        from onoma.formats.documents import word
+
+        return word.read(stream, name, everything=everything)
+    from onoma.formats.documents.pdf import read
+
     return read(stream, name)
 
 
