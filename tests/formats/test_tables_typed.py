@@ -411,6 +411,32 @@ def test_xlsx_dates_and_whole_numbers_read_as_plain_text(tmp_path):
     assert read_columns(source, ["name", "day"]).rows() == [("7", "2024-01-02", 2), ("1.5", None, 3)]
 
 
+@pytest.mark.parametrize(
+    ("number_format", "number", "text"),
+    [
+        *(
+            (number, 45293, "2024-01-02")
+            for number in (27, 28, 29, 30, 31, 34, 35, 36, *range(50, 59), 71, 81)
+        ),
+        *((number, 0.5, "12:00:00") for number in (32, 33, 34, 55, 56, 75)),
+        *((code, 45293, "2024-01-02") for code in ('[$-411]ggge"年"m"月"', '[$-404]e"年"', "[$-411]aaaa")),
+        *((code, 45293, "45293") for code in (11, 37, 59, "0.0E+0", "G/標準", '[Red]General" e"', "0\\e")),
+    ],
+)
+def test_xlsx_east_asian_dates_are_dates(tmp_path, number_format, number, text):
+    with xlsxwriter.Workbook(tmp_path / "plain.xlsx") as book:
+        style = book.add_format({"num_format": number_format if isinstance(number_format, str) else 14})
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["day", number], style)
+    with (
+        zipfile.ZipFile(tmp_path / "plain.xlsx") as plain,
+        zipfile.ZipFile(tmp_path / "in.xlsx", "w") as local,
+    ):
+        for name in plain.namelist():  # a built-in format has only its number
+            local.writestr(name, plain.read(name).replace(b'FmtId="14"', f'FmtId="{number_format}"'.encode()))
+    assert read_columns(tmp_path / "in.xlsx", ["day"]).rows() == [(text, 2)]
+
+
 def test_xlsx_text_stays_text(tmp_path):
     texts = [
         "=1+1",

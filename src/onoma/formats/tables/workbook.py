@@ -31,6 +31,14 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_UNITS = 32_767
 _LEAST_SIZE_SHOWN = 0.5
+# The built-in formats of Chinese, Japanese, Korean and Thai, which openpyxl lacks. In Chinese some of these
+# dates are times, which are read as such since they have no day.
+_LOCAL_FORMATS = {
+    **dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 75), 81], "yyyy-mm-dd"),
+    **dict.fromkeys([32, 33, 75, 76, 78, 80], "hh:mm:ss"),
+    **{77: "yyyy-mm-dd hh:mm", 79: "[h]:mm:ss"},
+}
+_LITERAL = re.compile(r""""[^"]*"|[\\_*].|\[(?!h+\]|m+\]|s+\])[^\]]*\]|general|g/\w+|e[+-]""")
 _MAIN = f"{{{constants.SHEET_MAIN_NS}}}"
 _ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _MERGE, _COLUMN = (
     _MAIN + tag for tag in ("row", "c", "v", "f", "t", "r", "mergeCell", "col")
@@ -184,14 +192,21 @@ class Workbook:
         custom = styles.iterfind(f"{_MAIN}numFmts/*")
         codes = {
             **numbers.BUILTIN_FORMATS,
+            **_LOCAL_FORMATS,
             **{int(n.attrib["numFmtId"]): n.get("formatCode", "") for n in custom},
         }
-        kinds = {
-            number: "duration" if numbers.is_timedelta_format(code) else numbers.is_datetime(code.lower())
-            for number, code in codes.items()
-        }
+        kinds = {number: _time_kind(code) for number, code in codes.items()}
         shown = styles.iterfind(f"{_MAIN}cellXfs/*")
         return {at: kinds.get(int(style.get("numFmtId", 0))) for at, style in enumerate(shown)}
+
+
+def _time_kind(code: str) -> str | None:
+    """Tell by a number format whether it shows a date, a time, both or a duration."""
+    if numbers.is_timedelta_format(code):
+        return "duration"
+    # An era and its year, or a day of the week, may be all that an East Asian date shows.
+    bare = re.sub("g*e+|a{3,4}", "y", _LITERAL.sub("", code.lower()))
+    return numbers.is_datetime(bare)
 
 
 def _is_hidden(line: Element, size: str) -> bool:
