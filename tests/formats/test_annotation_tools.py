@@ -118,6 +118,34 @@ def test_an_export_that_cannot_be_read_is_refused(read, export, message):
         read(export)
 
 
+@pytest.mark.parametrize(
+    "export", [lambda values: [task(annotation(values))], lambda values: [short(values)]]
+)
+@pytest.mark.parametrize(
+    ("answer", "is_counted"),
+    [
+        ({"start": 3, "end": 13, "text": "Anna Berg", "taxonomy": [["Staff", "Nurse"]]}, False),
+        ({"start": 3, "end": 13, "text": "Anna Berg", "datetime": "1980-01-02"}, False),
+        ({"start": 3, "end": 13, "text": ["Q42"]}, False),
+        ({"start": 14, "end": 18, "text": "flew", "taxonomy": [["Travel"]]}, True),
+        ({"start": 0.4, "end": 1.25, "labels": ["Noise"]}, True),
+        ({"start": 0, "end": 2, "channel": 0, "labels": ["Noise"]}, True),
+        ({"start": "0", "end": "0", "startOffset": 0, "endOffset": 4, "paragraphlabels": ["Greeting"]}, True),
+    ],
+)
+def test_other_kinds_of_answer_may_stand_beside_the_spans(read, export, answer, is_counted):
+    corpus = read(export([answer, *regions()]))
+    assert names(corpus) == NAMES
+    assert corpus.mended == (
+        {"regions passed over because they are no Labels on a Text": 1} if is_counted else {}
+    )
+
+
+def test_annotations_that_differ_in_another_answer_are_of_one_task(read):
+    later = short(regions(), sentiment="good", created_at="2026-02-01T10:00")
+    assert names(read([short(regions()[:1], sentiment="bad"), later])) == NAMES
+
+
 def test_a_corrected_span_must_still_be_at_its_offsets(read):
     line = {"text": "Anna Berg left.", "spans": [{"start": 0, "end": 4, "text": "Anna", "type": "PER"}]}
     assert read(line, None).sentences[0].is_corrected

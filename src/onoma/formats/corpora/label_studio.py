@@ -19,6 +19,8 @@ from onoma.formats.corpora.offsets import counts_utf16, from_utf16, is_quoted
 
 _SPACE = re.compile(r"\s*")
 _ANNOTATION_KEYS = ("annotator", "annotation_id", "created_at", "updated_at")
+_EDGES = ("start", "end")
+_EXPECTED = "expected a region of a Text with a start, an end and labels"
 
 Record = dict[str, Any]
 
@@ -32,22 +34,30 @@ class _Task(NamedTuple):
     name: str
     texts: dict[str, str]
     regions: list[_Region]
+    others: list[Record]
+    """Regions of another kind, such as those of a recording."""
 
 
 def read_label_studio(file: CorpusFile) -> Corpus:
     corpus = Corpus([])
     records = list(_records(file))
     try:
-        tasks = list(_tasks(records, corpus.mended))
+        tasks = list(_tasks(records, Counter()))
         if not tasks:
             raise InputError(
                 "it has no task that was annotated in Label Studio; in any other JSON, put each text and its "
                 "spans on a line of their own"
             )
+        if not any(task.regions for task in tasks) and (
+            other := [own for task in tasks for own in task.others]
+        ):
+            raise InputError(f"{_EXPECTED}, not {str(other[0])[:60]}")
         key = _text_key(tasks)
-        for task in tasks:
+        for task in _tasks(records, corpus.mended, key):
             if key not in task.texts:
                 raise InputError(f"{task.name} has no text under {json.dumps(key)}")
+            if task.others:
+                corpus.mended["regions passed over because they are no Labels on a Text"] += len(task.others)
             text = task.texts[key]
             spans = _spans(task, text, corpus.mended)
             corpus.sentences += align(text, spans, None, corpus.mended, f"{file.name}, {task.name}")
@@ -71,15 +81,17 @@ def _records(file: CorpusFile) -> Iterator[Record]:
         yield from records
 
 
-def _tasks(records: list[Record], mended: Counter[str]) -> Iterator[_Task]:
-    """Each annotated task once, with its ground truth or else its latest annotation."""
+def _tasks(records: list[Record], mended: Counter[str], text_key: str = "") -> Iterator[_Task]:
+    """Give each annotated task once, with its ground truth or else its latest annotation."""
     by_task: dict[str, tuple[str, dict[str, str], list[Record]]] = {}
     for number, record in enumerate(records, start=1):
         name = f"task {str(record['id'])[:40]}" if "id" in record else f"item {number}"
         data, annotations = _parts(record, name)
         texts = {key: value for key, value in data.items() if isinstance(value, str)}
-        # With its texts, since the exports of two projects may have been joined.
-        by_task.setdefault(json.dumps([name, texts]), (name, texts, []))[2].extend(annotations)
+        # With its text, since the exports of two projects may have been joined. JSON-MIN's other fields may
+        # be answers, which differ between annotations.
+        identity = json.dumps([name, texts.get(text_key, texts)])
+        by_task.setdefault(identity, (name, texts, []))[2].extend(annotations)
     for name, texts, annotations in by_task.values():
         submitted = [own for own in annotations if not (own.get("was_cancelled") or own.get("skipped"))]
         if not submitted:
@@ -88,7 +100,11 @@ def _tasks(records: list[Record], mended: Counter[str]) -> Iterator[_Task]:
         if len(submitted) > 1:
             mended["tasks with several annotations, read by the ground truth or else the latest"] += 1
         values = _values(max(submitted, key=_precedence), name)
-        yield _Task(name, texts, [region for value in values for region in _regions(value, name, mended)])
+        spans = list(filter(_is_span, values))
+        # A further answer about a span, of whatever kind, repeats its offsets.
+        offsets = set(map(_offsets, spans))
+        others = [value for value in values if _offsets(value) not in offsets]
+        yield _Task(name, texts, [own for value in spans for own in _regions(value, name, mended)], others)
 
 
 def _parts(record: Record, name: str) -> tuple[Record, list[Record]]:
@@ -121,6 +137,16 @@ def _values(annotation: Record, name: str) -> list[Record]:
     return [value for value in values if isinstance(value, dict) and "start" in value]
 
 
+def _is_span(value: Record) -> bool:
+    """Tell labels on a text from other answers, and from labels on a recording, which count seconds."""
+    is_timed = "channel" in value or any(isinstance(own, float) and own % 1 for own in map(value.get, _EDGES))
+    return "labels" in value and not is_timed
+
+
+def _offsets(value: Record) -> str:
+    return str(list(map(value.get, _EDGES)))
+
+
 def _regions(value: Record, name: str, mended: Counter[str]) -> Iterator[_Region]:
     """One, or none."""
     quote = value["text"] if isinstance(value.get("text"), str) else None
@@ -131,12 +157,8 @@ def _regions(value: Record, name: str, mended: Counter[str]) -> Iterator[_Region
             yield _Region((start, end, label.strip()), quote)
         case {"start": int(), "end": int(), "labels": []}:
             mended["spans dropped because they have no label"] += 1
-        case {"choices": _} | {"rating": _} | {"number": _} | {"text": list()}:
-            pass  # a further answer about a region, which repeats its offsets
         case _:
-            raise InputError(
-                f"{name}: expected a region of a Text with a start, an end and labels, not {str(value)[:60]}"
-            )
+            raise InputError(f"{name}: {_EXPECTED}, not {str(value)[:60]}")
 
 
 def _text_key(tasks: list[_Task]) -> str:
