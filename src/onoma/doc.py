@@ -137,8 +137,8 @@ class Doc:
     """The steps from `text` back to `source`."""
     saved_as: tuple[str, str] = field(default=("utf-8", ""), repr=False)
     """The encoding and the byte-order mark with which `source` is written back."""
-    markup_start: int | None = field(default=None, repr=False)
-    """From here on, `source` has what only a copy in the file's own format shows, such as links' addresses."""
+    markup: list[tuple[int, int]] = field(default_factory=list, repr=False)
+    """The stretches of `source` that a copy in plain text leaves out, such as a Word file's style names."""
     given: Sequence[Span] = field(default=(), repr=False)
     """The spans that are the user's word, and no model's."""
     guesses: Sequence[Span] = field(default=(), repr=False)
@@ -151,6 +151,7 @@ class Doc:
         for doc in docs:
             joined.spans += [own._replace(start=own.start + size, end=own.end + size) for own in doc.spans]
             joined.cells += [own._replace(start=own.start + size, end=own.end + size) for own in doc.cells]
+            joined.markup += [(start + size, end + size) for start, end in doc.markup]
             texts.append(doc.text)
             size += len(doc.text) + len(separator)
         joined.text = separator.join(texts)

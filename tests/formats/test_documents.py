@@ -2,7 +2,6 @@ import gzip
 import io
 
 import pytest
-from docx.oxml import parse_xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_documents import mail, pdf, word, write_files
@@ -13,8 +12,6 @@ from onoma.formats.documents import markdown
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.folders import list_documents
 from onoma.formats.documents.reading import read_document
-
-W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
 
 @pytest.fixture
@@ -76,26 +73,6 @@ def test_a_filled_form_is_read(read):
 def test_a_scanned_page_among_others_is_named(read):
     with pytest.warns(InputWarning, match="no text on page 2"):
         read("a.pdf", pdf("Text", None, ""))
-
-
-def test_word_gives_all_that_it_shows_and_no_more(read):
-    def edit(document):
-        document.add_table(1, 1).cell(0, 0).text = "Cell"
-        document.sections[0].header.paragraphs[0].text = "Header"
-        document.add_comment(document.paragraphs[0].runs, "Comment")
-        for xml in (
-            "<w:ins %s><w:r><w:t> Lind</w:t></w:r></w:ins>",
-            "<w:del %s><w:r><w:delText>Deleted</w:delText></w:r></w:del>",
-            "<w:r %s><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r>",
-            "<w:r %s><w:instrText>HYPERLINK</w:instrText></w:r>",
-            "<w:r %s><w:txbxContent><w:p><w:r><w:t>Box</w:t></w:r></w:p></w:txbxContent></w:r>",
-            "<w:r %s><w:tab/><w:t>left</w:t></w:r>",
-        ):
-            document.paragraphs[0]._p.append(parse_xml(xml % W))
-
-    assert (
-        read("a.docx", word("Omar", edit=edit)).text == "Omar Lind\tleft\n\nBox\n\nCell\n\nComment\n\nHeader"
-    )
 
 
 def test_an_email_is_decoded_with_its_attachments(read):

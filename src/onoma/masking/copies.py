@@ -160,8 +160,7 @@ class Staging:
             with open_input(file.path) as original, open_output(staged, is_synced=False) as stream:
                 copier(doc.kind).write_copy(original, source_name(file.path), doc, edits, stream)
             return Copy(file, staged, added, doc.kind, "utf-8")
-        shown = doc.source[: doc.markup_start]
-        text, (encoding, mark) = replaced(shown, (own for own in edits if own[1] < len(shown))), doc.saved_as
+        text, (encoding, mark) = _without_markup(doc, edits), doc.saved_as
         if doc.kind in KEPT_KINDS:
             copy, data = (
                 Copy(file, staged, "", doc.kind, encoding),
@@ -175,6 +174,12 @@ class Staging:
         with open_output(copy.staged, is_synced=False) as stream:
             stream.write(data)
         return copy
+
+
+def _without_markup(doc: Doc, edits: Sequence[Piece]) -> str:
+    outside = [own for own in edits if not any(start <= own[1] < end for start, end in doc.markup)]
+    cuts = [("", start, end) for start, end in doc.markup]
+    return replaced(doc.source, sorted(outside + cuts, key=lambda edit: edit[1]))
 
 
 def _write_table(table: "Table", path: Path, edited: Edited) -> None:

@@ -8,7 +8,7 @@ from typing import BinaryIO, Protocol, cast
 from onoma.doc import Doc, Piece
 
 # The module of each kind's `Copier`, which is loaded at first use.
-COPIERS: dict[str, str] = {"docx": "word"}
+COPIERS: dict[str, str] = {"docx": "word_copies"}
 
 
 class Copier(Protocol):

@@ -120,7 +120,7 @@ def _read_binary(stream: io.BufferedReader, kind: str, name: str, everything: bo
     if kind == "docx":
         from onoma.formats.documents import word
 
-        return word.read(stream, name, everything=everything)
+        return word.read(stream, name, read_stream, everything=everything)
     from onoma.formats.documents.pdf import read
 
     return read(stream, name)

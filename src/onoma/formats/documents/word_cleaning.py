@@ -24,13 +24,9 @@ _REMOVED = """
     smartTagPr customXmlPr dataBinding placeholder tag entryMacro exitMacro permStart permEnd
     docVars mailMerge smartTagType attachedSchema schemaLibrary writeProtection documentProtection
 """.split()
-_REMOVED_ATTRIBUTES = "initials date dateUtc gfxdata relid equationxml conformance".split()
-_STYLE_IDS = "pStyle rStyle tblStyle basedOn next link styleLink numStyleLink".split()
-STYLE_REFERENCES = (*_STYLE_IDS, "clickAndTypeStyle", "defaultTableStyle")
-_OWN_BOOKMARK = re.compile(r"_(?:top|GoBack|(?:Toc|Ref|Hlk)\d+)|")
-BOOKMARK_IN_FIELD = re.compile(
-    r'(?i)(^\s*(?:PAGE|NOTE)?REF\s+"?|\s\\b\s+"?|^\s*HYPERLINK\s+\\l\s+"?)([^\s"]+)'
-)
+_REMOVED_ATTRIBUTES = "initials date dateUtc fullDate gfxdata relid equationxml conformance".split()
+NUMBERED_BOOKMARK = re.compile(r"_(?:top|GoBack|(?:Toc|Ref|Hlk)\d+)|")
+BOOKMARK_IN_FIELD = r"""(?i:(^\s*(?:(?:PAGE|NOTE)?REF|HYPERLINK\s+\\l)\s+"?|\s\\b\s+"?)([^\s"\\]+))"""
 _SHEET = re.compile(r"('(?:[^']|'')*+'|(?<![^(,])[^(,!']++)!")
 
 
@@ -54,7 +50,7 @@ def clean(parts: Sequence[Part]) -> list[str]:
     for hidden in list(_hidden(roots, styles)):
         lost += ["hidden text"] * bool("".join(hidden.itertext()).strip())
         remove(hidden)
-    _anonymise(roots, styles)
+    _anonymise(roots)
     return list(dict.fromkeys(lost))
 
 
@@ -75,7 +71,7 @@ def _accept_changes(root: Element) -> None:
             following = next(owner.itersiblings(), None)
             if following is not None and following.tag == W + "p":
                 at = len(following.findall(W + "pPr"))
-                following[at:at] = [own for own in owner if own.tag not in (W + "pPr", W + "del")]
+                following[at:at] = [own for own in owner if own.tag not in (W + "pPr", mark.tag)]
                 remove(owner)
 
 
@@ -136,36 +132,32 @@ def _value(owner: Element, path: str) -> str | None:
     return None if (element := owner.find(W + path)) is None else element.get(W + "val")
 
 
-def _anonymise(roots: Sequence[Element], styles: Element) -> None:
-    """Replace the names of authors, shapes, sheets and bookmarks, and the ids of the user's own styles."""
+def _anonymise(roots: Sequence[Element]) -> None:
+    """Replace the names of authors, shapes, sheets and bookmarks, where the masker could miss them."""
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers) + 1)
 
     def bookmark(name: str) -> str:
-        return name if _OWN_BOOKMARK.fullmatch(name) else f"bookmark{numbers[name.casefold()]}"
+        return name if NUMBERED_BOOKMARK.fullmatch(name) else f"bookmark{numbers[name.casefold()]}"
 
     def in_field(code: str) -> str:
-        return BOOKMARK_IN_FIELD.sub(lambda match: match[1] + bookmark(match[2]), code)
+        return re.sub(BOOKMARK_IN_FIELD, lambda match: match[1] + bookmark(match[2]), code)
 
-    style_ids = {}
-    for number, style in enumerate(styles.iterfind(f"{W}style[@{W}customStyle]")):
-        style.set(W + "styleId", style_ids.setdefault(style.get(W + "styleId"), f"custom{number}"))
-    changes = {
-        **dict.fromkeys(STYLE_REFERENCES, (W + "val", lambda id_: style_ids.get(id_, id_))),
-        **dict.fromkeys(("docPr", "cNvPr"), ("name", lambda _: "")),
-        "comment": (W + "author", lambda _: "Author"),
-        "bookmarkStart": (W + "name", bookmark),
-        "hyperlink": (W + "anchor", bookmark),
-        "fldSimple": (W + "instr", in_field),
-    }
     for root in roots:
-        for tag, (key, change) in changes.items():
-            for element in _all(root, tag):
-                if key in element.attrib and R + "id" not in element.attrib:  # which leads out of the file
-                    element.set(key, change(element.get(key)))
+        for element in root.xpath("//*[@w:author]", namespaces={"w": W[1:-1]}):
+            element.set(W + "author", "Author")
+        for shape in _all(root, "docPr", "cNvPr"):
+            shape.set("name", "")
+        for tag, key, change in (
+            ("bookmarkStart", "name", bookmark),
+            ("hyperlink", "anchor", bookmark),
+            (f"ffData/{W}name", "val", bookmark),
+            ("fldSimple", "instr", in_field),
+        ):
+            for element in root.iterfind(f".//{W}{tag}[@{W}{key}]"):
+                if R + "id" not in element.attrib:  # or else its anchor lies in another file
+                    element.set(W + key, change(element.get(W + key)))
         for code in root.iter(W + "instrText"):
             code.text = in_field(code.text)
-        for name in root.iterfind(f".//{W}ffData/{W}name"):
-            name.set(W + "val", bookmark(name.get(W + "val", "")))
         for formula in (own for own in _all(root, "f", "sqref") if own.text and not len(own)):
             formula.text = _SHEET.sub("Sheet1!", formula.text)
         if root.get("href", "").startswith("#"):

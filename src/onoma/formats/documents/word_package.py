@@ -7,6 +7,7 @@ import io
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,9 +16,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from onoma.errors import InputError, MissingExtraError
 from onoma.formats.files import GZIP_MAGIC, byte_blocks
 
-try:
-    from lxml import etree
-    from PIL import ExifTags, Image
+try:  # "as" lets the other modules take them from here
+    from lxml import etree as etree
+    from PIL import ExifTags
+    from PIL import Image as Image
 except ImportError:
     raise MissingExtraError("Reading docx", "documents") from None
 
@@ -49,6 +51,12 @@ _XML_TYPES = {
         for kind in ("chartEx", "chartStyle", "chartColorStyle")
     },
     **{kind: f"{_OFFICE}{kind}+xml" for kind in ("theme", "themeOverride")},
+}
+_OTHER_TYPES = {
+    "rels": "application/vnd.openxmlformats-package.relationships+xml",
+    "odttf": f"{_OFFICE}obfuscatedFont",
+    "jpeg": "image/jpeg",
+    "png": "image/png",
 }
 _KINDS = (*_XML_TYPES, "hyperlink", "image", "font", "aFChunk")
 # These serve only where something refers to them. They may be left over from deleted text.
@@ -105,45 +113,31 @@ class Package:
 
     def packed(self) -> tuple[bytes, int, int]:
         """Pack the parts under new names, and count the pictures that were kept and those that were not."""
-        parts, numbers = self.parts(), Counter[str]()
-        paths: dict[Part, str] = {}
-        types = etree.Element("Types", xmlns=f"{_SCHEMAS}/package/2006/content-types")
-        rels_type = "application/vnd.openxmlformats-package.relationships+xml"
-        etree.SubElement(types, "Default", Extension="rels", ContentType=rels_type)
+        parts = self.parts()
+        paths = dict(zip(parts, _new_paths(parts), strict=True))
         with ZipFile(buffer := io.BytesIO(), "w") as archive:
 
-            def add(path: str, data: bytes, content_type: str = "") -> None:
+            def add(path: str, data: bytes) -> None:
                 archive.writestr(ZipInfo(path), data, ZIP_DEFLATED)
-                if content_type:
-                    etree.SubElement(types, "Override", PartName=f"/{path}", ContentType=content_type)
 
-            for part in parts:
-                numbers[part.kind] += 1
-                is_first = numbers[part.kind] == 1 and not _REFERRED_TO.fullmatch(part.kind)
-                stem = (
-                    "document" if part is self.main else part.kind + str(numbers[part.kind]) * (not is_first)
-                )
+            add("[Content_Types].xml", _content_types(paths))
+            add("_rels/.rels", _relationships({"rId1": self.main}, {self.main: f"word/{paths[self.main]}"}))
+            for part in reversed(parts):  # the pictures first, since some may be lost
                 if part.kind in _XML_TYPES:
-                    paths[part] = f"{stem}.xml"
-                elif part.kind == "hyperlink":
-                    paths[part] = quote(part.root.get("href"), safe="%/:?#@!$&'()*+,;=\\")
+                    related = {id_: own for id_, own in part.related.items() if own in paths}
+                    _remove_dangling(part.root, related)
+                    add(f"word/{paths[part]}", _serialised(part.root))
+                    if related:
+                        add(f"word/_rels/{paths[part]}.rels", _relationships(related, paths))
                 elif part.kind == "font":
-                    paths[part] = f"{stem}.odttf"
-                    data = self._archive.read(self._entries[part.path])
-                    add(f"word/{paths[part]}", data, f"{_OFFICE}obfuscatedFont")
+                    add(f"word/{paths[part]}", self._archive.read(self._entries[part.path]))
                 elif part.kind == "image" and (picture := self._bare_picture(part)):
-                    paths[part] = f"media/{stem}.{picture[1]}"
-                    add(f"word/{paths[part]}", picture[0], f"image/{picture[1]}")
-            for part in (part for part in parts if part.kind in _XML_TYPES):
-                related = {id_: own for id_, own in part.related.items() if own in paths}
-                _remove_dangling(part.root, related)
-                add(f"word/{paths[part]}", _serialised(part.root), _XML_TYPES[part.kind])
-                if related:
-                    add(f"word/_rels/{paths[part]}.rels", _relationships(related, paths))
-            add("_rels/.rels", _relationships({"rId1": self.main}, {self.main: "word/document.xml"}))
-            add("[Content_Types].xml", _serialised(types))
-        kept = sum(part.kind == "image" for part in paths)
-        return buffer.getvalue(), kept, numbers["image"] - kept
+                    paths[part] += f".{picture[1]}"
+                    add(f"word/{paths[part]}", picture[0])
+                elif part.kind != "hyperlink":
+                    del paths[part]
+        kept, pictures = (sum(part.kind == "image" for part in own) for own in (paths, parts))
+        return buffer.getvalue(), kept, pictures - kept
 
     def _count(self, kind: str, size: int) -> None:
         self._unpacked[kind] += size
@@ -159,7 +153,7 @@ class Package:
             part.path = _key(posixpath.join(folder, target))
             if part.kind == "hyperlink":  # with the brackets of its labels as they were before packing
                 address = re.sub("%5[BD]", lambda bracket: unquote(bracket[0]), target)
-                part.root, related[link.get("Id")] = etree.Element("link", href=address), part
+                part.root, related[link.get("Id")] = etree.Element("address", href=address), part
             elif part.kind in _KINDS and part.path in self._entries and link.get("TargetMode") != "External":
                 related[link.get("Id")] = known = self._loaded.setdefault((part.kind, part.path), part)
                 if known is part and part.kind in _XML_TYPES:
@@ -167,7 +161,7 @@ class Package:
         return related
 
     def _bare_picture(self, part: Part) -> tuple[bytes, str] | None:
-        """Give a picture's pixels without its author, place and thumbnail, and the format that they are in."""
+        """Give a picture without its author, place and thumbnail, and the format that it is now in."""
         try:
             data = io.BytesIO(self._archive.read(self._entries[part.path]))
             with Image.open(data, formats=_PICTURE_FORMATS) as image:
@@ -227,6 +221,28 @@ def _remove_dangling(root: Element, related: dict[str, Part]) -> None:
         else:
             is_whole = any(own.tag == A + "graphicData" for own in element.xpath(".."))
             remove(next(element.iterancestors(W + "drawing" if is_whole else "{*}ext"), element))
+
+
+def _new_paths(parts: list[Part]) -> Iterator[str]:
+    """Name the parts after their kinds, since a picture's own name may be a person's."""
+    numbers = Counter[str]()
+    for part in parts:
+        numbers[part.kind] += 1
+        is_numbered = numbers[part.kind] > 1 or _REFERRED_TO.fullmatch(part.kind)
+        stem = part.kind.replace("officeDocument", "document") + str(numbers[part.kind]) * bool(is_numbered)
+        if part.kind == "hyperlink":
+            yield quote(part.root.get("href"), safe="%/:?#@!$&'()*+,;=\\")
+        else:
+            yield {"image": f"media/{stem}", "font": f"{stem}.odttf"}.get(part.kind, f"{stem}.xml")
+
+
+def _content_types(paths: dict[Part, str]) -> bytes:
+    root = etree.Element("Types", xmlns=f"{_SCHEMAS}/package/2006/content-types")
+    for suffix, content_type in _OTHER_TYPES.items():
+        etree.SubElement(root, "Default", Extension=suffix, ContentType=content_type)
+    for part in (part for part in paths if part.kind in _XML_TYPES):
+        etree.SubElement(root, "Override", PartName=f"/word/{paths[part]}", ContentType=_XML_TYPES[part.kind])
+    return _serialised(root)
 
 
 def _relationships(related: dict[str, Part], paths: dict[Part, str]) -> bytes:
