@@ -95,8 +95,9 @@ class Walk:
                 self._write_out(chunk, part.related.get(chunk.get(R + "id")))
             paragraphs = list(self._paragraphs(part.root))
             texts = tuple(paragraph.text for paragraph in paragraphs)
-            for paragraph in paragraphs:  # the headers of several sections often say the same
-                self._add(paragraph, once=part.kind in _REPEATING or texts in seen)
+            repeats = part.kind in _REPEATING or texts in seen  # as the headers of several sections do
+            for paragraph in paragraphs:
+                self._add(paragraph, once=repeats)
             seen.add(texts)
         self.has_text, text_end = self._size > 0, self._size - len(PARAGRAPH_BREAK)
         markup = [own for part in parts for own in markup_slots(part.root)] if everything else []
