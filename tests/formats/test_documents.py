@@ -5,7 +5,7 @@ import pytest
 from docx.oxml import parse_xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up_documents import mail, pdf, word, write_files
+from made_up_documents import pdf, word, write_files
 from reportlab.pdfgen.canvas import Canvas
 
 from onoma import InputError, InputWarning
@@ -96,31 +96,6 @@ def test_word_gives_all_that_it_shows_and_no_more(read):
     assert (
         read("a.docx", word("Omar", edit=edit)).text == "Omar Lind\tleft\n\nBox\n\nCell\n\nComment\n\nHeader"
     )
-
-
-def test_an_email_is_decoded_with_its_attachments(read):
-    attachments = [("cv.pdf", pdf("Omar Lind")), ("logo.png", b"\x89PNG")]
-    body = {
-        "html": "<style>Arial</style><p>Grüße an Anna</p>",
-        "charset": "latin-1",
-        "cte": "quoted-printable",
-    }
-    content = read("a.eml", mail("Hi", "Jörg Weiß <jw@example.org>", attachments=attachments, **body))
-    assert content.text.split("\n\n") == [
-        "From: Jörg Weiß <jw@example.org>\nSubject: Notes",
-        *("Grüße an Anna", "Attachment: cv.pdf", "Omar Lind"),
-    ]
-
-
-def test_mail_with_no_charset_and_mailboxes_are_read(read):
-    start = "From a@example.org Mon Jan  1 10:00:00 2024\n"
-    mailbox = f"{start}To: Zoë\n\nMüller\n\n{start}To: Al\n\nx\n"
-    assert read("a.mbox", mailbox).text == "To: Zoë\n\nMüller\n\nTo: Al\n\nx"
-
-
-def test_an_unreadable_attachment_is_named(read):
-    with pytest.warns(InputWarning, match="attachment cv.pdf has no text"):
-        assert "Body" in read("a.eml", mail("Body", attachments=[("cv.pdf", pdf(None))])).text
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])

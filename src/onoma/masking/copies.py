@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -16,8 +17,8 @@ from onoma.doc import Doc, Piece, replaced
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy
 from onoma.formats.cache import cache_folder
 from onoma.formats.documents.copying import copier
-from onoma.formats.documents.folders import DocumentFile
-from onoma.formats.documents.reading import kind_of
+from onoma.formats.documents.folders import MAILDIR_FOLDERS, DocumentFile
+from onoma.formats.documents.reading import kind_of, maildir_name
 from onoma.formats.documents.sources import Documents
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
 from onoma.formats.files import STANDARD_INPUT, encode, open_input, shown_name, source_name
@@ -127,6 +128,8 @@ class Staging:
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 copy.staged.replace(target)
+                for folder in _maildir_folders(self.folder, target):
+                    folder.mkdir(exist_ok=True)
             except OSError as error:
                 self.documents.fail(
                     copy.file.path,
@@ -134,7 +137,9 @@ class Staging:
                 )
                 continue
             copied.copies[copy.file.path] = target
-            if target != self.folder / f"{copy.file.within}{copy.added_extension}":
+            if target != self.folder / f"{copy.file.within}{copy.added_extension}" and not maildir_name(
+                target
+            ):
                 copied.renamed[copy.file.path] = target
         record.save(copied.copies)
         return copied
@@ -199,12 +204,13 @@ def _targets(
     new_stems = dict(zip(stems, rename(stems), strict=True))
     subfolders, last_numbers = {Path(): folder}, dict[str, int]()
 
+    def subfolder(within: Path) -> Path:
+        return subfolders.get(within) or subfolders.setdefault(within, target(within))
+
     def target(within: Path, added_extension: str = "") -> Path:
-        if within.parent not in subfolders:
-            subfolders[within.parent] = target(within.parent)
         stem, ending = split_extension(within.name)
         stem, ending = new_stems[stem], ending + added_extension
-        path = subfolders[within.parent] / f"{stem}{ending}"
+        path = subfolder(within.parent) / f"{stem}{ending}"
         wanted = str(path).casefold()
         while str(path).casefold() in last_numbers:
             last_numbers[wanted] += 1
@@ -212,7 +218,23 @@ def _targets(
         last_numbers[str(path).casefold()] = 1
         return path
 
-    return [target(copy.file.within, copy.added_extension) for copy in copies]
+    def in_maildir(within: Path, name: re.Match[str], number: int, added_extension: str) -> Path:
+        """Keep a message's time and flags, and not the name of its host."""
+        new_name = f"{name['time']}.{number}.masked{name['flags'] or ''}{added_extension}"
+        return subfolder(within.parent) / new_name
+
+    return [
+        in_maildir(copy.file.within, name, number, copy.added_extension)
+        if (name := maildir_name(copy.file.path))
+        else target(copy.file.within, copy.added_extension)
+        for number, copy in enumerate(copies, 1)
+    ]
+
+
+def _maildir_folders(folder: Path, copy: Path) -> list[Path]:
+    """List the folders without which no client opens the Maildir that a copy lies in, if it does."""
+    is_within = maildir_name(copy.relative_to(folder))
+    return [copy.parent.with_name(name) for name in MAILDIR_FOLDERS if is_within]
 
 
 class _Record:
@@ -241,8 +263,9 @@ class _Record:
         for path in stale:
             with suppress(OSError):
                 path.unlink()
-                for parent in path.relative_to(self._folder).parents[:-1]:
-                    (self._folder / parent).rmdir()  # if it is empty; its name may be a person's
+                parents = [self._folder / parent for parent in path.relative_to(self._folder).parents[:-1]]
+                for parent in dict.fromkeys([*_maildir_folders(self._folder, path), *parents]):
+                    parent.rmdir()  # if it is empty; its name may be a person's
 
     def save(self, copies: Mapping[str, Path | None]) -> None:
         for source, target in copies.items():

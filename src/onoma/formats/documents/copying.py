@@ -8,7 +8,7 @@ from typing import BinaryIO, Protocol, cast
 from onoma.doc import Doc, Piece
 
 # The module of each kind's `Copier`, which is loaded at first use.
-COPIERS: dict[str, str] = {}
+COPIERS = {"email": "mail_copies"}
 
 
 class Copier(Protocol):

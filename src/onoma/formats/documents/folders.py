@@ -12,6 +12,8 @@ from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.reading import is_document
 from onoma.formats.extensions import extension
 
+MAILDIR_FOLDERS = ("cur", "new", "tmp")
+_MAILDIR_INDEXES = ("dovecot", "courier", "maildirsize", "maildirfolder", "subscriptions")
 _MOST_KINDS_LISTED = 8
 
 
@@ -47,7 +49,7 @@ def list_documents(paths: Iterable[str]) -> list[DocumentFile]:
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
-    """In the order of their names, without hidden files and Office's lock files. A link may lead back up."""
+    """List files by name, without hidden ones, lock files and indexes of mail. A link may lead back up."""
     try:
         entries = sorted(folder.iterdir())
     except OSError:
@@ -55,7 +57,9 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
         return
     above = above | {folder.resolve()}
     for entry in entries:
-        if entry.name.startswith((".", "~$")):
+        if entry.name.startswith((".", "~$")) and not _is_maildir(entry):  # Maildir++ has ".Sent"
+            continue
+        if entry.name.startswith(_MAILDIR_INDEXES) and _is_maildir(folder) and not _is_maildir(entry):
             continue
         try:
             mode = entry.stat().st_mode
@@ -66,3 +70,7 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
             yield from _walk(entry, above)
         elif stat.S_ISREG(mode):  # a pipe would wait for ever
             yield entry
+
+
+def _is_maildir(path: Path) -> bool:
+    return any(os.path.isdir(path / folder) for folder in ("cur", "new"))  # noqa: PTH112

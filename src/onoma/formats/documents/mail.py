@@ -1,119 +1,255 @@
-"""The text of an e-mail: who wrote to whom, its subject, its body, and the attachments that are documents."""
+"""The text of an e-mail: who wrote to whom, its subject, its body, and the attachments that are documents.
 
-import binascii
-import email.policy
-import io
+`Reader.messages` is the one walk of a mail, from which its text is read and its copy written.
+"""
+
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
-from email.message import EmailMessage
-from typing import cast
+from dataclasses import dataclass, field
+from email.message import Message
+from functools import partial
+from typing import NamedTuple, TypeVar, cast
 
 from onoma.doc import Doc
-from onoma.errors import InputError, InputWarning
+from onoma.errors import InputError, InputWarning, OnomaError
 from onoma.formats.documents import web_pages
 from onoma.formats.documents.blocks import PARAGRAPH_BREAK
-from onoma.formats.files import decode, refuse_nul, without_surrogates
+from onoma.formats.documents.charsets import decode_declared
+from onoma.formats.documents.mail_encodings import (
+    card_text,
+    header_text,
+    parse,
+    signed_content,
+    split_mailbox,
+)
+from onoma.formats.extensions import extension
+from onoma.formats.files import exact_encoding, in_its_encoding, refuse_nul, without_surrogates
 
-AttachmentReader = Callable[[io.BufferedReader, str, str], Doc | None]
-"""Takes the bytes, the file name and what messages call it. None is for what is no document."""
+Result = TypeVar("Result")
+AttachmentReader = Callable[..., Doc | None]
+"""Is `reading.read_attachment`, which in turn reads mail with this module."""
 
-_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
-_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_NEXT_MESSAGE = re.compile(rb"(?m)^From \S+ +\w{3} \w{3} .*\n")  # in a mailbox
+ADDRESS_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc")
+MASKED_DOMAIN = "masked.invalid"
+TITLE = "Attachment: "
+MEDIA_TYPES = {
+    **{".txt": "text/plain", ".html": "text/html", ".md": "text/markdown", ".csv": "text/csv"},
+    ".pdf": "application/pdf",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_EXTENSION_OF_TYPE = {media_type: suffix for suffix, media_type in MEDIA_TYPES.items()}
+_MESSAGES = ("message/rfc822", "message/global", "message/news", "text/rfc822-headers")
+_CARDS = ("text/vcard", "text/x-vcard", "text/directory", "text/calendar", ".vcf", ".ics")
+_MASKED_ADDRESS = re.compile(rf"\b(\w+)@{re.escape(MASKED_DOMAIN)}")
+_PGP_SIGNATURE = re.compile(
+    r"-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: .*\n)?"
+    r"|-----BEGIN PGP SIGNATURE-----(?:(?!-----)[\s\S])*+-----END PGP SIGNATURE-----"
+)
+# Lines of base64 or uuencode, as in a mail that was pasted or bounced whole. They may be any file.
+_ENCODED_LINES = re.compile(r"(?m)(?:^[> ]*+(?:[A-Za-z\d+/]{60,}+|M[ -`]{60})\n){2,}+(?:[> ]*+\S*+$)?")
+_LINK = re.compile("://|mailto:|tel:|cid:")
+_MOST_LISTED = 8
+_SHARE_OF_NEW_WORDS = 0.1
 
 
-def read(data: bytes, name: str, encoding: str, read_attachment: AttachmentReader) -> Doc:
-    """Read one message, or a mailbox. `encoding` is for text that declares none."""
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    reader, blocks = _Reader(name, encoding, read_attachment), list[Doc]()
-    messages = _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]
-    for raw in messages:
-        try:
-            blocks += reader.message(email.message_from_bytes(raw, policy=email.policy.default))
-        except InputError:
-            raise
-        except (ValueError, LookupError, AttributeError, RecursionError):  # odd headers raise all of these
-            raise InputError(f"{name} is not an e-mail, or is damaged") from None
-    joined = Doc.join((block for block in blocks if block.text), PARAGRAPH_BREAK)
-    return Doc(without_surrogates(joined.text), kind="email", cells=joined.cells)
+class Part(NamedTuple):
+    """A body or an attachment. `data` is its file, or for HTML its markup."""
+
+    doc: Doc
+    data: bytes | str = b""
+    file_name: str = ""
+    title: Doc = Doc("")
+    """The line that names an attachment."""
 
 
-class _Reader:
-    def __init__(self, name: str, encoding: str, read_attachment: AttachmentReader) -> None:
-        self._name, self._encoding, self._read_attachment = name, encoding, read_attachment
+@dataclass
+class Mail:
+    """A message. `head` has a line for each of the headers that are read."""
 
-    def message(self, message: EmailMessage) -> Iterator[Doc]:
-        lines = []
-        for header, raw in message.raw_items():
-            if header.title() in _HEADERS:
-                # Read as a subject is, since the parser of addresses drops what it cannot make sense of.
-                text = decode(raw.encode(errors="surrogateescape"), self._name, self._encoding)
-                lines.append(f"{header}: {email.policy.default.header_fetch_parse('Subject', text)}")
-        yield _plain("\n".join(line.replace("\t", " ") for line in lines))
-        yield from self._part(message)
+    original: Message
+    head: Doc
+    parts: list["Part | Mail"]
 
-    def _part(self, part: EmailMessage) -> Iterator[Doc]:
-        kind, file_name = part.get_content_type(), part.get_filename()
-        inner = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
-        if kind in _ENCRYPTED:
-            raise InputError(f"{self._name} is encrypted or sealed: save a copy that is not")
-        if kind == "multipart/alternative":
-            # The plain one may say no more than "see the HTML".
-            yield from max((list(self._part(version)) for version in inner), key=_size, default=[])
-        elif inner:
-            for child in inner:
-                yield from (
-                    self.message(_decoded(child, part)) if kind == "message/rfc822" else self._part(child)
-                )
-        elif kind in ("text/plain", "text/html") and not file_name:
-            text = self._text(part)
-            yield web_pages.read(text) if kind == "text/html" else _plain(text)
-        elif part.get_content_maintype() == "multipart":
-            raise InputError(f"{self._name} is damaged or cut off: its parts cannot be told apart")
-        elif file_name:
-            yield from self._attachment(part, file_name)
+    def blocks(self) -> Iterator[Doc]:
+        """Give the texts that make up the message's document, in order."""
+        yield self.head
+        for part in self.parts:
+            yield from part.blocks() if isinstance(part, Mail) else (part.title, part.doc)
 
-    def _text(self, part: EmailMessage) -> str:
+
+def read(
+    blocks: Iterator[bytes], name: str, encoding: str, everything: bool, read_attachment: AttachmentReader
+) -> Doc:
+    """Read one message, or a mailbox. `encoding` is for text that declares none, or the wrong one."""
+    exact_encoding(b"", name, encoding)  # refuses an unknown one
+    reader = Reader(name, encoding, everything, read_attachment)
+    texts = (block for mail in reader.messages(blocks) for block in mail.blocks() if block.text)
+    joined = Doc.join(texts, PARAGRAPH_BREAK)
+    if passed_over := reader.passed_over:
+        listed = [
+            f"{own} ({count:,})" if count > 1 else own for own, count in passed_over.most_common(_MOST_LISTED)
+        ]
+        more = " and others" * (len(passed_over) > _MOST_LISTED)
+        cause = f"{name}: passed over parts that are not documents: {', '.join(listed)}{more}"
+        warnings.warn(InputWarning(cause), stacklevel=1)
+    return Doc(without_surrogates(joined.text), kind="email", cells=joined.cells, saved_as=(encoding, ""))
+
+
+@dataclass
+class Reader:
+    name: str
+    encoding: str
+    everything: bool
+    read_attachment: AttachmentReader
+    is_mailbox: bool = False
+    passed_over: Counter[str] = field(default_factory=Counter)
+
+    def messages(self, blocks: Iterator[bytes]) -> Iterator[Mail]:
+        """Give each message. In a mailbox, one that cannot be read is named and left out."""
+        self.is_mailbox, messages = split_mailbox(blocks)
+        failures = number = 0
+        for number, data in enumerate(messages, 1):
+            name = f"{self.name}, message {number:,}" if self.is_mailbox else self.name
+            try:
+                yield _unless_damaged(partial(self._mail, data, name), name)
+            except InputError as error:
+                if not self.is_mailbox:
+                    raise
+                failures += 1
+                warn_of(error, "it was passed over")
+        if 0 < number == failures:
+            raise InputError(f"{self.name} has no message that can be read")
+
+    def _mail(self, data: bytes, name: str) -> Mail:
+        message, lines = parse(data), []
+        charset = next(filter(None, message.get_charsets()), "")
+        for header, raw in message.items():
+            if header.title() in (*ADDRESS_HEADERS, "Date", "Subject"):
+                text = header_text(raw, charset, partial(self._decode, name=f"{name}: its {header} header"))
+                lines.append(header.title() + ": " + _MASKED_ADDRESS.sub(r"[\1]", text))
+        return Mail(message, Doc("\n".join(lines)), self._parts(message, name))
+
+    def _parts(self, part: Message, name: str) -> list[Part | Mail]:
+        media_type = part.get_content_type().replace("/x-pkcs7", "/pkcs7")
+        if media_type == "multipart/encrypted" or "enveloped" in str(part.get_param("smime-type")):
+            raise InputError(f"{name} is encrypted: save a copy that is not")
+        if part.is_multipart():
+            inner = [self._parts(own, name) for own in cast(list[Message], part.get_payload())]
+            if media_type == "multipart/alternative":
+                return _without_repeats(inner)
+            return [own for parts in inner for own in parts]
+        if media_type.startswith("multipart/"):
+            raise InputError(f"{name} is damaged or cut off: its parts cannot be told apart")
+        if media_type in ("application/pkcs7-signature", "application/pgp-signature"):
+            return []
+        file_name = self._file_name(part, name)
+        is_encoded_mail = media_type in _MESSAGES and "64" in part.get("Content-Transfer-Encoding", "")
+        if is_encoded_mail and ":" in str(part.get_payload()):  # so it says, but base64 has no colons
+            del part["Content-Transfer-Encoding"]
         data = cast(bytes, part.get_payload(decode=True))
-        codec = web_pages.declared_codec(part.get_content_charset(""))
-        if codec:
-            return data.decode(codec, "replace")
-        refuse_nul(text := decode(data, self._name, self._encoding), self._name, self._encoding)
-        return text
-
-    def _attachment(self, part: EmailMessage, file_name: str) -> Iterator[Doc]:
-        has_charset = part.get_content_maintype() == "text" and part.get_content_charset()
+        if file_name.lower() == "smime.p7m" or (media_type == "application/pkcs7-mime" and not file_name):
+            return self._parts(parse(signed_content(data, name)), name)
+        if media_type in ("text/plain", "text/html") and not file_name:
+            return [self._body(part, data, media_type == "text/html", name)]
+        name = f"{name}: its attachment {file_name or f'of type {media_type}'}"
         try:
-            if has_charset:
-                data = self._text(part).encode(self._encoding, "replace")
-            else:
-                data = cast(bytes, part.get_payload(decode=True))
-            stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
-            attached = self._read_attachment(stream, file_name, f"{self._name}: its attachment {file_name}")
-        except InputError as error:
-            warnings.warn(f"{error}. The rest of the e-mail was read.", InputWarning, stacklevel=1)
-            return
-        if attached is not None:
-            yield from (
-                Doc(f"Attachment: {file_name}"),
-                attached if attached.cells else _plain(attached.text),
-            )
+            if attached := _unless_damaged(partial(self._attachment, part, data, file_name, name), name):
+                return [attached]
+            self.passed_over[file_name or media_type] += 1
+        except OnomaError as error:
+            warn_of(error, "the rest of the e-mail was read")
+        return []
+
+    def _body(self, part: Message, data: bytes, is_html: bool, name: str) -> Part:
+        charset = part.get_content_charset("")
+        if is_html:
+            markup = without_surrogates(web_pages.markup_of(data, name, self.encoding, charset))
+            return Part(web_pages.read(markup, name), markup)
+        text = self._decode(data, charset, name).replace("\r\n", "\n")
+        refuse_nul(text, name, self.encoding)
+        if str(part.get_param("delsp")).lower() == "yes":  # its lines are broken within words too
+            text = re.sub(r"(?<!^--) \n(?:>+ ?)?", "", text, flags=re.MULTILINE)
+        text, count = _ENCODED_LINES.subn("", _PGP_SIGNATURE.sub("", text))
+        self.passed_over.update(["encoded data in the text"] * count)
+        return Part(Doc(text.strip()))
+
+    def _attachment(self, part: Message, data: bytes, file_name: str, name: str) -> Part | Mail | None:
+        media_type, charset = part.get_content_type(), part.get_content_charset("")
+        if media_type in _MESSAGES or extension(file_name) == ".eml":
+            return self._mail(data.lstrip(), name)
+        if media_type.startswith("image/") and part.get_content_disposition() != "attachment":
+            return None  # a logo or the like
+        file_name = file_name or "unnamed"
+        if media_type in _CARDS or extension(file_name) in _CARDS:
+            return self._titled(Doc(card_text(self._decode(data, charset, name))), b"", f"{file_name}.txt")
+        if extension(file_name) in (".html", ".htm") or media_type == "text/html":
+            page = self._body(part, data, True, name)
+            return self._titled(page.doc, page.data, file_name + ".html" * (".htm" not in file_name.lower()))
+        if charset and media_type.startswith("text/"):
+            data = without_surrogates(self._decode(data, charset, name)).encode()
+        for own_name in (file_name, file_name + _EXTENSION_OF_TYPE.get(media_type, "")):
+            read = partial(self.read_attachment, data, own_name, name, everything=self.everything)
+            if doc := in_its_encoding(read, list(dict.fromkeys(["utf-8", self.encoding]))):
+                return self._titled(doc, data, own_name)
+        return None
+
+    def _titled(self, doc: Doc, data: bytes | str, file_name: str) -> Part:
+        stem, dot, suffix = file_name.rpartition(".")
+        if self.everything:  # as words, in which names are found; each character keeps its place
+            stem = re.sub(r"(?<![A-Z]{3})[_.+-]", " ", stem)
+        return Part(doc, data, file_name, Doc(f"{TITLE}{stem}{dot}{suffix}"))
+
+    def _file_name(self, part: Message, name: str) -> str:
+        given = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
+        if isinstance(given, tuple):  # RFC 2231
+            text = self._decode(given[2].encode("latin-1", "surrogateescape"), given[0] or "", name)
+        else:
+            text = header_text(given, part.get_content_charset(""), partial(self._decode, name=name))
+        return "".join(filter(str.isprintable, " ".join(re.split(r"[/\\]", text)[-1].split())))
+
+    def _decode(self, data: bytes, charset: str, name: str) -> str:
+        return decode_declared(data, charset, name, self.encoding)
 
 
-def _decoded(message: EmailMessage, wrapper: EmailMessage) -> EmailMessage:
-    """Give a forwarded message. Some programs encode it, which the standard forbids and the parser ignores."""
-    encoding = str(wrapper.get("Content-Transfer-Encoding", "")).strip().lower()
-    if encoding != "base64" or message.keys():
-        return message
-    data = binascii.a2b_base64(cast(bytes, message.get_payload(decode=True)) + b"==")
-    return email.message_from_bytes(data, policy=email.policy.default)
+def _without_repeats(versions: list[list[Part | Mail]]) -> list[Part | Mail]:
+    """Give the last version of a body, any other that says something else, and the attachments of all."""
+    kept, seen = list[Part | Mail](), set[str]()
+    for version in reversed(versions):
+        words = _words(version)
+        is_new = len(words - seen) > len(words) * _SHARE_OF_NEW_WORDS
+        kept += [part for part in version if is_new or not _is_body(part)]
+        seen |= words
+    return kept
 
 
-def _plain(text: str) -> Doc:
-    return Doc(text.strip().replace("\r\n", "\n"))
+def _is_body(part: Part | Mail) -> bool:
+    return isinstance(part, Part) and not part.file_name
 
 
-def _size(blocks: list[Doc]) -> int:
-    """Count the characters, less those of the addresses with which a plain version is padded."""
-    return sum(len(word) for block in blocks for word in block.text.split() if "://" not in word)
+def _words(version: list[Part | Mail]) -> set[str]:
+    """Give the words of a body, less the links with which a plain version is padded."""
+    texts = (cast(Part, part).doc.text for part in version if _is_body(part))
+    chunks = (chunk for text in texts for chunk in text.lower().split() if not _LINK.search(chunk))
+    return set(re.findall(r"[^\W\d_]+", " ".join(chunks)))
+
+
+def _unless_damaged(read: Callable[[], Result], name: str) -> Result:
+    try:
+        return read()
+    except InputError:
+        raise
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        RecursionError,
+    ):  # odd headers raise all these
+        raise InputError(f"{name} is damaged") from None
+
+
+def warn_of(error: OnomaError, outcome: str) -> None:
+    warnings.warn(InputWarning(error.cause, *error.remedies, outcome), stacklevel=2)

@@ -2,19 +2,18 @@
 
 import io
 import re
-from functools import partial
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from onoma.doc import Doc
-from onoma.errors import EncodingError, InputError, Option, Remedy
+from onoma.errors import InputError, Option, Remedy
 from onoma.formats.documents import web_pages
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
 from onoma.formats.files import (
     GZIP_MAGIC,
     byte_blocks,
-    decode,
     decode_blocks,
     exact_encoding,
     open_input,
@@ -41,18 +40,39 @@ _UNREADABLE = {
 }
 # Mail programs keep mail with no extension. A letter may start with From and To too, but has no such field.
 _MAIL_START = re.compile(
-    rb"(?i)(?:From \S+ .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,100}?(?:MIME-Version|Message-ID|Content-Type):"
+    rb"""(?ix) (?: \xef\xbb\xbf )? \s* (?: From [ ] \S+ [ ]+ \w{3} [ ] \w{3} [ ] .* \n [\w-]+ :
+    | (?: From [ ] .* \n )? (?: [!-9;-~]+ : .* \n (?: [ \t] .* \n )*+ ){0,200}?
+      (?: MIME-Version | Message-ID | Content-Type | Return-Path | Delivered-To ) : )"""
 )
+_MAIL_REACH = 1 << 16
+_MAILDIR_NAME = re.compile(r"(?P<time>\d{9,10})[._][^.]+\..+?(?P<flags>[:;!]2,[A-Za-z]*)?")
+_MOST_UNPACKED_BYTES = 100_000_000
 
 
 def kind_of(path: str | Path) -> str | None:
     """Tell by a file's name which of KINDS it is, or that it is a "table"."""
-    return "table" if extension(path) in FORMAT_OF_INPUT else _KIND_OF_EXTENSION.get(extension(path))
+    if extension(path) in FORMAT_OF_INPUT:
+        return "table"
+    return _KIND_OF_EXTENSION.get(extension(path)) or ("email" if maildir_name(path) else None)
+
+
+def maildir_name(path: str | Path) -> re.Match[str] | None:
+    """Give the `time` and the `flags` in the name of a Maildir's message, or None for any other file."""
+    return _MAILDIR_NAME.fullmatch(Path(path).name) if Path(path).parent.name in ("cur", "new") else None
+
+
+def is_mail(path: str | Path) -> bool:
+    """Tell mail by its name, or else by its start: a folder of Thunderbird's may be called "Dr. Ortiz"."""
+    if not kind_of(path):
+        with suppress(OSError), Path(path).open("rb") as file:
+            return bool(_MAIL_START.match(file.read(_MAIL_REACH)))
+    return kind_of(path) == "email"
 
 
 def is_document(path: str | Path) -> bool:
     """Say whether a file in a folder should be read, or else be reported as unreadable."""
-    return bool(kind_of(path)) or extension(path) in ("", *_UNREADABLE) or extension(path)[1:].isdigit()
+    is_named = kind_of(path) or extension(path) in ("", *_UNREADABLE) or extension(path)[1:].isdigit()
+    return bool(is_named) or is_mail(path)
 
 
 def read_document(
@@ -89,15 +109,12 @@ def _read(
         return _read_binary(stream, chosen, name)
     blocks = byte_blocks(stream, name)
     if chosen == "html":
-        refuse_nul(markup := _markup(b"".join(blocks), name, encoding), name, encoding)
-        return web_pages.read(markup)
+        return web_pages.read(web_pages.markup_of(b"".join(blocks), name, encoding), name)
     first = next(blocks)
     if chosen == "email" or (chosen is None and _MAIL_START.match(first)):
         from onoma.formats.documents import mail
 
-        return mail.read(
-            b"".join([first, *blocks]), name, encoding, partial(_read_attachment, encoding=encoding)
-        )
+        return mail.read(chain([first], blocks), name, encoding, everything, read_attachment)
     text = "".join(decode_blocks(chain([first], blocks), name, encoding))
     refuse_nul(text, name, encoding)
     if text.startswith("%PDF-"):  # a few are all ASCII
@@ -109,7 +126,7 @@ def _read(
 
         doc = markdown.read(text, with_code=everything)
     elif kind is None and web_pages.starts_as_page(text):
-        return web_pages.read(text)
+        return web_pages.read(text, name)
     else:
         doc = Doc(text)
     doc.saved_as = exact_encoding(first, name, encoding)
@@ -124,20 +141,23 @@ def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Doc:
     return read(stream, name)
 
 
-def _markup(data: bytes, name: str, encoding: str) -> str:
-    """A page that was saved again as UTF-8 keeps its old declaration, so that is tried second."""
-    try:
-        return decode(data, name, encoding)
-    except EncodingError:
-        if (codec := web_pages.page_codec(data)) is None:
-            raise
-        return decode(data, name, codec)
-
-
-def _read_attachment(stream: io.BufferedReader, file_name: str, name: str, encoding: str) -> Doc | None:
-    if extension(file_name) in (".xlsx", ".xlsm", ".parquet"):
-        raise InputError(f"{name} is a table: save it as a file of its own")
-    is_read = extension(file_name) and is_document(file_name)
-    if is_read and stream.peek(2).startswith(GZIP_MAGIC):  # a small e-mail could unpack to gigabytes
+def read_attachment(data: bytes, file_name: str, name: str, encoding: str, everything: bool) -> Doc | None:
+    """Read a file that came in a mail, with its escapes as they are. None is for what is no document."""
+    if not (kind_of(file_name) or extension(file_name) in _UNREADABLE):
+        return None
+    if data.startswith(GZIP_MAGIC) or extension(file_name) == ".parquet" or _is_zip_bomb(data):
+        # A small e-mail could unpack to gigabytes.
         raise InputError(f"{name} is compressed: save it as a file of its own")
-    return _read(stream, file_name, name, None, encoding, True) if is_read else None
+    if kind_of(file_name) == "table":
+        from onoma.formats.documents import attached_tables
+
+        return attached_tables.read(data, file_name, name, encoding, everything)
+    return _read(io.BufferedReader(io.BytesIO(data)), file_name, name, None, encoding, everything)
+
+
+def _is_zip_bomb(data: bytes) -> bool:
+    from zipfile import ZipFile
+
+    with suppress(Exception), ZipFile(io.BytesIO(data)) as archive:  # its reader will say what else is wrong
+        return sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES
+    return False

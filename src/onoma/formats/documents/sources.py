@@ -15,7 +15,7 @@ from onoma.doc import Doc
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy, SkippedFileWarning
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.folders import DocumentFile, list_documents
-from onoma.formats.documents.reading import KINDS, kind_of, read_document
+from onoma.formats.documents.reading import KINDS, is_mail, kind_of, read_document
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT, in_its_encoding, shown_name
 from onoma.formats.layout import DETECTED, Layout
@@ -44,8 +44,10 @@ class UnreadFile(NamedTuple):
     def read(self) -> Doc | OnomaError | OSError:
         """Give the document, or else what is wrong with it."""
         reader = partial(read_document, self.path, kind=self.kind, everything=self.everything)
+        # Mail tries UTF-8 by itself, part by part.
+        is_by_part = len(self.encodings) > 1 and Path(self.path).is_file() and is_mail(self.path)
         try:
-            doc = in_its_encoding(reader, self.encodings)
+            doc = in_its_encoding(reader, self.encodings[-1:] if is_by_part else self.encodings)
         except (OnomaError, OSError) as error:
             return error
         doc.name = doc.file = "" if self.path == STANDARD_INPUT else shown_name(self.path)
