@@ -69,7 +69,8 @@ def planted(name, chance, depth=0):
         f"X-{login}: 1",
     ]
     page = f"""<title>{name}</title><!-- {name} --><style>.{login} {{}}</style><p class={login}>We met
-        <b>{first}</b> <a href="mailto:{address}">{last}</a> today.<img alt="{name}" src="//{login}"><{login}>"""
+        <b>{first}</b> <a href="mailto:{address}">{last}</a> today.
+        <img alt="{name}" src="//{login}"><{login}>"""
     parts = [
         multipart("alternative", part("text/plain", sentence), part("text/html", page)),
         part(f"text/plain; charset=utf-16; x={login}", sentence.encode("utf-16"), f"Content-ID: <{login}>"),

@@ -51,6 +51,8 @@ _PGP_SIGNATURE = re.compile(
 # Lines of base64 or uuencode, as in a mail that was pasted or bounced whole. They may be any file.
 _ENCODED_LINES = re.compile(r"(?m)(?:^[> ]*+(?:[A-Za-z\d+/]{60,}+|M[ -`]{60})\n){2,}+(?:[> ]*+\S*+$)?")
 _LINK = re.compile("://|mailto:|tel:|cid:")
+_WITHIN = ": its attachment "
+_DEEPEST = 20
 _MOST_LISTED = 8
 _SHARE_OF_NEW_WORDS = 0.1
 
@@ -124,6 +126,8 @@ class Reader:
             raise InputError(f"{self.name} has no message that can be read")
 
     def _mail(self, data: bytes, name: str) -> Mail:
+        if name.count(_WITHIN) > _DEEPEST:
+            raise InputError(f"{self.name} has messages attached over {_DEEPEST} deep")
         message, lines = parse(data), []
         charset = next(filter(None, message.get_charsets()), "")
         for header, raw in message.items():
@@ -154,7 +158,7 @@ class Reader:
             return self._parts(parse(signed_content(data, name)), name)
         if media_type in ("text/plain", "text/html") and not file_name:
             return [self._body(part, data, media_type == "text/html", name)]
-        name = f"{name}: its attachment {file_name or f'of type {media_type}'}"
+        name = name + _WITHIN + (file_name or f"of type {media_type}")
         try:
             if attached := _unless_damaged(partial(self._attachment, part, data, file_name, name), name):
                 return [attached]
@@ -198,8 +202,10 @@ class Reader:
 
     def _titled(self, doc: Doc, data: bytes | str, file_name: str) -> Part:
         stem, dot, suffix = file_name.rpartition(".")
-        if self.everything:  # as words, in which names are found; each character keeps its place
-            stem = re.sub(r"(?<![A-Z]{3})[_.+-]", " ", stem)
+        if self.everything and "@" not in stem:  # as words, among which names are found
+            stem = re.sub(r"(?<=\D)[_.+-](?=\D)", " ", stem)
+            if " " in stem and stem.islower() and len(stem.title()) == len(stem):  # the offsets must hold
+                stem = stem.title()
         return Part(doc, data, file_name, Doc(f"{TITLE}{stem}{dot}{suffix}"))
 
     def _file_name(self, part: Message, name: str) -> str:

@@ -10,7 +10,7 @@ import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from email.header import Header
+from email.header import Header, decode_header, make_header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parsedate_to_datetime
 from functools import cache, partial
@@ -68,7 +68,7 @@ def write_copy(
     while mail := _quietly_next(messages):
         own_edits = {}
         for block in mail.blocks():
-            if not doc.source.startswith(without_surrogates(block.text), start):
+            if doc.source[start : start + len(block.text)] != without_surrogates(block.text):
                 raise InputError(f"{name} has changed since it was read")
             own_edits[id(block)] = _within(edits, start, start + len(block.text))
             start += len(block.text) + len(PARAGRAPH_BREAK) * bool(block.text)
@@ -109,7 +109,7 @@ class _Writer:
             message.set_payload(parts[0]._payload)  # type: ignore[attr-defined]
         elif parts:
             message["MIME-Version"], message["Content-Type"] = "1.0", "multipart/mixed"
-            message.set_payload(parts)
+            message.set_payload([*parts])
         return message
 
     def _headers(self, mail: Mail) -> Iterator[tuple[str, str]]:
@@ -213,7 +213,7 @@ def _addresses(text: str, start: int, end: int, edited: Callable[[int, int], str
         mailbox = f"{login or 'unknown'}@{host or MASKED_DOMAIN}"
         yield formataddr((shown, "@")).replace("<@>", f"<{mailbox}>") if shown else mailbox
         start = found.end()
-    if shown := _display_name(edited(start, end)):  # names with no address, or "undisclosed-recipients:;"
+    for shown in filter(None, map(_display_name, edited(start, end).split(";"))):  # those with no address
         yield formataddr((shown, f"unknown@{MASKED_DOMAIN}"))
 
 
@@ -244,8 +244,8 @@ def texts_of_copy(copy: io.BufferedReader, name: str) -> Iterator[str]:
     for data in split_mailbox(byte_blocks(copy, name))[1]:
         for part in email.message_from_bytes(data, policy=email.policy.compat32).walk():
             file_name = part.get_filename("")
-            values = (raw for header, raw in part.raw_items() if not _WRITTEN_HERE.match(header))
-            yield "\t".join([file_name, *(str(_POLICY.header_fetch_parse("Subject", raw)) for raw in values)])
+            values = (raw for header, raw in part.items() if not _WRITTEN_HERE.match(header))
+            yield "\t".join([file_name, *(str(make_header(decode_header(raw))) for raw in values)])
             if not isinstance(content := part.get_payload(decode=True), bytes):
                 continue
             if (kind := kind_of(file_name)) in COPIERS:
