@@ -164,6 +164,11 @@ def test_parts_of_each_kind_are_read(read, content, text):
     assert read(content) == text
 
 
+def test_messages_within_messages_have_a_limit(read):
+    with pytest.warns(InputWarning, match="attached over 20 deep"):
+        assert read(b"To: Al\nContent-Type: message/rfc822\n\n" * 500).count("Al") == 21
+
+
 def test_parts_that_are_passed_over_are_named_in_one_line(read):
     pasted = part("text/plain", b"Bounced:\n" + encodebytes(bytes(range(250))))
     others = [
@@ -197,6 +202,19 @@ def test_a_mailbox_is_split_wherever_its_blocks_end(read, monkeypatch, separator
         assert read(content, "Inbox") == "\n\n".join(["To: Al\n\nFrom Omar\nFrom Oslo"] * 3)
 
 
+@pytest.mark.parametrize(
+    ("name", "line_end", "codec", "encoding"),
+    [
+        ("Inbox", "\r", "utf-8", "utf-8"),
+        ("a.mbox", "\r\n", "utf-16", "utf-8"),
+        ("a.mbox", "\n", "utf-16-le", "utf-16-le"),
+    ],
+)
+def test_a_mailbox_that_was_saved_as_text_is_still_mail(read, name, line_end, codec, encoding):
+    content = mailbox(BODY, NOTE).decode().replace("\n", line_end).encode(codec)
+    assert read(content, name, encoding=encoding) == f"Ask Omar Lind.\n\n{NOTE.decode()}"
+
+
 def test_mail_is_found_in_folders_as_mail_programs_keep_it(tmp_path):
     mails = {
         "Maildir/.Sent/cur/1700000000.M1P2.host:2,S": NOTE,
@@ -204,7 +222,13 @@ def test_mail_is_found_in_folders_as_mail_programs_keep_it(tmp_path):
         "Thunderbird/Inbox": mailbox(NOTE),
         "Thunderbird/Inbox.sbd/Dr. Lind": mailbox(NOTE),
     }
-    others = ["Maildir/dovecot-uidlist", "Maildir/.Sent/maildirfolder", "Thunderbird/Inbox.msf", ".git/a.txt"]
+    others = [
+        "Maildir/cur/.keep",
+        "Maildir/dovecot-uidlist",
+        "Maildir/.Sent/maildirfolder",
+        "Thunderbird/Inbox.msf",
+        ".git/a.txt",
+    ]
     write_files(tmp_path, mails | dict.fromkeys(others, "x"))
     with pytest.warns(InputWarning, match="not documents: 1 .msf$"):
         files = list_documents([str(tmp_path)])

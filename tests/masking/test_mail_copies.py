@@ -13,7 +13,7 @@ from made_up_mail import attachment, mailbox, multipart, part, signed
 
 import onoma
 from onoma import InputError, InputWarning, pipeline
-from onoma.formats.documents import mail_copies
+from onoma.formats.documents import mail_copies, sources
 from onoma.formats.documents.reading import read_document
 
 BODY = part("text/plain", "Please ask Lena Ortiz about it.")
@@ -166,6 +166,28 @@ def test_unmask_gives_the_mail_back(mask, tmp_path):
     onoma.unmask_file(tmp_path / "a.mbox", tmp_path / "back.mbox", tmp_path / "key")
     assert read_document(tmp_path / "back.mbox").text == read_document(tmp_path / "in/a.mbox").text
     assert mask(masked, "again.mbox").count(b"<EMAIL_1@masked.invalid>") == 1
+
+
+@pytest.mark.parametrize("plain_text", [False, True])
+def test_a_mailbox_that_is_masked_in_shares_gets_the_same_copy(tmp_path, monkeypatch, plain_text):
+    notes = [b"Subject: Tea &amp; cake\n" + BODY, part("text/plain", ""), attachment("empty.txt", "")]
+    write_files(tmp_path / "in", {"Inbox": mailbox(*notes * 3), "z.txt": "Ask Omar Lind."})
+    onoma.mask_file(tmp_path / "in", tmp_path / "whole", plain_text=plain_text)
+    monkeypatch.setattr(sources, "_MAILBOX_SHARE", 1)
+    assert len(list(onoma.read(tmp_path / "in/Inbox", everything=True))) == 6
+    onoma.mask_file(tmp_path / "in", tmp_path / "shares", plain_text=plain_text)
+    whole, shares = (
+        [own.read_text() for own in sorted((tmp_path / to).iterdir())] for to in ("whole", "shares")
+    )
+    assert whole == shares and whole[0].count("ask [PER] about") == 3
+
+
+def test_names_in_the_names_of_attachments_are_hidden(mask):
+    names = ["devlin_brightwater_passport.txt", "lena.ortiz@x.org.txt", "price-list_2027.txt"]
+    copy = parsed(mask(multipart("mixed", *(attachment(name, "x") for name in names))))
+    shown = [own.get_filename() for own in copy.iter_attachments()]
+    assert shown[0].startswith("[PER]") and "brightwater" not in shown[0]
+    assert shown[1:] == ["[EMAIL].txt", "price-list_2027.txt"]
 
 
 def test_a_maildir_stays_one_without_its_host(tmp_path, monkeypatch):

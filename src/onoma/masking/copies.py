@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from onoma.doc import Doc, Piece, replaced
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy
 from onoma.formats.cache import cache_folder
+from onoma.formats.documents.blocks import PARAGRAPH_BREAK
 from onoma.formats.documents.copying import copier
 from onoma.formats.documents.folders import MAILDIR_FOLDERS, DocumentFile
 from onoma.formats.documents.reading import kind_of, maildir_name
@@ -156,7 +157,7 @@ class Staging:
             return Copy(
                 file, staged, ".xlsx" * (extension(file.path) == ".xlsm"), table.format, table.encoding
             )
-        [(doc, edits)] = edited
+        doc, edits = _whole(edited)
         if doc.kind in self._own_formats:
             with open_input(file.path) as original, open_output(staged, is_synced=False) as stream:
                 copier(doc.kind).write_copy(original, source_name(file.path), doc, edits, stream)
@@ -185,6 +186,18 @@ def _write_table(table: "Table", path: Path, edited: Edited) -> None:
             stream,
             lambda rows: [edited_cells(row, edits) for row, (_, edits) in zip(rows, edited, strict=False)],
         )
+
+
+def _whole(edited: Edited) -> tuple[Doc, list[Piece]]:
+    """Give the source of a file as one document, with its edits. A large mailbox comes in shares."""
+    shares, edits, size = list[Doc](), list[Piece](), 0
+    for doc, own in edited:
+        shares.append(replace(doc, text=doc.source, maps=(), spans=[], entities=[], cells=[], guesses=()))
+        edits += [(text, start + size, end + size) for text, start, end in own]
+        size += len(doc.source) + len(PARAGRAPH_BREAK)
+    if len(shares) == 1:
+        return doc, edits
+    return replace(Doc.join(shares, PARAGRAPH_BREAK), kind=doc.kind, saved_as=doc.saved_as), edits
 
 
 def split_extension(name: str) -> tuple[str, str]:
@@ -264,7 +277,7 @@ class _Record:
             with suppress(OSError):
                 path.unlink()
                 parents = [self._folder / parent for parent in path.relative_to(self._folder).parents[:-1]]
-                for parent in dict.fromkeys([*_maildir_folders(self._folder, path), *parents]):
+                for parent in filter(Path.is_dir, [*_maildir_folders(self._folder, path), *parents]):
                     parent.rmdir()  # if it is empty; its name may be a person's
 
     def save(self, copies: Mapping[str, Path | None]) -> None:

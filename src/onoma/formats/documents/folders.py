@@ -73,4 +73,4 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
 
 
 def _is_maildir(path: Path) -> bool:
-    return any(os.path.isdir(path / folder) for folder in ("cur", "new"))  # noqa: PTH112
+    return any(os.path.exists(path / own) for own in ("cur", "maildirfolder"))  # noqa: PTH110

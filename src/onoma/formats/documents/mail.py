@@ -3,11 +3,12 @@
 `Reader.messages` is the one walk of a mail, from which its text is read and its copy written.
 """
 
+import math
 import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
@@ -36,7 +37,7 @@ MASKED_DOMAIN = "masked.invalid"
 TITLE = "Attachment: "
 MEDIA_TYPES = {
     **{".txt": "text/plain", ".html": "text/html", ".md": "text/markdown", ".csv": "text/csv"},
-    ".pdf": "application/pdf",
+    **{".pdf": "application/pdf", ".png": "image/png", ".jpg": "image/jpeg", ".tif": "image/tiff"},
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
@@ -82,26 +83,10 @@ class Mail:
             yield from part.blocks() if isinstance(part, Mail) else (part.title, part.doc)
 
 
-def read(
-    blocks: Iterator[bytes], name: str, encoding: str, everything: bool, read_attachment: AttachmentReader
-) -> Doc:
-    """Read one message, or a mailbox. `encoding` is for text that declares none, or the wrong one."""
-    exact_encoding(b"", name, encoding)  # refuses an unknown one
-    reader = Reader(name, encoding, everything, read_attachment)
-    texts = (block for mail in reader.messages(blocks) for block in mail.blocks() if block.text)
-    joined = Doc.join(texts, PARAGRAPH_BREAK)
-    if passed_over := reader.passed_over:
-        listed = [
-            f"{own} ({count:,})" if count > 1 else own for own, count in passed_over.most_common(_MOST_LISTED)
-        ]
-        more = " and others" * (len(passed_over) > _MOST_LISTED)
-        cause = f"{name}: passed over parts that are not documents: {', '.join(listed)}{more}"
-        warnings.warn(InputWarning(cause), stacklevel=1)
-    return Doc(without_surrogates(joined.text), kind="email", cells=joined.cells, saved_as=(encoding, ""))
-
-
 @dataclass
 class Reader:
+    """Reads one message, or a mailbox. `encoding` is for text that declares none, or the wrong one."""
+
     name: str
     encoding: str
     everything: bool
@@ -109,9 +94,33 @@ class Reader:
     is_mailbox: bool = False
     passed_over: Counter[str] = field(default_factory=Counter)
 
+    def docs(self, blocks: Iterator[bytes], size: float = math.inf) -> Iterator[Doc]:
+        """Give all the text as one document, or else as several of whole messages and about some `size`."""
+        exact_encoding(b"", self.name, self.encoding)  # refuses an unknown one
+        texts, length = list[Doc](), 0
+        for mail in self.messages(blocks):
+            if (own := [block for block in mail.blocks() if block.text]) and length > size:
+                yield self._joined(texts)
+                texts, length = [], 0
+            texts += own
+            length += sum(len(block.text) for block in own)
+        if self.passed_over:
+            most = self.passed_over.most_common(_MOST_LISTED)
+            listed = ", ".join(f"{own} ({count:,})" if count > 1 else own for own, count in most)
+            more = " and others" * (len(self.passed_over) > _MOST_LISTED)
+            cause = f"{self.name}: passed over parts that are not documents: {listed}{more}"
+            warnings.warn(InputWarning(cause), stacklevel=1)
+        yield self._joined(texts)
+
+    def _joined(self, texts: list[Doc]) -> Doc:
+        joined = Doc.join(texts, PARAGRAPH_BREAK)
+        return replace(
+            joined, text=without_surrogates(joined.text), kind="email", saved_as=(self.encoding, "")
+        )
+
     def messages(self, blocks: Iterator[bytes]) -> Iterator[Mail]:
         """Give each message. In a mailbox, one that cannot be read is named and left out."""
-        self.is_mailbox, messages = split_mailbox(blocks)
+        self.is_mailbox, messages = split_mailbox(blocks, self.name, self.encoding)
         failures = number = 0
         for number, data in enumerate(messages, 1):
             name = f"{self.name}, message {number:,}" if self.is_mailbox else self.name
@@ -226,18 +235,18 @@ def _without_repeats(versions: list[list[Part | Mail]]) -> list[Part | Mail]:
     for version in reversed(versions):
         words = _words(version)
         is_new = len(words - seen) > len(words) * _SHARE_OF_NEW_WORDS
-        kept += [part for part in version if is_new or not _is_body(part)]
+        kept += [part for part in version if is_new or not is_body(part)]
         seen |= words
     return kept
 
 
-def _is_body(part: Part | Mail) -> bool:
+def is_body(part: Part | Mail) -> bool:
     return isinstance(part, Part) and not part.file_name
 
 
 def _words(version: list[Part | Mail]) -> set[str]:
     """Give the words of a body, less the links with which a plain version is padded."""
-    texts = (cast(Part, part).doc.text for part in version if _is_body(part))
+    texts = (cast(Part, part).doc.text for part in version if is_body(part))
     chunks = (chunk for text in texts for chunk in text.lower().split() if not _LINK.search(chunk))
     return set(re.findall(r"[^\W\d_]+", " ".join(chunks)))
 

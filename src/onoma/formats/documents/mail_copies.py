@@ -31,6 +31,7 @@ from onoma.formats.documents.mail import (
     Mail,
     Part,
     Reader,
+    is_body,
     warn_of,
 )
 from onoma.formats.documents.mail_encodings import split_mailbox
@@ -52,6 +53,7 @@ _ADDRESS = re.compile(
       (?: \s* \( (?P<comment> [^()]*+ ) \) )?"""
 )
 _USUAL_ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(?:\.[\w-]+)+|\[\w+\]")
+_WITHOUT_MACROS = {".xlsm": ".xlsx", ".docm": ".docx", ".dotx": ".docx"}
 _SECRET_BYTES = 32
 # Their words are the standard's, and may be someone's name too.
 _WRITTEN_HERE = re.compile("Date|Content-")
@@ -94,22 +96,20 @@ class _Writer:
         self._name, self._edits = name, edits  # by the `id` of each block
 
     def message(self, mail: Mail) -> EmailMessage:
-        parts = []
-        for part in mail.parts:
-            try:
-                parts.append(self._part(part))
-            except OnomaError as error:
-                warn_of(error, "it was left out of the e-mail")
         message = EmailMessage(_POLICY)
         for header, value in self._headers(mail):
             message.set_raw(header, value.encode().decode("ascii", "surrogateescape"))
-        if len(parts) == 1 and not parts[0].is_attachment():
-            for header, value in parts[0].raw_items():
-                message.set_raw(header, value)
-            message.set_payload(parts[0]._payload)  # type: ignore[attr-defined]
-        elif parts:
+        if len(mail.parts) == 1 and is_body(mail.parts[0]):
+            return self._filled(message, mail.parts[0])
+        for part in mail.parts:
+            try:
+                message.attach(self._filled(EmailMessage(_POLICY), part))
+            except OnomaError as error:
+                warn_of(error, "it was left out of the e-mail")
+        if message.is_multipart():
             message["MIME-Version"], message["Content-Type"] = "1.0", "multipart/mixed"
-            message.set_payload([*parts])
+        else:
+            message.set_content("")
         return message
 
     def _headers(self, mail: Mail) -> Iterator[tuple[str, str]]:
@@ -132,8 +132,7 @@ class _Writer:
             if flag := _FLAG.match(f"{header}: {value}"):
                 yield header, flag[0].partition(" ")[2]
 
-    def _part(self, part: Part | Mail) -> EmailMessage:
-        written = EmailMessage(_POLICY)
+    def _filled(self, written: EmailMessage, part: Part | Mail) -> EmailMessage:
         if isinstance(part, Mail):
             written.set_content(self.message(part), disposition="attachment")
         elif part.file_name:
@@ -148,11 +147,12 @@ class _Writer:
             params = {"charset": "utf-8"} if is_utf8 else {}
             written.set_content(data, *media_type.split("/"), filename=file_name, params=params)
         else:
-            written.set_content(self._text(part), subtype="html" if isinstance(part.data, str) else "plain")
+            subtype = "html" if isinstance(part.data, str) else "plain"
+            written.set_content(self._text(part).replace("\0", ""), subtype=subtype)
         return written
 
     def _file(self, part: Part) -> tuple[bytes, str]:
-        """Give an attachment's copy, and the extension that is added if that is plain text."""
+        """Give an attachment's copy, and the extension that is added if its format is another."""
         doc, copy, name = part.doc, io.BytesIO(), f"{self._name}: its attachment {part.file_name}"
         edits_of = partial(_in_source, self._edits[id(doc)])
         if isinstance(part.data, bytes) and doc.kind == "table":
@@ -165,7 +165,7 @@ class _Writer:
         else:
             is_kept = isinstance(part.data, str) or doc.kind in ("text", "markdown")
             return self._text(part).encode(), "" if is_kept else ".txt"
-        return copy.getvalue(), ".xlsx" * (extension(part.file_name) == ".xlsm")
+        return copy.getvalue(), _WITHOUT_MACROS.get(extension(part.file_name), "")
 
     def _text(self, part: Part) -> str:
         if isinstance(part.data, str):
@@ -241,7 +241,7 @@ def _secret() -> bytes:
 
 def texts_of_copy(copy: io.BufferedReader, name: str) -> Iterator[str]:
     """Give every header and part of a copy, as the standard library's parser sees them."""
-    for data in split_mailbox(byte_blocks(copy, name))[1]:
+    for data in split_mailbox(byte_blocks(copy, name), name, "utf-8")[1]:
         for part in email.message_from_bytes(data, policy=email.policy.compat32).walk():
             file_name = part.get_filename("")
             values = (raw for header, raw in part.items() if not _WRITTEN_HERE.match(header))

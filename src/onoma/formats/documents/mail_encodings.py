@@ -2,14 +2,17 @@
 
 import re
 from binascii import a2b_qp
+from codecs import BOM_BE, BOM_LE, BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
+from itertools import chain
 
 from onoma.errors import InputError
+from onoma.formats.files import decode_blocks
 
 # Some releases of Thunderbird write no sender and no date.
 _SEPARATOR = re.compile(rb"(?m)^From (?:\S+ +\w{3},? (?:\w{3}|\d\d?) .*\n|[- ]*\r?\n(?=[\w-]+:))")
@@ -39,9 +42,15 @@ class _Part(Message):
         return super().get_content_maintype().replace("message", "application")
 
 
-def split_mailbox(blocks: Iterator[bytes]) -> tuple[bool, Iterator[bytes]]:
+def split_mailbox(blocks: Iterator[bytes], name: str, encoding: str) -> tuple[bool, Iterator[bytes]]:
     """Tell whether a file is a mailbox, and give its messages one at a time."""
-    first = next(blocks).removeprefix(b"\xef\xbb\xbf").lstrip()
+    first = next(blocks)
+    if (is_marked := first.startswith((BOM_LE, BOM_BE))) or (b"\0" in first[:2] and "16" in encoding):
+        texts = decode_blocks(chain([first], blocks), name, "utf-16" if is_marked else encoding)
+        first = next(blocks := chain(map(str.encode, texts), [b"", b""]))
+    if b"\n" not in first:  # from an old Mac
+        first, blocks = first.replace(b"\r", b"\n"), (block.replace(b"\r", b"\n") for block in blocks)
+    first = first.removeprefix(BOM_UTF8).lstrip()
     if re.match(rb"From (?!:)", first):
         return True, filter(bytes.strip, _split(first.partition(b"\n")[2], blocks))
     return False, iter([b"".join([first, *blocks])])

@@ -1,7 +1,9 @@
 """Reading a document of any kind."""
 
 import io
+import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -63,10 +65,14 @@ def maildir_name(path: str | Path) -> re.Match[str] | None:
 
 def is_mail(path: str | Path) -> bool:
     """Tell mail by its name, or else by its start: a folder of Thunderbird's may be called "Dr. Ortiz"."""
-    if not kind_of(path):
+    if not kind_of(path) and os.path.isfile(path):  # noqa: PTH113  # a pipe would lose what is read
         with suppress(OSError), Path(path).open("rb") as file:
-            return bool(_MAIL_START.match(file.read(_MAIL_REACH)))
+            return _starts_as_mail(file.read(_MAIL_REACH))
     return kind_of(path) == "email"
+
+
+def _starts_as_mail(data: bytes) -> bool:
+    return bool(_MAIL_START.match(b"\n".join(data[:_MAIL_REACH].splitlines())))
 
 
 def is_document(path: str | Path) -> bool:
@@ -111,10 +117,10 @@ def _read(
     if chosen == "html":
         return web_pages.read(web_pages.markup_of(b"".join(blocks), name, encoding), name)
     first = next(blocks)
-    if chosen == "email" or (chosen is None and _MAIL_START.match(first)):
+    if chosen == "email" or (chosen is None and _starts_as_mail(first)):
         from onoma.formats.documents import mail
 
-        return mail.read(chain([first], blocks), name, encoding, everything, read_attachment)
+        return next(mail.Reader(name, encoding, everything, read_attachment).docs(chain([first], blocks)))
     text = "".join(decode_blocks(chain([first], blocks), name, encoding))
     refuse_nul(text, name, encoding)
     if text.startswith("%PDF-"):  # a few are all ASCII
@@ -139,6 +145,15 @@ def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Doc:
     else:
         from onoma.formats.documents.word import read
     return read(stream, name)
+
+
+def read_mailbox(path: str, encoding: str, size: int) -> Iterator[Doc]:
+    """Read all of a mailbox as documents of about `size` characters, which joined give its one document."""
+    from onoma.formats.documents import mail
+
+    with open_input(path) as stream:
+        for doc in mail.Reader(path, encoding, True, read_attachment).docs(byte_blocks(stream, path), size):
+            yield unescaped(doc, with_base64=True)
 
 
 def read_attachment(data: bytes, file_name: str, name: str, encoding: str, everything: bool) -> Doc | None:

@@ -15,7 +15,7 @@ from onoma.doc import Doc
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy, SkippedFileWarning
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.folders import DocumentFile, list_documents
-from onoma.formats.documents.reading import KINDS, is_mail, kind_of, read_document
+from onoma.formats.documents.reading import KINDS, is_mail, kind_of, read_document, read_mailbox
 from onoma.formats.extensions import is_named_as_table
 from onoma.formats.files import STANDARD_INPUT, in_its_encoding, shown_name
 from onoma.formats.layout import DETECTED, Layout
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Paths = str | Path | Sequence[str | Path]
 
 _COST_OF_A_FILE = 5_000  # in bytes of text
+_MAILBOX_SHARE = 300_000  # characters. Finding names in a document takes thirty times its size.
 
 
 class UnreadFile(NamedTuple):
@@ -45,7 +46,7 @@ class UnreadFile(NamedTuple):
         """Give the document, or else what is wrong with it."""
         reader = partial(read_document, self.path, kind=self.kind, everything=self.everything)
         # Mail tries UTF-8 by itself, part by part.
-        is_by_part = len(self.encodings) > 1 and Path(self.path).is_file() and is_mail(self.path)
+        is_by_part = len(self.encodings) > 1 and is_mail(self.path)
         try:
             doc = in_its_encoding(reader, self.encodings[-1:] if is_by_part else self.encodings)
         except (OnomaError, OSError) as error:
@@ -94,6 +95,11 @@ class Documents:
                     yield from self._rows(file.path)
                     continue
                 part = UnreadFile(file.path, kind, self._encodings, self.everything)
+                is_large = self.everything and part.size() > 10 * _MAILBOX_SHARE
+                if is_large and kind in (None, "email") and is_mail(file.path):
+                    for share in read_mailbox(file.path, self.layout.encoding, _MAILBOX_SHARE):
+                        yield replace(share, name=shown_name(file.path), file=shown_name(file.path))
+                    continue
                 # No other process could read a pipe.
                 if isinstance(doc := part if Path(file.path).is_file() else part.read(), Exception):
                     raise doc
@@ -180,7 +186,7 @@ def read(
     `SkippedFileWarning`, and the rest are read.
 
     `everything` is for masking. It adds all else that a copy would show: the other columns of a table, its
-    titles and keys, the code and markup of Markdown, and base64.
+    titles and keys, the code and markup of Markdown, and base64. A large mailbox then comes in shares.
     """
     paths = [str(path) for path in ([source] if isinstance(source, str | Path) else source)]
     if isinstance(columns, str):
