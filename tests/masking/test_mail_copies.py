@@ -161,11 +161,14 @@ def test_unmask_gives_the_mail_back(mask, tmp_path):
         part("text/plain", "Hello\nFrom us Mon Jan  4 10:00:00 2027\n>From here"),
         attachment("Lena Ortiz.csv", "name,n\nLena Ortiz,1\n"),
     ]
-    masked = mask(mailbox(head + multipart("mixed", *parts)), "a.mbox", key=tmp_path / "key")
-    assert b'From: "[PER_1]" <EMAIL_1@masked.invalid>' in masked and b"<b>[PER_2]</b> &amp;" in masked
+    masked = mask(
+        mailbox(b"Cc: <al@x.org>\n" + head + multipart("mixed", *parts)), "a.mbox", key=tmp_path / "key"
+    )
+    assert b'From: "[PER_1]" <EMAIL_2@masked.invalid>' in masked and b"<b>[PER_2]</b> &amp;" in masked
     onoma.unmask_file(tmp_path / "a.mbox", tmp_path / "back.mbox", tmp_path / "key")
-    assert read_document(tmp_path / "back.mbox").text == read_document(tmp_path / "in/a.mbox").text
-    assert mask(masked, "again.mbox").count(b"<EMAIL_1@masked.invalid>") == 1
+    back, original = (read_document(tmp_path / own).text for own in ("back.mbox", "in/a.mbox"))
+    assert back == original.replace("<al@x.org>", "al@x.org")
+    assert mask(masked, "again.mbox").count(b"<EMAIL_2@masked.invalid>") == 1
 
 
 @pytest.mark.parametrize("plain_text", [False, True])
@@ -188,6 +191,12 @@ def test_names_in_the_names_of_attachments_are_hidden(mask):
     shown = [own.get_filename() for own in copy.iter_attachments()]
     assert shown[0].startswith("[PER]") and "brightwater" not in shown[0]
     assert shown[1:] == ["[EMAIL].txt", "price-list_2027.txt"]
+
+
+def test_a_folder_of_thunderbird_keeps_its_subfolders(tmp_path):
+    write_files(tmp_path / "in", dict.fromkeys(["Lena Ortiz", "Lena Ortiz.sbd/Old"], mailbox(BODY)))
+    onoma.mask_file(tmp_path / "in", tmp_path / "out", style="numbered")
+    assert sorted(own.name for own in (tmp_path / "out").iterdir()) == ["[PER_1]", "[PER_1].sbd"]
 
 
 def test_a_maildir_stays_one_without_its_host(tmp_path, monkeypatch):

@@ -203,7 +203,8 @@ def _whole(edited: Edited) -> tuple[Doc, list[Piece]]:
 def split_extension(name: str) -> tuple[str, str]:
     """Part a name from its extension. What follows the dot in "Ms. Ortiz" or "Lena.Ortiz" is none."""
     stem = name[: -len(".gz")] if is_gzip(name) else name
-    stem = stem[: -len(extension(name))] if kind_of(name) else stem
+    # Thunderbird keeps the subfolders of "Inbox" in "Inbox.sbd".
+    stem = stem[: -len(extension(name))] if kind_of(name) or extension(name) == ".sbd" else stem
     return stem, name[len(stem) :]
 
 

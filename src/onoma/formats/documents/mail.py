@@ -44,7 +44,8 @@ MEDIA_TYPES = {
 _EXTENSION_OF_TYPE = {media_type: suffix for suffix, media_type in MEDIA_TYPES.items()}
 _MESSAGES = ("message/rfc822", "message/global", "message/news", "text/rfc822-headers")
 _CARDS = ("text/vcard", "text/x-vcard", "text/directory", "text/calendar", ".vcf", ".ics")
-_MASKED_ADDRESS = re.compile(rf"\b(\w+)@{re.escape(MASKED_DOMAIN)}")
+_PAGES = (".html", ".htm")
+_MASKED_ADDRESS = re.compile(rf"<?\b(\w+)@{re.escape(MASKED_DOMAIN)}>?")
 _PGP_SIGNATURE = re.compile(
     r"-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: .*\n)?"
     r"|-----BEGIN PGP SIGNATURE-----(?:(?!-----)[\s\S])*+-----END PGP SIGNATURE-----"
@@ -142,7 +143,7 @@ class Reader:
         for header, raw in message.items():
             if header.title() in (*ADDRESS_HEADERS, "Date", "Subject"):
                 text = header_text(raw, charset, partial(self._decode, name=f"{name}: its {header} header"))
-                lines.append(header.title() + ": " + _MASKED_ADDRESS.sub(r"[\1]", text))
+                lines.append(header.title() + ": " + _MASKED_ADDRESS.sub(r"<[\1]>", text))
         return Mail(message, Doc("\n".join(lines)), self._parts(message, name))
 
     def _parts(self, part: Message, name: str) -> list[Part | Mail]:
@@ -198,9 +199,11 @@ class Reader:
         file_name = file_name or "unnamed"
         if media_type in _CARDS or extension(file_name) in _CARDS:
             return self._titled(Doc(card_text(self._decode(data, charset, name))), b"", f"{file_name}.txt")
-        if extension(file_name) in (".html", ".htm") or media_type == "text/html":
+        if extension(file_name) in _PAGES or media_type == "text/html":
             page = self._body(part, data, True, name)
-            return self._titled(page.doc, page.data, file_name + ".html" * (".htm" not in file_name.lower()))
+            return self._titled(
+                page.doc, page.data, file_name + ".html" * (extension(file_name) not in _PAGES)
+            )
         if charset and media_type.startswith("text/"):
             data = without_surrogates(self._decode(data, charset, name)).encode()
         for own_name in (file_name, file_name + _EXTENSION_OF_TYPE.get(media_type, "")):
@@ -210,12 +213,8 @@ class Reader:
         return None
 
     def _titled(self, doc: Doc, data: bytes | str, file_name: str) -> Part:
-        stem, dot, suffix = file_name.rpartition(".")
-        if self.everything and "@" not in stem:  # as words, among which names are found
-            stem = re.sub(r"(?<=\D)[_.+-](?=\D)", " ", stem)
-            if " " in stem and stem.islower() and len(stem.title()) == len(stem):  # the offsets must hold
-                stem = stem.title()
-        return Part(doc, data, file_name, Doc(f"{TITLE}{stem}{dot}{suffix}"))
+        title = _as_words(file_name) if self.everything else file_name
+        return Part(doc, data, file_name, Doc(TITLE + title))
 
     def _file_name(self, part: Message, name: str) -> str:
         given = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
@@ -227,6 +226,16 @@ class Reader:
 
     def _decode(self, data: bytes, charset: str, name: str) -> str:
         return decode_declared(data, charset, name, self.encoding)
+
+
+def _as_words(file_name: str) -> str:
+    """Spell a file's name so that names are found in it. Each character of its stem keeps its place."""
+    stem, _, suffix = file_name.rpartition(".")
+    if "@" not in stem:
+        stem = re.sub(r"(?<=\D)[_.+-](?=\D)", " ", stem)
+        if " " in stem and stem.islower() and len(stem.title()) == len(stem):
+            stem = stem.title()
+    return f"{stem} ({suffix})"
 
 
 def _without_repeats(versions: list[list[Part | Mail]]) -> list[Part | Mail]:
