@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 from made_up_documents import word, write_files
 from made_up_mail import attachment, mailbox, multipart, part, signed
+from PIL import Image
 
 import onoma
 from onoma import InputError, InputWarning, pipeline
@@ -150,6 +151,13 @@ def test_signatures_are_dropped(mask):
         mask(multipart("signed", inner, attachment("smime.p7s", "x", "application/x-pkcs7-signature")))
     )
     assert (copy.get_content_type(), copy.get_content()) == ("text/plain", "Hello\n")
+
+
+def test_pictures_are_left_out_and_named(mask):
+    Image.new("L", (9, 9)).save(picture := io.BytesIO(), "png")
+    with pytest.warns(InputWarning, match="passed over .*: face.png"):
+        copy = parsed(mask(multipart("mixed", BODY, attachment("face.png", picture.getvalue()))))
+    assert copy.get_content() == "Please ask [PER] about it.\n"
 
 
 def test_unmask_gives_the_mail_back(mask, tmp_path):

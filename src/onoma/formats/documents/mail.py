@@ -4,6 +4,7 @@
 """
 
 import math
+import mimetypes
 import re
 import warnings
 from collections import Counter
@@ -37,7 +38,7 @@ MASKED_DOMAIN = "masked.invalid"
 TITLE = "Attachment: "
 MEDIA_TYPES = {
     **{".txt": "text/plain", ".html": "text/html", ".md": "text/markdown", ".csv": "text/csv"},
-    **{".pdf": "application/pdf", ".png": "image/png", ".jpg": "image/jpeg", ".tif": "image/tiff"},
+    ".pdf": "application/pdf",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
@@ -194,8 +195,9 @@ class Reader:
         media_type, charset = part.get_content_type(), part.get_content_charset("")
         if media_type in _MESSAGES or extension(file_name) == ".eml":
             return self._mail(data.lstrip(), name)
-        if media_type.startswith("image/") and part.get_content_disposition() != "attachment":
-            return None  # a logo or the like
+        is_picture = (mimetypes.guess_type(f"a{extension(file_name)}")[0] or media_type).startswith("image/")
+        if is_picture and (self.everything or part.get_content_disposition() != "attachment"):
+            return None  # a copy must show no face, and what lies within the body is a logo or the like
         file_name = file_name or "unnamed"
         if media_type in _CARDS or extension(file_name) in _CARDS:
             return self._titled(Doc(card_text(self._decode(data, charset, name))), b"", f"{file_name}.txt")
