@@ -103,7 +103,7 @@ def test_a_masked_folder_shows_no_name_and_has_no_copy_of_what_failed():
     result = onoma("mask", "-i", "in", "-o", "out")
     copies = files_in("out")
     assert set(copies) == {
-        name + ".txt" * (not name.endswith(("txt", "md", "csv", "docx"))) for name in READABLE
+        name + ".txt" * (not name.endswith(("txt", "md", "csv", "docx", "eml"))) for name in READABLE
     }
     assert [
         name for name, data in copies.items() if b"ortiz" in data.lower() or b"lena" in data.lower()

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -15,9 +16,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from onoma.doc import Doc, Piece, replaced
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy
 from onoma.formats.cache import cache_folder
+from onoma.formats.documents.blocks import PARAGRAPH_BREAK
 from onoma.formats.documents.copying import copier
-from onoma.formats.documents.folders import DocumentFile
-from onoma.formats.documents.reading import kind_of
+from onoma.formats.documents.folders import MAILDIR_FOLDERS, DocumentFile
+from onoma.formats.documents.reading import kind_of, maildir_name
 from onoma.formats.documents.sources import Documents
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension, is_gzip
 from onoma.formats.files import STANDARD_INPUT, encode, open_input, shown_name, source_name
@@ -129,6 +131,8 @@ class Staging:
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 copy.staged.replace(target)
+                for folder in _maildir_folders(self.folder, target):
+                    folder.mkdir(exist_ok=True)
             except OSError as error:
                 self.documents.fail(
                     copy.file.path,
@@ -136,7 +140,9 @@ class Staging:
                 )
                 continue
             copied.copies[copy.file.path] = target
-            if target != self.folder / f"{copy.file.within}{copy.added_extension}":
+            if target != self.folder / f"{copy.file.within}{copy.added_extension}" and not maildir_name(
+                target
+            ):
                 copied.renamed[copy.file.path] = target
         record.save(copied.copies)
         return copied
@@ -153,7 +159,7 @@ class Staging:
             return Copy(
                 file, staged, ".xlsx" * (extension(file.path) == ".xlsm"), table.format, table.encoding
             )
-        [(doc, edits)] = edited
+        doc, edits = _whole(edited)
         if doc.kind in self._own_formats:
             added = ".docx" * (doc.kind == "docx" and extension(file.path) != ".docx")  # it has no macros
             staged = staged.with_suffix("") if added else staged
@@ -192,10 +198,23 @@ def _write_table(table: "Table", path: Path, edited: Edited) -> None:
         )
 
 
+def _whole(edited: Edited) -> tuple[Doc, list[Piece]]:
+    """Give the source of a file as one document, with its edits. A large mailbox comes in shares."""
+    shares, edits, size = list[Doc](), list[Piece](), 0
+    for doc, own in edited:
+        shares.append(replace(doc, text=doc.source, maps=(), spans=[], entities=[], cells=[], guesses=()))
+        edits += [(text, start + size, end + size) for text, start, end in own]
+        size += len(doc.source) + len(PARAGRAPH_BREAK)
+    if len(shares) == 1:
+        return doc, edits
+    return replace(Doc.join(shares, PARAGRAPH_BREAK), kind=doc.kind, saved_as=doc.saved_as), edits
+
+
 def split_extension(name: str) -> tuple[str, str]:
     """Part a name from its extension. What follows the dot in "Ms. Ortiz" or "Lena.Ortiz" is none."""
     stem = name[: -len(".gz")] if is_gzip(name) else name
-    stem = stem[: -len(extension(name))] if kind_of(name) else stem
+    # Thunderbird keeps the subfolders of "Inbox" in "Inbox.sbd".
+    stem = stem[: -len(extension(name))] if kind_of(name) or extension(name) == ".sbd" else stem
     return stem, name[len(stem) :]
 
 
@@ -209,12 +228,13 @@ def _targets(
     new_stems = dict(zip(stems, rename(stems), strict=True))
     subfolders, last_numbers = {Path(): folder}, dict[str, int]()
 
+    def subfolder(within: Path) -> Path:
+        return subfolders.get(within) or subfolders.setdefault(within, target(within))
+
     def target(within: Path, added_extension: str = "") -> Path:
-        if within.parent not in subfolders:
-            subfolders[within.parent] = target(within.parent)
         stem, ending = split_extension(within.name)
         stem, ending = new_stems[stem], ending + added_extension
-        path = subfolders[within.parent] / f"{stem}{ending}"
+        path = subfolder(within.parent) / f"{stem}{ending}"
         wanted = str(path).casefold()
         while str(path).casefold() in last_numbers:
             last_numbers[wanted] += 1
@@ -222,7 +242,23 @@ def _targets(
         last_numbers[str(path).casefold()] = 1
         return path
 
-    return [target(copy.file.within, copy.added_extension) for copy in copies]
+    def in_maildir(within: Path, name: re.Match[str], number: int, added_extension: str) -> Path:
+        """Keep a message's time and flags, and not the name of its host."""
+        new_name = f"{name['time']}.{number}.masked{name['flags'] or ''}{added_extension}"
+        return subfolder(within.parent) / new_name
+
+    return [
+        in_maildir(copy.file.within, name, number, copy.added_extension)
+        if (name := maildir_name(copy.file.path))
+        else target(copy.file.within, copy.added_extension)
+        for number, copy in enumerate(copies, 1)
+    ]
+
+
+def _maildir_folders(folder: Path, copy: Path) -> list[Path]:
+    """List the folders without which no client opens the Maildir that a copy lies in, if it does."""
+    is_within = maildir_name(copy.relative_to(folder))
+    return [copy.parent.with_name(name) for name in MAILDIR_FOLDERS if is_within]
 
 
 class _Record:
@@ -251,8 +287,9 @@ class _Record:
         for path in stale:
             with suppress(OSError):
                 path.unlink()
-                for parent in path.relative_to(self._folder).parents[:-1]:
-                    (self._folder / parent).rmdir()  # if it is empty; its name may be a person's
+                parents = [self._folder / parent for parent in path.relative_to(self._folder).parents[:-1]]
+                for parent in filter(Path.is_dir, [*_maildir_folders(self._folder, path), *parents]):
+                    parent.rmdir()  # if it is empty; its name may be a person's
 
     def save(self, copies: Mapping[str, Path | None]) -> None:
         for source, target in copies.items():
