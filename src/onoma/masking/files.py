@@ -46,8 +46,8 @@ def mask_file(
     The input is taken as by `read`, with all of a table's text unless you name `columns`. `key` is the path
     of a `Key`, which is made or added to before any copy appears. The other options are those of `Masker`.
 
-    Word files, PDFs and mail keep their format in a folder, or if `output` has its extension, unless you ask for
-    `plain_text`. Each copy is read back, and is not delivered if it shows a name that is sure or listed.
+    Word files, PDFs and mail keep their format in a folder, or if `output` has its extension, unless you ask
+    for `plain_text`. Each copy is read back, and is not delivered if it shows a name that is sure or listed.
     """
     documents = read(source, columns=columns, input_format=input_format, layout=layout, everything=True)
     if key is not None and not documents.is_alone:
