@@ -193,6 +193,11 @@ def test_a_person_who_heads_a_column_goes_and_short_words_stay():
     assert onoma.mask(frame).equals(frame.rename({"Rosalind Thackeray": "[PER]"}))
 
 
+def test_a_short_note_loses_only_its_name():
+    masked = onoma.mask(pl.DataFrame({"note": ["Jürgen Müller called twice.", "Ursula von der Leyen"]}))
+    assert masked["note"].to_list() == ["[PER] called twice.", "[PER]"]
+
+
 def test_a_forwarded_message_in_base64_is_read_as_mail(here):
     inner = base64.encodebytes(mail("Devlin Brightwater will call.")).decode()
     headers = "From: a@example.org\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64"

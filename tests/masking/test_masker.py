@@ -99,6 +99,11 @@ def test_a_false_hit_is_outvoted_by_a_words_other_mentions():
     assert list(onoma.Masker().mask_many(texts))[1:] == texts[1:]
 
 
+def test_an_initial_beside_a_name_is_not_outvoted():
+    texts = ["But my political guru is H Kumaraswamy.", *["Vitamin H is biotin."] * 30]
+    assert list(onoma.Masker().mask_many(texts))[:2] == ["But my political guru is [PER].", texts[1]]
+
+
 def test_an_ordinary_word_of_a_name_stays_in_other_documents():
     texts = ["We thanked Andrew Card and Maria Días Mardones.", "Send the card.", "Volvió a los tres días."]
     assert list(onoma.Masker().mask_many(texts)) == ["We thanked [PER] and [PER].", *texts[1:]]

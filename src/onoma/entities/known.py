@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Self
 
 import regex
@@ -48,6 +49,7 @@ _GLUE_BEFORE = re.compile(r"(?<=[@#_/\\=])|(?<=\w\.)\w\w")
 _GLUE_AFTER = re.compile(r"[@_/\\\d]|\.\w\w")
 _MARKED = re.compile(b"\1")
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
+_BESIDE = re.compile(r" ?[.-]? ?")
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|\. ")
 
 
@@ -142,17 +144,18 @@ class KnownNames:
 
     def mentions_in(self, doc: Doc) -> list[Span]:
         """Give a document's own names and the further mentions of the known ones, in order."""
-        names, own = self._names(doc), dict[str, _Alias]()
+        names, own, sure = self._names(doc), dict[str, _Alias](), set[str]()
         for _, _, text, kind, _, confidence in names:
             is_trusted = self._for_masking and confidence > _SURE_TO_MASK
+            sure.update(aliases_of(text, kind, doc.endings) if confidence >= _CONFIRMED else ())
             for key, reach in aliases_of(text, kind, doc.endings).items():
                 if (reliability := reach[not is_trusted]) > own.get(key, _NO_ALIAS)[0]:
                     own[key] = reliability, kind
-        kept = [name for name in names if not self._is_dropped(name)] if self._for_masking else doc.spans
-        further = list(self._further_mentions(doc, own, kept))
+        kept = self._kept(names, sure, doc.text) if self._for_masking else doc.spans
+        further = list(self._further_mentions(doc, own, sure, kept))
         if len(self._aliases) >= MOST_ALIASES:  # this document's own may have found no room
             (alone := KnownNames(for_masking=self._for_masking)).learn([doc])
-            further += alone._further_mentions(doc, own, [*kept, *further])
+            further += alone._further_mentions(doc, own, sure, [*kept, *further])
         if self._for_masking and len(kept) + len(further) > 1:
             return _joined(
                 [*kept, *further],
@@ -217,6 +220,14 @@ class KnownNames:
         """Say whether the tagger is sure, again and again, that a word is such as Madrid or Enron."""
         return self._spared[word_key(word)] >= _FEWEST_SPARED + _SPARED_FOR_A_VOTE * self._votes.get(word, 0)
 
+    def _kept(self, names: Sequence[Span], sure: set[str], text: str) -> list[Span]:
+        """Leave out the doubtful words that are outvoted, unless they stand beside a name, as initials do."""
+        stays = [not self._is_dropped(name) or word_key(name.text) in sure for name in names]
+        for at in [*range(1, len(names)), *range(len(names) - 1, 0, -1)] if not all(stays) else ():
+            if stays[at - 1] != stays[at] and _BESIDE.fullmatch(text, names[at - 1].end, names[at].start):
+                stays[at - 1] = stays[at] = True
+        return list(compress(names, stays))
+
     def _is_dropped(self, name: Span) -> bool:
         if name.confidence >= _SURE_TO_MASK:
             return False
@@ -229,7 +240,9 @@ class KnownNames:
         words = [text] if text.isalpha() else [word for word in split_words(text)[0] if word[0].isalpha()]
         return bool(words) and all(map(self._is_outvoted, words))
 
-    def _further_mentions(self, doc: Doc, own: Mapping[str, _Alias], names: Sequence[Span]) -> Iterator[Span]:
+    def _further_mentions(
+        self, doc: Doc, own: Mapping[str, _Alias], sure: set[str], names: Sequence[Span]
+    ) -> Iterator[Span]:
         """Find the aliases outside the names. The tagger often misses one in capitals or inflected."""
         text, (words, starts) = doc.text, split_words(doc.text)
         found, given = _word_numbers(names, starts), _word_numbers(doc.given, starts)
@@ -258,7 +271,7 @@ class KnownNames:
             for key in filter(self._aliases.__contains__, keys):
                 reliability, kind = max(own.get(key, _NO_ALIAS), self._aliases[key])
                 is_sure = reliability == ALWAYS
-                least = _LEAST_SHARE
+                least = _LEAST_SHARE_IF_CONFIRMED if key in sure else _LEAST_SHARE
                 if key in self._confirmed and (
                     key in own or (is_sure and not self._names_another_thing(word))
                 ):

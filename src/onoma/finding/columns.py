@@ -172,7 +172,12 @@ class _CellJudge:
             for word, at in zip(*split_words(name.text), strict=True)
             if word[0].isalpha() and not any(span.start <= name.start + at < span.end for span in found)
         ]
-        plain = [own for own in others if len(own.text) > 1 and is_plain_word(own.text)]
+        has_capitals = not name.text.islower()
+        plain = [
+            own
+            for own in others
+            if len(own.text) > 1 and ((has_capitals and own.text.islower()) or is_plain_word(own.text))
+        ]
         if not found or all(own.text.lower() in PARTICLES for own in plain):
             return name
         self._guess_at.update((own.start, own) for own in others if own not in plain)
