@@ -93,6 +93,15 @@ def test_tag_gives_one_answer(source):
     assert names == [kind for *_, kind in expected]
 
 
+def test_a_string_has_its_escapes_undone_as_a_file_has():
+    Path("a.log").write_text(text := "GET /u?email=kees%40example.nl&iban=NL91ABNA0417164300")
+    expected = [span.text for span in onoma.tag(text, types=["EMAIL", "ID-IBAN"])]
+    assert expected == ["kees%40example.nl", "NL91ABNA0417164300"]
+    for source in ([text], ["-i", "a.log"]):
+        printed = run("tag", *source, "--types", "EMAIL,ID-IBAN", "--format", "jsonl").stdout
+        assert [span["text"] for span in json.loads(printed)["spans"]] == expected
+
+
 def test_a_bad_file_is_named_and_the_rest_are_read():
     Path("in/bad.pdf").write_text("no")
     with pytest.warns(onoma.SkippedFileWarning, match=r"bad\.pdf"):

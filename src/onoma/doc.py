@@ -65,6 +65,8 @@ class Column:
     """None until the header is found, if the file does not say which row that is."""
     cells_judged: int = 0
     holds_people: bool = False
+    holds_parts: bool = False
+    """Whether it holds their given names, or their surnames, alone."""
 
 
 class Cell(NamedTuple):

@@ -106,7 +106,7 @@ class Pipeline:
 
     def find(self, texts: Iterable[Doc | str | None], *, report: Report = no_report) -> Iterator[Doc]:
         """Give each document with its spans alone, lazily. This is all that `tag` needs, and is quicker."""
-        docs = as_docs(texts, undoes_escapes=False)
+        docs = as_docs(texts)
         with self._mapper(self._batches(docs, report)) as (each, batches):
             for found, failures in each(partial(_find, self._choice, True), batches):
                 _pass_over(failures, docs)
@@ -120,7 +120,7 @@ class Pipeline:
         All are read before the first is given, so that a name in any of them is known in all. An iterator may
         have no end, and is read ten million characters ahead. A `run` carries on from earlier calls.
         """
-        docs = as_docs(texts, undoes_escapes=False)
+        docs = as_docs(texts)
         run = run or Run(for_masking=self._choice.for_masking)
         with self._mapper(self._batches(docs, report)) as (each, batches):
             for first in batches:
@@ -129,7 +129,7 @@ class Pipeline:
 
     def pipe_each(self, texts: Iterable[Doc | str | None]) -> Iterator[Doc]:
         """Do as `pipe` does, but take each document for a run of its own."""
-        docs = as_docs(texts, undoes_escapes=False)
+        docs = as_docs(texts)
         with self._mapper(self._batches(docs, no_report)) as (each, batches):
             for linked, failures in each(partial(_link_each, self._choice), batches):
                 _pass_over(failures, docs)

@@ -247,13 +247,13 @@ def test_the_keys_of_a_parquet_map_stay_distinct(tmp_path):
 @pytest.mark.parametrize("kind", [pa.int64(), pa.float64(), pa.decimal128(9, 0)])
 def test_a_changed_number_of_parquet_is_null(tmp_path, kind):
     numbers = pa.array(map(Decimal, [5550123, 2024, 5550124]), pa.decimal128(9, 0)).cast(kind)
-    schema = pa.schema([pa.field("phone", kind, nullable=False)])
+    schema = pa.schema([pa.field("code", kind, nullable=False)])
     pq.write_table(pa.table([numbers], schema=schema), path := tmp_path / "t.parquet", row_group_size=1)
-    assert pq.read_table(io.BytesIO(edited(path, change=str)[1]))["phone"].to_pylist() == numbers.to_pylist()
+    assert pq.read_table(io.BytesIO(edited(path, change=str)[1]))["code"].to_pylist() == numbers.to_pylist()
     with pytest.warns(InputWarning, match="changed numbers are null") as warned:
         rows, copy = edited(path)
-    assert data_cells(rows) == [[], [("phone", "5550123")], [], [("phone", "5550124")]]
-    assert (pq.read_table(io.BytesIO(copy))["phone"].to_pylist(), len(warned)) == ([None, 2024, None], 1)
+    assert data_cells(rows) == [[], [("code", "5550123")], [], [("code", "5550124")]]
+    assert (pq.read_table(io.BytesIO(copy))["code"].to_pylist(), len(warned)) == ([None, 2024, None], 1)
 
 
 def all_that_parquet_holds(data):
@@ -320,15 +320,15 @@ def workbook(path, *rows):
 
 def test_a_sheets_titles_and_headings_are_labels_and_its_long_numbers_cells(tmp_path):
     day = datetime.datetime(2024, 5, 1)
-    rows = [["Report for Ortiz"], ["name", "phone", "Lind"], ["Ortiz", 5550123, 5550124], [day, 2024, "Lind"]]
+    rows = [["Report for Ortiz"], ["name", "code", "Lind"], ["Ortiz", 5550123, 5550124], [day, 2024, "Lind"]]
     workbook(path := tmp_path / "t.xlsx", *rows)
     with pytest.warns(InputWarning, match="line 2 is the header"):
-        cells, copy = edited(path, None, "name", "phone")
-    assert data_cells(cells) == [[], [], [], [("name", "Ortiz"), ("phone", "5550123")], []]
+        cells, copy = edited(path, None, "name", "code")
+    assert data_cells(cells) == [[], [], [], [("name", "Ortiz"), ("code", "5550123")], []]
     sheet = openpyxl.load_workbook(io.BytesIO(copy))["PER"]
     assert list(sheet.values) == [
         ("Report for [PER]", None, None),
-        ("name", "phone", "[PER]"),
+        ("name", "code", "[PER]"),
         ("[PER]", "[ID]", 5550124),
         (day, 2024, "Lind"),
     ]

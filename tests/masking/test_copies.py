@@ -141,6 +141,47 @@ def test_a_second_run_leaves_no_stale_copy_and_spares_the_users_files(here):
     assert sorted(path.name for path in Path("out").iterdir()) == ["[CODE] plan.txt", "mine.txt"]
 
 
+def test_a_copy_that_the_user_has_edited_is_kept(here):
+    onoma.mask_file(write_files(here / "in", {"a.txt": "Ask zed.", "b.txt": "Fine."}), "out")
+    Path("out/a.txt").write_text("Ask [PER].")
+    with pytest.warns(onoma.SkippedFileWarning, match="has been changed since"):
+        assert list(onoma.mask_file("in", "out").copies) == [str(Path("in/b.txt"))]
+    assert Path("out/a.txt").read_text() == "Ask [PER]."
+
+
+@pytest.mark.filterwarnings("ignore:.*changed numbers are null")
+@pytest.mark.parametrize("suffix", ["csv", "json", "parquet", "xlsx"])
+def test_a_short_number_goes_under_a_heading_that_identifies(here, suffix):
+    frame = pl.DataFrame(
+        {"patient_id": [4711], "cust_no": [1001], "year": [2024], "balance_cents": [123456789]}
+    )
+    getattr(frame, "write_" + suffix.replace("xlsx", "excel"))(f"a.{suffix}")
+    onoma.mask_file(f"a.{suffix}", f"b.{suffix}")
+    if suffix == "xlsx":
+        row = list(openpyxl.load_workbook("b.xlsx").active.values)[1]
+    else:
+        row = getattr(pl, f"read_{suffix}")(f"b.{suffix}").row(0)
+    assert row == (*[None if suffix == "parquet" else "[ID]"] * 2, 2024, 123456789)
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "masked"),
+    [
+        ("a.csv", "नाव,आडनाव\nआकाश,माने\nप्रकाश,जाधव\n", "नाव,आडनाव\n[PER],[PER]\n[PER],[PER]\n"),
+        (
+            "a.csv",
+            "name,Handy,zip\nLena Ortiz,1715551234.0,10115\n",
+            "name,Handy,zip\n[PER],[PHONE].0,[ADDRESS]\n",
+        ),
+        ("a.csv", "id,skill\n1,Julia\n2,Jenkins\n3,Ruby\n", "id,skill\n1,Julia\n2,Jenkins\n3,Ruby\n"),
+        ("a.json", '{"phone":{"home":"5550132"}}', '{"phone":{"home":"[PHONE]"}}'),
+        ("a.json", '{"key":"phone","value":"5550133"}', '{"key":"phone","value":"[PHONE]"}'),
+    ],
+)
+def test_a_heading_in_any_language_stays_and_speaks_for_its_cells(here, name, table, masked):
+    assert run("mask", "-i", write_files(here, {name: table}) / name).stdout == masked
+
+
 def test_an_enum_keeps_its_cells(here):
     onoma.mask_file(write_files(here, {"a.parquet": enum("Lena Ortiz")}) / "a.parquet", "b.parquet")
     assert pl.read_parquet("b.parquet")["who"].to_list() == ["[PER]"]

@@ -63,6 +63,9 @@ def test_a_key_keeps_its_numbers_and_adds_new_ones(key):
         ["Paul Smith came, and later Mark Smith left."],
         ["Paul Halloran signed the lease.", "Mrs Halloran signed the lease."],
         ["Priya Kumar signed the lease.", "Then Kumar said that he agreed."],
+        ["Mario Ruiz debe 500 euros.", "María Ruiz está embarazada."],
+        ["Dear Mrs Holloway, your mother, Margaret Holloway, died on Monday."],
+        ["Mrs Holloway called about her son Kiran Holloway."],
         ["Daniel Novak signed the lease.", "Daniela Novak signed the lease."],
     ],
 )
@@ -78,11 +81,28 @@ def test_a_bare_surname_never_gets_the_number_of_a_person_from_an_earlier_run(ke
     assert key.unmask("[PER_3]") == "Ortiz"
 
 
-def test_a_domain_comes_back_as_a_domain():
-    text = "Lena Brightwater runs https://brightwater.org/shop now."
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("Lena Brightwater runs https://brightwater.org/shop now.", "rightwater"),
+        (r"Open C:\Users\rose\Notes.txt", "rose"),
+        ("Patient no. 12-345 and patient no. 123-45", "45"),
+    ],
+)
+def test_domains_paths_and_numbers_come_back_as_they_were(text, hidden):
     masked = onoma.mask(text, key=(key := Key()))
-    assert "rightwater" not in masked
+    assert hidden not in masked
     assert key.unmask(masked) == text
+
+
+def test_the_parts_of_names_come_back_into_their_own_cells():
+    Path("a.csv").write_text(
+        table := "first_name,last_name,note\nAnna,Berger,Anna Berger owes 5\nPaul,Berger,ok\n"
+    )
+    onoma.mask_file("a.csv", "b.csv", key="key.json")
+    onoma.unmask_file("b.csv", "c.csv", "key.json")
+    assert "Berger" not in Path("b.csv").read_text()
+    assert Path("c.csv").read_text() == table
 
 
 def test_a_folder_comes_back_with_its_names():

@@ -123,6 +123,10 @@ def test_no_vote_overrules_the_surname_of_a_sure_name():
         ("Jane Tulloch wrote it. I am cc'ing JT and HR.", "[PER] wrote it. I am cc'ing [PER] and HR."),
         ("From: mk77 <mk77@example.org>", "From: [EMAIL] <[EMAIL]>"),
         ("Van: Jan de Wit\nOnderwerp: Antw: offerte\n", "Van: [PER]\nOnderwerp: Antw: offerte\n"),
+        ("Toma Nolotil 575 mg y Sintrom 4 mg.", "Toma Nolotil 575 mg y Sintrom 4 mg."),
+        ("Patient: HOLLOWAY, Margaret Anne   DOB: 03/04/1951", "Patient: [PER]   DOB: 03/04/1951"),
+        ("सचिन रमेश पाटील आले. मग पाटलांनी पत्र दिले.", "[PER] आले. मग [PER] पत्र दिले."),
+        ('1.2.3.4 - - "GET /" in version 2.1.0.3', '[ID] - - "GET /" in version 2.1.0.3'),
         ("Ask Zoë Kettering about parking.", "Ask [PER] about parking."),
     ],
 )

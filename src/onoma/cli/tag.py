@@ -5,6 +5,7 @@ import click
 from onoma.cli import checks, documents, options
 from onoma.cli.progress import progress
 from onoma.doc import Doc
+from onoma.formats.documents.escapes import unescaped
 from onoma.formats.extensions import choose_format
 from onoma.formats.output import is_terminal
 from onoma.pipeline import Pipeline
@@ -43,7 +44,9 @@ def tag(
     pipeline = Pipeline(min_confidence=min_confidence, **given.pipeline_options())
     if source is None:
         checks.hint_at_files(arguments, "Tagging", "tag")
-        write_spans(pipeline.find([Doc(options.text(own)) for own in arguments]), pipeline, output, chosen)
+        write_spans(
+            pipeline.find([unescaped(Doc(options.text(own))) for own in arguments]), pipeline, output, chosen
+        )
         return
     with progress(bar=not is_terminal(output), plain_lines=False) as report:
         tag_file(source, output, output_format=chosen, pipeline=pipeline, report=report)

@@ -49,6 +49,7 @@ _GLUE_BEFORE = re.compile(r"(?<=[@#_/\\=])|(?<=\w\.)\w\w")
 _GLUE_AFTER = re.compile(r"[@_/\\\d]|\.\w\w")
 _MARKED = re.compile(b"\1")
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
+_DOSE = re.compile(r" \d[\d.,/]* ?(?:mg|mcg|µg|ml|IE|UI)\b")
 _BESIDE = re.compile(r" ?[.-]? ?")
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|\. ")
 
@@ -223,6 +224,7 @@ class KnownNames:
     def _kept(self, names: Sequence[Span], sure: set[str], text: str) -> list[Span]:
         """Leave out the doubtful words that are outvoted, unless they stand beside a name, as initials do."""
         stays = [not self._is_dropped(name) or word_key(name.text) in sure for name in names]
+        stays = [own and not _is_drug(name, text) for own, name in zip(stays, names, strict=True)]
         for at in [*range(1, len(names)), *range(len(names) - 1, 0, -1)] if not all(stays) else ():
             if stays[at - 1] != stays[at] and _BESIDE.fullmatch(text, names[at - 1].end, names[at].start):
                 stays[at - 1] = stays[at] = True
@@ -348,6 +350,10 @@ def _glued_words(text: str, words: Words, starts: Sequence[int]) -> set[int]:
     }
     lettered = (at for at in beside if 0 <= at < len(words) and words[at][0].isalpha())
     return {at for at in lettered if _is_glued(text, starts[at], starts[at] + len(words[at]))}
+
+
+def _is_drug(name: Span, text: str) -> bool:
+    return name.confidence < _CONFIRMED and name.text.isalpha() and bool(_DOSE.match(text, name.end))
 
 
 def _may_be_name(word: str) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from operator import attrgetter
 
 from onoma.doc import Doc, Entity, Span, on_one_line
@@ -16,6 +16,7 @@ from onoma.entities.name_words import (
     CONJUNCTIONS,
     FORMS_OF_ADDRESS,
     GENERATIONS,
+    KIN,
     LEGAL_FORMS,
     SEX_OF_GIVEN_NAME,
     TITLES,
@@ -29,7 +30,7 @@ from onoma.entities.name_words import (
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers import identifier_key
 from onoma.text.endings import Endings, any_endings
-from onoma.text.matching import name_key, word_key
+from onoma.text.matching import name_key, split_words, word_key
 
 Mention = tuple[str, str, str]
 """All that tells whom a mention names: its text, its type, and its forms of address, such as "dr mrs"."""
@@ -42,7 +43,10 @@ _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$
 _IN_ADDRESS = re.compile(r"@|\.[a-z]{2,4}(?![^\W_])")
 _WIFE = re.compile(r"(?<=\w{3})né(?!l$)\w*$")  # Nagy Péterné is Mrs Nagy Péter
 _SEX = {"mr": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs", "couple": "couple"}
-_LITERAL = "literal"  # stands for the forms of address of a word within a domain or a file's name
+# These stand among the forms of address. A literal is only ever itself: a word within a domain, or a cell
+# that has part of a name. A relative is a "Mrs Berg" in a text that speaks of a Berg's mother or son.
+_LITERAL, _RELATIVE = "literal", "relative"
+_KIN_REACH = 40  # characters
 
 
 @dataclass(slots=True, eq=False)
@@ -177,6 +181,8 @@ class _Clusters:
 
     def _fits(self, name: _ParsedName, members: Sequence[_ParsedName], is_unsure: bool) -> bool:
         head = members[0]
+        if _RELATIVE in name.titles | head.titles:
+            return False
         if name.type != head.type:
             may_yield = (
                 (is_unsure or name.is_personal) and head.is_personal and len(name.words) < len(head.words)
@@ -231,7 +237,11 @@ def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
     if GENERATIONS.intersection(name.words) != GENERATIONS.intersection(other.words):
         return True
     first, other_first = sorted((name.words[0], other.words[0]), key=len)
-    if name.words[-1] == other.words[-1] and other_first in (f"{first}a", f"{first}а"):  # Daniel, Daniela
+    # Where the surname has no ending, the given name has none: Mario is not María, nor Daniel Daniela.
+    may_be_ending = other_first == f"{first}а" or (
+        first.isascii() and _are_alike(name.forms[0], other.forms[0])
+    )
+    if name.words[-1] == other.words[-1] and first != other_first and may_be_ending:
         return True
     has_same_surname = _are_alike(name.forms[-1], other.forms[-1])
     return has_same_surname and not (
@@ -362,17 +372,27 @@ class Linker:
 
 def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
     """Pair each span with what tells whom it names. A name within one of its own type is left out."""
-    text, ends = doc.text, dict[str, int]()
+    text, ends, near_kin = doc.text, dict[str, int](), cache(partial(_words_near_kin, doc.text))
+    parts = {cell[:2] for cell in doc.cells if cell.column.holds_parts}
     for span in spans:
         start, end, name, kind, _, _ = span
         if start >= ends.get(kind, 0):
             ends[kind] = end
             if kind not in IDENTIFIER_TYPES and (
-                _IN_ADDRESS.match(text, end) or text[start - 1 : start] == "@"
+                _IN_ADDRESS.match(text, end) or text[start - 1 : start] == "@" or (start, end) in parts
             ):
                 yield span, (name, kind, _LITERAL)
+            elif titles := _titles_before(text, start) if is_person(kind) else "":
+                is_relative = " " not in name and name in near_kin()
+                yield span, (name, kind, f"{titles} {_RELATIVE}" if is_relative else titles)
             else:
-                yield span, (name, kind, _titles_before(text, start) if is_person(kind) else "")
+                yield span, (name, kind, "")
+
+
+def _words_near_kin(text: str) -> set[str]:
+    starts = (start for word, start in zip(*split_words(text), strict=True) if word.lower() in KIN)
+    near = (text[max(start - _KIN_REACH, 0) : start + _KIN_REACH] for start in starts)
+    return {word for own in near for word in split_words(own)[0]}
 
 
 def _titles_before(text: str, start: int) -> str:

@@ -83,6 +83,15 @@ COMMON_SURNAMES = _keys("""
     वर्मा यादव मिश्रा खान पाटील पवार जाधव जोशी देशमुख कुलकर्णी शिंदे দাস দত্ত ঘোষ রায় সরকার মণ্ডল খান ਸਿੰਘ ਕੌਰ
     ਕੁਮਾਰ குமார் రెడ్డి రావు నాయుడు కుమార్ നായർ മേനോൻ പിള്ള കുമാർ
     """)
+KIN = frozenset(
+    """
+    mother father son daughter wife husband brother sister parents mum mom dad widow aunt uncle grandmother
+    grandfather mutter vater sohn tochter ehefrau ehemann bruder schwester moeder vader zoon dochter
+    echtgenote echtgenoot broer zus madre padre hijo hija esposa esposo marido hermano hermana anyja apja fia
+    lánya felesége férje
+    माता माँ पिता बेटा बेटे बेटी पत्नी पति भाई बहन आई वडील मुलगा मुलगी মা বাবা ছেলে মেয়ে স্ত্রী স্বামী
+    """.split()
+)
 LEGAL_FORMS = _keys("""
     ltd limited inc incorporated corp corporation co company llc llp plc pvt pty gmbh ag kg se ev bv nv sa
     sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड
@@ -109,7 +118,8 @@ MAIL_WORDS = frozenset(
     """
     Fwd Fw FW Forwarded Cc Bcc Sent Subject Van Aan Antw Verzonden Onderwerp Von An AW WG Gesendet Betreff De
     Para Enviado Asunto Feladó Címzett Küldve Tárgy Cheers cheers Thx thx Rgds Regards Hi Hiya Beste Groet
-    Groeten Mvg Liebe Lieber Gruß Grüße LG VG MfG Hola Saludos Kedves Szia Üdv प्रिय सादर नमस्ते नमस्कार প্রিয়
+    Groeten Mvg Liebe Lieber Gruß Grüße LG VG MfG Hola Saludos Kedves Szia Üdv प्रिय भवदीय भवदीया
+    सादर नमस्ते नमस्कार প্রিয়
     அன்புள்ள ప్రియమైన പ്രിയ ਪਿਆਰੇ jan feb mrt apr jun jul aug sep okt nov dec ene abr ago dic Mon Tue Wed Thu Fri
     Sat सोम मंगल बुध गुरु शुक्र शनि
     """.split()

@@ -16,6 +16,7 @@ from onoma.finding.identifiers import is_field
 from onoma.forking import fork_safe
 from onoma.formats.tables.header import is_usual_heading
 from onoma.formats.tables.sampling import ColumnSample
+from onoma.identifiers.labels import label_of_field
 from onoma.labels import coarse
 from onoma.names.classifier import Prediction, shipped_classifier
 from onoma.names.profiling import name_part_of, profile_column
@@ -29,6 +30,9 @@ _LONGEST_HEADING, _LONGEST_SHORT_WORD = 30, 3
 _LIKELY, _SURE = 0.5, 0.9
 _ENOUGH_CELLS, _SAMPLED_CELLS, _TITLE_ROWS = 20, 2000, 5
 _LABEL_WITH_VALUE = re.compile(r"[:=]\s*\S")
+_THINGS = frozenset(
+    "drug medication medicine medikament medicamento medicijn gyógyszer skill tool language product".split()
+)
 _HEADING_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -44,12 +48,34 @@ def judge_columns(docs: Sequence[Doc]) -> None:
             if column.cells_judged < _ENOUGH_CELLS and not is_label and len(samples[column]) < _SAMPLED_CELLS:
                 samples[column] += filter(None, [doc.text[start:end].strip()])
     for column, texts in tops.items():
-        headings, fields = (list(dict.fromkeys(filter(test, texts))) for test in (_is_heading, is_field))
+        headings, fields = (list(dict.fromkeys(filter(test, texts))) for test in (_is_heading, _tells_kind))
         is_form = len(headings) > 1 or len({*headings, *fields}) > 2  # whose labels stand under each other
         column.heading = "" if is_form else next(iter(headings + fields), "")
     for column, texts in samples.items():
         if len(texts) > column.cells_judged:
             column.cells_judged, column.holds_people = len(texts), _holds_people(column.heading or "", texts)
+            has_single_words = 2 * sum(" " in text for text in texts) < len(texts)
+            column.holds_parts = column.holds_people and (
+                has_single_words or name_part_of(column.heading or "") is not None
+            )
+    for doc in docs:
+        if any(_names_things(cell.column.heading) for cell in doc.cells):
+            doc.cells = [_as_label_if_thing(cell, doc.text) for cell in doc.cells]
+
+
+@lru_cache(1 << 12)
+def _names_things(heading: str | None) -> bool:
+    return (heading or "").lower().removesuffix("name").strip(" _-").removesuffix("s") in _THINGS
+
+
+def _tells_kind(text: str) -> bool:
+    return is_field(text) or _names_things(text)
+
+
+def _as_label_if_thing(cell: Cell, text: str) -> Cell:
+    """Keep the tagger from a single word under "drug" or "skill", where Allegra and Julia are no people."""
+    is_thing = _names_things(cell.column.heading) and text[cell.start : cell.end].isalpha()
+    return cell._replace(is_label=True) if is_thing else cell
 
 
 def _with_headings(row: list[Cell], text: str, tops: defaultdict[Column, list[str]]) -> Iterator[Cell]:
@@ -62,6 +88,8 @@ def _with_headings(row: list[Cell], text: str, tops: defaultdict[Column, list[st
     headings = {cell for cell, own in texts.items() if _is_heading(own)}
     if headings and all(own.islower() and not {" ", "@"} & {*own} for own in texts.values() if own):
         headings = set(texts)  # a program wrote it, as in name,tot
+    elif len(fields := {cell for cell, own in texts.items() if _tells_kind(own)} | headings) > 1:
+        headings = fields
     for cell, own in texts.items():
         tops[cell.column].append(own)
     return (cell._replace(is_label=True) if cell in headings else cell for cell in row)
@@ -81,10 +109,12 @@ def _is_heading(text: str) -> bool:
 
 def _holds_people(heading: str, texts: Sequence[str]) -> bool:
     """Say whether a column is of people. By itself "Price" is no name, and among surnames it is."""
-    is_announced = len(heading) < _LONGEST_HEADING and name_part_of(heading) is not None
+    # The lists of labels have the Indian languages, which those of headings lack.
+    is_labelled = not heading.isascii() and label_of_field(heading).kind in ("PER", "name")
+    is_announced = len(heading) < _LONGEST_HEADING and (is_labelled or name_part_of(heading) is not None)
     if 2 * sum(map(_may_be_name, texts)) < len(texts) or not (is_announced or len(texts) > 2):
         return False
-    return _is_profiled_as_people(heading, texts, is_announced)
+    return _is_profiled_as_people("surname" if is_labelled else heading, texts, is_announced)
 
 
 @fork_safe

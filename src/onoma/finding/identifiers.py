@@ -1,5 +1,6 @@
 """E-mail addresses, phone numbers and the like, as a finder."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from onoma.doc import Doc, Span
@@ -10,6 +11,8 @@ from onoma.tagging.selection import Selection
 from onoma.text.overlaps import SpanIndex
 
 _LONGEST_FIELD = 30
+_NAMES_FIELD = ("", "key", "field", "label", "type")  # the headings of a cell that may speak for the next
+_WHOLE_AS_FLOAT = re.compile(r"\d{7,}\.0")  # as pandas writes a column of numbers with gaps
 _CONFIDENCE = 0.9  # patterns give no probability
 
 
@@ -49,13 +52,22 @@ def _found(doc: Doc) -> Iterator[tuple[int, int, str]]:
     """Search each cell by itself, under its heading or, as in a form, after the label on its left."""
     text, searched, left, left_row = doc.text, 0, "", -1
     for start, end, column, row, is_label in doc.cells:
+        last = end - len(".0") * bool(_WHOLE_AS_FLOAT.fullmatch(text, start, end))
         if start > searched + 2:
             yield from _within(text, searched, start)
-        if row == left_row and not is_label and not is_field(column.heading or "") and is_field(left):
-            yield from _within(text, start, end, opening=f"{left.rstrip(':')}: ")
+        heading = column.heading or ""
+        if (
+            row == left_row
+            and not is_label
+            and (heading == "value" or not is_field(heading))
+            and is_field(left)
+        ):
+            yield from _within(text, start, last, opening=f"{left.rstrip(':')}: ")
         else:
-            yield from _within(text, start, end, field="" if is_label else column.heading or "")
-        searched, left, left_row = end, "" if column.heading else text[start:end], row
+            yield from _within(text, start, last, field="" if is_label else heading)
+        if not (is_label and text[start:end] == "value"):  # the key that parts the two in JSON
+            left, left_row = text[start:end] if heading in _NAMES_FIELD else "", row
+        searched = end
     if searched < len(text):
         yield from _within(text, searched, len(text))
 

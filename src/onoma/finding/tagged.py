@@ -47,4 +47,5 @@ def _without_labels(doc: Doc) -> str:
 
 
 def _blanked_if_numbering(label: re.Match[str]) -> str:
-    return "\t" * len(label[0]) if label_of_field(label[1]).kind.startswith(("ID", "PHONE")) else label[0]
+    is_numbering = label[1] == "DOB" or label_of_field(label[1]).kind.startswith(("ID", "PHONE"))
+    return "\t" * len(label[0]) if is_numbering else label[0]

@@ -13,6 +13,7 @@ TYPES = ("EMAIL", "PHONE", "USER", "ID", "ADDRESS")
 _KINDS_OF_ID = "IBAN CARD AADHAAR PAN PASSPORT TAX SSN LICENCE PATIENT CASE ACCOUNT IP MAC".split()
 FINE_TYPES = (*TYPES, *(f"ID-{kind}" for kind in _KINDS_OF_ID))
 
+_LONG_ID = 9
 _ANCHOR = r"[\d@:=/\\\n(\[：＠ः]"
 _LOOKALIKES = {
     **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
@@ -61,7 +62,9 @@ def identifier_key(text: str, kind: str) -> str:
             return re.sub(r"[^\w+]", "", re.sub(r"(?<=\d) ?\(0\)", "", text))
         case "ID":
             is_mac = re.fullmatch(r"\w\w(:\w\w){5}", text)
-            return re.sub(r"[\s:-]" if is_mac else r"[\s-]", "", text)
+            joined = re.sub(r"[\s:-]" if is_mac else r"[\s-]", "", text)
+            # A long number is grouped in many ways, but 12-3456 is not 123-456.
+            return joined if len(joined) >= _LONG_ID else re.sub(r"[\s-]+", "-", text)
     if re.fullmatch(r"\d{3}\s\d{2,3}", text):
         return re.sub(r"\D", "", text)
     # House 1, flat 23 is not house 12, flat 3.

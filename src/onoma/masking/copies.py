@@ -116,8 +116,13 @@ class Staging:
             if os.path.realpath(target) in inputs:
                 raise InputError(f"{target} leads to an input", Remedy("{} another folder", Option("output")))
         record = _Record(self.folder)
-        record.remove_stale(self.documents)
+        edited = record.edited()
+        record.remove_stale(self.documents, edited)
         for copy, target in targets.items():
+            if target in edited:
+                cause = f"{copy.file.path}: its earlier copy {target} has been changed since, and was kept"
+                self.documents.fail(copy.file.path, InputError(cause, "move or delete that to get a new one"))
+                continue
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 copy.staged.replace(target)
@@ -216,8 +221,13 @@ class _Record:
         with suppress(OSError, ValueError):
             self._copies = json.loads(self._path().read_bytes())
 
-    def remove_stale(self, documents: Documents) -> None:
-        """Remove the earlier copies of these inputs, unless they have been changed since."""
+    def edited(self) -> set[Path]:
+        """Find the earlier copies that have been changed since, perhaps to hide a name that was missed."""
+        statuses = ((self._folder / name, status) for name, (_, *status) in self._copies.items())
+        return {path for path, status in statuses if _status(path) not in ([], status)}
+
+    def remove_stale(self, documents: Documents, edited: set[Path]) -> None:
+        """Remove the earlier copies of these inputs, but for the edited ones."""
         inputs = set(map(_hash, documents.paths))
         stale = [
             self._folder / f"{file.within}{added}"
@@ -228,7 +238,7 @@ class _Record:
             if not inputs.isdisjoint(places) and _status(self._folder / name) == status:
                 stale.append(self._folder / name)
                 del self._copies[name]
-        for path in stale:
+        for path in set(stale) - edited:
             with suppress(OSError):
                 path.unlink()
                 for parent in path.relative_to(self._folder).parents[:-1]:

@@ -46,6 +46,8 @@ def mask_file(
 
     Each copy is read back, and is not delivered if it shows a name that is sure or listed.
     """
+    if isinstance(key, Key):
+        raise TypeError("key takes the path of a key here, since that must be saved before any copy appears")
     documents = read(source, columns=columns, input_format=input_format, layout=layout, everything=True)
     if key is not None and not documents.is_alone:
         documents.files = [

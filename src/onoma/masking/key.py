@@ -29,12 +29,13 @@ _MOST_LISTED = 10
 
 def label_pattern(types: Iterable[str]) -> re.Pattern[str]:
     r"""Make the pattern of labels as they come back: [PER_1], PER_1, [PER 1], [per-1] or \[PER\_1\]."""
-    kinds = {*types, *map(coarse, TYPES), *IDENTIFIER_TYPES, LITERAL}
+    kinds = {*types, *map(coarse, TYPES), *IDENTIFIER_TYPES, LITERAL, "PERSON"}
     names = "|".join(
         re.escape(kind).replace("_", r"\\?_") for kind in sorted(kinds, key=lambda kind: (-len(kind), kind))
     )
     return re.compile(
-        rf"\\?\[ ?(?P<type>(?i:{names}))(?:(?:\\?_|[ -])?(?P<number>\d{{1,9}}))? ?\\?\]"
+        rf"(?P<escaped>\\)?\[ ?(?P<type>(?i:{names}))(?:(?:\\?_|[ -])?(?P<number>\d{{1,9}}))? ?"
+        r"(?(escaped)\\)\]"  # in C:\Users\[USER_1], the backslash is the path's
         rf"|(?<![^\W_])(?P<bare_type>{names})\\?_(?P<bare_number>\d{{1,9}})(?!\d)"
     )
 

@@ -42,7 +42,7 @@ def tag(
     if not isinstance(text, str) and isinstance(text, Iterable):
         raise TypeError(f"expected one text, not {type(text).__name__}; for several, use Pipeline.find")
     pipeline = Pipeline(model, types=types, min_confidence=min_confidence, name_list=name_list, large=large)
-    return next(pipeline.find(iter([text or ""]))).spans
+    return next(pipeline.find(iter([text or ""]))).as_source().spans
 
 
 @fork_safe

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onoma.doc import Doc, Span
 from onoma.errors import InputError
+from onoma.identifiers.finder import FINE_TYPES
 from onoma.labels import coarse, divisions, is_standard, select, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
@@ -35,6 +36,7 @@ class Selection:
         if types is not None:
             fine = {label: kind for kind in self.types for label in divisions(kind)}
             fine |= {label: kind for label, kind in self._type_of.items() if label.upper() != kind.upper()}
+            fine |= {label: "ID" for label in FINE_TYPES if label.startswith("ID-") and "ID" in self.types}
             known = list(dict.fromkeys([*self.types, *fine]))
             self._wanted = {known[at] for at in select(known, types)}
             # ORG names all of its fine types, and so also a tagger's ORGANIZATION, which may have none.

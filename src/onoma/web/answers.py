@@ -64,7 +64,7 @@ def keys(request: KeysRequest) -> Keys:
 
 def tag(tagger: Tagger, request: TextsRequest) -> Documents:
     docs = Pipeline(min_confidence=request.min_confidence, **_options(tagger, request)).find(request.texts)
-    return Documents([Document(list(map(FoundName.of, doc.spans))) for doc in docs])
+    return Documents([Document(list(map(FoundName.of, doc.as_source().spans))) for doc in docs])
 
 
 def mentions(tagger: Tagger, request: MentionsRequest) -> Entities:

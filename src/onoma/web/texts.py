@@ -31,7 +31,7 @@ from onoma.web.uploads import check_length
 
 
 def marked(tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> MarkedText:
-    doc = Pipeline(tagger, finders=[_corrections(tagger, known_types, request)])(request.text)
+    doc = Pipeline(tagger, finders=[_corrections(tagger, known_types, request)])(Doc(request.text))
     spans, corrected = [span for span in doc.spans if span.type != OTHER], set(doc.given)
     counts = Counter(_keys(spans))
     things = (_described(own, doc, counts) for own in _marked_mentions(doc, spans))

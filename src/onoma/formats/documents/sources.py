@@ -207,9 +207,7 @@ def read(
     )
 
 
-def as_docs(
-    source: Any, *, columns: Sequence[str] = (), undoes_escapes: bool = True, everything: bool = False
-) -> Iterable[Doc]:
+def as_docs(source: Any, *, columns: Sequence[str] = (), everything: bool = False) -> Iterable[Doc]:
     """Take documents, texts, paths or a data frame for documents. Only an iterator gives an iterator."""
     if isinstance(source, Documents):
         return source
@@ -227,7 +225,7 @@ def as_docs(
         if isinstance(item, Doc):
             return item
         doc = Doc(next(each_text([item])), f"Text {number}")
-        return unescaped(doc, with_base64=everything) if undoes_escapes else doc
+        return unescaped(doc, with_base64=everything)
 
     if isinstance(source, Iterator):
         return map(doc_of, count(1), source)

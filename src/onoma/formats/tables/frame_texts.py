@@ -50,7 +50,7 @@ class FrameTexts:
 
 def _replaced(value: Any, heading: str, row: int, change: Change) -> Any:
     """Give a cell with its new texts, or the very same object if none has changed."""
-    if (text := text_of(value)) is not None:
+    if (text := text_of(value, heading)) is not None:
         new = change(row, TextCell(heading, text))
         return value if new == text else new if isinstance(value, str) else None
     if isinstance(value, dict):

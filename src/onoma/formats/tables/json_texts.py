@@ -9,9 +9,10 @@ from itertools import chain
 from onoma.formats.tables.header import heading_key
 from onoma.formats.tables.json_syntax import Container, members, unquoted
 from onoma.formats.tables.table import Source, Table
-from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts, key_cell
+from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts, key_cell, least_text_number
+from onoma.identifiers.labels import label_of_field
 
-_LONG_NUMBER = re.compile(r"(\d{5,})(?:\.0+)?")
+_WHOLE_NUMBER = re.compile(r"(\d{1,4000})(?:\.0+)?")
 _MEMBERS_AT_ONCE = 10_000
 _REMEMBERED_KEYS = 100_000
 
@@ -39,16 +40,28 @@ def text_parts(table: Table, source: Source) -> Iterator[TextPart]:
             new_keys[known_as] = known_as[0]
             rows[-1].append(key_cell(parent.key, known_as[0], is_chosen=known_as[1]))
         is_chosen = not wanted or is_wanted(parent.columns_of(key))
-        if (text := _text(match["value"]) if is_chosen else None) is not None:
-            rows[-1].append(TextCell(parent.key if key is None else key, text))
+        column = _column(parent.key, key)
+        if (text := _text(match["value"], column) if is_chosen else None) is not None:
+            rows[-1].append(TextCell(column, text))
         pending.append((match, parent, known_as, is_new, text))
     yield TextPart(list(filter(None, rows)), partial(_joined, pending, new_keys))
 
 
-def _text(token: str | None) -> str | None:
+@lru_cache(1 << 12)
+def _column(above: str | int, key: str | None) -> str | int:
+    """Choose the key that speaks for a value: its own, but "phone" for the "home" within that."""
+    if key is None or (label_of_field(str(above)).kind == "PHONE" and not label_of_field(key).kind):
+        return above
+    return (
+        "address" if re.fullmatch(r"line_?\d", key) and label_of_field(str(above)).kind == "ADDRESS" else key
+    )
+
+
+def _text(token: str | None, column: str | int) -> str | None:
     if token and token[0] == '"':
         return unquoted(token)
-    return number[1] if token and (number := _LONG_NUMBER.fullmatch(token)) else None
+    number = _WHOLE_NUMBER.fullmatch(token or "")
+    return number[1] if number and int(number[1]) >= least_text_number(column) else None
 
 
 def _joined(pending: list[_Member], new_keys: dict[_Key, str], edited: Texts) -> str:

@@ -20,11 +20,11 @@ import pyarrow.compute as pc
 from onoma.errors import InputError, InputWarning
 from onoma.formats.tables.table import Source, distinct_headings
 from onoma.formats.tables.texts import (
-    LONG_NUMBERS,
     Change,
     TextCell,
     TextPart,
     key_cell,
+    least_text_number,
     text_of,
     walked_part,
 )
@@ -125,7 +125,7 @@ class _BatchEditor:
             if (new := list(starmap(changed, enumerate(old)))) != old:
                 values = pa.array(new, values.type)
         elif has_numbers and (
-            lost := [at for at, text in _long_numbers(values) if changed(at, text) != text]
+            lost := [at for at, text in _long_numbers(values, field.name) if changed(at, text) != text]
         ):
             positions = np.arange(len(values))
             values = values.take(pa.array(positions, mask=np.isin(positions, lost)))
@@ -163,11 +163,15 @@ def _is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
-def _long_numbers(values: pa.Array) -> Iterator[tuple[int, str | None]]:
+def _long_numbers(values: pa.Array, column: str) -> Iterator[tuple[int, str | None]]:
     """Give the texts of large numbers, with their positions. Most numbers need not pass through Python."""
-    is_large = pc.greater_equal(values.cast(pa.float64(), safe=False), LONG_NUMBERS.start)
+    is_large = pc.greater_equal(values.cast(pa.float64(), safe=False), least_text_number(column))
     positions = pc.indices_nonzero(is_large)
-    return zip(positions.to_pylist(), map(text_of, values.take(positions).to_pylist()), strict=True)
+    return zip(
+        positions.to_pylist(),
+        (text_of(own, column) for own in values.take(positions).to_pylist()),
+        strict=True,
+    )
 
 
 def _list_sizes(array: pa.Array) -> Any:

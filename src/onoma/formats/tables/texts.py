@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from onoma.formats.tables.header import is_usual_heading
+from onoma.identifiers.labels import label_of_field
 
-LONG_NUMBERS = range(10**4, 10**20)
-"""The whole numbers that count as text, since phone numbers and postcodes are often stored so."""
+_LEAST_LONG_NUMBER, _TOO_LONG = 10**4, 10**20
 _ROWS_AT_ONCE = 100  # more would keep the garbage collector busy
 
 
@@ -72,10 +72,20 @@ def _joined(rows: Sequence[TextRow], edited: Texts) -> str:
     return "".join(spell(texts) for (_, spell), texts in zip(rows, edited, strict=True))
 
 
-def text_of(value: Any) -> str | None:
-    """Give a string as it is, the digits of a long whole number, and None for any other value."""
-    if isinstance(value, int | float | Decimal) and LONG_NUMBERS.start <= value < LONG_NUMBERS.stop:
-        return str(int(value)) if value == int(value) else None
+@lru_cache(1 << 12)
+def least_text_number(column: str | int) -> int:
+    """Give the least whole number that counts as text in a column, as a phone number or an ID does."""
+    is_identifying = isinstance(column, str) and label_of_field(column).kind.startswith(
+        ("PHONE", "ID", "post")
+    )
+    return 0 if is_identifying else _LEAST_LONG_NUMBER
+
+
+def text_of(value: Any, column: str | int) -> str | None:
+    """Give a string as it is, the digits of a number that counts as text, and None for any other value."""
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        is_text = value == value and least_text_number(column) <= value < _TOO_LONG and value == int(value)
+        return str(int(value)) if is_text else None
     return value if isinstance(value, str) else None
 
 

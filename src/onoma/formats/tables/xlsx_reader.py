@@ -10,7 +10,7 @@ from onoma.errors import InputError, InputWarning, Option, Remedy
 from onoma.formats.tables.cells import LazyColumns, cell_text
 from onoma.formats.tables.header import SAMPLE_ROWS, Sample, count_wanted, matching_columns, possible_headers
 from onoma.formats.tables.table import Batch, Source, Table, batch_slices, is_sparse
-from onoma.formats.tables.texts import Change, TextCell, TextPart, text_of, walked_part
+from onoma.formats.tables.texts import Change, TextCell, TextPart, least_text_number, text_of, walked_part
 from onoma.formats.tables.workbook import (
     MAX_COLUMNS,
     Blanks,
@@ -24,6 +24,7 @@ from onoma.formats.tables.workbook import (
 
 # Further right, a column with nothing in it is only the way to a stray cell.
 _KEPT_EMPTY_COLUMNS = 100
+_TOP_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,15 @@ def _text_parts(workbook: Workbook, sheets: list[Sheet], table: Table, source: S
     def edited(number: int, title: str, rows: dict[int, Row], blanks: Blanks, change: Change) -> FilledSheet:
         offset = number * (MAX_COLUMNS + 1)  # so that no two sheets share a column
         title = change(0, TextCell(offset, title, is_label=bool(place)))
+        tops: dict[int, str] = {}  # the headings that announce IDs, where the header is not known
         for at, (line, row) in enumerate(rows.items(), 1):
             for column, value in row.items():
                 _refuse_if_unsaved(value, source.name, line, column)
                 is_wanted = chosen is None or column in chosen or line <= header_row
-                if is_wanted and (text := text_of(value)) is not None:
+                heading = headings.get(column) or tops.get(column, "")
+                if is_wanted and (text := text_of(value, heading)) is not None:
+                    if at <= _TOP_ROWS and isinstance(value, str) and least_text_number(text) == 0:
+                        tops[column] = text
                     cell = TextCell(headings.get(column, offset + column), text, line <= header_row)
                     row[column] = value if (new := change(at, cell)) == text else new
         return title, ((line, rows[line].items()) for line in sorted(rows)), blanks

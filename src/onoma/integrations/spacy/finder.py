@@ -80,7 +80,7 @@ class NameFinder(Component[Tagger, list[Name]]):
         return self._pipeline().types
 
     def _predict(self, docs: list[Doc]) -> list[list[Name]]:
-        return [found.spans for found in self._pipeline().find([doc.text for doc in docs])]
+        return [found.as_source().spans for found in self._pipeline().find([doc.text for doc in docs])]
 
     def _pipeline(self) -> Pipeline:
         return Pipeline(

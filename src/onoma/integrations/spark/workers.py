@@ -51,7 +51,9 @@ def classify(names: pa.Array, classifier: NameClassifier, **options: Any) -> pa.
 
 
 def tag(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
-    return pa.array([doc.spans for doc in Pipeline(tagger, threads=1, **options).find(texts)], SPANS)
+    return pa.array(
+        [doc.as_source().spans for doc in Pipeline(tagger, threads=1, **options).find(texts)], SPANS
+    )
 
 
 def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
