@@ -99,6 +99,19 @@ def test_a_false_hit_is_outvoted_by_a_words_other_mentions():
     assert list(onoma.Masker().mask_many(texts))[1:] == texts[1:]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Meds: Zoloft, Xanax, Lyrica, Januvia, Allegra.",
+        "Started Lasix and Coumadin. Circle of Willis patent.",
+        "Se pautó Nolotil. Signo de Murphy positivo.",
+        "Technical skills\n- Python\n- Django\n- Jenkins\n- Ansible",
+    ],
+)
+def test_drugs_skills_and_eponyms_stay_and_the_people_beside_them_go(text):
+    assert onoma.mask(f"{text}\nSigned by Dr Okafor.") == f"{text}\nSigned by Dr [PER]."
+
+
 def test_an_initial_beside_a_name_is_not_outvoted():
     texts = ["But my political guru is H Kumaraswamy.", *["Vitamin H is biotin."] * 30]
     assert list(onoma.Masker().mask_many(texts))[:2] == ["But my political guru is [PER].", texts[1]]
@@ -127,6 +140,7 @@ def test_no_vote_overrules_the_surname_of_a_sure_name():
         ("Patient: HOLLOWAY, Margaret Anne   DOB: 03/04/1951", "Patient: [PER]   DOB: 03/04/1951"),
         ("सचिन रमेश पाटील आले. मग पाटलांनी पत्र दिले.", "[PER] आले. मग [PER] पत्र दिले."),
         ('1.2.3.4 - - "GET /" in version 2.1.0.3', '[ID] - - "GET /" in version 2.1.0.3'),
+        ("Medication: Xanax, given by Maya", "Medication: Xanax, given by [PER]"),
         ("Ask Zoë Kettering about parking.", "Ask [PER] about parking."),
     ],
 )

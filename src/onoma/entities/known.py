@@ -21,6 +21,7 @@ from onoma.entities.name_words import (
     is_plain_word,
     names_person,
 )
+from onoma.entities.things import is_followed_as_thing, places_of_things
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.names.classifier import shipped_classifier
 from onoma.text.endings import Endings, endings_for
@@ -49,7 +50,6 @@ _GLUE_BEFORE = re.compile(r"(?<=[@#_/\\=])|(?<=\w\.)\w\w")
 _GLUE_AFTER = re.compile(r"[@_/\\\d]|\.\w\w")
 _MARKED = re.compile(b"\1")
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
-_DOSE = re.compile(r" \d[\d.,/]* ?(?:mg|mcg|µg|ml|IE|UI)\b")
 _BESIDE = re.compile(r" ?[.-]? ?")
 _WITHIN_NAME = re.compile(r"[ \xa0]?|[-‐'’._+]|\. ")
 
@@ -183,7 +183,7 @@ class KnownNames:
         if not self._for_masking:
             return [span for span in doc.spans if span.confidence >= _SURE_TO_COUNT and is_person(span.type)]
         if not doc.guesses:
-            return doc.spans
+            return _without_things(doc.spans, doc.text)
         guesses, found = SpanIndex(doc.guesses), SpanIndex(in_reading_order([*doc.spans, *doc.given]))
         names = [
             guess
@@ -199,7 +199,7 @@ class KnownNames:
                     confidence=min(max(own.confidence for own in (span, *words)), _CONFIRMED)
                 )
             names.append(span)
-        return in_reading_order(names)
+        return _without_things(in_reading_order(names), doc.text)
 
     def _count_votes(self, doc: Doc, words: Words, starts: Sequence[int]) -> None:
         self._seen.update(words)
@@ -224,7 +224,6 @@ class KnownNames:
     def _kept(self, names: Sequence[Span], sure: set[str], text: str) -> list[Span]:
         """Leave out the doubtful words that are outvoted, unless they stand beside a name, as initials do."""
         stays = [not self._is_dropped(name) or word_key(name.text) in sure for name in names]
-        stays = [own and not _is_drug(name, text) for own, name in zip(stays, names, strict=True)]
         for at in [*range(1, len(names)), *range(len(names) - 1, 0, -1)] if not all(stays) else ():
             if stays[at - 1] != stays[at] and _BESIDE.fullmatch(text, names[at - 1].end, names[at].start):
                 stays[at - 1] = stays[at] = True
@@ -352,8 +351,12 @@ def _glued_words(text: str, words: Words, starts: Sequence[int]) -> set[int]:
     return {at for at in lettered if _is_glued(text, starts[at], starts[at] + len(words[at]))}
 
 
-def _is_drug(name: Span, text: str) -> bool:
-    return name.confidence < _CONFIRMED and name.text.isalpha() and bool(_DOSE.match(text, name.end))
+def _without_things(names: list[Span], text: str) -> list[Span]:
+    """Leave out the doubtful single words that stand where drugs, skills and eponyms do."""
+    doubtful = {name for name in names if name.confidence < _SURE_TO_COUNT and name.text.isalpha()}
+    places = {at for place in places_of_things(text, *split_words(text)) for at in place} if doubtful else ()
+    things = {name for name in doubtful if name.start in places or is_followed_as_thing(text, name.end)}
+    return [name for name in names if name not in things] if things else names
 
 
 def _may_be_name(word: str) -> bool:
