@@ -132,6 +132,8 @@ class Doc:
     kind: str = "text"
     """Such as "markdown" or "pdf", or "table" for a row."""
     page_starts: Sequence[int] = field(default=(), repr=False)
+    packed_boxes: Sequence[bytes] = field(default=(), repr=False)
+    """For masking a PDF or an image: where on each page the characters of `source` are drawn."""
     cells: list[Cell] = field(default_factory=list, repr=False)
     maps: tuple[SourceMap, ...] = field(default=(), repr=False)
     """The steps from `text` back to `source`."""

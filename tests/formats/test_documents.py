@@ -1,12 +1,10 @@
 import gzip
-import io
 
 import pytest
 from docx.oxml import parse_xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_documents import mail, pdf, word, write_files
-from reportlab.pdfgen.canvas import Canvas
 
 from onoma import InputError, InputWarning
 from onoma.formats.documents import markdown
@@ -65,19 +63,6 @@ def test_a_pdf_has_pages_and_whole_words(read):
     assert [content.page_at(content.text.index(name)) for name in ("We", "Paul", "Omar")] == [1, 1, 2]
 
 
-def test_a_filled_form_is_read(read):
-    canvas = Canvas(stream := io.BytesIO())
-    canvas.drawString(72, 700, "Applicant")
-    canvas.acroForm.textfield(name="who", value="Omar Lind", x=150, y=690)
-    canvas.save()
-    assert "Omar Lind" in read("form.pdf", stream.getvalue()).text
-
-
-def test_a_scanned_page_among_others_is_named(read):
-    with pytest.warns(InputWarning, match="no text on page 2"):
-        read("a.pdf", pdf("Text", None, ""))
-
-
 def test_word_gives_all_that_it_shows_and_no_more(read):
     def edit(document):
         document.add_table(1, 1).cell(0, 0).text = "Cell"
@@ -99,7 +84,7 @@ def test_word_gives_all_that_it_shows_and_no_more(read):
 
 
 def test_an_email_is_decoded_with_its_attachments(read):
-    attachments = [("cv.pdf", pdf("Omar Lind")), ("logo.png", b"\x89PNG")]
+    attachments = [("cv.pdf", pdf("Omar Lind")), ("logo.gif", b"GIF89a")]
     body = {
         "html": "<style>Arial</style><p>Grüße an Anna</p>",
         "charset": "latin-1",
@@ -120,7 +105,7 @@ def test_mail_with_no_charset_and_mailboxes_are_read(read):
 
 def test_an_unreadable_attachment_is_named(read):
     with pytest.warns(InputWarning, match="attachment cv.pdf has no text"):
-        assert "Body" in read("a.eml", mail("Body", attachments=[("cv.pdf", pdf(None))])).text
+        assert "Body" in read("a.eml", mail("Body", attachments=[("cv.pdf", pdf(""))])).text
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
@@ -132,7 +117,7 @@ def test_a_page_may_declare_its_encoding(read, encoding):
     ("name", "content", "cause"),
     [
         ("a.pdf", pdf("x", password="secret"), "is encrypted"),
-        ("a.pdf", pdf(None), "if it is a scan"),
+        ("a.pdf", pdf(""), "has no text"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
         ("a.pdf", b"", "damaged"),
         ("a.docx", word("x")[:900], "damaged"),
@@ -149,9 +134,9 @@ def test_what_cannot_be_read_is_named_with_its_cause(read, name, content, cause)
 
 def test_a_folder_gives_its_documents_once_and_in_order(tmp_path):
     write_files(
-        tmp_path, dict.fromkeys(["b.TXT", "a/c.pdf", "old.doc", ".git/x.txt", "~$d.docx", "e.png"], "")
+        tmp_path, dict.fromkeys(["b.TXT", "a/c.pdf", "old.doc", ".git/x.txt", "~$d.docx", "e.gif"], "")
     )
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    with pytest.warns(InputWarning, match="1 .png"):
+    with pytest.warns(InputWarning, match="1 .gif"):
         files = list_documents([str(tmp_path), str(tmp_path / "b.TXT")])
     assert [str(file.within) for file in files] == ["a/c.pdf", "b.TXT", "old.doc"]

@@ -10,6 +10,7 @@ import click
 from onoma.cli.errors import explained
 from onoma.cli.terminal import note
 from onoma.errors import InputError
+from onoma.formats.documents.reading import KINDS
 from onoma.formats.layout import Layout
 from onoma.formats.output import refuse_input_as_output
 from onoma.labels import matching_rules, select
@@ -31,7 +32,7 @@ def table_options(
     named = "--column, --sheet, --separator and --header-row"
     if not has_file and (describes_table or input_format or layout.no_header):
         raise click.UsageError("--column, --input-format and the like describe a file: give it with -i")
-    if describes_table and input_format in ("text", "markdown", "html", "email", "docx", "pdf", "lines"):
+    if describes_table and input_format in (*KINDS, "lines"):
         raise click.UsageError(f"{named} describe a table, but --input-format is {input_format}")
 
 

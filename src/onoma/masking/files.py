@@ -10,6 +10,7 @@ from onoma.doc import replaced
 from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.forking import fork_safe
 from onoma.formats.documents.copying import COPIERS
+from onoma.formats.documents.reading import PAGED_KINDS
 from onoma.formats.documents.sources import Documents, Paths, read
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
@@ -124,7 +125,7 @@ def unmask_file(
 ) -> Copied:
     """Write copies of files with their names brought back, as `mask_file` writes masked ones."""
     documents = read(source, input_format=input_format, layout=layout, everything=True)
-    staging = Staging(documents, output, COPIERS.keys() - {"pdf"})  # whose pages are pictures by then
+    staging = Staging(documents, output, COPIERS.keys() - PAGED_KINDS)  # whose pages are pictures by then
     if not isinstance(key, Key):
         refuse_input_as_output(output, [str(key)])
         key = Key.load(key)

@@ -8,7 +8,10 @@ from typing import BinaryIO, Protocol, cast
 from onoma.doc import Doc, Piece
 
 # The module of each kind's `Copier`, which is loaded at first use.
-COPIERS: dict[str, str] = {}
+COPIERS: dict[str, str] = {
+    "pdf": "paged.pdf",
+    **dict.fromkeys(("png", "jpeg", "tiff"), "paged.images"),
+}
 
 
 class Copier(Protocol):

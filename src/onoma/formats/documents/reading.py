@@ -29,7 +29,11 @@ _EXTENSIONS = {
     "email": ".eml .mbox .mht .mhtml",
     "docx": ".docx .docm .dotx",
     "pdf": ".pdf",
+    "png": ".png",
+    "jpeg": ".jpg .jpeg",
+    "tiff": ".tif .tiff",
 }
+PAGED_KINDS = ("pdf", "png", "jpeg", "tiff")
 KINDS = tuple(_EXTENSIONS)
 _KIND_OF_EXTENSION = {suffix: kind for kind, suffixes in _EXTENSIONS.items() for suffix in suffixes.split()}
 # Documents that cannot be read, with what to save them as.
@@ -83,10 +87,10 @@ def _read(
     if kind is None and (remedy := _UNREADABLE.get(extension(file_name))):
         raise InputError(f"{name}: this kind of file cannot be read", f"save it as {remedy}")
     chosen = kind or kind_of(file_name)
-    if chosen in ("pdf", "docx"):
+    if chosen in (*PAGED_KINDS, "docx"):
         if is_gzip(file_name) or not stream.seekable():
             stream = io.BufferedReader(io.BytesIO(b"".join(byte_blocks(stream, name))))
-        return _read_binary(stream, chosen, name)
+        return _read_binary(stream, chosen, name, everything)
     blocks = byte_blocks(stream, name)
     if chosen == "html":
         refuse_nul(markup := _markup(b"".join(blocks), name, encoding), name, encoding)
@@ -116,11 +120,17 @@ def _read(
     return doc
 
 
-def _read_binary(stream: io.BufferedReader, kind: str, name: str) -> Doc:
+def _read_binary(stream: io.BufferedReader, kind: str, name: str, everything: bool) -> Doc:
     if kind == "pdf":
-        from onoma.formats.documents.pdf import read
-    else:
-        from onoma.formats.documents.word import read
+        from onoma.formats.documents.paged import pdf
+
+        return pdf.read(stream, name, everything)
+    if kind in PAGED_KINDS:
+        from onoma.formats.documents.paged import images
+
+        return images.read(stream, name, kind, everything)
+    from onoma.formats.documents.word import read
+
     return read(stream, name)
 
 
