@@ -102,7 +102,7 @@ def test_a_masked_folder_shows_no_name_and_has_no_copy_of_what_failed():
     before = files_in("in")
     result = onoma("mask", "-i", "in", "-o", "out")
     copies = files_in("out")
-    assert set(copies) == {name + ".txt" * (not name.endswith(("txt", "md", "csv"))) for name in READABLE}
+    assert set(copies) == {name + ".txt" * (not name.endswith(("txt", "md", "csv", "pdf"))) for name in READABLE}
     assert [
         name for name, data in copies.items() if b"ortiz" in data.lower() or b"lena" in data.lower()
     ] == []
@@ -178,7 +178,7 @@ def test_impossible_characters_are_replaced():
         ["in/a.txt", "-o", "in/a.txt"],
         ["in/a.txt", "-o", "link/"],
         ["in/a.txt", "-o", "same.txt"],
-        ["in/deep/f.pdf", "-o", "out.pdf"],
+        ["in/deep/f.pdf", "-o", "out.pdf", "--plain-text"],
         ["in/g.csv", "-o", "out.parquet"],
     ],
 )

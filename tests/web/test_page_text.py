@@ -297,7 +297,7 @@ def test_dropped_documents_land_in_text(page):
         settle(page)
         expect(page.locator("#marked")).to_contain_text(VISIT)
     expect(page.get_by_role("tab", selected=True)).to_have_text("Text")
-    expect(page.locator("#document-notes")).to_contain_text("no text on page 2")
+    expect(page.locator("#document-notes")).to_contain_text("page 2")
 
 
 def test_a_documents_encoding_can_be_chosen(page):

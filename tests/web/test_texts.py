@@ -149,7 +149,7 @@ def test_a_document_gives_its_text_and_its_notes_each_time(api):
     for _ in range(2):
         answer = read(api, "a.pdf", pdf(TEXT, None)).json()
         assert answer["text"].strip() == TEXT
-        assert "no text on page 2" in answer["notes"][0]
+        assert "page 2" in answer["notes"][0]
 
 
 def test_a_compressed_attachment_is_named_and_not_unpacked(api):

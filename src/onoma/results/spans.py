@@ -70,7 +70,8 @@ def tag_file(
         _tag_table(source, pipeline, output, chosen, report)
         return
     places = ["file"] * any(file.path != STANDARD_INPUT for file in source.files)
-    places += ["page"] * any((source.input_format or kind_of(file.path)) in ("pdf", "tiff") for file in source.files)
+    kinds = {source.input_format or kind_of(file.path) for file in source.files}
+    places += ["page"] * bool(kinds & {"pdf", "tiff"})
     docs = _whole_files(pipeline.find(source, report=report), source)
     write_spans(docs, pipeline, output, chosen, title=source.title(), place_columns=places)
 

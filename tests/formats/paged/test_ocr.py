@@ -22,6 +22,8 @@ from made_up_pages import (
 )
 from PIL import Image
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 import onoma
@@ -34,8 +36,8 @@ LETTER = [
     "and have had no answer from her or her lawyer.",
 ]
 TEXT = plain("\n".join(LETTER))
-# Each letter claims to be the next but one.
-SHIFTED = {
+# Each letter claims to be a character for private use.
+GARBLED = {
     "font": FONT.replace(">>", "/ToUnicode 4 0 R >>"),
     "objects": [
         stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange <41> <7a> <e041> endbfrange")
@@ -97,7 +99,7 @@ def test_garbled_text_is_told_from_sound(font, text, is_garbled):
         ("a.pdf", scanned("Text", scan(*LETTER), scan(*LETTER)), "pages 2-3 cannot be read without OCR"),
         ("a.pdf", scanned(scan(*LETTER), stamp="Scanned with a phone"), "page 1 cannot be read without OCR"),
         ("a.pdf", written("9 9 m " + "20 30 l 30 20 l " * 200 + "f"), "page 1 cannot be read without OCR"),
-        ("a.pdf", written(lines(*LETTER), **SHIFTED), "text layer is garbled"),
+        ("a.pdf", written(lines(*LETTER), **GARBLED), "text layer is garbled"),
         ("a.png", saved(scan(*LETTER), "png"), "cannot be read without OCR"),
     ],
     ids=["scan", "stamped", "outlines", "garbled", "image"],
@@ -120,7 +122,26 @@ def test_indian_script_that_nothing_vouches_for_is_named(no_tesseract):
         "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange <41> <5a> <0915> endbfrange"
     )
     with pytest.warns(InputWarning, match="page 1 may be garbled"):
-        read(written(lines("ABC DEF"), font=SHIFTED["font"], objects=[mapping]))
+        read(written(lines("ABC DEF"), font=GARBLED["font"], objects=[mapping]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_sound", [True, False])
+def test_ocr_checks_the_map_of_an_indian_font(tesseract, is_sound):
+    """None of the words has a conjunct, so they need no shaping, and wrong letters still make syllables."""
+    need("fc-match")
+    text = "कमला आज घर पर बगल वाला कमरा साफ कर रही थी और राम बाजार गया था"
+    path = subprocess.check_output(["fc-match", "-f", "%{file}", "Noto Sans Devanagari"], text=True)
+    registerFont(TTFont("Hindi", path))
+    canvas = Canvas(data := io.BytesIO(), (400, 60), pageCompression=0)
+    canvas.setFont("Hindi", 12)
+    canvas.drawString(20, 30, text)
+    canvas.save()
+    if is_sound:
+        assert read(data.getvalue()).text == text
+    else:
+        with pytest.warns(InputWarning, match="read by OCR, since the text layer is garbled"):
+            assert read(data.getvalue().replace(b"<0930>", b"<0924>")).text.split()[:4] == text.split()[:4]
 
 
 def test_a_picture_among_text_is_named_for_masking():
@@ -138,7 +159,7 @@ def test_a_picture_among_text_is_named_for_masking():
             f"Text\n\fReceived\n\n{TEXT}",
             "page 2 read by OCR",
         ),
-        (written(lines(*LETTER), **SHIFTED), TEXT, "page 1 read by OCR, since the text layer is garbled"),
+        (written(lines(*LETTER), **GARBLED), TEXT, "page 1 read by OCR, since the text layer is garbled"),
     ],
     ids=["scan", "garbled"],
 )

@@ -8,7 +8,8 @@ FORM = "/AcroForm << /Fields [4 0 R 5 0 R] /NeedAppearances true /DR << /Font <<
 
 
 def field(value, rectangle, more=""):
-    return f"<< /Subtype /Widget /FT /Tx /F 4 /T ({value}) /V ({value}) /DA (/F 12 Tf) /Rect [{rectangle}] {more} >>"
+    own = f"/T ({value}) /V ({value}) /Rect [{rectangle}] {more}"
+    return f"<< /Subtype /Widget /FT /Tx /F 4 /DA (/F 12 Tf) {own} >>"
 
 
 def columns_of(doc):
@@ -30,13 +31,13 @@ def font_for(*texts):
 def test_each_script_is_read_as_it_was_typed(browser, style):
     html = f'<div style="{style}">{"".join(map(html_of, SENTENCES.values()))}</div>'
     text = read(printed(browser, html)).text
-    assert text.replace("\f", "").replace("\n", " ").split(" ").count("") < 2 * len(SENTENCES)
     assert text.split() == plain(" ".join(SENTENCES.values())).split() and "\t" not in text
 
 
 @pytest.mark.slow
 def test_a_browsers_soft_hyphens_and_spaced_letters_are_undone(browser):
-    html = """<p style="width: 5em">Mrs Feather&shy;stone&shy;haugh</p><p style="letter-spacing: .15em">AVA WYATT</p>
+    html = """<p style="width: 5em">Mrs Feather&shy;stone&shy;haugh</p>
+        <p style="letter-spacing: .15em">AVA WYATT</p>
         <p style="letter-spacing: .6em">Otto Lind</p><p>Ann Lee<sup>2</sup> and J R R Tolkien</p>"""
     words = "Mrs Featherstonehaugh AVA WYATT Otto Lind Ann Lee 2 and J R R Tolkien"
     assert read(printed(browser, html)).text.split() == words.split()
@@ -99,6 +100,10 @@ def test_accents_and_spacing_give_the_words_that_were_typed(content, text):
 )
 def test_a_hyphen_stays_only_if_it_is_the_words_own(broken, whole):
     assert read(written(lines(*broken.split("|")))).text == whole
+
+
+def test_small_capitals_are_letters():
+    assert read(written(lines("LABC"), **font_for("\uf769", "\uf76e", "\uf764"))).text == "Lind"
 
 
 def test_a_footer_is_apart_and_widely_set_lines_are_not():

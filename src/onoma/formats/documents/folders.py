@@ -34,7 +34,9 @@ def list_documents(paths: Iterable[str]) -> list[DocumentFile]:
         inside = list(_walk(Path(path), set()))
         passed_over.update(extension(file) for file in inside if not is_document(file))
         if not (documents := list(filter(is_document, inside))):
-            raise InputError(f"{path} has no documents: no text, Markdown, HTML, e-mail, docx, PDF, image or table")
+            raise InputError(
+                f"{path} has no documents: no text, Markdown, HTML, e-mail, docx, PDF, image or table"
+            )
         files += (DocumentFile(str(file), file.relative_to(path)) for file in documents)
     if passed_over:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common(_MOST_KINDS_LISTED))

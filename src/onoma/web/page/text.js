@@ -29,7 +29,7 @@ let [maskedCopy, chosenFile, picked] = [null, null, null];
 
 export function openDocument(file, chosenEncoding = "utf-8") {
   [chosenFile, encoding.value] = [file, chosenEncoding];
-  encoding.parentElement.hidden = ["pdf", "docx"].includes(extension(file));
+  encoding.parentElement.hidden = ["pdf", "docx", "png", "jpg", "jpeg", "tif", "tiff"].includes(extension(file));
   editor.replace("", {}, update);
   reading.show(`Reading ${file.name}…`, async (signal) => {
     const upload = { file: await inBase64(file), file_name: file.name, encoding: encoding.value };

@@ -18,11 +18,11 @@ _LAST_PARTS = frozenset(
     """.split()
 )
 # The two syllables of a Korean or Chinese given name have a hyphen between them.
-_SURNAME_AND_SYLLABLE = regex.compile(
-    r"\b(?:Ahn|Bae|Ban|Chang|Chen|Chiang|Cho|Choi|Chun|Chung|Han|Hong|Hwang|Jang|Jeong|Jung|Kang|Kim|Kwon|Lai|Lee"
-    r"|Lim|Ma|Moon|Oh|Park|Roh|Seo|Shin|Son|Song|Tsai|Yoo|Yoon) (?i:[^\Waeiou]{0,2}[aeiou]{1,3}(?:ng|[klmn])?)$"
-)
 _SYLLABLE = regex.compile(r"[^\Waeiou]{0,2}[aeiou]{1,3}(?:ng|[klmn])?")
+_SURNAME_AND_SYLLABLE = regex.compile(
+    r"\b(?:Ahn|Bae|Ban|Chang|Chen|Chiang|Cho|Choi|Chun|Chung|Han|Hong|Hwang|Jang|Jeong|Jung|Kang|Kim|Kwon"
+    rf"|Lai|Lee|Lim|Ma|Moon|Oh|Park|Roh|Seo|Shin|Son|Song|Tsai|Yoo|Yoon) (?i:{_SYLLABLE.pattern})$"
+)
 _MOST_WORDS = 200_000
 
 
@@ -37,7 +37,7 @@ class Vocabulary:
             self._words.update(_WORD.findall(" ".join(set(words)).replace("\u2010", "-").lower()))
 
     def hyphen_in(self, line_end: str, following: str) -> str | None:
-        """Give what stands between the halves of a broken word, or None if the lines end and start two words."""
+        """Give what stands between the halves of a broken word, or None if they are two words."""
         before = line_end[:-1]
         heads, tail = _WORD.findall(before), _WORD.match(following)
         if "\xad" in line_end[-2:]:

@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from onoma.doc import Doc, Piece
 from onoma.errors import InputError, MissingExtraError
@@ -28,6 +28,7 @@ from onoma.formats.documents.paged.pages import (
 )
 from onoma.formats.documents.paged.painting import paint_out
 
+_OPTIONS: dict[str, Any] = {"png": {}, "jpeg": {"quality": 90}, "tiff": {"compression": "tiff_adobe_deflate"}}
 _SMALL_IMAGE = 2000  # pixels along its longer side. Tesseract misreads the small letters of a screenshot.
 
 
@@ -48,10 +49,7 @@ def write_copy(original: BinaryIO, name: str, doc: Doc, edits: Sequence[Piece], 
         tiff = TiffImagePlugin.AppendingTiffWriter(copy) if doc.kind == "tiff" else None
         for image, (page, own_edits) in zip(_images(original, name), edited_pages(doc, edits), strict=True):
             paint_out(image, 1, page, own_edits)
-            options = {"jpeg": {"quality": 90}, "tiff": {"compression": "tiff_adobe_deflate"}}.get(
-                doc.kind, {}
-            )
-            image.save(tiff or copy, doc.kind, **options, **image.info)
+            image.save(tiff or copy, doc.kind, **_OPTIONS[doc.kind] | image.info)
             if tiff:
                 tiff.newFrame()
         copy.seek(0)

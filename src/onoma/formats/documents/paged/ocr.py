@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
@@ -36,9 +37,19 @@ _LANGUAGES = {
     "Japanese": "jpn",
     "Korean": "kor",
 }
-_SURE = 60  # Tesseract's confidence in a word, of 100
-_GOOD_SHARE, _LEAST_SHARE, _FEWEST_CHARACTERS = 0.9, 0.6, 12
+_SURE = 75  # Tesseract's confidence in a word, of 100
+_NEARLY_ALL, _GOOD_SHARE, _LEAST_SHARE, _FEWEST_CHARACTERS = 0.96, 0.8, 0.5, 12
 _MOST_SECONDS = 300
+
+
+class _Word(NamedTuple):
+    text: str
+    line: list[str]
+    confidence: float
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 class Reading(NamedTuple):
@@ -46,6 +57,12 @@ class Reading(NamedTuple):
     sure: int
     """How many of its characters lie in words of which Tesseract is sure."""
     characters: int
+    languages: str = ""
+    angle: int = 0
+
+    @property
+    def merit(self) -> int:
+        return 2 * self.sure - self.characters
 
     @property
     def is_good(self) -> bool:
@@ -76,85 +93,54 @@ class Tesseract:
     def __init__(self, name: str) -> None:
         self._name = name
         self._installed = self._run(b"", "--list-langs").split()
-        self._last: tuple[str, int] | None = None
+        self._every_script = self._joined(" ".join(own.split()[0] for own in _LANGUAGES.values()))
+        self._last: Reading | None = None
 
-    def read(self, image: Image.Image, scale: float) -> Reading:
-        """Read a page that has `scale` pixels to each unit of the boxes."""
-        image, readings = image.convert("L"), dict[tuple[str, int], Reading]()
-        darkest, lightest = image.getextrema()
-        if darkest == lightest:
+    def read(self, image: Image.Image, scale: float, *, in_every_script: bool = False) -> Reading:
+        """Read a page with `scale` pixels to each unit of the boxes, in more ways if that goes badly."""
+        image = image.convert("L")
+        if len(set(image.getextrema())) == 1:
             return Reading([], 0, 0)
-        for setting in self._settings(image):
-            if setting not in readings:
-                readings[setting] = reading = self._read(image, scale, *setting)
-                if reading.is_good and reading.sure:
-                    break
-        self._last = max(readings, key=lambda own: 2 * readings[own].sure - readings[own].characters)
-        return readings[self._last]
+        attempt = cache(partial(self._read, image, scale))
+        best = attempt(self._last.languages, self._last.angle) if self._last else None
+        if not (best and best.is_good and best.sure):
+            best = _best(best, attempt(*self._guess(image)))
+        if in_every_script or best.sure < _NEARLY_ALL * best.characters:
+            best = _best(attempt(self._joined(f"{best.languages}+{self._every_script}"), best.angle), best)
+        if not best.is_legible:
+            best = _best(best, attempt(self._every_script, 0))
+        self._last = best
+        return best
 
-    def _settings(self, image: Image.Image) -> Iterator[tuple[str, int]]:
-        """Give languages and angles to try, the cheapest first. Tesseract's guess at a script is often wrong."""
-        if self._last:
-            yield self._last
+    def _guess(self, image: Image.Image) -> tuple[str, int]:
+        """Ask Tesseract for a page's languages and its angle. It is often wrong."""
         guess = self._run(
             _encoded(image), "-", "-", "--psm", "0", "-c", "min_characters_to_try=10", may_fail=True
         )
         found = re.search(r"Orientation in degrees: (\d+).*Script: (\w+)", guess, re.DOTALL)
         angle, script = (int(found[1]), found[2]) if found else (0, "Latin")
-        yield self._joined(f"{_LANGUAGES.get(script, '')} eng"), angle
-        one_of_each = self._joined(" ".join(own.split()[0] for own in _LANGUAGES.values()) + " mar")
-        yield one_of_each, angle
-        yield one_of_each, 0
+        return self._joined(f"{_LANGUAGES.get(script, '')} eng"), angle
 
     def _joined(self, languages: str) -> str:
-        return "+".join(own for own in dict.fromkeys(languages.split()) if own in self._installed) or "eng"
+        wanted = dict.fromkeys(re.split("[ +]", languages))
+        return "+".join(own for own in wanted if own in self._installed) or "eng"
 
     def _read(self, image: Image.Image, scale: float, languages: str, angle: int) -> Reading:
         upright = image.rotate(angle, expand=True)
         table = self._run(_encoded(upright), "-", "-", "-l", languages, "-c", "tessedit_create_tsv=1")
-        rows = [
-            row for line in table.splitlines()[1:] if len(row := line.split("\t")) == 12 and row[11].strip()
-        ]
         # The axes of a box turn about the page's corner, which is then not the image's.
         x, y = upright.width * (angle in (180, 270)), upright.height * (angle in (90, 180))
-        usual_height, lines = median([int(row[9]) for row in rows] or [0]) / scale, []
-        for _, line in groupby(rows, lambda row: row[2:5]):
-            words = [
-                (
-                    row[11].replace("\u200c", "") or "?",
-                    (int(row[6]) - x) / scale,
-                    (int(row[7]) - y) / scale,
-                    int(row[8]) / scale,
-                    int(row[9]) / scale,
-                )
-                for row in line
-            ]
-            own_height = median(height for *_, height in words)
-            em = 1.3 * (own_height if own_height > 1.6 * usual_height else usual_height)
-            baseline = median(top + height for _, _, top, _, height in words)
-            lines.append(
-                [
-                    [
-                        Glyph(
-                            text,
-                            (
-                                left - em / 8,
-                                top - em / 8,
-                                left + width + em / 8,
-                                top + height + em / 8,
-                                angle,
-                            ),
-                            left,
-                            left + width,
-                            baseline,
-                            em,
-                        )
-                    ]
-                    for text, left, top, width, height in words
-                ]
-            )
-        sure = sum(len(row[11]) for row in rows if float(row[10]) >= _SURE)
-        return Reading(lines, sure, sum(len(row[11]) for row in rows))
+        words = []
+        for row in (line.split("\t") for line in table.split("\n")[1:]):
+            # It ends Tamil and Telugu words with a non-joiner, which no one types.
+            if text := "".join(row[11:]).replace("\u200c", "").strip():
+                left, top, width, height = map(int, row[6:10])
+                edges = (edge / scale for edge in (left - x, top - y, left - x + width, top - y + height))
+                words.append(_Word(text, row[2:5], float(row[10]), *edges))
+        sure = sum(len(word.text) for word in words if word.confidence >= _SURE)
+        return Reading(
+            list(_lines(words, angle)), sure, sum(len(own.text) for own in words), languages, angle
+        )
 
     def _run(self, image: bytes, *arguments: str, may_fail: bool = False) -> str:
         environment = os.environ | {"OMP_THREAD_LIMIT": "1"}  # its threads cost more than they gain
@@ -175,6 +161,32 @@ class Tesseract:
                 f"{self._name}: Tesseract failed: {' '.join(done.stderr.decode(errors='replace').split())}"
             )
         return done.stdout.decode(errors="replace")
+
+
+def _best(first: Reading | None, second: Reading) -> Reading:
+    return first if first and first.merit >= second.merit else second
+
+
+def _lines(words: list[_Word], angle: int) -> Iterator[Line]:
+    """Make each word one glyph, whose box has room for the accents that Tesseract overlooks."""
+    usual_height = median([word.bottom - word.top for word in words] or [0])
+    for _, group in groupby(words, lambda word: word.line):
+        line = list(group)
+        height, baseline = median(own.bottom - own.top for own in line), median(own.bottom for own in line)
+        em = 1.3 * (height if height > 1.6 * usual_height else usual_height)
+        yield [
+            [
+                Glyph(
+                    text,
+                    (left - em / 8, top - em / 4, right + em / 8, bottom + em / 8, angle),
+                    left,
+                    right,
+                    baseline,
+                    em,
+                )
+            ]
+            for text, _, _, left, top, right, bottom in line
+        ]
 
 
 def _encoded(image: Image.Image) -> bytes:

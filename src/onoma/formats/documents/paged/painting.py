@@ -13,16 +13,12 @@ from onoma.formats.documents.paged.layout import Page, unpacked_boxes
 from onoma.formats.documents.paged.words import Box, union
 
 _WORD = re.compile(r"\S+\s?")
-_MARGIN, _SMALLEST_LETTERS, _LARGEST_LETTERS, _NARROWEST_LETTERS = (
-    2,
-    9,
-    200,
-    0.6,
-)  # pixels, and a share of their width
+_MARGIN, _SMALLEST_LETTERS, _LARGEST_LETTERS = 2, 9, 200  # pixels
+_NARROWEST_LETTERS = 0.6  # of their own width
 
 
 def paint_out(image: Image.Image, scale: float, page: Page, edits: Sequence[Piece]) -> list[tuple[str, Box]]:
-    """Put a black box with its label over each edit, and give the words of the masked text with their boxes."""
+    """Put a black box with its label over each edit, and give the masked text's words with their boxes."""
     boxes, draw = unpacked_boxes(page.packed_boxes).tolist(), ImageDraw.Draw(image)
     words, labels, copied = list[tuple[str, Box]](), [], 0
     for label, start, end in [*edits, ("", len(page.text), len(page.text))]:
@@ -72,7 +68,7 @@ def _write_label(image: Image.Image, scale: float, label: str, box: Box) -> None
 
 @lru_cache(256)
 def _letters(label: str, width: int, height: int) -> Image.Image | None:
-    """Draw a label to fit a box: narrower if need be, then smaller, and not at all if it would be illegible."""
+    """Draw a label to fit a box: narrower if need be, then smaller, and not at all if illegible."""
     widest = _font(100).getlength(label) / 100 * _NARROWEST_LETTERS
     if (size := int(min(0.8 * height, width / widest, _LARGEST_LETTERS))) < _SMALLEST_LETTERS:
         return None

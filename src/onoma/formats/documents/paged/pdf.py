@@ -1,14 +1,11 @@
-"""Reading a PDF, and writing its masked copy: images of its pages, with the masked text invisible over them."""
+"""Reading a PDF, and writing its masked copy: images of its pages, under an invisible masked text."""
 
 import math
-import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from threading import RLock
+from threading import Lock
 from typing import BinaryIO, NamedTuple
-
-import regex
 
 from onoma.doc import Doc, Piece
 from onoma.errors import InputError, InputWarning, MissingExtraError
@@ -21,7 +18,7 @@ except ImportError:
     raise MissingExtraError("Reading PDF", "documents") from None
 
 from onoma.formats.documents.paged import ocr
-from onoma.formats.documents.paged.garbling import doubtful_fonts
+from onoma.formats.documents.paged.garbling import agrees, doubtful_fonts, has_indic
 from onoma.formats.documents.paged.hyphens import Vocabulary
 from onoma.formats.documents.paged.layout import lay_out
 from onoma.formats.documents.paged.pages import (
@@ -37,14 +34,12 @@ from onoma.formats.documents.paged.pdf_writer import PdfWriter
 from onoma.formats.documents.paged.text_layer import Layer, comments_on, read_layer
 from onoma.formats.documents.paged.words import RIGHT_TO_LEFT, Line, lines_of, spelling
 
-_ONE_THREAD = RLock()  # PDFium allows no more
+_ONE_THREAD = Lock()  # PDFium allows no more
 _COPY_DPI, _OCR_DPI, _MOST_PIXELS_RENDERED = 200, 300, 25_000_000
 _PAGES_PER_OPENING = 20  # PDFium keeps all that it has read until the file is closed
 # A scan may have a stamp or a page number as text, and print may have been turned into outlines.
 _SHARE_OF_A_SCAN, _MOST_GLYPHS_ON_A_SCAN, _FEWEST_SEGMENTS_OF_OUTLINES = 0.4, 500, 200
 _SMALLEST_PICTURE = 1000  # in square points
-_LEAST_AGREEMENT = 0.75
-_WORD = regex.compile(r"[^\s\p{P}]+")
 
 
 class _OpenPage(NamedTuple):
@@ -56,12 +51,45 @@ class _OpenPage(NamedTuple):
 
 def read(stream: BinaryIO, name: str, everything: bool = False) -> Doc:
     """Read the text layer, and then by OCR the pages that have none or a doubtful one."""
-    with _opened(stream, name) as document:
-        pages = Pages(name, len(document))
-        _check(document, name)
+    with _using_pdfium(name):
+        with closing(pdfium.PdfDocument(stream)) as document:
+            pages = Pages(name, len(document))
+            _check(document, name)
+        _read_pages(stream, pages)
+    if not (pages.notes or any(page.text for page in pages.pages)):
+        raise InputError(f"{name} has no text")
+    return pages.doc("pdf", everything)
+
+
+def write_copy(original: BinaryIO, name: str, doc: Doc, edits: Sequence[Piece], target: BinaryIO) -> None:
+    writer, comments = PdfWriter(target), 0
+    with _using_pdfium(name):
+        for opened, (page, own_edits) in zip(_each_page(original), edited_pages(doc, edits), strict=True):
+            image, scale = _rendered(opened.page, _COPY_DPI)
+            writer.add_page(image, opened.page.get_size(), paint_out(image, scale, page, own_edits))
+            comments += len(opened.comments)
+    writer.finish()
+    if comments:
+        warnings.warn(f"{name}: its copy leaves out the comments ({comments:,})", InputWarning, stacklevel=2)
+
+
+def texts_of_copy(copy: BinaryIO, name: str) -> Iterator[str]:
+    """Give the invisible text of each page. A copy has no metadata."""
+    texts = []
+    with _using_pdfium(name):
+        for opened in _each_page(copy):
+            text = opened.page.get_textpage().get_text_range()
+            if RIGHT_TO_LEFT.search(text):  # PDFium's own text is quicker, and right for all else
+                text = lay_out(lines_of(read_layer(opened.page, False).glyphs), Vocabulary()).text
+            texts.append(text)
+    return iter(texts)
+
+
+def _read_pages(stream: BinaryIO, pages: Pages) -> None:
+    name = pages.name
     vocabulary, has_ocr, size = Vocabulary(), ocr.is_installed(), 0
     unread, doubted = list[int](), dict[int, set[str]]()
-    for number, page, is_flattened, comments in _each_page(stream, name, range(len(pages.pages))):
+    for number, page, is_flattened, comments in _each_page(stream):
         layer = read_layer(page, is_flattened)
         refuse_past(MAX_PIXELS, layer.most_pixels, f"pixels in a picture on page {number + 1}", name)
         lines = lines_of(layer.glyphs)
@@ -81,39 +109,13 @@ def read(stream: BinaryIO, name: str, everything: bool = False) -> Doc:
         _read_by_ocr(stream, pages, set(unread), doubted, vocabulary)
     elif doubted:
         pages.notes[Note.UNCHECKED] = list(doubted)
-    if not (pages.notes or any(page.text for page in pages.pages)):
-        raise InputError(f"{name} has no text")
-    return pages.doc("pdf", everything)
-
-
-def write_copy(original: BinaryIO, name: str, doc: Doc, edits: Sequence[Piece], target: BinaryIO) -> None:
-    writer, comments = PdfWriter(target), 0
-    originals = _each_page(original, name, range(len(doc.packed_boxes)))
-    for opened, (page, own_edits) in zip(originals, edited_pages(doc, edits), strict=True):
-        image, scale = _rendered(opened.page, _COPY_DPI)
-        writer.add_page(image, opened.page.get_size(), paint_out(image, scale, page, own_edits))
-        comments += len(opened.comments)
-    writer.finish()
-    if comments:
-        warnings.warn(f"{name}: its copy leaves out the comments ({comments:,})", InputWarning, stacklevel=2)
-
-
-def texts_of_copy(copy: BinaryIO, name: str) -> Iterator[str]:
-    with _opened(copy, name) as document:
-        count, texts = len(document), list(document.get_metadata_dict(skip_empty=True).values())
-    for opened in _each_page(copy, name, range(count)):
-        text = opened.page.get_textpage().get_text_range()
-        if RIGHT_TO_LEFT.search(text):
-            text = lay_out(lines_of(read_layer(opened.page, False).glyphs), Vocabulary()).text
-        texts.append(text)
-    return iter(texts)
 
 
 @contextmanager
-def _opened(stream: BinaryIO, name: str) -> Iterator[pdfium.PdfDocument]:
+def _using_pdfium(name: str) -> Iterator[None]:
     try:
-        with _ONE_THREAD, closing(pdfium.PdfDocument(stream)) as document:
-            yield document
+        with _ONE_THREAD:
+            yield
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise InputError(f"{name} is encrypted: save a copy with no password") from None
@@ -132,10 +134,12 @@ def _check(document: pdfium.PdfDocument, name: str) -> None:
         warnings.warn(f"{name}: passed over the files attached to it ({count:,})", InputWarning, stacklevel=2)
 
 
-def _each_page(stream: BinaryIO, name: str, numbers: Sequence[int]) -> Iterator[_OpenPage]:
-    """Give some pages, with what their fields and other annotations show made a part of them."""
+def _each_page(stream: BinaryIO, numbers: Sequence[int] | None = None) -> Iterator[_OpenPage]:
+    """Give the pages, or some, with what their fields and other annotations show made a part of them."""
+    with closing(pdfium.PdfDocument(stream)) as document:
+        numbers = range(len(document)) if numbers is None else numbers
     for first in range(0, len(numbers), _PAGES_PER_OPENING):
-        with _opened(stream, name) as document:
+        with closing(pdfium.PdfDocument(stream)) as document:
             if document.get_formtype() != pdfium.raw.FORMTYPE_NONE:
                 document.init_forms()
             for number in numbers[first : first + _PAGES_PER_OPENING]:
@@ -174,31 +178,24 @@ def _is_scan(layer: Layer, page: pdfium.PdfPage) -> bool:
 def _read_by_ocr(
     stream: BinaryIO, pages: Pages, unread: set[int], doubted: dict[int, set[str]], vocabulary: Vocabulary
 ) -> None:
-    """Read the `unread` pages, and those with `doubted` fonts until OCR has agreed with each font once."""
-    tesseract, trusted = ocr.Tesseract(pages.name), set[str]()
-    for number, page, is_flattened, comments in _each_page(stream, pages.name, sorted({*unread, *doubted})):
-        if number not in unread and doubted[number] <= trusted:
-            continue
-        layer, reading = read_layer(page, is_flattened), tesseract.read(*_rendered(page, _OCR_DPI))
-        lines, seen = (
-            lines_of(layer.glyphs),
-            _words(spelling(word) for line in reading.lines for word in line),
-        )
-        fonts, is_garbled = doubtful_fonts(lines)
-        for font, own in fonts.items():
-            if len((words := _words(own)) & seen) >= _LEAST_AGREEMENT * len(words):
-                trusted.add(font)
-        if not (fonts.keys() <= trusted or is_garbled or reading.is_good or _is_scan(layer, page)):
+    """Read the `unread` pages, and those with `doubted` fonts until OCR has checked each font once."""
+    tesseract, trusted, unchecked = ocr.Tesseract(pages.name), set[str](), set[str]()
+    for number, page, is_flattened, comments in _each_page(stream, sorted({*unread, *doubted})):
+        if number in unread or doubted[number] - trusted - unchecked:
+            lines = lines_of((layer := read_layer(page, is_flattened)).glyphs)
+            fonts, is_garbled = doubtful_fonts(lines)
+            reading = tesseract.read(*_rendered(page, _OCR_DPI), in_every_script=bool(fonts))
+            seen = [spelling(word) for line in reading.lines for word in line]
+            trusted.update(font for font, words in fonts.items() if agrees(words, seen))
+            if not (is_garbled or (reading.is_good and has_indic(seen))):  # Tesseract lacks the language
+                unchecked.update(fonts.keys() - trusted)
+            if fonts.keys() - trusted - (set() if is_garbled else unchecked):
+                lines = reading.lines if pages.accepts(number, reading, Note.GARBLED) else []
+            elif _is_scan(layer, page) and pages.accepts(number, reading, Note.SCANNED):
+                lines += _uncovered(reading.lines, layer)
+            pages.pages[number] = lay_out(lines, vocabulary, comments)
+        if not unchecked.isdisjoint(doubted.get(number, set()) - trusted):
             pages.notes[Note.UNCHECKED].append(number)
-        elif not fonts.keys() <= trusted:
-            lines = reading.lines if pages.accepts(number, reading, Note.GARBLED) else []
-        elif _is_scan(layer, page) and pages.accepts(number, reading, Note.SCANNED):
-            lines += _uncovered(reading.lines, layer)
-        pages.pages[number] = lay_out(lines, vocabulary, comments)
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return set(_WORD.findall(regex.sub(r"\p{Cf}", "", unicodedata.normalize("NFKC", " ".join(texts)))))
 
 
 def _uncovered(lines: list[Line], layer: Layer) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Writing a PDF of images with invisible text, a page at a time. PDFium would hold all the pages in memory."""
+"""Writing a PDF of images with invisible text, a page at a time. PDFium would hold all pages in memory."""
 
 import io
 import math
@@ -29,14 +29,16 @@ class PdfWriter:
         self._target, self._size, self._offsets, self._pages = target, 0, [0], list[str]()
         self._write(b"%PDF-1.5\n%\xe2\xe3\xcf\xd3\n")
         program = (files(__package__) / "glyphless.ttf").read_bytes()
+        font_file = self._add(f"/Length1 {len(program)}", program)
         descriptor = self._add(
-            "/Type /FontDescriptor /FontName /GlyphLessFont /Flags 5 /FontBBox [0 -200 500 800] /ItalicAngle 0 "
-            f"/Ascent 800 /Descent -200 /CapHeight 800 /StemV 80 /FontFile2 {self._add(f'/Length1 {len(program)}', program)}"
+            "/Type /FontDescriptor /FontName /GlyphLessFont /Flags 5 /FontBBox [0 -200 500 800] "
+            f"/ItalicAngle 0 /Ascent 800 /Descent -200 /CapHeight 800 /StemV 80 /FontFile2 {font_file}"
         )
         to_glyphs = self._add_deflated(b"\0\1" * 0x10000)
         glyphs = self._add(
-            f"/Type /Font /Subtype /CIDFontType2 /BaseFont /GlyphLessFont /DW 500 /CIDToGIDMap {to_glyphs} "
-            f"/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> /FontDescriptor {descriptor}"
+            f"/Type /Font /Subtype /CIDFontType2 /BaseFont /GlyphLessFont /FontDescriptor {descriptor} "
+            "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "
+            f"/DW 500 /CIDToGIDMap {to_glyphs}"
         )
         self._font = self._add(
             "/Type /Font /Subtype /Type0 /BaseFont /GlyphLessFont /Encoding /Identity-H "
@@ -56,8 +58,8 @@ class PdfWriter:
         picture = self._add(f"/Subtype /Image /Width {image.width} /Height {image.height} {coding}", data)
         contents = self._add_deflated(content.encode())
         page = self._add(
-            f"/Type /Page /Parent {_PAGE_TREE} 0 R /MediaBox [0 0 {width:.3f} {height:.3f}] /Contents {contents} "
-            f"/Resources << /XObject << /Page {picture} >> /Font << /Text {self._font} >> >>"
+            f"/Type /Page /Parent {_PAGE_TREE} 0 R /MediaBox [0 0 {width:.3f} {height:.3f}] "
+            f"/Contents {contents} /Resources << /XObject << /Page {picture} >> /Font << /Text {self._font} >> >>"
         )
         self._pages.append(page)
 

@@ -21,11 +21,14 @@ Edges = tuple[float, float, float, float]
 
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 _LIGATURE_BACKWARDS = re.compile("^([\u0622\u0623\u0625\u0627])\u0644$")  # one glyph is always lam, then alef
+_SMALL_CAPITALS = {
+    0xF700 + code: code for code in range(0x21, 0x100)
+}  # and old-style digits, as Adobe has them
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 # In ems: how far a box reaches above and below the baseline, and past each end. The text that an OCR program
-# has laid over a scan says only roughly where the ink is.
+# has laid over a scan says only roughly where the ink is, which may reach under the space after a word.
 _REACH, _REACH_OF_INVISIBLE = (0.8, 0.2, 0.0), (1.05, 0.5, 0.15)
-_USUAL_EM = 10.0
+_USUAL_EM, _MOST_SKEW = 10.0, 2  # points and degrees
 
 
 class _Drawn(NamedTuple):
@@ -82,8 +85,8 @@ def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
             is_blank = ink[0] == ink[2] or ink[1] == ink[3]
             if mark and mark == last_mark:  # PDFium skips all but the first glyph of a cluster
                 if not is_blank:
-                    first = drawn[-1].ink
-                    ink = (*map(min, first[:2], ink[:2]), *map(max, first[2:], ink[2:]))  # type: ignore[assignment]
+                    lefts, bottoms, rights, tops = zip(drawn[-1].ink, ink, strict=True)
+                    ink = min(lefts), min(bottoms), max(rights), max(tops)
                     drawn[-1] = drawn[-1]._replace(ink=ink, advance=ink)
                 continue
             if not mark and max(ink[2] - ink[0], ink[3] - ink[1]) > 1.5 * abs(size.value) * math.hypot(c, d):
@@ -92,25 +95,24 @@ def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
         last_mark = mark
         is_invisible = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
         layer.invisible_glyphs += len(own) * is_invisible
-        if (address := _address(font := raw.FPDFTextObj_GetFont(item))) not in fonts:
-            raw.FPDFFont_GetBaseFontName(font, name := ctypes.create_string_buffer(256), len(name))
-            fonts[address] = name.value.decode(errors="replace")
+        if (address := _address(raw.FPDFTextObj_GetFont(item))) not in fonts:
+            fonts[address] = _font_name(item)
         scale, reach = size.value, _REACH_OF_INVISIBLE if is_invisible else _REACH
         drawn += own
         styles += [(a * scale, b * scale, abs(scale) * math.hypot(c, d), *reach)] * len(own)
         traits += [(fonts[address], annotation, bool(mark))] * len(own)
     if drawn:
-        layer.glyphs = [
-            Glyph(_plain(own.text), (*place[:5],), *place[5:], *trait, own.may_follow_space)  # type: ignore[call-arg]
-            for own, place, trait in zip(drawn, _places(page, drawn, styles), traits, strict=True)
-        ]
+        for glyph, place, trait in zip(drawn, _places(page, drawn, styles), traits, strict=True):
+            left, top, right, bottom, angle, start, end, baseline, em = place
+            box, text = (left, top, right, bottom, angle), _plain(glyph.text)
+            layer.glyphs.append(Glyph(text, box, start, end, baseline, em, *trait, glyph.may_follow_space))
     return layer
 
 
 def _text_objects(
     page: pdfium.PdfPage, layer: Layer, is_flattened: bool
 ) -> Iterator[tuple[Any, pdfium.PdfMatrix | None, int]]:
-    """Give each text object with its container's matrix and its annotation, and note the others in `layer`."""
+    """Give each text object with its container's matrix and its annotation, and note the rest in `layer`."""
     items = [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
     waiting: list[tuple[Any, pdfium.PdfMatrix | None, int]] = [(item, None, 0) for item in reversed(items)]
     matrix, width, height = raw.FS_MATRIX(), ctypes.c_uint(), ctypes.c_uint()
@@ -148,12 +150,16 @@ def _characters(page: pdfium.PdfPage) -> dict[int, list[_Drawn]]:
             if code <= ord(" ") and raw.FPDFText_IsGenerated(texts, at):
                 may_follow_space = code == ord(" ")
                 continue
+            item = raw.FPDFText_GetTextObject(texts, at)
             if code == 2 and raw.FPDFText_IsHyphen(texts, at):
                 code = ord("-")
-            elif code > 0x10FFFF or (code != ord(" ") and raw.FPDFText_HasUnicodeMapError(texts, at)):
+            elif code > 0x10FFFF or (code < ord(" ") and not chr(code).isspace()):
                 code = 0xFFFD
+            elif code != ord(" ") and raw.FPDFText_HasUnicodeMapError(texts, at):
+                # The nameless fonts of old TeX files have no map, and their codes are ASCII.
+                code = code if code < 0x7F and not _font_name(item) else 0xFFFD
             raw.FPDFText_GetCharOrigin(texts, at, x, y)
-            own, origin = by_object[_address(raw.FPDFText_GetTextObject(texts, at))], (x.value, y.value)
+            own, origin = by_object[_address(item)], (x.value, y.value)
             raw.FPDFText_GetCharBox(texts, at, left, right, bottom, top)
             ink = left.value, bottom.value, right.value, top.value
             if own and own[-1].origin == origin and own[-1].ink == ink:  # a ligature
@@ -207,8 +213,10 @@ def _places(page: pdfium.PdfPage, drawn: list[_Drawn], styles: list[tuple[float,
     left, bottom, right, top = page.get_bbox()
     rotation = page.get_rotation()
     corner = {0: (left, top), 90: (left, bottom), 180: (right, bottom), 270: (right, top)}[rotation]
-    run, rise, em, above, below, beside = np.array(styles).T
-    angle = np.round(np.degrees(np.arctan2(rise, run)))
+    run, rise, size, above, below, beside = np.array(styles).T
+    exact = np.degrees(np.arctan2(rise, run))
+    square = np.round(exact / 90) * 90
+    angle = np.where(abs(exact - square) <= _MOST_SKEW, square, np.round(exact))
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
 
     def turned(points: Any) -> tuple[Any, Any]:
@@ -219,12 +227,12 @@ def _places(page: pdfium.PdfPage, drawn: list[_Drawn], styles: list[tuple[float,
     _, origins, inks, advances, _ = zip(*drawn, strict=True)
     baseline = turned(np.array(origins))[1][:, 0]
     (ink_along, ink_down), along = turned(np.array(inks)), turned(np.array(advances))[0]
-    em = np.where(np.ptp(ink_down, axis=1) > 4 * em, _USUAL_EM, em)  # a Type 3 font may have any scale
+    em = np.where(np.ptp(ink_down, axis=1) >= 4 * size, _USUAL_EM, size)  # a Type 3 font may have any scale
     start, end = along.min(1), along.max(1)
     box = [
         np.minimum(ink_along.min(1), start) - beside * em,
         np.minimum(ink_down.min(1), baseline - above * em),
-        np.maximum(ink_along.max(1), end) + beside * em,
+        np.maximum(ink_along.max(1), end) + beside * em + (beside > 0) * (end - start),
         np.maximum(ink_down.max(1), baseline + below * em),
         (rotation - angle) % 360,
     ]
@@ -238,6 +246,12 @@ def _bounds(item: Any, outer: pdfium.PdfMatrix | None) -> Edges:
     return outer.on_rect(left, bottom, right, top) if outer else (left, bottom, right, top)
 
 
+def _font_name(item: Any) -> str:
+    name = ctypes.create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(item), name, len(name))
+    return name.value.decode(errors="replace")
+
+
 def _address(pointer: Any) -> int:
     return ctypes.addressof(pointer.contents) if pointer else 0
 
@@ -246,5 +260,7 @@ def _plain(text: str) -> str:
     """Spell out ligatures and the shapes of Arabic letters, and join the halves of surrogate pairs."""
     if text.isascii():
         return text
-    text = _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    text = _PRESENTATION_FORM.sub(
+        lambda form: unicodedata.normalize("NFKC", form[0]), text.translate(_SMALL_CAPITALS)
+    )
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -8,20 +8,20 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from operator import attrgetter
 from statistics import median
 
 import regex
 
 Box = tuple[float, float, float, float, float]
-"""Left, top, right and bottom, and the degrees by which their axes are turned clockwise to follow the text."""
+"""Left, top, right and bottom, and the degrees by which the axes turn clockwise to follow the text."""
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT_RUN = regex.compile(r"[LD](?:[LDN]*L)?(?:N?D)*")
 _BRACKETS = regex.compile(r"(?<!\S)([)\]])(?=\w)|(?<=\w)([(\[])(?!\w)")
-_ACCENTS = dict(
-    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
-)  # fmt: skip
+_ACCENTS = {
+    **{accent: unicodedata.normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"},
+    **{"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"},
+}
 # These distances are in ems.
 _TOUCHING, _SPACE, _SPACE_BETWEEN_INK, _WIDEST_SPACING, _OTHER_LINE = 0.05, 0.14, 0.3, 2, 0.6
 _FEWEST_SPACED_LETTERS = 3
@@ -67,7 +67,7 @@ def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
     for drawn in _on_baselines(glyphs):
         has_right_to_left = RIGHT_TO_LEFT.search(spelling(drawn))
         if has_right_to_left:
-            drawn.sort(key=attrgetter("start"))
+            drawn.sort(key=lambda glyph: glyph.start + glyph.end)
         spaced = _with_spaces(_with_accents(drawn))
         ordered = _in_reading_order(spaced) if has_right_to_left else spaced
         lines.append([list(word) for is_space, word in groupby(ordered, _is_space) if not is_space])
@@ -176,8 +176,7 @@ def _in_reading_order(line: list[Glyph]) -> list[Glyph]:
         for first in (glyph.text[0] for glyph in line)
     )
     is_right_to_left = kinds.count("R") >= kinds.count("L")
-    for part in [regex.match(".*", kinds)] if is_right_to_left else regex.finditer("R(?:[RDN]*R)?", kinds):
-        assert part
+    for part in regex.finditer(".+" if is_right_to_left else "R(?:[RDN]*R)?", kinds):
         for run in _LEFT_TO_RIGHT_RUN.finditer(kinds, *part.span()):
             line[run.start() : run.end()] = line[run.start() : run.end()][::-1]
         line[part.start() : part.end()] = line[part.start() : part.end()][::-1]
