@@ -102,7 +102,9 @@ def test_a_masked_folder_shows_no_name_and_has_no_copy_of_what_failed():
     before = files_in("in")
     result = onoma("mask", "-i", "in", "-o", "out")
     copies = files_in("out")
-    assert set(copies) == {name + ".txt" * (not name.endswith(("txt", "md", "csv", "pdf"))) for name in READABLE}
+    assert set(copies) == {
+        name + ".txt" * (not name.endswith(("txt", "md", "csv", "pdf"))) for name in READABLE
+    }
     assert [
         name for name, data in copies.items() if b"ortiz" in data.lower() or b"lena" in data.lower()
     ] == []

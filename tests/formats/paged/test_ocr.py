@@ -71,7 +71,7 @@ def scanned(*pages, stamp=""):
     ("font", "text", "is_garbled"),
     [
         ("F1", "Hkkjr ljdkj dk ;g vkns'k gS fd lHkh ukxfjdksa dks lwpuk nh tk,xh", True),
-        ("F1", "jkpo;ehL muR midj;J gs;spfSf;Fk; ,d;W tpLKiw mwptpj;Js;sJ", True),
+        ("F1", "jkpo;ehL muR nrd;idapy; midj;J gs;spfSf;Fk; ,d;W tpLKiw mwptpj;Js;sJ", True),
         ("F1", "evsjv‡`k miKvi AvR mKj we`¨vjq eÜ ivLvi wm×všÍ wb‡q‡Q", True),
         ("ABCDEF+KrutiDev010", "jkds'k", True),
         ("F1", "\x01\x02\x03 \x04\x05\x02\x06", True),
@@ -83,6 +83,7 @@ def scanned(*pages, stamp=""):
             "ctx->strm.next_in = getTextRange(buf); if (rc) return xmlFree(ptr); sizeof(int) memcpy",
             False,
         ),
+        ("F1", "*ctx, *dst, *src) src_length, bzip2.c bzlib.h dlltest.c (D1mw), (DLmr).", False),
         ("F1", "Szczepan Brzęczyszczykiewicz mieszka przy głównej drodze, blisko szkoły", False),
         ("F1", "\uf0b7 one \uf0b7 two \uf0a7 three", False),
         *(("F1", plain(sentence), False) for sentence in SENTENCES.values()),
@@ -199,6 +200,15 @@ def test_a_scan_is_read_in_its_own_script(tesseract, browser, monkeypatch, tmp_p
     assert len(set(doc.text.split()) & set(words := plain(sentence).split())) > 0.7 * len(set(words))
     name = names_in(sentence)[0].split()[1]
     assert red_pixels(Image.open(io.BytesIO(masked(data, [name], doc)))) < 0.85 * red_pixels(image)
+
+
+@pytest.mark.slow
+def test_a_line_in_another_script_is_read_too(tesseract, browser):
+    html = html_of(SENTENCES["en"]) * 5 + html_of(SENTENCES["hi"])
+    image = rendered(printed(browser, html), 250)[0].crop((0, 0, 2100, 700))
+    with pytest.warns(InputWarning, match="page 1 read by OCR"):
+        text = read(saved(image, "png"), "a.png").text
+    assert "Geoffrey Duffield" in text and "श्रीवास्तव" in text
 
 
 @pytest.mark.slow

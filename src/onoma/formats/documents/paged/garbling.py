@@ -18,8 +18,8 @@ _OLD_FONT = regex.compile(
 )
 _SYMBOL_FONT = regex.compile(r"(?i)cm(?:mi|sy|ex)|math|symbol|dings|dingbat|awesome|icons")
 _CODE_FONT, _CODE = (
-    regex.compile(r"(?i)courier|mono|consol|menlo|(?:cm|sf)\w*tt"),
-    regex.compile(r"[_*()=<>\\]"),
+    regex.compile(r"(?i)courier|mono|nimbusmon|consol|menlo|(?:cm|sf)\w*tt"),
+    regex.compile(r"[_*()=<>\\]|\w\.\w"),
 )
 _UNMAPPED = regex.compile(r"[\ufffd\p{Cc}\p{Co}\p{Cn}]")
 _INDIC = regex.compile(r"[\u0900-\u0d7f]")

@@ -187,7 +187,8 @@ def _pieces(lines: list[Line], line_break: str, vocabulary: Vocabulary) -> Itera
             hyphen = vocabulary.hyphen_in(" ".join(words), spelling(following[0]))
             if hyphen is not None:
                 ending, last[-1].text = "", hyphen
-                last[-2].box = union([last[-2].box, last[-1].box])
+                for glyph in last[-3:-1]:  # of which one may be a soft hyphen
+                    glyph.box = union([glyph.box, last[-1].box])
         for word in line:
             yield from ((glyph.text.replace("\xad", ""), glyph.box) for glyph in word)
             yield ending if word is last else " ", NOWHERE

@@ -6,12 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from onoma.errors import InputError
@@ -38,7 +41,9 @@ _LANGUAGES = {
     "Korean": "kor",
 }
 _SURE = 75  # Tesseract's confidence in a word, of 100
-_NEARLY_ALL, _GOOD_SHARE, _LEAST_SHARE, _FEWEST_CHARACTERS = 0.96, 0.8, 0.5, 12
+_GOOD_SHARE, _LEAST_SHARE, _FEWEST_CHARACTERS = 0.8, 0.5, 12
+_LINES_TRIED, _FEWEST_LETTERS = 4, 6
+_UNTYPED = re.compile("[\u200c\u200e\u200f]")  # which it adds to Tamil, Telugu and Arabic words
 _MOST_SECONDS = 300
 
 
@@ -46,10 +51,7 @@ class _Word(NamedTuple):
     text: str
     line: list[str]
     confidence: float
-    left: float
-    top: float
-    right: float
-    bottom: float
+    edges: tuple[int, int, int, int]
 
 
 class Reading(NamedTuple):
@@ -59,6 +61,7 @@ class Reading(NamedTuple):
     characters: int
     languages: str = ""
     angle: int = 0
+    worst_lines: Image.Image | None = None
 
     @property
     def merit(self) -> int:
@@ -96,7 +99,7 @@ class Tesseract:
         self._every_script = self._joined(" ".join(own.split()[0] for own in _LANGUAGES.values()))
         self._last: Reading | None = None
 
-    def read(self, image: Image.Image, scale: float, *, in_every_script: bool = False) -> Reading:
+    def read(self, image: Image.Image, scale: float) -> Reading:
         """Read a page with `scale` pixels to each unit of the boxes, in more ways if that goes badly."""
         image = image.convert("L")
         if len(set(image.getextrema())) == 1:
@@ -105,12 +108,28 @@ class Tesseract:
         best = attempt(self._last.languages, self._last.angle) if self._last else None
         if not (best and best.is_good and best.sure):
             best = _best(best, attempt(*self._guess(image)))
-        if in_every_script or best.sure < _NEARLY_ALL * best.characters:
-            best = _best(attempt(self._joined(f"{best.languages}+{self._every_script}"), best.angle), best)
+        best = _best(best, attempt(self._languages_for(best), best.angle))
         if not best.is_legible:
-            best = _best(best, attempt(self._every_script, 0))
+            upright = attempt(best.languages, 0)
+            best = _best(best, attempt(self._languages_for(upright), 0))
         self._last = best
         return best
+
+    def _languages_for(self, reading: Reading) -> str:
+        """Add the languages that make sense of the worst lines. A whole page in all of them is far slower."""
+        if not reading.worst_lines or set(self._every_script.split("+")) <= set(reading.languages.split("+")):
+            return reading.languages
+        words = self._words(reading.worst_lines, self._every_script, "--psm", "6")
+        letters = (
+            letter for word in words if word.confidence >= _SURE for letter in word.text if letter.isalpha()
+        )
+        scripts = Counter(unicodedata.name(letter, "?").split()[0].title() for letter in letters)
+        found = [
+            _LANGUAGES.get(script, "")
+            for script, count in scripts.most_common()
+            if count >= _FEWEST_LETTERS and script != "Latin"
+        ]
+        return self._joined(" ".join([reading.languages, *found] if reading.is_legible else [*found, "eng"]))
 
     def _guess(self, image: Image.Image) -> tuple[str, int]:
         """Ask Tesseract for a page's languages and its angle. It is often wrong."""
@@ -127,20 +146,22 @@ class Tesseract:
 
     def _read(self, image: Image.Image, scale: float, languages: str, angle: int) -> Reading:
         upright = image.rotate(angle, expand=True)
-        table = self._run(_encoded(upright), "-", "-", "-l", languages, "-c", "tessedit_create_tsv=1")
+        words = list(self._words(upright, languages))
+        lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
         # The axes of a box turn about the page's corner, which is then not the image's.
-        x, y = upright.width * (angle in (180, 270)), upright.height * (angle in (90, 180))
-        words = []
-        for row in (line.split("\t") for line in table.split("\n")[1:]):
-            # It ends Tamil and Telugu words with a non-joiner, which no one types.
-            if text := "".join(row[11:]).replace("\u200c", "").strip():
-                left, top, width, height = map(int, row[6:10])
-                edges = (edge / scale for edge in (left - x, top - y, left - x + width, top - y + height))
-                words.append(_Word(text, row[2:5], float(row[10]), *edges))
-        sure = sum(len(word.text) for word in words if word.confidence >= _SURE)
+        corner = upright.width * (angle in (180, 270)), upright.height * (angle in (90, 180))
+        characters = sum(len(word.text) for word in words)
+        placed = list(_placed(lines, corner, scale, angle))
         return Reading(
-            list(_lines(words, angle)), sure, sum(len(own.text) for own in words), languages, angle
+            placed, characters - _unsure(words), characters, languages, angle, _worst_lines(upright, lines)
         )
+
+    def _words(self, image: Image.Image, languages: str, *options: str) -> Iterator[_Word]:
+        table = self._run(_encoded(image), "-", "-", "-l", languages, *options, "-c", "tessedit_create_tsv=1")
+        for row in (line.split("\t") for line in table.split("\n")[1:]):
+            if text := _UNTYPED.sub("", "".join(row[11:])).strip():
+                left, top, width, height = map(int, row[6:10])
+                yield _Word(text, row[2:5], float(row[10]), (left, top, left + width, top + height))
 
     def _run(self, image: bytes, *arguments: str, may_fail: bool = False) -> str:
         environment = os.environ | {"OMP_THREAD_LIMIT": "1"}  # its threads cost more than they gain
@@ -167,17 +188,32 @@ def _best(first: Reading | None, second: Reading) -> Reading:
     return first if first and first.merit >= second.merit else second
 
 
-def _lines(words: list[_Word], angle: int) -> Iterator[Line]:
+def _unsure(words: list[_Word]) -> int:
+    return sum(len(word.text) for word in words if word.confidence < _SURE)
+
+
+def _worst_lines(image: Image.Image, lines: list[list[_Word]]) -> Image.Image | None:
+    """Give an image of only the few lines with most characters that are in doubt."""
+    worst = [line for line in sorted(lines, key=_unsure)[-_LINES_TRIED:] if _unsure(line) >= _FEWEST_LETTERS]
+    sample = Image.new("L", image.size, "white")
+    for line in worst:
+        lefts, tops, rights, bottoms = zip(*(word.edges for word in line), strict=True)
+        edges = min(lefts), min(tops), max(rights), max(bottoms)
+        sample.paste(image.crop(edges), edges)
+    return sample if worst else None
+
+
+def _placed(lines: list[list[_Word]], corner: tuple[int, int], scale: float, angle: int) -> Iterator[Line]:
     """Make each word one glyph, whose box has room for the accents that Tesseract overlooks."""
-    usual_height = median([word.bottom - word.top for word in words] or [0])
-    for _, group in groupby(words, lambda word: word.line):
-        line = list(group)
-        height, baseline = median(own.bottom - own.top for own in line), median(own.bottom for own in line)
-        em = 1.3 * (height if height > 1.6 * usual_height else usual_height)
+    edges = [(np.array([word.edges for word in line]) - corner * 2) / scale for line in lines]
+    usual_height = median([bottom - top for own in edges for _, top, _, bottom in own] or [0])
+    for line, own in zip(lines, edges, strict=True):
+        height, baseline = median(own[:, 3] - own[:, 1]), median(own[:, 3])
+        em = 1.3 * (height if height > 1.6 * usual_height else usual_height) or 1
         yield [
             [
                 Glyph(
-                    text,
+                    word.text,
                     (left - em / 8, top - em / 4, right + em / 8, bottom + em / 8, angle),
                     left,
                     right,
@@ -185,7 +221,7 @@ def _lines(words: list[_Word], angle: int) -> Iterator[Line]:
                     em,
                 )
             ]
-            for text, _, _, left, top, right, bottom in line
+            for word, (left, top, right, bottom) in zip(line, own, strict=True)
         ]
 
 

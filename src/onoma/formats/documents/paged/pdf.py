@@ -129,6 +129,8 @@ def _check(document: pdfium.PdfDocument, name: str) -> None:
         )
     for number in range(len(document)):
         pixels = math.prod(document.get_page_size(number)) * (_COPY_DPI / 72) ** 2
+        if not pixels:
+            raise InputError(f"{name} is damaged: page {number + 1} has no size")
         refuse_past(MAX_PIXELS, pixels, f"pixels on page {number + 1} at {_COPY_DPI} dpi", name)
     if count := document.count_attachments():
         warnings.warn(f"{name}: passed over the files attached to it ({count:,})", InputWarning, stacklevel=2)
@@ -184,7 +186,7 @@ def _read_by_ocr(
         if number in unread or doubted[number] - trusted - unchecked:
             lines = lines_of((layer := read_layer(page, is_flattened)).glyphs)
             fonts, is_garbled = doubtful_fonts(lines)
-            reading = tesseract.read(*_rendered(page, _OCR_DPI), in_every_script=bool(fonts))
+            reading = tesseract.read(*_rendered(page, _OCR_DPI))
             seen = [spelling(word) for line in reading.lines for word in line]
             trusted.update(font for font, words in fonts.items() if agrees(words, seen))
             if not (is_garbled or (reading.is_good and has_indic(seen))):  # Tesseract lacks the language

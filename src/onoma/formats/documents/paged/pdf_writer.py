@@ -59,7 +59,8 @@ class PdfWriter:
         contents = self._add_deflated(content.encode())
         page = self._add(
             f"/Type /Page /Parent {_PAGE_TREE} 0 R /MediaBox [0 0 {width:.3f} {height:.3f}] "
-            f"/Contents {contents} /Resources << /XObject << /Page {picture} >> /Font << /Text {self._font} >> >>"
+            f"/Contents {contents} /Resources << /XObject << /Page {picture} >> "
+            f"/Font << /Text {self._font} >> >>"
         )
         self._pages.append(page)
 
