@@ -220,6 +220,13 @@ def test_a_script_that_tesseract_lacks_is_not_read_as_junk(tesseract, browser):
 
 
 @pytest.mark.slow
+def test_a_photograph_is_no_illegible_scan(tesseract):
+    photograph = Image.fromarray(pytest.importorskip("sklearn.datasets").load_sample_image("china.jpg"))
+    with pytest.warns(InputWarning, match="OCR"):
+        assert len(read(saved(photograph.resize((1920, 1281)), "jpeg"), "a.jpg").text) < 200
+
+
+@pytest.mark.slow
 def test_a_scan_with_a_text_layer_is_masked_by_that(tesseract):
     image = saved(scan(*LETTER), "png", dpi=(200, 200))
     data = subprocess.run(["tesseract", "-", "-", "pdf"], input=image, capture_output=True, check=True).stdout

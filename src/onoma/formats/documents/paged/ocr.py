@@ -41,7 +41,8 @@ _LANGUAGES = {
     "Korean": "kor",
 }
 _SURE = 75  # Tesseract's confidence in a word, of 100
-_GOOD_SHARE, _LEAST_SHARE, _FEWEST_CHARACTERS = 0.8, 0.5, 12
+_GOOD_SHARE, _LEAST_SHARE = 0.8, 0.5
+_MOST_SPECKS, _MOST_SPECKS_IN_A_PHOTOGRAPH = 12, 150  # characters
 _LINES_TRIED, _FEWEST_LETTERS = 4, 6
 _UNTYPED = re.compile("[\u200c\u200e\u200f]")  # which it adds to Tamil, Telugu and Arabic words
 _MOST_SECONDS = 300
@@ -62,6 +63,7 @@ class Reading(NamedTuple):
     languages: str = ""
     angle: int = 0
     worst_lines: Image.Image | None = None
+    is_photograph: bool = False
 
     @property
     def merit(self) -> int:
@@ -73,8 +75,9 @@ class Reading(NamedTuple):
 
     @property
     def is_legible(self) -> bool:
-        """Tell text from junk. A photograph gives a few specks, and counts as having no text."""
-        return self.sure >= _LEAST_SHARE * self.characters or self.characters < _FEWEST_CHARACTERS
+        """Tell text from junk. A little junk is only specks, or the texture of a photograph."""
+        specks = _MOST_SPECKS_IN_A_PHOTOGRAPH if self.is_photograph else _MOST_SPECKS
+        return self.sure >= _LEAST_SHARE * self.characters or self.characters <= specks
 
 
 def is_installed() -> bool:
@@ -152,9 +155,8 @@ class Tesseract:
         corner = upright.width * (angle in (180, 270)), upright.height * (angle in (90, 180))
         characters = sum(len(word.text) for word in words)
         placed = list(_placed(lines, corner, scale, angle))
-        return Reading(
-            placed, characters - _unsure(words), characters, languages, angle, _worst_lines(upright, lines)
-        )
+        sure, worst = characters - _unsure(words), _worst_lines(upright, lines)
+        return Reading(placed, sure, characters, languages, angle, worst, not _is_paper(image))
 
     def _words(self, image: Image.Image, languages: str, *options: str) -> Iterator[_Word]:
         table = self._run(_encoded(image), "-", "-", "-l", languages, *options, "-c", "tessedit_create_tsv=1")
@@ -188,6 +190,11 @@ def _best(first: Reading | None, second: Reading) -> Reading:
     return first if first and first.merit >= second.merit else second
 
 
+def _is_paper(image: Image.Image) -> bool:
+    """Say whether half of an image is of much the same gray."""
+    return bool(2 * np.convolve(image.histogram(), np.ones(48)).max() > image.width * image.height)
+
+
 def _unsure(words: list[_Word]) -> int:
     return sum(len(word.text) for word in words if word.confidence < _SURE)
 
@@ -214,7 +221,7 @@ def _placed(lines: list[list[_Word]], corner: tuple[int, int], scale: float, ang
             [
                 Glyph(
                     word.text,
-                    (left - em / 8, top - em / 4, right + em / 8, bottom + em / 8, angle),
+                    (left - em / 5, top - em / 4, right + em / 5, bottom + em / 8, angle),
                     left,
                     right,
                     baseline,
