@@ -1,11 +1,9 @@
 import gzip
-import io
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_documents import pdf, word, write_files
-from reportlab.pdfgen.canvas import Canvas
 
 from onoma import InputError, InputWarning
 from onoma.formats.documents import markdown
@@ -62,19 +60,6 @@ def test_a_pdf_has_pages_and_whole_words(read):
     assert [content.page_at(content.text.index(name)) for name in ("We", "Paul", "Omar")] == [1, 1, 2]
 
 
-def test_a_filled_form_is_read(read):
-    canvas = Canvas(stream := io.BytesIO())
-    canvas.drawString(72, 700, "Applicant")
-    canvas.acroForm.textfield(name="who", value="Omar Lind", x=150, y=690)
-    canvas.save()
-    assert "Omar Lind" in read("form.pdf", stream.getvalue()).text
-
-
-def test_a_scanned_page_among_others_is_named(read):
-    with pytest.warns(InputWarning, match="no text on page 2"):
-        read("a.pdf", pdf("Text", None, ""))
-
-
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_a_page_may_declare_its_encoding(read, encoding):
     assert read("a.html", "<meta charset=ISO-8859-1><p>Jörg’s".encode(encoding)).text == "Jörg’s"
@@ -84,7 +69,7 @@ def test_a_page_may_declare_its_encoding(read, encoding):
     ("name", "content", "cause"),
     [
         ("a.pdf", pdf("x", password="secret"), "is encrypted"),
-        ("a.pdf", pdf(None), "if it is a scan"),
+        ("a.pdf", pdf(""), "has no text"),
         ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
         ("a.pdf", b"", "damaged"),
         ("a.docx", word("x")[:900], "damaged"),
@@ -101,9 +86,9 @@ def test_what_cannot_be_read_is_named_with_its_cause(read, name, content, cause)
 
 def test_a_folder_gives_its_documents_once_and_in_order(tmp_path):
     write_files(
-        tmp_path, dict.fromkeys(["b.TXT", "a/c.pdf", "old.doc", ".git/x.txt", "~$d.docx", "e.png"], "")
+        tmp_path, dict.fromkeys(["b.TXT", "a/c.pdf", "old.doc", ".git/x.txt", "~$d.docx", "e.gif"], "")
     )
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    with pytest.warns(InputWarning, match="1 .png"):
+    with pytest.warns(InputWarning, match="1 .gif"):
         files = list_documents([str(tmp_path), str(tmp_path / "b.TXT")])
     assert [str(file.within) for file in files] == ["a/c.pdf", "b.TXT", "old.doc"]

@@ -17,7 +17,7 @@ from onoma.doc import Doc, Piece, replaced
 from onoma.errors import InputError, OnomaError, Option, OptionError, Remedy
 from onoma.formats.cache import cache_folder
 from onoma.formats.documents.blocks import PARAGRAPH_BREAK
-from onoma.formats.documents.copying import copier
+from onoma.formats.documents.copying import COPIERS, copier
 from onoma.formats.documents.folders import MAILDIR_FOLDERS, DocumentFile
 from onoma.formats.documents.reading import kind_of, maildir_name
 from onoma.formats.documents.sources import Documents
@@ -356,4 +356,6 @@ def _check_extension(documents: Documents, output: str | Path | None) -> None:
         if extension(output or "") == ".xlsm":
             raise OptionError("the copy has no macros", "end its name in .xlsx")
     elif named not in (None, *KEPT_KINDS) and documents.input_format not in KEPT_KINDS:
-        raise OptionError(f"the copy is plain text, but {output} is named as {named}", "end it in .txt")
+        own = extension(documents.files[0].path) if kind_of(documents.files[0].path) in COPIERS else ""
+        endings = f"{own} or .txt" if own and own != extension(output or "") else ".txt"
+        raise OptionError(f"the copy cannot be {named}, as {output} is named", f"end it in {endings}")

@@ -8,7 +8,12 @@ from typing import BinaryIO, Protocol, cast
 from onoma.doc import Doc, Piece
 
 # The module of each kind's `Copier`, which is loaded at first use.
-COPIERS = {"docx": "word_copies", "email": "mail_copies"}
+COPIERS = {
+    "docx": "word_copies",
+    "email": "mail_copies",
+    "pdf": "paged.pdf",
+    **dict.fromkeys(("png", "jpeg", "tiff"), "paged.images"),
+}
 
 
 class Copier(Protocol):

@@ -30,7 +30,11 @@ _EXTENSIONS = {
     "email": ".eml .mbox .mht .mhtml",
     "docx": ".docx .docm .dotx",
     "pdf": ".pdf",
+    "png": ".png",
+    "jpeg": ".jpg .jpeg",
+    "tiff": ".tif .tiff",
 }
+PAGED_KINDS = ("pdf", "png", "jpeg", "tiff")
 KINDS = tuple(_EXTENSIONS)
 _KIND_OF_EXTENSION = {suffix: kind for kind, suffixes in _EXTENSIONS.items() for suffix in suffixes.split()}
 # Documents that cannot be read, with what to save them as.
@@ -109,7 +113,7 @@ def _read(
     if kind is None and (remedy := _UNREADABLE.get(extension(file_name))):
         raise InputError(f"{name}: this kind of file cannot be read", f"save it as {remedy}")
     chosen = kind or kind_of(file_name)
-    if chosen in ("pdf", "docx"):
+    if chosen in (*PAGED_KINDS, "docx"):
         if is_gzip(file_name) or not stream.seekable():
             stream = io.BufferedReader(io.BytesIO(b"".join(byte_blocks(stream, name))))
         return _read_binary(stream, chosen, name, everything)
@@ -140,13 +144,17 @@ def _read(
 
 
 def _read_binary(stream: io.BufferedReader, kind: str, name: str, everything: bool) -> Doc:
-    if kind == "docx":
-        from onoma.formats.documents import word
+    if kind == "pdf":
+        from onoma.formats.documents.paged import pdf
 
-        return word.read(stream, name, read_stream, everything=everything)
-    from onoma.formats.documents.pdf import read
+        return pdf.read(stream, name, everything)
+    if kind in PAGED_KINDS:
+        from onoma.formats.documents.paged import images
 
-    return read(stream, name)
+        return images.read(stream, name, kind, everything)
+    from onoma.formats.documents import word
+
+    return word.read(stream, name, read_stream, everything=everything)
 
 
 def read_mailbox(path: str, encoding: str, size: int) -> Iterator[Doc]:
