@@ -31,7 +31,7 @@ from onoma.masking.masker import STYLES, Masker
         metavar="FILE",
         help="Number the labels, and keep what they stand for here, for unmask. An existing key is added to.",
     ),
-    click.option("--plain-text", is_flag=True, help="Write Word files, PDFs and mail as plain text."),
+    click.option("--plain-text", is_flag=True, help="Write Word, PDF, images and mail as plain text."),
     column_help="Column to mask; may be repeated.  [default: all the text of a table]",
     types_help="Mask only these types.  [default: PER,EMAIL,PHONE,USER,ID,ADDRESS, and all of --names]",
 )
@@ -49,9 +49,9 @@ def mask(
       onoma mask -i letters -o masked --key key.json
       onoma mask -i tickets.csv --column body -o masked.csv
 
-    It hides people, e-mail addresses, phone numbers, logins, IDs and street addresses. Text, Markdown and
-    tables keep all else, and other documents come out as plain text. Some names are missed, and other facts
-    can tell who is meant: this does not make a text anonymous.
+    It hides people, e-mail addresses, phone numbers, logins, IDs and street addresses. A copy keeps its
+    format, but for a web page, or a document that is printed or named .txt. Some names are missed, and other
+    facts can tell who is meant: this does not make a text anonymous.
     """
     paths, output = given.paths(arguments), given.output
     if not paths:

@@ -36,7 +36,7 @@ def mentions(
       onoma mentions letters -o index.html
       onoma mentions tickets.csv --column body -o names.csv
 
-    Each PATH is a file or a folder: plain text, Markdown, HTML, e-mail, docx or PDF.
+    Each PATH is a file or a folder: plain text, Markdown, HTML, e-mail, docx, PDF or image.
     """
     if not (given.sources or arguments):
         raise click.UsageError("give files or folders")

@@ -37,7 +37,7 @@ def tag(
       onoma tag -i letters -o letters.html
       onoma tag -i tickets.csv --column body -o names.csv
 
-    Each TEXT, file or cell is one document: plain text, Markdown, HTML, e-mail, docx or PDF.
+    Each TEXT, file or cell is one document: plain text, Markdown, HTML, e-mail, docx, PDF or image.
     """
     paths, output = given.paths(arguments), given.output
     chosen, source = choose_format(output, output_format), given.read(paths) if paths else None
