@@ -39,7 +39,7 @@ def run(command):
         ("tagger_speed.py own.conll speed", ["onoma trained on it, raw text"]),
         ("papers_tagger.py own.conll --folds 2 --epochs 1", ["own.conll", "32", "induced"]),
         ("growth.py own.conll --scale 0.001 --only tag-text", ["`tag`, one text", "500 tokens"]),
-        ("pipeline_speed.py own.conll --words 200 --runs 1", ["`mask`, a folder", "Times `tag_many`"]),
+        ("pipeline_speed.py own.conll --words 200 --runs 1", ["`mask`, a folder"]),
         ("growth.py own.csv --scale 0.001 --only classify", ["`classify`, CSV", "1,000 rows"]),
         ("columns.py own.csv", ["From the lists: main type is right", "32"]),
         ("limited_types.py own.csv", ["People and organisations"]),

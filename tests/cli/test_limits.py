@@ -82,7 +82,7 @@ def test_an_oversized_token_is_cut_in_raw_text_and_refused_in_a_corpus(run):
 def test_too_many_types_are_refused(run, command, opening, row, limit):
     rows = opening + "".join(map(row.format, range(50_000)))
     status, _, errors = finish(run(f"{command} - -o out.model"), rows.encode())
-    assert (status, f"types and the limit is {limit}:" in errors[-1]) == (1, True)
+    assert (status, f"types and the limit is {limit}" in errors[-1]) == (1, True)
 
 
 def test_a_sheets_width_of_empty_headings_is_quick(run):

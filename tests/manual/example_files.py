@@ -51,6 +51,7 @@ def tables():
 
 
 def texts():
+    put("answer.txt", "[PER_1] agrees.")
     for path in ("letters/first.txt", "letters/second.txt"):
         put(path, ARTICLE)
 

@@ -14,12 +14,11 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-import pandas as pd
 import polars as pl
 import pytest
 from harvest.made_up_dumps import BUSINESS, CITY, UNIVERSITY, dump_of, item
 from manual.example_files import PAYEES, write_example_files
-from manual.pages import PAGES, blocks, code_spans, example
+from manual.pages import PAGES, blocks, code_spans
 from manual.shell import Terminal, agrees, check_extras, succeed
 
 import onoma
@@ -171,20 +170,6 @@ def test_spark_writes_types_and_names(after):
     typed, names = (pl.read_parquet(folder / name / "*.parquet") for name in ("typed", "names"))
     assert typed["payee_type"].to_list() == [answer.type for answer in onoma.classify(PAYEES)]
     assert names["id", "text"].rows() == [(1, "Angela Merkel"), (1, "Gent")]
-
-
-@pytest.mark.parametrize("names", [[], [None], [None, "Oslo"], [*[None] * 200, "Oslo"], PAYEES], ids=len)
-@pytest.mark.parametrize("library", ["pandas", "polars"])
-def test_data_frames_keep_their_types_among_nulls(library, names, tmp_path):
-    pd.DataFrame({"payee": names}, index=[7] * len(names)).to_parquet(tmp_path / "payments.parquet")
-    scope = {}
-    with chdir(tmp_path):
-        code = example("docs/how-to/use-data-frames.md", f"import {library}")
-        exec(code.replace('read_csv("sample/payments.csv")', 'read_parquet("payments.parquet")'), scope)
-    added = scope["frame"][["guess", "type", "confidence"]]
-    dtypes = {"pandas": ["string", "string", "Float64"], "polars": [pl.String, pl.String, pl.Float64]}
-    assert list(added.dtypes) == dtypes[library]
-    assert pl.DataFrame(added).rows() == [(answer.type, *answer) for answer in onoma.classify(names)]
 
 
 @pytest.mark.parametrize(

@@ -132,3 +132,11 @@ def test_a_frame_has_the_profile_of_its_file(make):
 def test_a_long_sorted_frame_is_sampled_all_over():
     (names,) = onoma.profile(pl.DataFrame({"name": PEOPLE * 400 + [f"{own} Ltd" for own in PEOPLE] * 1200}))
     assert (names.type, names.mix) == ("ORG-CO", {"PER": pytest.approx(0.25, abs=0.05)})
+
+
+@pytest.mark.parametrize("names", [[], [None], [*[None] * 200, "Oslo"]], ids=len)
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_the_new_columns_keep_their_types_among_nulls(make, names):
+    typed = pl.DataFrame(onoma.classify_frame(make({"payee": names})))
+    assert typed.dtypes[1:] == [pl.String, pl.Float64]
+    assert typed["payee_type"].to_list() == [answer.type for answer in onoma.classify(names)]

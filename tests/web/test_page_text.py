@@ -234,7 +234,7 @@ def test_a_fine_type_is_kept_by_the_list_that_the_page_points_to(real_page, tmp_
     menu(page, "Gent").select_option("LOC-FA")
     expect(page.get_by_text("To keep those finer types")).to_be_visible()
     tagged = onoma("tag", VISIT, "--names", download(page, "Download corrections", tmp_path))
-    assert "[Gent|LOC-FA]" in tagged.output
+    assert "[Gent|LOC-FA]" in tagged.stdout
 
 
 def test_the_masked_download_follows_the_last_edit_and_the_last_document(page):
