@@ -66,6 +66,7 @@ def test_a_key_keeps_its_numbers_and_adds_new_ones(key):
         ["Mario Ruiz debe 500 euros.", "María Ruiz está embarazada."],
         ["Dear Mrs Holloway, your mother, Margaret Holloway, died on Monday."],
         ["Mrs Holloway called about her son Kiran Holloway."],
+        ["We asked Mark Halloran about the file of Halloran, Summer"],
         ["Daniel Novak signed the lease.", "Daniela Novak signed the lease."],
     ],
 )

@@ -141,6 +141,10 @@ def test_no_vote_overrules_the_surname_of_a_sure_name():
         ("सचिन रमेश पाटील आले. मग पाटलांनी पत्र दिले.", "[PER] आले. मग [PER] पत्र दिले."),
         ('1.2.3.4 - - "GET /" in version 2.1.0.3', '[ID] - - "GET /" in version 2.1.0.3'),
         ("Medication: Xanax, given by Maya", "Medication: Xanax, given by [PER]"),
+        ("Ring us on +44 20\n7946 0958 today.", "Ring us on [PHONE]\n[PHONE] today."),
+        ("> Pay to GB29 NWBK 6016 1331\r\n> 9268 19.", "> Pay to [ID]\r\n> [ID]."),
+        ("Call +44 20 7946 0958\n2024 was dry.", "Call [PHONE]\n2024 was dry."),
+        ("Years\n2021 2022\n2023", "Years\n2021 2022\n2023"),
         ("Ask Zoë Kettering about parking.", "Ask [PER] about parking."),
     ],
 )

@@ -23,6 +23,7 @@ from onoma.entities.name_words import (
 )
 from onoma.entities.things import is_followed_as_thing, places_of_things
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
+from onoma.identifiers.labels import label_of_field
 from onoma.names.classifier import shipped_classifier
 from onoma.text.endings import Endings, endings_for
 from onoma.text.matching import NameTable, split_words, word_forms, word_key
@@ -97,7 +98,10 @@ class KnownNames:
         people = _classified((text for text in full if full[text] >= _CONFIRMED), ("PER",), _SURE_TO_MASK)
         people |= _classified(full.keys() - people, ("PER",), _CONFIRMED)
         if self._for_masking:
-            doubtful = (text for (text, _, _), own in confidences.items() if own < _SURE_TO_MASK)
+            doubtful = [text for (text, _, _), own in confidences.items() if own < _SURE_TO_MASK]
+            self._non_names.update(
+                text for text in doubtful if text.isupper() and label_of_field(text).kind.startswith("ID")
+            )
             self._non_names |= _classified(doubtful, ("OTHER",), _SURELY_NO_NAME)
         confirmed = {name for name, own in confidences.items() if name[0] in people or own == 1}
         shared = {name for name, own in confidences.items() if self._for_masking and own > _SURE_TO_MASK}

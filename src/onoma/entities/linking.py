@@ -41,6 +41,7 @@ _MOST_RIVALS = 200  # a word of more names than this tells nothing
 _MOST_INDEXED = 1_000_000  # further names are joined only if they have the same words
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
 _IN_ADDRESS = re.compile(r"@|\.[a-z]{2,4}(?![^\W_])")
+_GIVEN_NAME_FOLLOWS = re.compile(r", [A-Z][a-z]+ *(?:[\t\r\n]|\Z)")  # "Page, Summer" is not Mark Page
 _WIFE = re.compile(r"(?<=\w{3})né(?!l$)\w*$")  # Nagy Péterné is Mrs Nagy Péter
 _SEX = {"mr": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs", "couple": "couple"}
 # These stand among the forms of address. A literal is only ever itself: a word within a domain, or a cell
@@ -382,6 +383,8 @@ def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
                 _IN_ADDRESS.match(text, end) or text[start - 1 : start] == "@" or (start, end) in parts
             ):
                 yield span, (name, kind, _LITERAL)
+            elif " " not in name and _GIVEN_NAME_FOLLOWS.match(text, end):
+                yield span, (name, kind, _RELATIVE * is_person(kind))
             elif titles := _titles_before(text, start) if is_person(kind) else "":
                 is_relative = " " not in name and name in near_kin()
                 yield span, (name, kind, f"{titles} {_RELATIVE}" if is_relative else titles)

@@ -13,7 +13,8 @@ TYPES = ("EMAIL", "PHONE", "USER", "ID", "ADDRESS")
 _KINDS_OF_ID = "IBAN CARD AADHAAR PAN PASSPORT TAX SSN LICENCE PATIENT CASE ACCOUNT IP MAC".split()
 FINE_TYPES = (*TYPES, *(f"ID-{kind}" for kind in _KINDS_OF_ID))
 
-_LONG_ID = 9
+_LONG_ID, _WHOLE_PHONE, _REACH = 9, 11, 60
+_GROUPED = ("PHONE", "ID-IBAN", "ID-CARD", "ID-AADHAAR", "ID-ACCOUNT")
 _ANCHOR = r"[\d@:=/\\\n(\[：＠ः]"
 _LOOKALIKES = {
     **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
@@ -46,9 +47,25 @@ def find_identifiers(text: str, field: str = "") -> list[Found]:
         *find_numbers(text.replace(" s/n", " 0/n").replace(" S/N", " 0/N"), label),
         *find_values(text),
     ]
+    found += _wrapped_numbers(text, found) if "\n" in text else []
     if label.kind and (whole := whole_value(text, label)):
         found.append(whole)
     return _without_overlaps(text, found)
+
+
+def _wrapped_numbers(text: str, found: list[Found]) -> list[Found]:
+    """Find the phone and account numbers that a line break cuts in two, within prose and not in a list."""
+    wrapped, starts = [], {start for start, _, _ in found}
+    for gap in pattern("$BREAK_IN_NUMBER").finditer(text):
+        before = text[max(gap.start() - _REACH, 0) : gap.start()].rpartition("\n")[2]
+        if gap.end() in starts or not pattern(r"[$letters+]").search(before):
+            continue
+        after = text[gap.end() : gap.end() + _REACH].partition("\n")[0]
+        for start, end, kind in find_numbers(f"{before} {after}", NO_LABEL):
+            is_whole = kind == "PHONE" and sum(map(str.isdigit, before[start:])) >= _WHOLE_PHONE
+            if start < len(before) < end - 1 and kind in _GROUPED and not is_whole:
+                wrapped.append((gap.start() - len(before) + start, gap.end() + end - len(before) - 1, kind))
+    return wrapped
 
 
 def identifier_key(text: str, kind: str) -> str:

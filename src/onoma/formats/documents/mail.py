@@ -3,6 +3,7 @@
 `Reader.messages` is the one walk of a mail, from which its text is read and its copy written.
 """
 
+import codecs
 import math
 import mimetypes
 import re
@@ -110,7 +111,7 @@ class Reader:
             most = self.passed_over.most_common(_MOST_LISTED)
             listed = ", ".join(f"{own} ({count:,})" if count > 1 else own for own, count in most)
             more = " and others" * (len(self.passed_over) > _MOST_LISTED)
-            cause = f"{self.name}: passed over parts that are not documents: {listed}{more}"
+            cause = f"{self.name}: passed over parts that are pictures, or not documents: {listed}{more}"
             warnings.warn(InputWarning(cause), stacklevel=1)
         yield self._joined(texts)
 
@@ -206,7 +207,8 @@ class Reader:
             return self._titled(
                 page.doc, page.data, file_name + ".html" * (extension(file_name) not in _PAGES)
             )
-        if charset and media_type.startswith("text/"):
+        is_text = media_type.startswith("text/") or extension(file_name) in (".txt", ".csv", ".tsv")
+        if is_text and (charset or not _is_unicode(data)):
             data = without_surrogates(self._decode(data, charset, name)).encode()
         for own_name in (file_name, file_name + _EXTENSION_OF_TYPE.get(media_type, "")):
             read = partial(self.read_attachment, data, own_name, name, everything=self.everything)
@@ -228,6 +230,13 @@ class Reader:
 
     def _decode(self, data: bytes, charset: str, name: str) -> str:
         return decode_declared(data, charset, name, self.encoding)
+
+
+def _is_unicode(data: bytes) -> bool:
+    return (
+        data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        or data.decode(errors="ignore").encode() == data
+    )
 
 
 def _as_words(file_name: str) -> str:
