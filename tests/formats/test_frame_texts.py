@@ -39,8 +39,8 @@ def test_texts_are_changed_at_any_depth_in_a_copy(make):
 
 @pytest.mark.parametrize("make", LIBRARIES)
 def test_a_changed_number_is_left_empty_in_the_chosen_columns(make):
-    frame = make({"phone": [5550123, 2024], "fax": [5550124, 1]})
-    assert pa.table(hidden(frame, "phone")).to_pydict() == {"phone": [None, 2024], "fax": [5550124, 1]}
+    frame = make({"code": [5550123, 2024], "fax": [5550124, 1]})
+    assert pa.table(hidden(frame, "code")).to_pydict() == {"code": [None, 2024], "fax": [5550124, 1]}
 
 
 def test_a_pandas_index_is_a_column_and_labels_keep_their_types():

@@ -207,7 +207,7 @@ class Reader:
             return self._titled(
                 page.doc, page.data, file_name + ".html" * (extension(file_name) not in _PAGES)
             )
-        is_text = media_type.startswith("text/") or extension(file_name) in (".txt", ".csv", ".tsv")
+        is_text = media_type.startswith("text/") or file_name.lower().endswith((".txt", ".csv", ".tsv"))
         if is_text and (charset or not _is_unicode(data)):
             data = without_surrogates(self._decode(data, charset, name)).encode()
         for own_name in (file_name, file_name + _EXTENSION_OF_TYPE.get(media_type, "")):
