@@ -226,11 +226,14 @@ def test_a_photograph_is_no_illegible_scan(tesseract):
         assert len(read(saved(photograph.resize((1920, 1281)), "jpeg"), "a.jpg").text) < 200
 
 
-@pytest.mark.slow
-def test_a_scan_with_a_text_layer_is_masked_by_that(tesseract):
-    image = saved(scan(*LETTER), "png", dpi=(200, 200))
-    data = subprocess.run(["tesseract", "-", "-", "pdf"], input=image, capture_output=True, check=True).stdout
-    assert red_pixels(*rendered(masked(data, ["Lena Ortiz"]))) == 0
+def test_a_scans_own_text_layer_is_not_trusted_for_masking(tesseract):
+    canvas = Canvas(data := io.BytesIO(), (360, 65))
+    canvas.drawImage(ImageReader(scan(*LETTER)), 0, 0, 360, 65)
+    canvas.drawString(14, 42, "We have written to Lcna 0rtlz", mode=3)
+    canvas.save()
+    assert read(data.getvalue(), everything=False).text == "We have written to Lcna 0rtlz"
+    with pytest.warns(InputWarning, match="page 1 read by OCR"):
+        assert red_pixels(*rendered(masked(data.getvalue(), ["Lena Ortiz"]))) == 0
 
 
 @pytest.mark.slow

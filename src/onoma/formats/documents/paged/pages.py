@@ -35,11 +35,14 @@ _NOT_READ = (Note.NEEDS_OCR, Note.GARBLED_NEEDS_OCR, Note.ILLEGIBLE)
 
 
 class Pages:
-    """Collects the pages of a file, by their numbers from 0, and the notes on them."""
+    """Collects the pages of a file, by their numbers from 0, and the notes on them.
 
-    def __init__(self, name: str, count: int) -> None:
+    With `everything`, all must be read, and their boxes are kept.
+    """
+
+    def __init__(self, name: str, count: int, everything: bool) -> None:
         refuse_past(MAX_PAGES, count, "pages", name)
-        self.name, self.pages = name, [Page()] * count
+        self.name, self.pages, self.everything = name, [Page()] * count, everything
         self.notes: defaultdict[Note, list[int]] = defaultdict(list)
 
     def accepts(self, number: int, reading: ocr.Reading, note: Note) -> bool:
@@ -49,17 +52,17 @@ class Pages:
             self.notes[Note.POORLY_READ].append(number)
         return reading.is_legible
 
-    def doc(self, kind: str, everything: bool) -> Doc:
-        """Join the pages. With `everything`, all must have been read, and their boxes are kept."""
+    def doc(self, kind: str) -> Doc:
+        """Join the pages, and give the notes."""
         has_text = any(page.text for page in self.pages)
         said = {
             note: f"{self.name}: {note.value.format(_listed(numbers), ocr.how_to_install())}"
             for note, numbers in self.notes.items()
         }
-        for note in said.keys() & _NOT_READ if everything or not has_text else ():
+        for note in said.keys() & _NOT_READ if self.everything or not has_text else ():
             raise InputError(said[note])
         for note, message in said.items():
-            if everything or note is not Note.PICTURES:
+            if self.everything or note is not Note.PICTURES:
                 warnings.warn(message, InputWarning, stacklevel=2)
         starts, places, size = [], [], 0
         for page in self.pages:
@@ -71,7 +74,7 @@ class Pages:
             kind=kind,
             page_starts=starts,
             cells=cells_at(places),
-            packed_boxes=[page.packed_boxes for page in self.pages if everything],
+            packed_boxes=[page.packed_boxes for page in self.pages if self.everything],
         )
 
 

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from threading import Lock
 from typing import BinaryIO, NamedTuple
 
@@ -30,7 +31,7 @@ from onoma.formats.documents.paged.pages import (
     refuse_past,
 )
 from onoma.formats.documents.paged.painting import paint_out
-from onoma.formats.documents.paged.pdf_writer import PdfWriter
+from onoma.formats.documents.paged.pdf_writer import FONT_OF_COPIES, PdfWriter
 from onoma.formats.documents.paged.text_layer import Layer, comments_on, read_layer
 from onoma.formats.documents.paged.words import RIGHT_TO_LEFT, Line, lines_of, spelling
 
@@ -53,12 +54,12 @@ def read(stream: BinaryIO, name: str, everything: bool = False) -> Doc:
     """Read the text layer, and then by OCR the pages that have none or a doubtful one."""
     with _using_pdfium(name):
         with closing(pdfium.PdfDocument(stream)) as document:
-            pages = Pages(name, len(document))
+            pages = Pages(name, len(document), everything)
             _check(document, name)
         _read_pages(stream, pages)
     if not (pages.notes or any(page.text for page in pages.pages)):
         raise InputError(f"{name} has no text")
-    return pages.doc("pdf", everything)
+    return pages.doc("pdf")
 
 
 def write_copy(original: BinaryIO, name: str, doc: Doc, edits: Sequence[Piece], target: BinaryIO) -> None:
@@ -90,16 +91,16 @@ def _read_pages(stream: BinaryIO, pages: Pages) -> None:
     vocabulary, has_ocr, size = Vocabulary(), ocr.is_installed(), 0
     unread, doubted = list[int](), dict[int, set[str]]()
     for number, page, is_flattened, comments in _each_page(stream):
-        layer = read_layer(page, is_flattened)
+        layer, is_scan = _trusted_layer(page, is_flattened, pages.everything)
         refuse_past(MAX_PIXELS, layer.most_pixels, f"pixels in a picture on page {number + 1}", name)
         lines = lines_of(layer.glyphs)
         fonts, is_garbled = doubtful_fonts(lines)
-        if is_garbled or _is_scan(layer, page):
+        if is_garbled or is_scan:
             unread.append(number)
             refuse_past(MAX_SCANNED_PAGES, len(unread), "or more pages that need OCR", name)
             if not has_ocr:
                 pages.notes[Note.GARBLED_NEEDS_OCR if is_garbled else Note.NEEDS_OCR].append(number)
-        elif max(layer.picture_areas, default=0) > _SMALLEST_PICTURE and not layer.invisible_glyphs:
+        elif max(layer.picture_areas, default=0) > _SMALLEST_PICTURE and not _is_copy(layer):
             pages.notes[Note.PICTURES].append(number)
         if fonts and not is_garbled:
             doubted[number] = set(fonts)
@@ -168,13 +169,21 @@ def _rendered(page: pdfium.PdfPage, dpi: int) -> tuple[Image.Image, float]:
         return bitmap.to_pil(), scale
 
 
-def _is_scan(layer: Layer, page: pdfium.PdfPage) -> bool:
+def _trusted_layer(page: pdfium.PdfPage, is_flattened: bool, everything: bool) -> tuple[Layer, bool]:
+    """Read a page's text layer, and say whether the page is a scan that needs OCR."""
+    layer = read_layer(page, is_flattened)
     if not any(glyph.text.isalpha() for glyph in layer.glyphs):
-        return bool(layer.picture_areas) or layer.path_segments >= _FEWEST_SEGMENTS_OF_OUTLINES
-    has_little_text = len(layer.glyphs) < _MOST_GLYPHS_ON_A_SCAN and 2 * layer.invisible_glyphs < len(
-        layer.glyphs
-    )
-    return has_little_text and sum(layer.picture_areas) > _SHARE_OF_A_SCAN * math.prod(page.get_size())
+        return layer, bool(layer.picture_areas) or layer.path_segments >= _FEWEST_SEGMENTS_OF_OUTLINES
+    if sum(layer.picture_areas) <= _SHARE_OF_A_SCAN * math.prod(page.get_size()) or _is_copy(layer):
+        return layer, False
+    visible = [glyph for glyph in layer.glyphs if not glyph.is_invisible]
+    if everything and len(visible) < len(layer.glyphs):  # another program's OCR may have missed a name
+        return replace(layer, glyphs=visible), True
+    return layer, len(layer.glyphs) < min(_MOST_GLYPHS_ON_A_SCAN, 2 * len(visible))
+
+
+def _is_copy(layer: Layer) -> bool:
+    return {glyph.font for glyph in layer.glyphs} == {FONT_OF_COPIES}
 
 
 def _read_by_ocr(
@@ -184,7 +193,8 @@ def _read_by_ocr(
     tesseract, trusted, unchecked = ocr.Tesseract(pages.name), set[str](), set[str]()
     for number, page, is_flattened, comments in _each_page(stream, sorted({*unread, *doubted})):
         if number in unread or doubted[number] - trusted - unchecked:
-            lines = lines_of((layer := read_layer(page, is_flattened)).glyphs)
+            layer, is_scan = _trusted_layer(page, is_flattened, pages.everything)
+            lines = lines_of(layer.glyphs)
             fonts, is_garbled = doubtful_fonts(lines)
             reading = tesseract.read(*_rendered(page, _OCR_DPI))
             seen = [spelling(word) for line in reading.lines for word in line]
@@ -193,7 +203,7 @@ def _read_by_ocr(
                 unchecked.update(fonts.keys() - trusted)
             if fonts.keys() - trusted - (set() if is_garbled else unchecked):
                 lines = reading.lines if pages.accepts(number, reading, Note.GARBLED) else []
-            elif _is_scan(layer, page) and pages.accepts(number, reading, Note.SCANNED):
+            elif is_scan and pages.accepts(number, reading, Note.SCANNED):
                 lines += _uncovered(reading.lines, layer)
             pages.pages[number] = lay_out(lines, vocabulary, comments)
         if not unchecked.isdisjoint(doubted.get(number, set()) - trusted):

@@ -20,6 +20,7 @@ _TO_UNICODE = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 {} endcmap CMapName currentdict /CMap defineresource pop end end""".format(
     "\n".join(f"1 beginbfrange <{row:02x}00> <{row:02x}ff> <{row:02x}00> endbfrange" for row in range(256))
 )
+FONT_OF_COPIES = "OnomaGlyphless"
 _PAGE_TREE = 1
 _LEAST_CONTRAST, _BASELINE = 24, 0.2
 
@@ -31,17 +32,17 @@ class PdfWriter:
         program = (files(__package__) / "glyphless.ttf").read_bytes()
         font_file = self._add(f"/Length1 {len(program)}", program)
         descriptor = self._add(
-            "/Type /FontDescriptor /FontName /GlyphLessFont /Flags 5 /FontBBox [0 -200 500 800] "
+            f"/Type /FontDescriptor /FontName /{FONT_OF_COPIES} /Flags 5 /FontBBox [0 -200 500 800] "
             f"/ItalicAngle 0 /Ascent 800 /Descent -200 /CapHeight 800 /StemV 80 /FontFile2 {font_file}"
         )
         to_glyphs = self._add_deflated(b"\0\1" * 0x10000)
         glyphs = self._add(
-            f"/Type /Font /Subtype /CIDFontType2 /BaseFont /GlyphLessFont /FontDescriptor {descriptor} "
+            f"/Type /Font /Subtype /CIDFontType2 /BaseFont /{FONT_OF_COPIES} /FontDescriptor {descriptor} "
             "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "
             f"/DW 500 /CIDToGIDMap {to_glyphs}"
         )
         self._font = self._add(
-            "/Type /Font /Subtype /Type0 /BaseFont /GlyphLessFont /Encoding /Identity-H "
+            f"/Type /Font /Subtype /Type0 /BaseFont /{FONT_OF_COPIES} /Encoding /Identity-H "
             f"/DescendantFonts [{glyphs}] /ToUnicode {self._add_deflated(_TO_UNICODE.encode())}"
         )
 

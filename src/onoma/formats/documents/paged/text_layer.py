@@ -44,7 +44,6 @@ class _Drawn(NamedTuple):
 @dataclass
 class Layer:
     glyphs: list[Glyph] = field(default_factory=list)
-    invisible_glyphs: int = 0
     picture_areas: list[float] = field(default_factory=list)
     """In square points."""
     most_pixels: int = 0
@@ -69,7 +68,7 @@ def comments_on(page: pdfium.PdfPage) -> Iterator[str]:
 def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
     """Read what a page draws. If it `is_flattened`, its last object holds one for each annotation."""
     layer, drawn, styles = Layer(), list[_Drawn](), list[tuple[float, ...]]()
-    traits: list[tuple[str, int, bool]] = []
+    traits: list[tuple[str, int, bool, bool]] = []
     characters, spelt_out, fonts = _characters(page), _ActualTexts(), dict[int, str]()
     matrix, size, last_mark = raw.FS_MATRIX(), ctypes.c_float(), 0
     for item, outer, annotation in _text_objects(page, layer, is_flattened):
@@ -94,13 +93,12 @@ def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
             own = [_Drawn(text or " " * is_blank, (e, f), ink, ink)]
         last_mark = mark
         is_invisible = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        layer.invisible_glyphs += len(own) * is_invisible
         if (address := _address(raw.FPDFTextObj_GetFont(item))) not in fonts:
             fonts[address] = _font_name(item)
         scale, reach = size.value, _REACH_OF_INVISIBLE if is_invisible else _REACH
         drawn += own
         styles += [(a * scale, b * scale, abs(scale) * math.hypot(c, d), *reach)] * len(own)
-        traits += [(fonts[address], annotation, bool(mark))] * len(own)
+        traits += [(fonts[address], annotation, bool(mark), is_invisible)] * len(own)
     if drawn:
         for glyph, place, trait in zip(drawn, _places(page, drawn, styles), traits, strict=True):
             left, top, right, bottom, angle, start, end, baseline, em = place

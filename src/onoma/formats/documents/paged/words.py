@@ -42,6 +42,7 @@ class Glyph:
     """The number of the field or the typed-on text that it belongs to."""
     is_spelt_out: bool = False
     """Whether the file gives its text apart from the font's. Only the width of its ink is then known."""
+    is_invisible: bool = False
     may_follow_space: bool = False
 
     def take_in(self, other: "Glyph") -> None:
