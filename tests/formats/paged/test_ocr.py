@@ -1,6 +1,8 @@
 import io
 import subprocess
+from itertools import pairwise
 
+import numpy as np
 import pytest
 from made_up_pages import (
     FONT,
@@ -20,7 +22,7 @@ from made_up_pages import (
     stream,
     written,
 )
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -29,6 +31,7 @@ from reportlab.pdfgen.canvas import Canvas
 import onoma
 from onoma import InputError, InputWarning
 from onoma.formats.documents.paged.garbling import doubtful_fonts
+from onoma.formats.documents.paged.layout import unpacked_boxes
 from onoma.formats.documents.paged.words import Glyph
 
 LETTER = [
@@ -222,8 +225,8 @@ def test_a_script_that_tesseract_lacks_is_not_read_as_junk(tesseract, browser):
 @pytest.mark.slow
 def test_a_photograph_is_no_illegible_scan(tesseract):
     photograph = Image.fromarray(pytest.importorskip("sklearn.datasets").load_sample_image("china.jpg"))
-    with pytest.warns(InputWarning, match="OCR"):
-        assert len(read(saved(photograph.resize((1920, 1281)), "jpeg"), "a.jpg").text) < 200
+    doc, notes = read_image(photograph.resize((1920, 1281)))
+    assert len(doc.text) < 200 and "painted" not in notes
 
 
 def test_a_scans_own_text_layer_is_not_trusted_for_masking(tesseract):
@@ -260,3 +263,51 @@ def test_a_label_can_be_read_on_its_box(tesseract):
 def test_an_image_that_cannot_be_read_is_refused(tesseract, data, cause):
     with pytest.raises(InputError, match=f"a.png.*{cause}"):
         read(data, "a.png")
+
+
+def read_image(image):
+    with pytest.warns(InputWarning) as notes:
+        doc = read(saved(image, "png"), "a.png")
+    return doc, " ".join(str(note.message) for note in notes)
+
+
+def test_light_print_and_a_ruled_table_are_read(tesseract):
+    rows = [
+        ("Surname", "Phone", "Staff ID"),
+        ("Baker", "900123", "48213"),
+        ("Young", "900189", "48215"),
+    ]
+    image, font = Image.new("RGB", (700, 330), "white"), ImageFont.load_default(30)
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, 700, 80), "#075e54")
+    draw.text((30, 20), "Priya Raman", "white", font)
+    for y, row in zip((130, 185, 240), rows, strict=True):
+        for (left, right), text in zip(pairwise((40, 180, 405, 530)), row, strict=True):
+            draw.rectangle((left, y, right + 1, y + 56), outline="black", width=2)
+            draw.text((left + 10, y + 10), text, "black", font)
+    assert read_image(image)[0].text == "Priya Raman\n\n" + "\n".join(map("\t".join, rows))
+
+
+def test_writing_that_ocr_cannot_make_out_is_painted_over(tesseract):
+    image, random = scan(*LETTER, ""), np.random.default_rng(0)
+    scrawl = [(60 + 5 * at + random.integers(9), 150 + random.integers(30)) for at in range(50)]
+    ImageDraw.Draw(image).line(scrawl, "#c00", 2)
+    doc, notes = read_image(image)
+    assert doc.text.startswith(TEXT) and "painted over on page 1" in notes
+    assert red_pixels(Image.open(io.BytesIO(masked(saved(image, "png"), ["Lena Ortiz"], doc)))) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("angle", [-6, 96])
+def test_the_boxes_on_a_skewed_scan_follow_its_lines(tesseract, angle):
+    image = scan(*LETTER * 2).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    doc = read_image(image)[0]
+    copy = Image.open(io.BytesIO(masked(saved(image, "png"), ["Lena Ortiz"], doc)))
+    assert red_pixels(copy) == 0 and set(unpacked_boxes(doc.packed_boxes[0])[:2, 4].round()) == {-angle % 360}
+
+
+@pytest.mark.slow
+def test_a_scan_in_two_indian_scripts_is_read_in_both(tesseract, browser):
+    html = html_of(SENTENCES["ta"]) + html_of(SENTENCES["ml"])
+    text = read_image(rendered(printed(browser, html), 250)[0].crop((0, 0, 2100, 450)))[0].text
+    assert "கோவிந்தன்" in text and "കുര്യൻ" in text

@@ -166,3 +166,71 @@ def test_attached_files_are_named():
 def test_what_is_past_a_limit_is_refused(data, cause):
     with pytest.raises(InputError, match=cause):
         read(data)
+
+
+def table(*rows, lefts=(40, 140, 240)):
+    cells = (
+        (x, 250 - 20 * at, text) for at, row in enumerate(rows) for x, text in zip(lefts, row, strict=True)
+    )
+    return "".join(f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET " for x, y, text in cells)
+
+
+def test_a_table_goes_on_over_pages_until_it_has_new_headings():
+    first = [("Surname", "Given name", "Username"), ("Baker", "Rose", "tiger7")]
+    more, last = [("Young", "Will", "kx91"), ("Cook", "May", "zed4")], [("Hill", "Joy", "fox3")]
+    other = [("Phone", "Staff ID", "Room"), ("900123", "48213", "7")]
+    doc = read(written(*(table(*rows) + lines("Page", y=20) for rows in (first, more, last, other))))
+    assert list(map(tuple, columns_of(doc))) == [
+        *zip(*first, *more, *last, strict=True),
+        *zip(*other, strict=True),
+    ]
+
+
+@pytest.mark.parametrize("rules", ["{} 220 .5 45 re f ", "{0} 220 m {0} 265 l S ", "{} 220 43 45 re S "])
+def test_rules_part_narrow_columns(rules):
+    rows = [("Staff ID", "Born on", "Room"), ("482130", "May 12", "7")]
+    content = table(*rows, lefts=(40, 83, 127)) + "".join(map(rules.format, (38, 81.5, 125)))
+    assert list(map(tuple, columns_of(read(written(content))))) == list(zip(*rows, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("shown", "typed"),
+    [
+        ("4567 123 79 962+", "+962 79 123 4567"),
+        ("4567-123-962+", "+962-123-4567"),
+        ("4567 123 079", "079 123 4567"),
+        ("+962 79 123 4567", "+962 79 123 4567"),
+        ("079 123 4567", "079 123 4567"),
+        ("12.50", "12.50"),
+    ],
+)
+def test_a_number_within_arabic_has_its_groups_in_order(shown, typed):
+    assert read(written(lines(f"{shown} ABCD"), **font_for(*"فتاه"))).text == f"هاتف {typed}"
+
+
+def test_a_space_beside_a_spelt_out_cluster_is_kept():
+    cluster = "/Span << /ActualText <feff0930094d092e093e> >> BDC (A) Tj EMC"
+    content = f"BT /F 12 Tf 40 250 Td (B) Tj {cluster} 19.1 0 Td (C) Tj ET"
+    assert read(written(content, **font_for(*"मशस"))).text == "शर्मा स"
+
+
+@pytest.mark.parametrize("is_drawn_first", [True, False])
+def test_a_drop_capital_opens_its_word(is_drawn_first):
+    parts = ["BT /F 36 Tf 9 236 Td (M) Tj ET ", lines("argaret Lind spoke", "and then left.")]
+    assert (
+        read(written("".join(parts[:: 1 if is_drawn_first else -1]))).text
+        == "Margaret Lind spoke\nand then left."
+    )
+
+
+def test_letters_in_boxes_follow_their_label():
+    boxes = "".join(f"{36 + 18 * at} 216 18 16 re S " for at in range(5))
+    letters = "".join(f"BT /F 12 Tf {40 + 18 * at} 220 Td ({own}) Tj ET " for at, own in enumerate("BAKER"))
+    assert read(written(lines("Surname") + boxes + letters)).text == "Surname\nBAKER"
+
+
+def test_a_malformed_note_in_a_form_is_read():
+    note = "<< /Subtype /FreeText /Rect [20 40 300 70] /Contents (Ask Omar Lind) /DA /Helv 12 Tf 0 g >>"
+    objects = [field("Ann Lee", "120 246 300 260"), note]
+    doc = read(written(lines("Tenant"), page="/Annots [4 0 R 5 0 R]", catalog=FORM, objects=objects))
+    assert doc.text.endswith("Ask Omar Lind")

@@ -32,7 +32,7 @@ _LATIN_WORD = regex.compile(r"(?=.*[a-z])[\x21-\u024f\u2010-\u2122]{4,}")
 _WORD_PART = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+")
 _SYLLABLES = regex.compile(r"(?=...)[^aeiouy]{0,3}(?:[aeiouy]++[^aeiouy]{0,4})+")
 _WORD = regex.compile(r"[^\s\p{P}\p{N}]+")
-# Tesseract spells Malayalam's final consonants in the old way.
+# Malayalam's final consonants have two spellings.
 _CHILLUS = {0x0D7A + at: f"{letter}\u0d4d" for at, letter in enumerate("ണനരലളക")}
 _FEWEST_WORDS = 6
 _MOST_MISSPELT, _LEAST_PRONOUNCEABLE, _LEAST_AGREEMENT = 0.04, 0.25, 0.75  # shares

@@ -34,12 +34,12 @@ _SMALL_IMAGE = 2000  # pixels along its longer side. Tesseract misreads the smal
 
 def read(stream: BinaryIO, name: str, kind: str, everything: bool = False) -> Doc:
     with _opened(stream, name) as file:
-        pages, vocabulary = Pages(name, _page_count(file, name), everything), Vocabulary()
+        pages = Pages(name, _page_count(file, name), everything)
     if not ocr.is_installed():
         raise InputError(f"{name} is an image, and cannot be read without OCR", ocr.how_to_install())
     for number, reading in enumerate(_readings(stream, name)):
-        lines = reading.lines if pages.accepts(number, reading, Note.SCANNED) else []
-        pages.pages[number] = lay_out(lines, vocabulary)
+        if pages.accepts(number, reading, Note.SCANNED):
+            pages.lay_out(number, reading.lines, reading.rules, unread=reading.unread)
     return pages.doc(kind)
 
 

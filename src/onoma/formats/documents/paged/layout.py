@@ -1,6 +1,7 @@
 """Making a page's text of its lines, with its paragraphs apart, its words whole and its tables as cells."""
 
 import zlib
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -12,12 +13,37 @@ import numpy as np
 from onoma.formats.documents.blocks import PARAGRAPH_BREAK, TablePlace
 from onoma.formats.documents.paged.hyphens import HYPHENS, Vocabulary
 from onoma.formats.documents.paged.words import Box, Line, spelling, union
+from onoma.formats.tables.header import is_usual_heading
+from onoma.identifiers.labels import label_of_field
 
 NOWHERE: Box = (0, 0, 0, 0, 0)
 _STEPS_IN_A_POINT = 8
 # These distances are in ems.
 _COLUMN_GAP, _NARROW_COLUMN_GAP, _ALIGNED, _USUAL_LEADING, _WIDEST_LEADING = 1.5, 0.33, 0.05, 1.4, 3
-_MOST_LINES_IN_A_CELL, _NEAR_ROWS = 6, 4
+_MOST_LINES_IN_A_CELL, _NEAR_ROWS, _MOST_WORDS_IN_A_LABEL = 6, 4, 3
+_MOST_MARGINAL_ROWS = 3  # of a page's header or its footer
+
+
+class Table:
+    """Holds the left and right edges of a table's columns, and counts its rows."""
+
+    def __init__(self) -> None:
+        self.columns, self.rows = list[tuple[float, float]](), 0
+
+    def place(self, cell: "_Block") -> int:
+        """Give the number of a cell's column, which may be a new one."""
+        if self._column_of(cell) is None:
+            self.columns.append((cell.left, cell.right))
+        return self._column_of(cell) or 0
+
+    def goes_on_in(self, row: list["_Block"]) -> bool:
+        """Say whether a row fits the columns, and has no headings of its own."""
+        fits = len({*map(self._column_of, row)} - {None}) == len(row)
+        return fits and 2 * sum(map(_is_heading, row)) < len(row)
+
+    def _column_of(self, cell: "_Block") -> int | None:
+        edges = enumerate(self.columns)
+        return next((at for at, (left, right) in edges if left < cell.right and cell.left < right), None)
 
 
 @dataclass
@@ -25,6 +51,8 @@ class Page:
     text: str = ""
     packed_boxes: bytes = b""
     cells: list[tuple[int, int, TablePlace]] = field(default_factory=list)
+    open_table: Table | None = None
+    """The table that it ends with."""
 
 
 class _Block:
@@ -58,6 +86,12 @@ class _Block:
         is_before = label.left < self.right and label.top < self.baseline
         return (across / 20 + abs(down)) * (1 if is_before else 10)
 
+    def is_label_of(self, value: "_Block") -> bool:
+        """Say whether this is a form's label, such as "Surname", over a line that may be its value."""
+        is_short = len(self.lines) == len(value.lines) == 1 and len(self.lines[0]) <= _MOST_WORDS_IN_A_LABEL
+        is_over = self.overlaps(value) and 0 < value.baseline - self.baseline < _WIDEST_LEADING * self.em
+        return is_short and is_over and _is_heading(self)
+
     def goes_on_in(self, part: "_Block", leading: float) -> bool:
         is_alike = (self.angle, self.annotation) == (part.angle, part.annotation)
         is_next = 0 < part.baseline - self.baseline <= leading * self.em
@@ -69,7 +103,14 @@ class _Block:
         self.baseline = part.baseline
 
 
-def lay_out(lines: Sequence[Line], vocabulary: Vocabulary, comments: Sequence[str] = ()) -> Page:
+def lay_out(
+    lines: Sequence[Line],
+    vocabulary: Vocabulary,
+    rules: Sequence[Box] = (),
+    comments: Sequence[str] = (),
+    unread: Sequence[Box] = (),
+    above: Table | None = None,
+) -> Page:
     """Give a page its text. A tab parts the cells of a row, and an empty line all else that is apart."""
     vocabulary.learn(spelling(word) for line in lines for word in line)
     page, texts, boxes = Page(), list[str](), list[Box]()
@@ -78,35 +119,45 @@ def lay_out(lines: Sequence[Line], vocabulary: Vocabulary, comments: Sequence[st
         texts.append(text)
         boxes.extend([box] * len(text))
 
-    for is_table, group in groupby(
-        _rows(_with_fields_in_place(list(_parts(lines)))), lambda row: len(row) > 1
-    ):
-        rows, table, columns = list(group), object(), list[_Block]()
+    all_rows, done = _rows(_with_fields_in_place(list(_parts(lines, rules)))), 0
+    for is_table, group in groupby(all_rows, lambda row: len(row) > 1):
+        rows = list(group)
+        is_first = is_table and done <= _MOST_MARGINAL_ROWS and not page.cells
+        table = above if above and is_first and above.goes_on_in(rows[0]) else Table()
+        has_cells, done = is_table and (len(rows) > 1 or table is above), done + len(rows)
         for number, row in enumerate(rows):
             for at, block in enumerate(row):
-                write("\t" if at else "\n" if is_table and number else PARAGRAPH_BREAK * bool(boxes))
+                is_close = number and (is_table or rows[number - 1][0].is_label_of(block))
+                write("\t" if at else "\n" if is_close else PARAGRAPH_BREAK * bool(boxes))
                 start = len(boxes)
                 for text, box in _pieces(block.lines, " " if is_table else "\n", vocabulary):
                     write(text, box)
-                if is_table and len(rows) > 1:
-                    if not (column := next(filter(block.overlaps, columns), None)):
-                        columns.append(column := block)
-                    page.cells.append((start, len(boxes), TablePlace(table, number, columns.index(column))))
+                if has_cells:
+                    page.cells.append((start, len(boxes), TablePlace(table, table.rows, table.place(block))))
+            table.rows += 1
+        if has_cells and len(all_rows) - done <= _MOST_MARGINAL_ROWS:
+            page.open_table = table
     for comment in comments:
         write(PARAGRAPH_BREAK * bool(boxes) + comment)
     page.text = "".join(texts).replace("\f", " ")
-    steps = np.round(np.array(boxes).reshape(-1, 5).T * _STEPS_IN_A_POINT).astype("<i4")
+    steps = np.round(np.array([*boxes, *unread]).reshape(-1, 5).T * _STEPS_IN_A_POINT).astype("<i4")
     page.packed_boxes = zlib.compress(np.diff(steps, prepend=np.int32(0)).tobytes(), 1)
     return page
 
 
 def unpacked_boxes(packed: bytes) -> Any:
-    """Give an array with the box of each character of a page's text."""
+    """Give an array with the box of each character of a page's text, and then those of unread writing."""
     return np.frombuffer(zlib.decompress(packed), "<i4").reshape(5, -1).cumsum(1).T / _STEPS_IN_A_POINT
 
 
-def _parts(lines: Sequence[Line]) -> Iterator[_Block]:
-    """Cut the lines at wide gaps, and at narrow ones where a row nearby has a wide one."""
+def _is_heading(block: _Block) -> bool:
+    text = " ".join(map(spelling, block.lines[0]))
+    return is_usual_heading(text) or bool(label_of_field(text).kind)
+
+
+def _parts(lines: Sequence[Line], rules: Sequence[Box]) -> Iterator[_Block]:
+    """Cut the lines at rules, at wide gaps, and at narrow ones where a row nearby has a wide one."""
+    lefts, tops, rights, bottoms, angles = np.array(rules).reshape(-1, 5).T
     wholes, gaps = [_Block(line, True) for line in lines], [list(_gaps(line)) for line in lines]
     wide = [[end for width, end in own if width > _COLUMN_GAP] for own in gaps]
     for number, (line, whole) in enumerate(zip(lines, wholes, strict=True)):
@@ -120,12 +171,23 @@ def _parts(lines: Sequence[Line]) -> Iterator[_Block]:
         widths = [width for width, _ in gaps[number]]
         is_even = bool(cuts) and max(widths) < 1.4 * min(widths)
         is_justified = is_even and any(whole.is_flush_with(wholes[row]) for row in near if not wide[row])
-        if not cuts or is_justified or whole.annotation:
-            yield whole
-        else:
-            yield from (
-                _Block(line[start:stop], stop == len(line)) for start, stop in pairwise([0, *cuts, len(line)])
-            )
+        crosses = (
+            (tops < whole.baseline - whole.em / 2) & (whole.baseline < bottoms) & (angles == whole.angle)
+        )
+        walls = sorted((lefts[crosses] + rights[crosses]) / 2)
+        rooms = [bisect(walls, (word[0].start + word[-1].end) / 2) for word in line]
+        ruled = [
+            at
+            for at in range(1, len(line))
+            if rooms[at - 1] != rooms[at] and len(spelling(line[at - 1] + line[at])) > 2  # or a form's boxes
+        ]
+        cuts = [] if whole.annotation else sorted({*ruled, *([] if is_justified else cuts)})
+        for start, stop in pairwise([0, *cuts, len(line)]):
+            part, room = _Block(line[start:stop], stop == len(line)) if cuts else whole, rooms[start]
+            if ruled and 0 < room < len(walls) and rooms.count(room) == stop - start:
+                # A short value then lies under its heading, even if that is centred.
+                part.left, part.right = walls[room - 1] + part.em / 4, walls[room] - part.em / 4
+            yield part
 
 
 def _with_fields_in_place(parts: list[_Block]) -> list[_Block]:

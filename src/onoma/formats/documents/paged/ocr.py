@@ -1,6 +1,8 @@
 """Reading the image of a page with Tesseract, in whichever script and way up it is."""
 
+import cmath
 import io
+import math
 import os
 import re
 import shutil
@@ -8,9 +10,9 @@ import subprocess
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import groupby
+from itertools import filterfalse, groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ import numpy as np
 from PIL import Image
 
 from onoma.errors import InputError
-from onoma.formats.documents.paged.words import Glyph, Line
+from onoma.formats.documents.paged.words import Box, Glyph, Line, Pixels
 
 _LANGUAGES = {
     "Latin": "eng deu spa nld hun fra por",
@@ -40,11 +42,13 @@ _LANGUAGES = {
     "Japanese": "jpn",
     "Korean": "kor",
 }
-_SURE = 75  # Tesseract's confidence in a word, of 100
+_SURE, _JUNK = 75, 60  # Tesseract's confidence in a word, of 100
 _GOOD_SHARE, _LEAST_SHARE = 0.8, 0.5
 _MOST_SPECKS, _MOST_SPECKS_IN_A_PHOTOGRAPH = 12, 150  # characters
 _LINES_TRIED, _FEWEST_LETTERS = 4, 6
+_LEAST_SKEW = 1.5  # degrees
 _UNTYPED = re.compile("[\u200c\u200e\u200f]")  # which it adds to Tamil, Telugu and Arabic words
+_OLD_CHILLU = re.compile("([ണനരലളക])\u0d4d\u200d")  # as it spells Malayalam's final consonants
 _MOST_SECONDS = 300
 
 
@@ -52,18 +56,28 @@ class _Word(NamedTuple):
     text: str
     line: list[str]
     confidence: float
-    edges: tuple[int, int, int, int]
+    edges: Pixels
 
 
 class Reading(NamedTuple):
-    lines: list[Line]
-    sure: int
-    """How many of its characters lie in words of which Tesseract is sure."""
-    characters: int
+    words: list[list[_Word]]
+    """Line by line, in pixels of the upright image."""
     languages: str = ""
-    angle: int = 0
-    worst_lines: Image.Image | None = None
+    angle: float = 0
     is_photograph: bool = False
+    lines: Sequence[Line] = ()
+    rules: Sequence[Box] = ()
+    unread: Sequence[Box] = ()
+    """What looks like writing, and was not made out."""
+
+    @property
+    def characters(self) -> int:
+        return sum(len(word.text) for line in self.words for word in line)
+
+    @property
+    def sure(self) -> int:
+        """Count the characters in words of which Tesseract is sure."""
+        return self.characters - sum(map(_unsure, self.words))
 
     @property
     def merit(self) -> int:
@@ -106,23 +120,61 @@ class Tesseract:
         """Read a page with `scale` pixels to each unit of the boxes, in more ways if that goes badly."""
         image = image.convert("L")
         if len(set(image.getextrema())) == 1:
-            return Reading([], 0, 0)
-        attempt = cache(partial(self._read, image, scale))
+            return Reading([])
+        attempt = cache(partial(self._read, image))
         best = attempt(self._last.languages, self._last.angle) if self._last else None
         if not (best and best.is_good and best.sure):
             best = _best(best, attempt(*self._guess(image)))
-        best = _best(best, attempt(self._languages_for(best), best.angle))
-        if not best.is_legible:
-            upright = attempt(best.languages, 0)
-            best = _best(best, attempt(self._languages_for(upright), 0))
+
+        def in_all_its_scripts(reading: Reading) -> Reading:
+            better = _best(reading, attempt(self._languages_for(image, reading), reading.angle))
+            return reading if better is reading else in_all_its_scripts(better)
+
+        best = in_all_its_scripts(best)
+        if not best.is_legible and best.angle:
+            best = _best(best, in_all_its_scripts(attempt(best.languages, 0)))
         self._last = best
+        best = self._completed(best, image, scale)
+        if abs(skew := _skew(best.words)) >= _LEAST_SKEW:
+            level = self._completed(attempt(best.languages, best.angle + skew), image, scale)
+            best = level if level.sure >= _GOOD_SHARE * best.sure else best
         return best
 
-    def _languages_for(self, reading: Reading) -> str:
+    def _completed(self, reading: Reading, image: Image.Image, scale: float) -> Reading:
+        """Read what Tesseract passes over, as it does ruled tables and light print, and place it all."""
+        from onoma.formats.documents.paged.ink import Ink  # SciPy is slow to load
+
+        ink = Ink(upright := _turned(image, angle := reading.angle))
+        # A table is read anew, row by row and without its rules.
+        lines = _without(
+            reading.words, lambda word: not reading.is_photograph and ink.is_in_table(word.edges)
+        )
+        if (unread := ink.words(without=_made_out(lines))) or lines != reading.words:
+            rest = ink.image(without=_made_out(lines))
+            rest = _only(rest, unread) if reading.is_photograph else rest  # or its texture would take minutes
+            lines = _merged(lines, self._lines(rest, reading.languages, "--psm", "6"))
+            unread = ink.words(without=_made_out(lines))
+        # The axes of a box turn about the page's corner, which is then not the image's.
+        corner = (complex(*upright.size) - complex(*image.size) * cmath.rect(1, -math.radians(angle))) / 2
+        x, y = corner.real, corner.imag
+
+        def placed(edges: Pixels) -> Box:
+            left, top, right, bottom = edges
+            return (left - x) / scale, (top - y) / scale, (right - x) / scale, (bottom - y) / scale, angle
+
+        return reading._replace(
+            words=lines,
+            lines=list(_as_glyphs(lines, placed)),
+            rules=list(map(placed, ink.rules)),
+            unread=list(map(placed, unread)),
+        )
+
+    def _languages_for(self, image: Image.Image, reading: Reading) -> str:
         """Add the languages that make sense of the worst lines. A whole page in all of them is far slower."""
-        if not reading.worst_lines or set(self._every_script.split("+")) <= set(reading.languages.split("+")):
+        worst = _worst_lines(_turned(image, reading.angle), reading.words)
+        if not worst or set(self._every_script.split("+")) <= set(reading.languages.split("+")):
             return reading.languages
-        words = self._words(reading.worst_lines, self._every_script, "--psm", "6")
+        words = self._words(worst, self._every_script, "--psm", "6")
         letters = (
             letter for word in words if word.confidence >= _SURE for letter in word.text if letter.isalpha()
         )
@@ -132,7 +184,8 @@ class Tesseract:
             for script, count in scripts.most_common()
             if count >= _FEWEST_LETTERS and script != "Latin"
         ]
-        return self._joined(" ".join([reading.languages, *found] if reading.is_legible else [*found, "eng"]))
+        has_sense = any(3 * _unsure(line) < sum(len(word.text) for word in line) for line in reading.words)
+        return self._joined(" ".join([reading.languages, *found] if has_sense else [*found, "eng"]))
 
     def _guess(self, image: Image.Image) -> tuple[str, int]:
         """Ask Tesseract for a page's languages and its angle. It is often wrong."""
@@ -147,21 +200,19 @@ class Tesseract:
         wanted = dict.fromkeys(re.split("[ +]", languages))
         return "+".join(own for own in wanted if own in self._installed) or "eng"
 
-    def _read(self, image: Image.Image, scale: float, languages: str, angle: int) -> Reading:
-        upright = image.rotate(angle, expand=True)
-        words = list(self._words(upright, languages))
-        lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
-        # The axes of a box turn about the page's corner, which is then not the image's.
-        corner = upright.width * (angle in (180, 270)), upright.height * (angle in (90, 180))
-        characters = sum(len(word.text) for word in words)
-        placed = list(_placed(lines, corner, scale, angle))
-        sure, worst = characters - _unsure(words), _worst_lines(upright, lines)
-        return Reading(placed, sure, characters, languages, angle, worst, not _is_paper(image))
+    def _read(self, image: Image.Image, languages: str, angle: float) -> Reading:
+        lines = self._lines(_turned(image, angle), languages)
+        return Reading(lines, languages, angle, not _is_paper(image))
+
+    def _lines(self, image: Image.Image, languages: str, *options: str) -> list[list[_Word]]:
+        words = self._words(image, languages, *options)
+        return [list(line) for _, line in groupby(words, lambda word: word.line)]
 
     def _words(self, image: Image.Image, languages: str, *options: str) -> Iterator[_Word]:
         table = self._run(_encoded(image), "-", "-", "-l", languages, *options, "-c", "tessedit_create_tsv=1")
         for row in (line.split("\t") for line in table.split("\n")[1:]):
             if text := _UNTYPED.sub("", "".join(row[11:])).strip():
+                text = _OLD_CHILLU.sub(lambda old: "ൺൻർൽൾൿ"["ണനരലളക".index(old[1])], text)
                 left, top, width, height = map(int, row[6:10])
                 yield _Word(text, row[2:5], float(row[10]), (left, top, left + width, top + height))
 
@@ -190,6 +241,17 @@ def _best(first: Reading | None, second: Reading) -> Reading:
     return first if first and first.merit >= second.merit else second
 
 
+def _turned(image: Image.Image, angle: float) -> Image.Image:
+    return image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def _skew(lines: list[list[_Word]]) -> float:
+    """Measure the usual slope of the lines, to a quarter of a degree."""
+    corners = [np.array([word.edges[2:] for word in line]).T for line in lines if len(line) > 4]
+    slopes = [np.polyfit(xs, ys, 1)[0] for xs, ys in corners if np.ptp(xs)]
+    return round(4 * math.degrees(math.atan(median(slopes or [0])))) / 4
+
+
 def _is_paper(image: Image.Image) -> bool:
     """Say whether half of an image is of much the same gray."""
     return bool(2 * np.convolve(image.histogram(), np.ones(48)).max() > image.width * image.height)
@@ -202,18 +264,54 @@ def _unsure(words: list[_Word]) -> int:
 def _worst_lines(image: Image.Image, lines: list[list[_Word]]) -> Image.Image | None:
     """Give an image of only the few lines with most characters that are in doubt."""
     worst = [line for line in sorted(lines, key=_unsure)[-_LINES_TRIED:] if _unsure(line) >= _FEWEST_LETTERS]
+    sides = [zip(*(word.edges for word in line), strict=True) for line in worst]
+    areas = [(min(lefts), min(tops), max(rights), max(bottoms)) for lefts, tops, rights, bottoms in sides]
+    return _only(image, areas) if worst else None
+
+
+def _only(image: Image.Image, areas: list[Pixels]) -> Image.Image:
     sample = Image.new("L", image.size, "white")
-    for line in worst:
-        lefts, tops, rights, bottoms = zip(*(word.edges for word in line), strict=True)
-        edges = min(lefts), min(tops), max(rights), max(bottoms)
-        sample.paste(image.crop(edges), edges)
-    return sample if worst else None
+    for area in areas:
+        sample.paste(image.crop(area), area)
+    return sample
 
 
-def _placed(lines: list[list[_Word]], corner: tuple[int, int], scale: float, angle: int) -> Iterator[Line]:
+def _made_out(lines: list[list[_Word]]) -> list[Pixels]:
+    return [word.edges for line in lines for word in _without_junk(line)]
+
+
+def _without_junk(line: list[_Word]) -> list[_Word]:
+    is_junk = median(word.confidence for word in line) < _JUNK
+    return [word for word in line if word.confidence >= (_SURE if is_junk else _JUNK / 2)]
+
+
+def _without(lines: list[list[_Word]], is_unwanted: Callable[[_Word], bool]) -> list[list[_Word]]:
+    return [kept for line in lines if (kept := list(filterfalse(is_unwanted, line)))]
+
+
+def _merged(lines: list[list[_Word]], more: list[list[_Word]]) -> list[list[_Word]]:
+    """Put the words of a second reading in their places, instead of any junk that is there."""
+    for new in (line for line in more if median(word.confidence for word in line) >= _SURE):
+        lines, middle = _without(lines, partial(_is_under, new)), sum(new[0].edges[1::2]) / 2
+        at = next((at for at, line in enumerate(lines) if line[0].edges[3] > middle), len(lines))
+        if at < len(lines) and lines[at][0].edges[1] < middle:
+            is_backwards = lines[at][0].edges > lines[at][-1].edges
+            lines[at] = sorted(lines[at] + new, key=lambda word: word.edges, reverse=is_backwards)
+        else:
+            lines.insert(at, new)
+    return lines
+
+
+def _is_under(others: list[_Word], word: _Word) -> bool:
+    left, top, right, bottom = word.edges
+    edges = (other.edges for other in others if word.confidence < _SURE)
+    return any(left < own[2] and own[0] < right and top < own[3] and own[1] < bottom for own in edges)
+
+
+def _as_glyphs(lines: list[list[_Word]], placed: Callable[[Pixels], Box]) -> Iterator[Line]:
     """Make each word one glyph, whose box has room for the accents that Tesseract overlooks."""
-    edges = [(np.array([word.edges for word in line]) - corner * 2) / scale for line in lines]
-    usual_height = median([bottom - top for own in edges for _, top, _, bottom in own] or [0])
+    edges = [np.array([placed(word.edges) for word in line]) for line in lines]
+    usual_height = median([bottom - top for own in edges for _, top, _, bottom, _ in own] or [0])
     for line, own in zip(lines, edges, strict=True):
         height, baseline = median(own[:, 3] - own[:, 1]), median(own[:, 3])
         em = 1.3 * (height if height > 1.6 * usual_height else usual_height) or 1
@@ -228,7 +326,7 @@ def _placed(lines: list[list[_Word]], corner: tuple[int, int], scale: float, ang
                     em,
                 )
             ]
-            for word, (left, top, right, bottom) in zip(line, own, strict=True)
+            for word, (left, top, right, bottom, angle) in zip(line, own, strict=True)
         ]
 
 

@@ -9,7 +9,9 @@ from onoma.doc import Doc, Piece
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.blocks import cells_at
 from onoma.formats.documents.paged import ocr
-from onoma.formats.documents.paged.layout import Page
+from onoma.formats.documents.paged.hyphens import Vocabulary
+from onoma.formats.documents.paged.layout import Page, lay_out
+from onoma.formats.documents.paged.words import Box, Line
 
 MAX_PAGES, MAX_SCANNED_PAGES, MAX_PIXELS = 5_000, 500, 80_000_000
 _PAGE_BREAK = "\n\f"
@@ -22,6 +24,7 @@ class Note(Enum):
     SCANNED = "{} read by OCR, which may misread a name and passes over handwriting"
     GARBLED = "{} read by OCR, since the text layer is garbled"
     POORLY_READ = "OCR is unsure of many words on {}; check that Tesseract has their language"
+    PAINTED_OUT = "writing that OCR cannot make out is painted over on {}"
     PICTURES = "the pictures on {} were not read, and may show a name"
     UNCHECKED = "the Indian script on {} may be garbled, which only OCR can tell; {}"
     NEEDS_OCR = "{} cannot be read without OCR, being scanned; {}"
@@ -44,13 +47,28 @@ class Pages:
         refuse_past(MAX_PAGES, count, "pages", name)
         self.name, self.pages, self.everything = name, [Page()] * count, everything
         self.notes: defaultdict[Note, list[int]] = defaultdict(list)
+        self._vocabulary = Vocabulary()
 
     def accepts(self, number: int, reading: ocr.Reading, note: Note) -> bool:
         """Note how well OCR has read a page, and say whether its text is of use."""
         self.notes[note if reading.is_legible else Note.ILLEGIBLE].append(number)
         if reading.is_legible and not reading.is_good:
             self.notes[Note.POORLY_READ].append(number)
+        if reading.is_legible and reading.unread:
+            self.notes[Note.PAINTED_OUT].append(number)
         return reading.is_legible
+
+    def lay_out(
+        self,
+        number: int,
+        lines: Sequence[Line],
+        rules: Sequence[Box],
+        comments: Sequence[str] = (),
+        unread: Sequence[Box] = (),
+    ) -> None:
+        """Lay out a page, on which the last table of the page before may go on."""
+        above = self.pages[number - 1].open_table if number else None
+        self.pages[number] = lay_out(lines, self._vocabulary, rules, comments, unread, above)
 
     def doc(self, kind: str) -> Doc:
         """Join the pages, and give the notes."""
@@ -62,7 +80,7 @@ class Pages:
         for note in said.keys() & _NOT_READ if self.everything or not has_text else ():
             raise InputError(said[note])
         for note, message in said.items():
-            if self.everything or note is not Note.PICTURES:
+            if self.everything or note not in (Note.PICTURES, Note.PAINTED_OUT):
                 warnings.warn(message, InputWarning, stacklevel=2)
         starts, places, size = [], [], 0
         for page in self.pages:

@@ -32,6 +32,8 @@ def paint_out(image: Image.Image, scale: float, page: Page, edits: Sequence[Piec
             labels.append((label, max(runs, key=lambda box: box[2] - box[0])))
             words.append((label + " " * page.text[end : end + 1].isspace(), runs[0]))
         copied = end
+    for box in boxes[len(page.text) :]:
+        draw.polygon(corners(box, scale, _MARGIN), "black")
     for label, box in labels:  # only now, since boxes may overlap
         _write_label(image, scale, label, box)
     return words
@@ -50,12 +52,16 @@ def _runs(boxes: list[Any]) -> Iterator[Box]:
     """Join the boxes of characters for as long as they stay on a line."""
     run: list[Box] = []
     for box in filter(any, boxes):
-        if run and not (run[-1][1] < (box[1] + box[3]) / 2 < run[-1][3] and box[4] == run[-1][4]):
+        if run and not (_is_within(box, run[-1]) and _is_within(run[-1], box)):
             yield union(run)
             run = []
         run.append(box)
     if run:
         yield union(run)
+
+
+def _is_within(box: Box, line: Box) -> bool:
+    return line[1] < (box[1] + box[3]) / 2 < line[3] and box[4] == line[4]
 
 
 def _write_label(image: Image.Image, scale: float, label: str, box: Box) -> None:

@@ -88,7 +88,7 @@ def texts_of_copy(copy: BinaryIO, name: str) -> Iterator[str]:
 
 def _read_pages(stream: BinaryIO, pages: Pages) -> None:
     name = pages.name
-    vocabulary, has_ocr, size = Vocabulary(), ocr.is_installed(), 0
+    has_ocr, size = ocr.is_installed(), 0
     unread, doubted = list[int](), dict[int, set[str]]()
     for number, page, is_flattened, comments in _each_page(stream):
         layer, is_scan = _trusted_layer(page, is_flattened, pages.everything)
@@ -104,10 +104,10 @@ def _read_pages(stream: BinaryIO, pages: Pages) -> None:
             pages.notes[Note.PICTURES].append(number)
         if fonts and not is_garbled:
             doubted[number] = set(fonts)
-        pages.pages[number] = lay_out([] if is_garbled else lines, vocabulary, comments)
+        pages.lay_out(number, [] if is_garbled else lines, layer.rules, comments)
         refuse_if_too_long(size := size + len(pages.pages[number].text), name)
     if has_ocr and (unread or doubted):
-        _read_by_ocr(stream, pages, set(unread), doubted, vocabulary)
+        _read_by_ocr(stream, pages, set(unread), doubted)
     elif doubted:
         pages.notes[Note.UNCHECKED] = list(doubted)
 
@@ -186,9 +186,7 @@ def _is_copy(layer: Layer) -> bool:
     return {glyph.font for glyph in layer.glyphs} == {FONT_OF_COPIES}
 
 
-def _read_by_ocr(
-    stream: BinaryIO, pages: Pages, unread: set[int], doubted: dict[int, set[str]], vocabulary: Vocabulary
-) -> None:
+def _read_by_ocr(stream: BinaryIO, pages: Pages, unread: set[int], doubted: dict[int, set[str]]) -> None:
     """Read the `unread` pages, and those with `doubted` fonts until OCR has checked each font once."""
     tesseract, trusted, unchecked = ocr.Tesseract(pages.name), set[str](), set[str]()
     for number, page, is_flattened, comments in _each_page(stream, sorted({*unread, *doubted})):
@@ -202,15 +200,17 @@ def _read_by_ocr(
             if not (is_garbled or (reading.is_good and has_indic(seen))):  # Tesseract lacks the language
                 unchecked.update(fonts.keys() - trusted)
             if fonts.keys() - trusted - (set() if is_garbled else unchecked):
-                lines = reading.lines if pages.accepts(number, reading, Note.GARBLED) else []
+                lines = list(reading.lines) if pages.accepts(number, reading, Note.GARBLED) else []
             elif is_scan and pages.accepts(number, reading, Note.SCANNED):
                 lines += _uncovered(reading.lines, layer)
-            pages.pages[number] = lay_out(lines, vocabulary, comments)
+            else:
+                reading = ocr.Reading([])
+            pages.lay_out(number, lines, [*layer.rules, *reading.rules], comments, reading.unread)
         if not unchecked.isdisjoint(doubted.get(number, set()) - trusted):
             pages.notes[Note.UNCHECKED].append(number)
 
 
-def _uncovered(lines: list[Line], layer: Layer) -> list[Line]:
+def _uncovered(lines: Sequence[Line], layer: Layer) -> list[Line]:
     """Keep the words that OCR has found where the text layer has none."""
     middles = [
         ((box[0] + box[2]) / 2, (box[1] + box[3]) / 2, box[4]) for box in (own.box for own in layer.glyphs)

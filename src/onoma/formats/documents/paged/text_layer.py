@@ -5,9 +5,10 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from onoma.formats.documents.paged.words import RIGHT_TO_LEFT, Glyph
+from onoma.formats.documents.paged.words import RIGHT_TO_LEFT, Box, Glyph
 
 Edges = tuple[float, float, float, float]
 
@@ -24,11 +25,13 @@ _LIGATURE_BACKWARDS = re.compile("^([\u0622\u0623\u0625\u0627])\u0644$")  # one 
 _SMALL_CAPITALS = {
     0xF700 + code: code for code in range(0x21, 0x100)
 }  # and old-style digits, as Adobe has them
+_DRAWS = re.compile(r"\b(?:Tf|Do)\b")  # PDFium gives a malformed note no font, and so no ink
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 # In ems: how far a box reaches above and below the baseline, and past each end. The text that an OCR program
 # has laid over a scan says only roughly where the ink is, which may reach under the space after a word.
 _REACH, _REACH_OF_INVISIBLE = (0.8, 0.2, 0.0), (1.05, 0.5, 0.15)
 _USUAL_EM, _MOST_SKEW = 10.0, 2  # points and degrees
+_THICKEST_RULE, _SEGMENTS_OF_A_FRAME = 3, 5
 
 
 class _Drawn(NamedTuple):
@@ -49,6 +52,8 @@ class Layer:
     most_pixels: int = 0
     """Of any picture."""
     path_segments: int = 0
+    rules: list[Box] = field(default_factory=list)
+    """Those that run across the lines of text, as between a table's columns."""
 
 
 def comments_on(page: pdfium.PdfPage) -> Iterator[str]:
@@ -56,13 +61,17 @@ def comments_on(page: pdfium.PdfPage) -> Iterator[str]:
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
-        is_drawn = kind == raw.FPDF_ANNOT_FREETEXT and raw.FPDFAnnot_HasKey(annotation, b"AP")
-        size = raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0)
-        text = (raw.FPDF_WCHAR * (size // 2))()
-        raw.FPDFAnnot_GetStringValue(annotation, b"Contents", text, size)
+        look = partial(raw.FPDFAnnot_GetAP, annotation, raw.FPDF_ANNOT_APPEARANCEMODE_NORMAL)
+        is_drawn = kind == raw.FPDF_ANNOT_FREETEXT and _DRAWS.search(_string(look))
+        text = _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
         raw.FPDFPage_CloseAnnot(annotation)
-        if size > 2 and kind not in _NOT_COMMENTS and not is_drawn:
-            yield " ".join(bytes(text)[:-2].decode("utf-16-le", "replace").split())
+        if text and kind not in _NOT_COMMENTS and not is_drawn:
+            yield " ".join(text.split())
+
+
+def _string(get: Callable[[Any, int], int]) -> str:
+    get(text := (raw.FPDF_WCHAR * (get(None, 0) // 2))(), 2 * len(text))
+    return bytes(text)[:-2].decode("utf-16-le", "replace")
 
 
 def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
@@ -71,7 +80,8 @@ def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
     traits: list[tuple[str, int, bool, bool]] = []
     characters, spelt_out, fonts = _characters(page), _ActualTexts(), dict[int, str]()
     matrix, size, last_mark = raw.FS_MATRIX(), ctypes.c_float(), 0
-    for item, outer, annotation in _text_objects(page, layer, is_flattened):
+    strokes: list[Edges] = []
+    for item, outer, annotation in _text_objects(page, layer, strokes, is_flattened):
         raw.FPDFPageObj_GetMatrix(item, matrix)
         raw.FPDFTextObj_GetFontSize(item, size)
         a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
@@ -104,13 +114,20 @@ def read_layer(page: pdfium.PdfPage, is_flattened: bool) -> Layer:
             left, top, right, bottom, angle, start, end, baseline, em = place
             box, text = (left, top, right, bottom, angle), _plain(glyph.text)
             layer.glyphs.append(Glyph(text, box, start, end, baseline, em, *trait, glyph.may_follow_space))
+    if drawn and strokes:
+        shapes, style = [_Drawn("", edges[:2], edges, edges) for edges in strokes], styles[len(styles) // 2]
+        for left, top, right, bottom, angle, *_ in _places(
+            page, shapes, [(*style[:3], 0, 0, 0)] * len(shapes)
+        ):
+            if bottom - top > _THICKEST_RULE:
+                layer.rules += [(x, top, x, bottom, angle) for x in (left, right)]
     return layer
 
 
 def _text_objects(
-    page: pdfium.PdfPage, layer: Layer, is_flattened: bool
+    page: pdfium.PdfPage, layer: Layer, strokes: list[Edges], is_flattened: bool
 ) -> Iterator[tuple[Any, pdfium.PdfMatrix | None, int]]:
-    """Give each text object with its container's matrix and its annotation, and note the rest in `layer`."""
+    """Give each text object with its container's matrix and its annotation, and note the rest."""
     items = [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
     waiting: list[tuple[Any, pdfium.PdfMatrix | None, int]] = [(item, None, 0) for item in reversed(items)]
     matrix, width, height = raw.FS_MATRIX(), ctypes.c_uint(), ctypes.c_uint()
@@ -120,7 +137,12 @@ def _text_objects(
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             yield item, outer, annotation
         elif kind == raw.FPDF_PAGEOBJ_PATH:
-            layer.path_segments += raw.FPDFPath_CountSegments(item)
+            layer.path_segments += (segments := raw.FPDFPath_CountSegments(item))
+            left, bottom, right, top = edges = _bounds(item, outer)
+            raw.FPDFPath_GetDrawMode(item, ctypes.c_int(), is_stroked := ctypes.c_int())
+            is_thin = min(right - left, top - bottom) < _THICKEST_RULE
+            if is_thin or (is_stroked.value and segments == _SEGMENTS_OF_A_FRAME):
+                strokes.append(edges)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             left, bottom, right, top = _bounds(item, outer)
             layer.picture_areas.append((right - left) * (top - bottom))

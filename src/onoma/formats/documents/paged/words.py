@@ -6,7 +6,7 @@ places of the glyphs decide.
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -14,9 +14,12 @@ import regex
 
 Box = tuple[float, float, float, float, float]
 """Left, top, right and bottom, and the degrees by which the axes turn clockwise to follow the text."""
+Pixels = tuple[int, int, int, int]
+"""Left, top, right and bottom in an image."""
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT_RUN = regex.compile(r"[LD](?:[LDN]*L)?(?:N?D)*")
+_GROUPED_NUMBER = regex.compile(r"\+?\d+(?:[ .,:/-]\d+)*\+?")
 _BRACKETS = regex.compile(r"(?<!\S)([)\]])(?=\w)|(?<=\w)([(\[])(?!\w)")
 _ACCENTS = {
     **{accent: unicodedata.normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"},
@@ -24,6 +27,7 @@ _ACCENTS = {
 }
 # These distances are in ems.
 _TOUCHING, _SPACE, _SPACE_BETWEEN_INK, _WIDEST_SPACING, _OTHER_LINE = 0.05, 0.14, 0.3, 2, 0.6
+_SPACE_BESIDE_INK, _SMALLEST_INITIAL = 0.22, 1.7
 _FEWEST_SPACED_LETTERS = 3
 
 
@@ -64,7 +68,7 @@ def spelling(word: Word) -> str:
 
 def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
     """Group glyphs, which come in the order of their drawing, into lines of words in the order of reading."""
-    lines = []
+    lines: list[Line] = []
     for drawn in _on_baselines(glyphs):
         has_right_to_left = RIGHT_TO_LEFT.search(spelling(drawn))
         if has_right_to_left:
@@ -72,7 +76,27 @@ def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
         spaced = _with_spaces(_with_accents(drawn))
         ordered = _in_reading_order(spaced) if has_right_to_left else spaced
         lines.append([list(word) for is_space, word in groupby(ordered, _is_space) if not is_space])
+    _join_initials(lines)
     return list(filter(None, lines))
+
+
+def _join_initials(lines: list[Line]) -> None:
+    """Put each drop capital at the start of its word, wherever it was drawn."""
+    ends = [(line, end) for line in lines for end in line[:1] + line[1:][-1:]]
+    openings = [word for line in lines for word in line[:2]]
+    for line, (initial,) in [(line, end) for line, end in ends if len(end) == 1 and end[0].text.isupper()]:
+        beside = [word for word in openings if _is_beside(initial, word[0])]
+        word = min(beside, key=lambda word: word[0].baseline, default=None)
+        if word and not spelling(word).istitle():
+            line.remove([initial])
+            word.insert(0, replace(initial, baseline=word[0].baseline, em=word[0].em))
+
+
+def _is_beside(initial: Glyph, glyph: Glyph) -> bool:
+    is_level = -glyph.em < initial.baseline - glyph.baseline < 0.8 * initial.em
+    return (
+        initial.em > _SMALLEST_INITIAL * glyph.em and is_level and abs(glyph.start - initial.end) < glyph.em
+    )
 
 
 def _is_space(glyph: Glyph) -> bool:
@@ -125,7 +149,7 @@ def _with_spaces(line: list[Glyph]) -> list[Glyph]:
         gap, is_back = (glyph.start - reach) / em, glyph.end < before.start - em
         reach = glyph.end if is_back else max(reach, glyph.end)
         if before.is_spelt_out or glyph.is_spelt_out:
-            least = _SPACE_BETWEEN_INK
+            least = _SPACE_BETWEEN_INK if before.is_spelt_out and glyph.is_spelt_out else _SPACE_BESIDE_INK
         else:
             least = _TOUCHING if glyph.may_follow_space else _SPACE
         gaps.append(gap)
@@ -170,6 +194,14 @@ def _spaced_out(glyphs: list[Glyph], gaps: list[float]) -> Iterator[list[int]]:
             yield run
 
 
+def _runs_leftwards(number: str, neighbours: str) -> bool:
+    """Say whether a number's groups stand from right to left. They do unless its writer has prevented it."""
+    if "+" in number:
+        return number.endswith("+")
+    opens_on_the_left = number.startswith("0") and not number.split()[-1].startswith("0")
+    return " " in number and "L" not in neighbours and not opens_on_the_left
+
+
 def _in_reading_order(line: list[Glyph]) -> list[Glyph]:
     """Undo the bidirectional algorithm, for a line that is given from left to right."""
     kinds = "".join(
@@ -177,6 +209,14 @@ def _in_reading_order(line: list[Glyph]) -> list[Glyph]:
         for first in (glyph.text[0] for glyph in line)
     )
     is_right_to_left = kinds.count("R") >= kinds.count("L")
+    for number in _GROUPED_NUMBER.finditer("".join(glyph.text[0] for glyph in line)):
+        start, end = number.span()
+        if _runs_leftwards(number[0], kinds[:start].rstrip("DN")[-1:] + kinds[end:].lstrip("DN")[:1]):
+            for group in regex.finditer(r"[^ +-]+", number.string, pos=start, endpos=end):
+                line[group.start() : group.end()] = line[group.start() : group.end()][::-1]
+            kinds = kinds[:start] + "R" * (end - start) + kinds[end:]
+        else:
+            kinds = kinds[:start] + "D" * (end - start) + kinds[end:]
     for part in regex.finditer(".+" if is_right_to_left else "R(?:[RDN]*R)?", kinds):
         for run in _LEFT_TO_RIGHT_RUN.finditer(kinds, *part.span()):
             line[run.start() : run.end()] = line[run.start() : run.end()][::-1]
