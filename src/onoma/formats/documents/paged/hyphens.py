@@ -42,6 +42,8 @@ class Vocabulary:
         heads, tail = _WORD.findall(before), _WORD.match(following)
         if "\xad" in line_end[-2:]:
             return ""
+        if "@" in line_end.split()[-1] + following:
+            return "-"
         if not (heads and tail and before.endswith(heads[-1])):
             return "-" if before[-1].isalnum() and following[0].isalnum() else None
         head, rest = heads[-1], tail[0]

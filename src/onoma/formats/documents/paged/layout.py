@@ -1,5 +1,6 @@
 """Making a page's text of its lines, with its paragraphs apart, its words whole and its tables as cells."""
 
+import re
 import zlib
 from bisect import bisect
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from onoma.identifiers.labels import label_of_field
 
 NOWHERE: Box = (0, 0, 0, 0, 0)
 _STEPS_IN_A_POINT = 8
+_EMAIL = re.compile(r"[a-z\d._+-]+@[a-z\d.-]+")
 # These distances are in ems.
 _COLUMN_GAP, _NARROW_COLUMN_GAP, _ALIGNED, _USUAL_LEADING, _WIDEST_LEADING = 1.5, 0.33, 0.05, 1.4, 3
 _MOST_LINES_IN_A_CELL, _NEAR_ROWS, _MOST_WORDS_IN_A_LABEL = 6, 4, 3
@@ -242,6 +244,8 @@ def _rows(parts: list[_Block]) -> list[list[_Block]]:
 
 def _pieces(lines: list[Line], line_break: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Box]]:
     """Give the text of a block, glyph by glyph, with the words whole that a hyphen breaks."""
+    if all(len(line) == 1 for line in lines) and _EMAIL.fullmatch("".join(spelling(own) for (own,) in lines)):
+        lines = [[[glyph for (word,) in lines for glyph in word]]]  # a narrow cell breaks it anywhere
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         last, ending = line[-1], line_break if following else ""
         if following and len(last) > 1 and last[-1].text in HYPHENS:
