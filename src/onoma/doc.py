@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from onoma.text.endings import Endings, endings_for
 from onoma.text.matching import split_words
@@ -28,6 +28,32 @@ class Span(NamedTuple):
     type: str
     fine_type: str
     confidence: float
+
+    @property
+    def value(self) -> str | None:
+        """What a date or an amount stands for, such as "2026-03" or "5 EUR", if its text settles that."""
+        return None
+
+
+class ValuedSpan(Span):
+    """A date or an amount. It unpacks and compares as any `Span` does, and so its value is no field."""
+
+    value: str | None = None
+    key: str = ""
+    """Those of one type and key are one entity."""
+
+    def with_value(self, value: str | None, key: str) -> Self:
+        self.value, self.key = value, key
+        return self
+
+    def _replace(self, **fields: Any) -> Self:  # type: ignore[misc]
+        return super()._replace(**fields).with_value(self.value, self.key)
+
+    def _asdict(self) -> dict[str, Any]:  # type: ignore[misc]
+        return super()._asdict() | {"value": self.value}
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, value={self.value!r})"
 
 
 class Passage(NamedTuple):
@@ -54,7 +80,17 @@ class Entity(NamedTuple):
     id: int = 0
     """The same in all the documents of a run."""
     spans: Sequence[Span] = ()
-    """In a `Doc`, its mentions there."""
+    """In a `Doc`, its mentions there. From `onoma.mentions`, only a date or an amount has one."""
+
+    @property
+    def is_valued(self) -> bool:
+        """Whether it is a date or an amount."""
+        return bool(self.spans) and isinstance(self.spans[0], ValuedSpan)
+
+    @property
+    def value(self) -> str | None:
+        """The value that all the mentions of a date or an amount have."""
+        return self.spans[0].value if self.spans else None
 
 
 @dataclass(eq=False)

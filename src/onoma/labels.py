@@ -26,6 +26,10 @@ _FINE_WORDS = {
 }
 _COARSE_WORDS = {"ORG": "organisation", "LOC": "place", "PRO": "product or work", "EVT": "event"}
 TYPES = tuple(_FINE_WORDS)
+# Patterns find these, and only on request.
+IDENTIFIER_TYPES = ("EMAIL", "PHONE", "USER", "ID", "ADDRESS")
+EXPRESSION_TYPES = ("DATE", "TIME", "DURATION", "MONEY", "PERCENT", "QUANTITY", "CARDINAL")
+PATTERN_TYPES = (*IDENTIFIER_TYPES, *EXPRESSION_TYPES)
 MAX_TYPES = 1000
 # What other schemes, such as spaCy's, call the coarse types.
 _SYNONYMS = {

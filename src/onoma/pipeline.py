@@ -56,7 +56,8 @@ class Pipeline:
     """Finds the names in documents, and tells who or what each one names.
 
     `model` is a tagger or its path, and the next three are the options of `Tagger.tag`. `types` may also ask
-    for EMAIL, PHONE, USER, ID and ADDRESS. Your own `finders` come last, and so overrule the others.
+    for EMAIL, PHONE, USER, ID and ADDRESS; for DATE, TIME, DURATION, MONEY, PERCENT, QUANTITY and CARDINAL,
+    whose spans have a `value`; or for "all". Your own `finders` come last, and so overrule the others.
 
     With `for_masking`, the spans are those that `mask` hides, doubtful words too. A large input is shared
     among other processes, unless you give `finders`; `threads` limits them, and never changes a result.
@@ -91,6 +92,11 @@ class Pipeline:
     def types(self) -> list[str]:
         """The types that a span may have."""
         return self._choice.wanted.types
+
+    @property
+    def gives_values(self) -> bool:
+        """Whether it finds dates or amounts."""
+        return bool(self._choice.expression_types)
 
     @property
     def levels(self) -> int:

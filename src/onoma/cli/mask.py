@@ -33,7 +33,8 @@ from onoma.masking.masker import STYLES, Masker
     ),
     click.option("--plain-text", is_flag=True, help="Write Word, PDF, images and mail as plain text."),
     column_help="Column to mask; may be repeated.  [default: all the text of a table]",
-    types_help="Mask only these types.  [default: PER,EMAIL,PHONE,USER,ID,ADDRESS, and all of --names]",
+    types_help="Mask only these types, such as PER,DATE, or all.  "
+    "[default: PER,EMAIL,PHONE,USER,ID,ADDRESS, and all of --names]",
 )
 def mask(
     arguments: tuple[str, ...],

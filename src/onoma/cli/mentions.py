@@ -21,7 +21,7 @@ from onoma.results import entities
     ),
     documents.min_confidence_option,
     column_help='Column of texts in a table; may be repeated.  [default: "text"]',
-    types_help="List only names of these types, such as PER,ORG.",
+    types_help="List only these types, such as PER,ORG or DATE,MONEY, or all.",
 )
 def mentions(
     arguments: tuple[str, ...],

@@ -21,8 +21,8 @@ _FORMATS = ("text", "jsonl", "conll", "csv", "tsv", "html")
     options.format_option(_FORMATS, "Format of standard output.  [default: text]"),
     documents.min_confidence_option,
     column_help='Column of texts; may be repeated.  [default: "text"]',
-    types_help="Give only names of these types, such as PER,ORG,LOC. "
-    "EMAIL, PHONE, USER, ID and ADDRESS come only if named.",
+    types_help="Give only these types, such as PER,ORG,LOC, or all. EMAIL, PHONE, USER, ID, ADDRESS, DATE, "
+    "TIME, DURATION, MONEY, PERCENT, QUANTITY and CARDINAL come only if asked for.",
 )
 def tag(
     arguments: tuple[str, ...],

@@ -1,10 +1,10 @@
 """Who and what is named in some documents: each entity's counts and passages, over all of them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from onoma.doc import Doc, Entity, Passage, on_one_line
+from onoma.doc import Doc, Entity, Passage, Span, on_one_line
 from onoma.entities.linking import fullest_spelling
 
 MOST_PASSAGES = 500
@@ -21,6 +21,8 @@ class _Totals:
     first_passages: dict[str, Passage] = field(default_factory=dict)
     """Of each spelling that is the fullest in some document."""
     passages: list[Passage] = field(default_factory=list)
+    valued: Sequence[Span] = ()
+    """A mention of a date or an amount."""
 
 
 class Index:
@@ -52,6 +54,8 @@ class Index:
         totals.documents += totals.last_document != self.documents
         totals.last_document = self.documents
         totals.fine_types[entity.fine_type] = totals.fine_types.get(entity.fine_type, 0) + entity.mentions
+        if entity.is_valued:
+            totals.valued = totals.valued or entity.spans[:1]
         for span in entity.spans:
             spelling = on_one_line(span.text)
             totals.counts[spelling] = totals.counts.get(spelling, 0) + 1
@@ -73,4 +77,5 @@ class Index:
             [other for other, _ in Counter(totals.counts).most_common() if other != name],
             [first, *(own for own in totals.passages if own is not first)][: self._most_passages],
             entity_id,
+            totals.valued,
         )

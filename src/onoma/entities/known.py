@@ -10,7 +10,7 @@ from typing import Self
 import regex
 
 from onoma._kernels.word_splitting import WordMarks, Words
-from onoma.doc import Doc, Span
+from onoma.doc import Doc, Span, ValuedSpan
 from onoma.entities.aliases import ALWAYS, IF_CAPITALISED, NOWHERE, Reliability, aliases_of, logins_of
 from onoma.entities.name_words import (
     MAIL_WORDS,
@@ -153,17 +153,15 @@ class KnownNames:
                 if (reliability := reach[not is_trusted]) > own.get(key, _NO_ALIAS)[0]:
                     own[key] = reliability, kind
         kept = self._kept(names, sure, doc.text) if self._for_masking else doc.spans
-        further = list(self._further_mentions(doc, own, sure, kept))
+        valued = [span for span in doc.spans if isinstance(span, ValuedSpan)] if self._for_masking else []
+        further = list(self._further_mentions(doc, own, sure, [*kept, *valued]))
         if len(self._aliases) >= MOST_ALIASES:  # this document's own may have found no room
             (alone := KnownNames(for_masking=self._for_masking)).learn([doc])
-            further += alone._further_mentions(doc, own, sure, [*kept, *further])
+            further += alone._further_mentions(doc, own, sure, [*kept, *valued, *further])
         if self._for_masking and len(kept) + len(further) > 1:
-            return _joined(
-                [*kept, *further],
-                {span[:2] for span in doc.spans if span.confidence >= _SURE_TO_MASK},
-                doc.text,
-            )
-        return in_reading_order([*kept, *further]) if further else kept
+            whole = {span[:2] for span in doc.spans if span.confidence >= _SURE_TO_MASK}
+            kept, further = _joined([*kept, *further], whole, doc.text), []
+        return in_reading_order([*kept, *further, *valued]) if further or valued else kept
 
     def _add(self, aliases: Mapping[str, _Alias], confirmed: Iterable[str]) -> None:
         known, phrases = self._aliases, dict[str, None]()
@@ -183,7 +181,7 @@ class KnownNames:
         if not self._for_masking:
             return [span for span in doc.spans if span.confidence >= _SURE_TO_COUNT and is_person(span.type)]
         if not doc.guesses:
-            return _without_things(doc.spans, doc.text)
+            return _without_things(_without_values(doc.spans), doc.text)
         guesses, found = SpanIndex(doc.guesses), SpanIndex(in_reading_order([*doc.spans, *doc.given]))
         names = [
             guess
@@ -192,7 +190,7 @@ class KnownNames:
             and not found.overlapping(guess.start, guess.end)
             and _may_be_name(guess.text)
         ]
-        for span in doc.spans:
+        for span in _without_values(doc.spans):
             # A name's confidence is low if its edges are in doubt, so its likeliest word speaks for it.
             if span.confidence < _CONFIRMED and (words := guesses.overlapping(span.start, span.end)):
                 span = span._replace(
@@ -205,7 +203,7 @@ class KnownNames:
         self._seen.update(words)
         self._spared.update(map(word_key, doc.spared))
         chances: dict[int, float] = {}
-        for start, end, _, _, _, confidence in (*doc.guesses, *doc.spans):
+        for start, end, _, _, _, confidence in (*doc.guesses, *_without_values(doc.spans)):
             for at in range(bisect_left(starts, start), bisect_left(starts, end)):
                 chances[at] = max(confidence, chances.get(at, 0))
         for at, chance in chances.items():
@@ -349,6 +347,11 @@ def _glued_words(text: str, words: Words, starts: Sequence[int]) -> set[int]:
     }
     lettered = (at for at in beside if 0 <= at < len(words) and words[at][0].isalpha())
     return {at for at in lettered if _is_glued(text, starts[at], starts[at] + len(words[at]))}
+
+
+def _without_values(spans: Iterable[Span]) -> list[Span]:
+    """Leave out the dates and amounts, whose words stand for nothing elsewhere."""
+    return [span for span in spans if not isinstance(span, ValuedSpan)]
 
 
 def _without_things(names: list[Span], text: str) -> list[Span]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from operator import attrgetter
 
-from onoma.doc import Doc, Entity, Span, on_one_line
+from onoma.doc import Doc, Entity, Span, ValuedSpan, on_one_line
 from onoma.entities.name_words import (
     COMMON_SURNAMES,
     CONJUNCTIONS,
@@ -46,6 +46,7 @@ _SEX = {"mr": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs", "couple": "couple"
 # These stand among the forms of address. A literal is only ever itself: a word within a domain, or a cell
 # that has part of a name. A relative is a "Mrs Berg" in a text that speaks of a Berg's mother or son.
 _LITERAL, _RELATIVE = "literal", "relative"
+KEYED = "keyed"  # a date or an amount, whose mention has its key for a text
 _KIN_REACH = 40  # characters
 
 
@@ -86,6 +87,8 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
     text, kind, stated = mention
     if kind in IDENTIFIER_TYPES:
         return _ParsedName(mention, kind, (identifier_key(text, kind),))
+    if stated == KEYED:
+        return _ParsedName(mention, kind, (f"{kind} {text}",))
     if stated == _LITERAL or is_address(text):
         return _ParsedName(mention, kind, (text.casefold(),), frozenset([_LITERAL]))
     bare, is_personal = _ARTICLE_OR_POSSESSIVE.sub("", text), names_person(text, kind)
@@ -378,7 +381,9 @@ def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
         start, end, name, kind, _, _ = span
         if start >= ends.get(kind, 0):
             ends[kind] = end
-            if kind not in IDENTIFIER_TYPES and (
+            if isinstance(span, ValuedSpan):
+                yield span, (span.key, kind, KEYED)
+            elif kind not in IDENTIFIER_TYPES and (
                 _IN_ADDRESS.match(text, end) or text[start - 1 : start] == "@" or (start, end) in parts
             ):
                 yield span, (name, kind, _LITERAL)

@@ -10,8 +10,7 @@ from onoma.errors import InputError, Option, Remedy
 from onoma.finders import Finder
 from onoma.finding.identifiers import IdentifierFinder
 from onoma.finding.tagged import TaggerFinder
-from onoma.identifiers import TYPES as IDENTIFIER_TYPES
-from onoma.labels import OTHER, broader, is_standard
+from onoma.labels import EXPRESSION_TYPES, IDENTIFIER_TYPES, OTHER, PATTERN_TYPES, broader, is_standard
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
@@ -41,7 +40,7 @@ class Choice:
                 cause = f"this tagger finds no people, but {', '.join(tagger_types)}"
                 raise InputError(cause, Remedy("{} to say which to mask", Option("types")))
             types = [*people, *IDENTIFIER_TYPES]
-        known = tagger_types if types is None else list(dict.fromkeys([*tagger_types, *IDENTIFIER_TYPES]))
+        known = tagger_types if types is None else list(dict.fromkeys([*tagger_types, *PATTERN_TYPES]))
         self.wanted = Selection(known, types, min_confidence, name_list)
         self._wanted_types = [kind for kind in tagger_types if self.wanted.has_type(kind, kind)]
         # A taught tagger may not call people PER.
@@ -49,7 +48,12 @@ class Choice:
             (kind for kind in people if kind in self._wanted_types or not for_masking), None
         )
         self._users: list[Finder] = [*([self.wanted] if name_list else []), *own_finders]
-        self.nests = bool(self._users) or not set(IDENTIFIER_TYPES).isdisjoint(self.wanted.types)
+        # A tagger that was taught one of these types keeps it.
+        asked = set(() if types is None else self.wanted.types).difference(tagger_types)
+        self.expression_types = asked.intersection(EXPRESSION_TYPES)
+        self.nests = bool(self._users or self.expression_types) or not set(IDENTIFIER_TYPES).isdisjoint(
+            self.wanted.types
+        )
         """Whether a span may lie within the tagger's innermost."""
         if name_list and for_masking:
             self._users.insert(0, Selection(known, name_list=_listed_logins(name_list)))
@@ -65,6 +69,10 @@ class Choice:
             from onoma.finding.columns import CellFinder  # which needs Polars
 
             yield CellFinder(self._person_type, self.wanted if self.for_masking else None)
+        if self.expression_types:
+            from onoma.finding.expressions import ExpressionFinder  # which other jobs need not wait for
+
+            yield ExpressionFinder(self.expression_types, by_spelling=self.for_masking)
         if self.for_masking or not set(IDENTIFIER_TYPES).isdisjoint(self.wanted.types):
             yield IdentifierFinder(self.wanted, self._person_type if self.for_masking else None)
         yield from self._users

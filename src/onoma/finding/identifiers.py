@@ -13,7 +13,7 @@ from onoma.text.overlaps import SpanIndex
 _LONGEST_FIELD = 30
 _NAMES_FIELD = ("", "key", "field", "label", "type")  # the headings of a cell that may speak for the next
 _WHOLE_AS_FLOAT = re.compile(r"\d{7,}\.0")  # as pandas writes a column of numbers with gaps
-_CONFIDENCE = 0.9  # patterns give no probability
+CONFIDENCE = 0.9  # patterns give no probability
 
 
 class IdentifierFinder:
@@ -25,12 +25,12 @@ class IdentifierFinder:
     def find(self, docs: Sequence[Doc]) -> Iterator[list[Span]]:
         for doc in docs:
             spans = []
-            for start, end, fine_type in _found(doc) if doc.cells else find_identifiers(doc.text):
+            for start, end, fine_type in in_cells(doc) if doc.cells else find_identifiers(doc.text):
                 if fine_type != "PER":
-                    span = Span(start, end, doc.text[start:end], coarse(fine_type), fine_type, _CONFIDENCE)
+                    span = Span(start, end, doc.text[start:end], coarse(fine_type), fine_type, CONFIDENCE)
                     spans += [span] * self._wanted.keeps(span)
                 elif kind := self._person_type:
-                    spans.append(Span(start, end, doc.text[start:end], kind, kind, _CONFIDENCE))
+                    spans.append(Span(start, end, doc.text[start:end], kind, kind, CONFIDENCE))
             if others := [span for span in spans if span.type != self._person_type]:
                 # What the tagger took for a name around an address or a number is two things.
                 by_place = SpanIndex(others)
@@ -48,7 +48,7 @@ def is_field(text: str) -> bool:
     )
 
 
-def _found(doc: Doc) -> Iterator[tuple[int, int, str]]:
+def in_cells(doc: Doc) -> Iterator[tuple[int, int, str]]:
     """Search each cell by itself, under its heading or, as in a form, after the label on its left."""
     text, searched, left, left_row = doc.text, 0, "", -1
     for start, end, column, row, is_label in doc.cells:

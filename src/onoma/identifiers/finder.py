@@ -8,8 +8,8 @@ from onoma.identifiers.logins import CUES, find_logins
 from onoma.identifiers.numerals import find_numbers
 from onoma.identifiers.values import find_form_line, find_values, whole_value
 from onoma.identifiers.words import BLOCK, Found, pattern
+from onoma.labels import IDENTIFIER_TYPES as TYPES
 
-TYPES = ("EMAIL", "PHONE", "USER", "ID", "ADDRESS")
 _KINDS_OF_ID = "IBAN CARD AADHAAR PAN PASSPORT TAX SSN LICENCE PATIENT CASE ACCOUNT IP MAC".split()
 FINE_TYPES = (*TYPES, *(f"ID-{kind}" for kind in _KINDS_OF_ID))
 

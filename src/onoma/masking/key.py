@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from onoma.doc import Entity, Piece, on_one_line, replaced
-from onoma.entities.linking import Mention, fullest_spelling
+from onoma.entities.linking import KEYED, Mention, fullest_spelling
 from onoma.errors import InputError, InputWarning
 from onoma.formats.files import read_text
 from onoma.formats.output import atomic_output
@@ -54,6 +54,13 @@ class _Entry:
     """How often each was hidden."""
     mentions: list[Mention] = field(default_factory=list)
     """Those by which a later run knows the entity again, the fullest first."""
+
+    @property
+    def restored(self) -> str:
+        """A date or an amount as it was written, or else the fullest spelling."""
+        if self.mentions and self.mentions[0][2] == KEYED:
+            return self.mentions[0][0]
+        return on_one_line(fullest_spelling(self.spellings, self.type))
 
 
 class Key:
@@ -153,9 +160,8 @@ class Numbering:
             if entry.mentions and run:
                 self._by_id[run.linker.adopt(entry.mentions)] = entry
         if run and self._entries:
-            run.known.learn_names(
-                mention[:2] for entry in self._entries.values() for mention in entry.mentions
-            )
+            mentions = (mention for entry in self._entries.values() for mention in entry.mentions)
+            run.known.learn_names((text, kind) for text, kind, stated in mentions if stated != KEYED)
 
     def of_entity(self, entity: Entity) -> str:
         entry = self._by_id.get(entity.id) or self._by_id.setdefault(entity.id, self._new_entry(entity.type))
@@ -195,7 +201,7 @@ class Restorer:
         edits = []
         for match in self._labels.finditer(text):
             if entry := self._key._entries.get(label := _label_of(match) or ""):
-                edits.append((on_one_line(fullest_spelling(entry.spellings, entry.type)), *match.span()))
+                edits.append((entry.restored, *match.span()))
             elif label and label not in self._key._reserved:
                 self.unknown[label] = None
         return edits

@@ -82,6 +82,9 @@ def _for_people(entities: Sequence[Entity]) -> str:
         counts = f"{entity.mentions:>8,}", f"{entity.documents:>9,}"
         spellings = "; ".join(entity.other_spellings[:_SPELLINGS_ON_SCREEN])
         rows.append((entity.name, entity.type, entity.fine_type, *counts, spellings))
+    if any(entity.is_valued for entity in entities):
+        values = ["value", *(entity.value or "" for entity in entities)]
+        return aligned([(row[0], value, *row[1:]) for row, value in zip(rows, values, strict=True)]) + "\n"
     return aligned(rows) + "\n"
 
 
@@ -105,6 +108,8 @@ def _write_table(entities: Sequence[Entity], output: str | Path | None, output_f
         for entity, first in zip(entities, firsts, strict=True)
     ]
     frame = pl.DataFrame(rows, schema, orient="row")
+    if any(entity.is_valued for entity in entities):
+        frame = frame.with_columns(value=pl.Series([entity.value for entity in entities], dtype=pl.String))
     if output_format not in ("jsonl", "parquet"):
         frame = frame.with_columns(pl.col("other_spellings").list.head(_SPELLINGS_IN_A_CELL).list.join("; "))
     write_frame(frame, output, output_format)

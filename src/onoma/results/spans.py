@@ -92,7 +92,8 @@ def write_spans(
         from onoma.formats.tables import write_table
         from onoma.tagging.display.span_tables import span_table
 
-        write_table(span_table(map(Doc.as_source, docs), output_format, place_columns), output, output_format)
+        table = span_table(map(Doc.as_source, docs), output_format, place_columns, pipeline.gives_values)
+        write_table(table, output, output_format)
         return
     match output_format:
         case "conll":
@@ -124,7 +125,7 @@ def _tag_table(
     from onoma.tagging.display.span_tables import TaggedTable
 
     with source.open_table(source.files[0].path, whole=False) as table:
-        tagged = TaggedTable(table, source.columns, pipeline.find, report)
+        tagged = TaggedTable(table, source.columns, pipeline.find, report, pipeline.gives_values)
         if output_format == "jsonl":
             write_table(tagged.with_spans(), output, output_format)
         elif output_format in TABLE_FORMATS:

@@ -76,7 +76,11 @@ def mentions(tagger: Tagger, request: MentionsRequest) -> Entities:
     )
     return Entities(
         [
-            Entity(*entity[:6], [Passage(own.document, *own[2:]) for own in entity.passages])
+            Entity(
+                *entity[:6],
+                [Passage(own.document, *own[2:]) for own in entity.passages],
+                entity.value if entity.is_valued else UNSET,
+            )
             for entity in found
         ]
     )

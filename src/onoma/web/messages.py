@@ -74,15 +74,19 @@ class TextsRequest(Question):
     name_list: TypesByName | None = None
 
 
-class FoundName(Struct):
-    """Offsets count code points. An inner name follows its outer one."""
-
+class _Name(Struct):
     start: int
     end: int
     text: str
     type: str
     fine_type: str
     confidence: float
+
+
+class FoundName(_Name):
+    """Offsets count code points. An inner name follows its outer one. Only dates and amounts have `value`."""
+
+    value: str | UnsetType | None = UNSET
 
     @classmethod
     def of(cls, span: Span) -> "FoundName":
@@ -113,7 +117,7 @@ class Passage(Struct):
 
 
 class Entity(Struct):
-    """`mentions` and `documents` are counts."""
+    """`mentions` and `documents` are counts. Only dates and amounts have `value`."""
 
     name: str
     type: str
@@ -122,6 +126,7 @@ class Entity(Struct):
     documents: int
     other_spellings: list[str]
     passages: list[Passage]
+    value: str | UnsetType | None = UNSET
 
 
 class Entities(Struct):
@@ -182,7 +187,7 @@ class CorrectedText(Question):
     elsewhere: TypesByName = {}
 
 
-class MarkedName(FoundName):
+class MarkedName(_Name):
     is_corrected: bool
 
 

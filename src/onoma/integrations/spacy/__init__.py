@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from onoma.integrations.spacy.fine_types import FineTyper
 
 # Registered here, so that a program which only reads a DocBin has them. The prefix keeps others' names free.
-_EXTENSIONS = ("onoma_fine_type", "onoma_confidence", "onoma_text")
+_EXTENSIONS = ("onoma_fine_type", "onoma_confidence", "onoma_text", "onoma_value")
 for _extension in _EXTENSIONS:
     Span.set_extension(_extension, default=None, force=True)
 

@@ -115,6 +115,8 @@ class NameFinder(Component[Tagger, list[Name]]):
                 if span is not None and spans.setdefault((span.start, span.end), span) is span:
                     span._.onoma_fine_type, span._.onoma_confidence = name.fine_type, name.confidence
                     span._.onoma_text = name.text
+                    if name.value:
+                        span._.onoma_value = name.value
         covered = _tokens(entities)
         entities += [entity for entity in doc.ents if not covered & _tokens([entity])]
         doc.set_ents(entities, blocked=_blocked(doc))

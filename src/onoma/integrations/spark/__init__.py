@@ -65,7 +65,7 @@ def tag(
 ) -> DataFrame:
     """`df` with `C_spans` for its column C: an array of structs with the fields of `onoma.Span`."""
     options = {"types": types, "min_confidence": min_confidence, "name_list": name_list}
-    return _with_tagger(df, column, model, "spans", workers.tag, workers.SPANS, options)
+    return _with_tagger(df, column, model, "spans", workers.tag, options)
 
 
 def mask(
@@ -79,7 +79,7 @@ def mask(
 ) -> DataFrame:
     """`df` with `C_masked` for its column C. Each cell is a document, and has its own numbers."""
     options = {"types": types, "style": style, "name_list": name_list}
-    return _with_tagger(df, column, model, "masked", workers.mask, pa.string(), options)
+    return _with_tagger(df, column, model, "masked", workers.mask, options)
 
 
 def _with_tagger(
@@ -88,13 +88,12 @@ def _with_tagger(
     model: Tagger | str | Path | None,
     field: str,
     work: Callable[..., pa.Array],
-    result: pa.DataType,
     options: Mapping[str, Any],
 ) -> DataFrame:
     texts = _text_column(df, column)
     headings = _new_headings(df, column, [field])
     tagger = chosen_tagger(model, large=False) or shipped_tagger()
-    work(pa.array([], pa.string()), tagger, **options)  # fail here, not in every task
+    result = work(pa.array([], pa.string()), tagger, **options).type  # fail here, not in every task
     sent = distribute(df.sparkSession, tagger, is_shipped=model is None)
     return df.select("*", apply_udf(work, sent, options, texts, result).alias(headings[field]))
 

@@ -25,6 +25,7 @@ SPANS = pa.list_(
         }
     )
 )
+_VALUED_SPANS = pa.list_(pa.struct([*SPANS.value_type, pa.field("value", pa.string())]))
 _MODELS_KEPT = 8
 
 
@@ -51,9 +52,11 @@ def classify(names: pa.Array, classifier: NameClassifier, **options: Any) -> pa.
 
 
 def tag(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:
-    return pa.array(
-        [doc.as_source().spans for doc in Pipeline(tagger, threads=1, **options).find(texts)], SPANS
-    )
+    pipeline = Pipeline(tagger, threads=1, **options)
+    found = [doc.as_source().spans for doc in pipeline.find(texts)]
+    if pipeline.gives_values:
+        return pa.array([[(*span, span.value) for span in spans] for spans in found], _VALUED_SPANS)
+    return pa.array(found, SPANS)
 
 
 def mask(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:

@@ -27,13 +27,17 @@ _SPAN = pl.Schema(
         "confidence": pl.Float64,
     }
 )
+_VALUED_SPAN = pl.Schema({**_SPAN, "value": pl.String})
 _PLACE = {"file": pl.String(), "page": pl.Int64()}
 _BATCH_SPANS = 20_000
 
 
-def span_table(docs: Iterable[Doc], output_format: str, place_columns: Sequence[str] = ()) -> Table:
+def span_table(
+    docs: Iterable[Doc], output_format: str, place_columns: Sequence[str] = (), has_values: bool = False
+) -> Table:
     """Make a row of each span, after its document's number and its `file` and `page`, if those are wanted."""
     keys = pl.Schema({"document": pl.Int64(), **{heading: _PLACE[heading] for heading in place_columns}})
+    fields = _VALUED_SPAN if has_values else _SPAN
 
     def key(number: int, doc: Doc, span: Span) -> list[Any]:
         place = {"file": doc.file, "page": doc.page_at(span.start)}
@@ -43,11 +47,11 @@ def span_table(docs: Iterable[Doc], output_format: str, place_columns: Sequence[
 
     def batches() -> Iterator[Batch]:
         done = 0
-        for frame in _span_frames(keyed, keys, output_format):
+        for frame in _span_frames(keyed, keys, fields, output_format):
             yield Batch(frame.get_columns(), range(done + 1, done + len(frame) + 1))
             done += len(frame)
 
-    return Table("the table of names", output_format, [*keys, *_SPAN], batches())
+    return Table("the table of names", output_format, [*keys, *fields], batches())
 
 
 class TaggedTable:
@@ -59,7 +63,9 @@ class TaggedTable:
         columns: Sequence[str],
         find: Callable[[Iterator[Doc]], Iterator[Doc]],
         report: Report,
+        has_values: bool = False,
     ) -> None:
+        self._fields = _VALUED_SPAN if has_values else _SPAN
         self._chosen = chosen = table.choose_columns(columns, DEFAULT_COLUMN)
         ahead, behind = tee(table.batches)
         self._table, self._report = replace(table, batches=behind), report
@@ -77,7 +83,7 @@ class TaggedTable:
 
         def spans(batch: Batch) -> list[pl.Series]:
             lists = [list(map(span_record, cell.spans)) for cell in self._cells(batch)]
-            every = pl.Series(lists, dtype=pl.List(pl.Struct(_SPAN)))
+            every = pl.Series(lists, dtype=pl.List(pl.Struct(self._fields)))
             return [every.gather_every(count, offset) for offset in range(count)]
 
         headings = [output_heading(own, "spans") if count > 1 else "spans" for own in self._chosen.values()]
@@ -98,7 +104,7 @@ class TaggedTable:
                 )
                 keyed = ((place[: len(keys)], span) for cell, place in placed for span in cell.spans)
                 columns = [batch.columns[at] for at in others]
-                for frame in _span_frames(keyed, keys, output_format):
+                for frame in _span_frames(keyed, keys, self._fields, output_format):
                     rows = (frame["row"] - first).to_list()
                     beside = [
                         [column[row] for row in rows] if isinstance(column, list) else column.gather(rows)
@@ -107,7 +113,7 @@ class TaggedTable:
                     yield Batch([*frame.get_columns(), *beside], [batch.lines[row] for row in rows])
                 first += len(batch)
 
-        header = distinct_headings([*keys, *_SPAN, *(table.header[at] for at in others)])
+        header = distinct_headings([*keys, *self._fields, *(table.header[at] for at in others)])
         dialect = table.original.for_new_table() if table.format == output_format in ("csv", "tsv") else None
         return Table(table.name, output_format, header, batches(), dialect)
 
@@ -137,12 +143,12 @@ def _split(doc: Doc, row: Sequence[TextCell]) -> Iterator[Doc]:
 
 
 def _span_frames(
-    spans: Iterable[tuple[Sequence[Any], Span]], keys: pl.Schema, output_format: str
+    spans: Iterable[tuple[Sequence[Any], Span]], keys: pl.Schema, fields: pl.Schema, output_format: str
 ) -> Iterator[pl.DataFrame]:
     """Give the rows in frames, of which there is at least one."""
-    rows = ((*key, *span_record(span).values()) for key, span in spans)
+    rows = ((*key, *map(span_record(span).get, fields)) for key, span in spans)
     is_full = True
     while is_full:
-        frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), {**keys, **_SPAN}, orient="row")
+        frame = pl.DataFrame(list(islice(rows, _BATCH_SPANS)), {**keys, **fields}, orient="row")
         yield guarded(frame, output_format)
         is_full = len(frame) == _BATCH_SPANS

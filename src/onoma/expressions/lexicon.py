@@ -1,0 +1,199 @@
+"""What each word may mean in a date or an amount, and which languages a text is in."""
+
+import functools
+import re
+import tomllib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from onoma._kernels.word_splitting import WordMarks, Words, WordSplitter
+from onoma.text.matching import word_forms, word_key
+
+_WORDS_CACHED, _LONGEST_WORD, _MOST_DIGITS = 1 << 18, 60, 18
+# Only the languages that share a script need telling apart.
+_RIVALS = ("en", "de", "nl", "es", "hu", "hi", "mr")
+_LEAST_SHARE_OF_VOTES = 1 / 3
+_SHORTEST_TELLING_WORD, _SHORTEST_OPEN_STEM, _SHORTEST_OPEN_UNIT = 4, 5, 3
+_SPELLINGS = str.maketrans(
+    dict.fromkeys("\u093c\u09bc\u0a3c\u200b\u200c\u200d\u2060\xad", "")  # nuktas and joiners
+    | {chillu: f"{consonant}\u0d4d" for chillu, consonant in zip("ൺൻർൽൾ", "ണനരലള", strict=True)}
+    | dict(zip("ँੰ‐‑‒–—−’\xa0\u2009\u202f\r", "ंਂ------'   \n", strict=True))
+)
+_LOST_BEFORE_ENDING = re.compile("(?:ம்|[்ு്ംుం్])$")
+_ROMAN = re.compile("[IVX]{1,5}")
+_INDIAN = re.compile("[\u0900-\u0d7f]")
+
+
+class Meaning(NamedTuple):
+    """What a word stands for. `kind` is one of those in grammar.toml."""
+
+    kind: str
+    value: str = ""
+    language: str = "all"
+    """Empty for digits."""
+
+
+@functools.cache
+def read_table(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+
+
+def _kind_of(character: str) -> str:
+    if character.isdecimal():
+        return "digit"
+    is_letter = unicodedata.category(character)[0] in "LM" or character in "\u200b\u200c\u200d\u2060\xad"
+    return "letter" if is_letter else "sign"
+
+
+split_tokens = WordSplitter(_kind_of, bool, _WORDS_CACHED).split
+"""Cuts a text into runs of letters, runs of digits, and each other character, spaces too."""
+
+
+def spelling_of(token: str) -> str:
+    """Give the form that a word's spellings share. Capitals and accents still count."""
+    return token if token.isascii() else unicodedata.normalize("NFC", token).translate(_SPELLINGS)
+
+
+class Lexicon:
+    """Holds all the words of some `languages`, and those of the others that cannot mislead."""
+
+    def __init__(self, languages: tuple[str, ...]) -> None:
+        settings, self._groups = read_table("words"), read_table("grammar")["groups"]
+        self._words: dict[str, Meaning] = {}
+        for language in settings:
+            if language not in languages:
+                self._words |= _words_of(language) if language not in _RIVALS else _abroad(language)
+        for language in reversed(languages):
+            self._words |= _words_of(language)
+        self._stems = {_LOST_BEFORE_ENDING.sub("", word): word for word in self._words if not word.isascii()}
+        self._stems |= {word: word for word in self._words}
+        self._openings = {stem[:size] for stem in self._stems for size in (2, 3) if size == min(len(stem), 3)}
+        phrases = (word for word in self._words if not word.isalpha())
+        self.phrase_openings = {word[:at].lower() for word in phrases for at in split_tokens(word)[1][1:]}
+        self.meanings = functools.lru_cache(_WORDS_CACHED)(self._meanings)
+
+    def phrase(self, words: str, last: int) -> tuple[Meaning, ...]:
+        """Give the meaning of several tokens, if they have one. The last, at `last`, may have an ending."""
+        if meaning := self._words.get(words) or self._words.get(words.lower()):
+            return (meaning,)
+        return () if words.isascii() else self._parts(words.lower(), last + 1)
+
+    def _meanings(self, token: str) -> tuple[Meaning, ...]:
+        """Give what a token means. A compound, as "zweihundert" is, means several things."""
+        if token.isdecimal():
+            digits = f"{int(token):0{len(token)}}" if len(token) <= _MOST_DIGITS else ""
+            return (Meaning(_kind_of_digits(digits), digits, ""),)
+        spelling = spelling_of(token)
+        if meaning := self._words.get(spelling):
+            return (meaning,)
+        if len(spelling) <= _LONGEST_WORD and (parts := self._parts(spelling.lower())):
+            return parts
+        if not spelling[:1].isalpha():
+            return (Meaning("sign", spelling),)
+        return (
+            Meaning("roman" if _ROMAN.fullmatch(token) else "indian" if _INDIAN.match(token) else "word"),
+        )
+
+    def _parts(self, word: str, shortest_stem: int = 2) -> tuple[Meaning, ...]:
+        if meaning := self._words.get(word):
+            return (meaning,)
+        if word[:3] in self._openings or word[:2] in self._openings:
+            for cut in range(len(word) - 1, shortest_stem - 1, -1):
+                if base := self._stems.get(word[:cut]):
+                    meaning = self._words[base]
+                    if rest := self._rest_of_compound(meaning, word[cut:]):
+                        return meaning, *rest
+                    if self._is_inflected(word, cut, base):
+                        return (meaning,)
+        return ()
+
+    def _rest_of_compound(self, first: Meaning, rest: str) -> tuple[Meaning, ...]:
+        joins = first.kind in self._groups["numerals"] and read_table("words")[first.language].get(
+            "compounds"
+        )
+        parts = self._parts(rest) if joins and len(rest) > 1 else ()
+        is_compound = parts and parts[-1].language != "all" and parts[-1].kind in self._groups["compounded"]
+        return parts if is_compound else ()
+
+    def _is_inflected(self, word: str, cut: int, base: str) -> bool:
+        """Say whether a word is a known one with an ending. What follows a number is hard to mistake."""
+        kind, _, language = self._words[base]
+        settings = read_table("words")[language]
+        if kind not in self._groups["inflected"]:
+            return False
+        shortest = _SHORTEST_OPEN_UNIT if kind in self._groups["counted"] else _SHORTEST_OPEN_STEM
+        if settings.get("agglutinates") and kind not in self._groups["exact"] and cut >= shortest:
+            return True
+        if re.fullmatch(settings.get("endings", ""), word[cut:]):
+            return True
+        return bool(settings.get("agglutinates")) and word_key(base) in word_forms(word)
+
+
+def _kind_of_digits(digits: str) -> str:
+    if len(digits) in (1, 2, 3):
+        return ("one_digit", "day_digits" if digits <= "31" else "two_digits", "three_digits")[
+            len(digits) - 1
+        ]
+    if digits[:1] in ("", "0"):
+        return "code_digits"
+    if int(digits) > 2100:
+        return "many_digits"
+    return "year_digits" if 1800 < int(digits) < 2060 and int(digits) % 100 else "maybe_year"
+
+
+def _entries(table: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """Read the word, the kind and the value of each entry in one language's table."""
+    grammar = read_table("grammar")
+    for kind in filter(grammar["kinds"].__contains__, table):
+        value = ""
+        for entry in table[kind].split():
+            words, is_stated, stated = entry.partition("=")
+            value = stated if is_stated or kind not in grammar["groups"]["series"] else str(int(value) + 1)
+            for word in spelling_of(words).split("|"):
+                yield word.replace("._", ".").replace("_", " "), kind, value
+
+
+@functools.cache
+def _words_of(language: str) -> dict[str, Meaning]:
+    tables = read_table("cldr")[language], read_table("words")[language]
+    return {word: Meaning(kind, value, language) for own in tables for word, kind, value in _entries(own)}
+
+
+@functools.cache
+def _abroad(language: str) -> dict[str, Meaning]:
+    """Give the words that count in a text of another language: mostly those that need a number."""
+    kinds = read_table("grammar")["abroad"]
+    return {
+        word: meaning._replace(kind=kinds[meaning.kind])
+        for word, meaning in _words_of(language).items()
+        if meaning.kind in kinds and (len(word) >= _SHORTEST_TELLING_WORD or "month" in meaning.kind)
+    }
+
+
+@functools.cache
+def _votes() -> dict[str, int]:
+    """Give a bit for each language that a word speaks for. Where it is common, it speaks for no other."""
+    common, others = Counter[str](), Counter[str]()
+    for bit, language in enumerate(_RIVALS):
+        telling = (word for word in _words_of(language) if len(word) >= _SHORTEST_TELLING_WORD or word > "~")
+        others.update(dict.fromkeys(telling, 1 << bit))
+        common.update(dict.fromkeys(read_table("words")[language]["common"].split(), 1 << bit))
+    return {**others, **common}
+
+
+_VOTES = WordMarks(lambda token: _votes().get(spelling_of(token).lower(), 0))
+
+
+def languages_of(tokens: Words) -> tuple[str, ...]:
+    """Tell which of the languages that share a script a text may be in, the likeliest first."""
+    votes: dict[str, float] = {}
+    for bits, count in Counter(_VOTES.of(tokens).translate(None, b"\0")).items():
+        for bit, language in enumerate(_RIVALS):
+            if bits >> bit & 1:
+                votes[language] = votes.get(language, 0) + count / bits.bit_count() ** 2
+    least = max(votes.values(), default=0) * _LEAST_SHARE_OF_VOTES
+    likely = [language for language in _RIVALS if votes.get(language, 0) > least]
+    return tuple(sorted(likely, key=votes.__getitem__, reverse=True))
