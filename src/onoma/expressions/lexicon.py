@@ -15,16 +15,17 @@ from onoma.text.matching import word_forms, word_key
 _WORDS_CACHED, _LONGEST_WORD, _MOST_DIGITS = 1 << 18, 60, 18
 # Only the languages that share a script need telling apart.
 _RIVALS = ("en", "de", "nl", "es", "hu", "hi", "mr")
+_VOTERS = (*_RIVALS, "indian")
 _LEAST_SHARE_OF_VOTES = 1 / 3
 _SHORTEST_TELLING_WORD, _SHORTEST_OPEN_STEM, _SHORTEST_OPEN_UNIT = 4, 5, 3
 _SPELLINGS = str.maketrans(
     dict.fromkeys("\u093c\u09bc\u0a3c\u200b\u200c\u200d\u2060\xad", "")  # nuktas and joiners
     | {chillu: f"{consonant}\u0d4d" for chillu, consonant in zip("ൺൻർൽൾ", "ണനരലള", strict=True)}
-    | dict(zip("ँੰ‐‑‒–—−’\xa0\u2009\u202f\r", "ंਂ------'   \n", strict=True))
+    | dict(zip("ँੰ‐‑‒–—−’\xa0\u2009\u202f", "ंਂ------'   ", strict=True))
 )
+_RESPELT = re.compile(f"[{re.escape(''.join(map(chr, _SPELLINGS)))}]")
 _LOST_BEFORE_ENDING = re.compile("(?:ம்|[்ு്ംుం్])$")
 _ROMAN = re.compile("[IVX]{1,5}")
-_INDIAN = re.compile("[\u0900-\u0d7f]")
 
 
 class Meaning(NamedTuple):
@@ -34,6 +35,9 @@ class Meaning(NamedTuple):
     value: str = ""
     language: str = "all"
     """Empty for digits."""
+
+
+_WORD, _INDIAN_WORD, _ROMAN_NUMERAL = ((Meaning(kind),) for kind in ("word", "indian", "roman"))
 
 
 @functools.cache
@@ -54,7 +58,10 @@ split_tokens = WordSplitter(_kind_of, bool, _WORDS_CACHED).split
 
 def spelling_of(token: str) -> str:
     """Give the form that a word's spellings share. Capitals and accents still count."""
-    return token if token.isascii() else unicodedata.normalize("NFC", token).translate(_SPELLINGS)
+    if token.isascii():
+        return token
+    token = unicodedata.normalize("NFC", token)
+    return token.translate(_SPELLINGS) if _RESPELT.search(token) else token
 
 
 class Lexicon:
@@ -66,14 +73,14 @@ class Lexicon:
         for language in settings:
             if language not in languages:
                 self._words |= _words_of(language) if language not in _RIVALS else _abroad(language)
-        for language in reversed(languages):
+        for language in reversed(languages or _RIVALS):
             self._words |= _words_of(language)
         self._stems = {_LOST_BEFORE_ENDING.sub("", word): word for word in self._words if not word.isascii()}
         self._stems |= {word: word for word in self._words}
         self._openings = {stem[:size] for stem in self._stems for size in (2, 3) if size == min(len(stem), 3)}
         phrases = (word for word in self._words if not word.isalpha())
         self.phrase_openings = {word[:at].lower() for word in phrases for at in split_tokens(word)[1][1:]}
-        self.meanings = functools.lru_cache(_WORDS_CACHED)(self._meanings)
+        self.meanings = functools.lru_cache(_WORDS_CACHED)(self.read)
 
     def phrase(self, words: str, last: int) -> tuple[Meaning, ...]:
         """Give the meaning of several tokens, if they have one. The last, at `last`, may have an ending."""
@@ -81,7 +88,7 @@ class Lexicon:
             return (meaning,)
         return () if words.isascii() else self._parts(words.lower(), last + 1)
 
-    def _meanings(self, token: str) -> tuple[Meaning, ...]:
+    def read(self, token: str) -> tuple[Meaning, ...]:
         """Give what a token means. A compound, as "zweihundert" is, means several things."""
         if token.isdecimal():
             digits = f"{int(token):0{len(token)}}" if len(token) <= _MOST_DIGITS else ""
@@ -89,13 +96,12 @@ class Lexicon:
         spelling = spelling_of(token)
         if meaning := self._words.get(spelling):
             return (meaning,)
-        if len(spelling) <= _LONGEST_WORD and (parts := self._parts(spelling.lower())):
+        # A single letter keeps its case: 5G weighs nothing.
+        if (1 < len(spelling) <= _LONGEST_WORD or spelling == "A") and (parts := self._parts(spelling.lower())):
             return parts
         if not spelling[:1].isalpha():
             return (Meaning("sign", spelling),)
-        return (
-            Meaning("roman" if _ROMAN.fullmatch(token) else "indian" if _INDIAN.match(token) else "word"),
-        )
+        return _INDIAN_WORD if "\u0900" <= spelling < "\u0d80" else _ROMAN_NUMERAL if _ROMAN.fullmatch(token) else _WORD
 
     def _parts(self, word: str, shortest_stem: int = 2) -> tuple[Meaning, ...]:
         if meaning := self._words.get(word):
@@ -158,7 +164,7 @@ def _entries(table: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
 
 @functools.cache
 def _words_of(language: str) -> dict[str, Meaning]:
-    tables = read_table("cldr")[language], read_table("words")[language]
+    tables = read_table("cldr").get(language, {}), read_table("words")[language]
     return {word: Meaning(kind, value, language) for own in tables for word, kind, value in _entries(own)}
 
 
@@ -184,16 +190,22 @@ def _votes() -> dict[str, int]:
     return {**others, **common}
 
 
-_VOTES = WordMarks(lambda token: _votes().get(spelling_of(token).lower(), 0))
+def _vote_of(token: str) -> int:
+    if "\u0980" <= token < "\u0d80":  # long words are as frequent as another language's common ones
+        return (len(token) > _SHORTEST_OPEN_STEM) << _VOTERS.index("indian")
+    return _votes().get(spelling_of(token).lower(), 0)
+
+
+_VOTES = WordMarks(_vote_of)
 
 
 def languages_of(tokens: Words) -> tuple[str, ...]:
     """Tell which of the languages that share a script a text may be in, the likeliest first."""
     votes: dict[str, float] = {}
     for bits, count in Counter(_VOTES.of(tokens).translate(None, b"\0")).items():
-        for bit, language in enumerate(_RIVALS):
+        for bit, language in enumerate(_VOTERS):
             if bits >> bit & 1:
                 votes[language] = votes.get(language, 0) + count / bits.bit_count() ** 2
     least = max(votes.values(), default=0) * _LEAST_SHARE_OF_VOTES
-    likely = [language for language in _RIVALS if votes.get(language, 0) > least]
+    likely = [language for language in _VOTERS if votes.get(language, 0) > least]
     return tuple(sorted(likely, key=votes.__getitem__, reverse=True))

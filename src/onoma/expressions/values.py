@@ -1,8 +1,9 @@
 """From the named parts of a rule's match to its value. Whatever would be a guess gets none."""
 
 import datetime
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from onoma.expressions.numbers import SCALES, read_number, written
 Parts = dict[str, list[list[Meaning]]]
 """For each named group of a rule, the meanings of what it matched, each time that it did."""
 
-_INDIAN = re.compile("[\u0980-\u0d7f]")  # the scripts whose languages `languages_of` need not tell apart
 _LEAP_YEAR = 2000
 _DURATION = re.compile(r"(PT?)(\d+)(\w)")
 
@@ -23,18 +23,22 @@ class Conventions(NamedTuple):
     marks: dict[str, str]
     """Whether "," and "." before three digits are "group" or "decimal"."""
     day_first: bool | None
-    dots_day_first: bool
-    has_24_hours: bool
+    is_continental: bool
 
 
-def conventions_of(languages: Sequence[str], text: str, found: Sequence[Parts]) -> Conventions:
-    """Take what all the document's languages agree on, and the order that its plain dates show."""
-    own = [read_table("words")[language] for language in languages or ["bn"] * bool(_INDIAN.search(text))]
+@functools.cache
+def conventions_of(languages: tuple[str, ...], day_first: bool | None) -> Conventions:
+    """Take what all of a document's languages agree on."""
+    own = [read_table("words")[language] for language in languages]
     marks = dict(set.intersection(*(set(table["marks"].items()) for table in own))) if own else {}
-    pairs = [(_whole(parts, "first"), _whole(parts, "second")) for parts in found if "first" in parts]
+    return Conventions(marks, day_first, bool(own) and all(table.get("continental") for table in own))
+
+
+def shown_order(dates: Iterable[Parts]) -> bool | None:
+    """Say whether a document's dates in figures put the day first, if they show it and agree."""
+    pairs = [(_whole(parts, "first"), _whole(parts, "second")) for parts in dates]
     orders = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
-    is_continental = bool(own) and all(table.get("continental") for table in own)
-    return Conventions(marks, orders.pop() if len(orders) == 1 else None, is_continental, is_continental)
+    return orders.pop() if len(orders) == 1 else None
 
 
 def value_of(kind: str, parts: Parts, conventions: Conventions) -> str | None:
@@ -48,21 +52,25 @@ def value_of(kind: str, parts: Parts, conventions: Conventions) -> str | None:
 
 
 def _value(parts: Parts, name: str) -> str:
-    return parts[name][0][-1].value if name in parts else ""
+    return parts[name][-1][-1].value if name in parts else ""
 
 
 def _whole(parts: Parts, name: str) -> int:
     """Give the number that a part is, or 0 if there is no such part."""
     if name not in parts:
         return 0
-    if (number := read_number(parts[name][0], {})) is None or number % 1:
+    if len(meanings := parts[name][0]) == 1 and meanings[0].value.isdecimal():
+        return int(meanings[0].value)
+    if (number := read_number(meanings, {})) is None or number % 1:
         raise ValueError(name)
     return int(number)
 
 
 def _date(parts: Parts, conventions: Conventions) -> str | None:
+    if parts.keys() == {"year"}:  # by far the commonest
+        return _value(parts, "year").zfill(4)
     if "stamp" in parts:
-        stamp = "".join(own.value or "TZ"[own.kind == "zone"] for own in parts["stamp"][0])
+        stamp = "".join({"zone": "Z", "word": "T"}.get(own.kind, own.value) for own in parts["stamp"][0])
         return datetime.datetime.fromisoformat(stamp).isoformat()
     year, month, day = _whole(parts, "year"), _whole(parts, "month"), _whole(parts, "day")
     if ("era" in parts and not _value(parts, "era")) or ("month" in parts and not month):
@@ -70,7 +78,7 @@ def _date(parts: Parts, conventions: Conventions) -> str | None:
     if "first" in parts:
         day, month = _whole(parts, "first"), _whole(parts, "second")
         day_first = day > 12 if max(day, month) > 12 or day == month else conventions.day_first
-        if day_first is None and not ("dot" in parts and conventions.dots_day_first):
+        if day_first is None and not ("dot" in parts and conventions.is_continental):
             return None
         day, month = (month, day) if day_first is False else (day, month)
     if "decade" in parts:
@@ -82,7 +90,7 @@ def _date(parts: Parts, conventions: Conventions) -> str | None:
                     _iso(year, last, 0) if last < year % 100 and "dash" in parts and year % 100 < 90 else None
                 )
             last += year - year % 100
-        return f"{_iso(year, 0, 0)}/{_iso(last, 0, 0)}" if year < last else None
+        return f"{year}/{last}" if last == year + 1 or (year < last and "dash" in parts) else None
     if last := _whole(parts, "last_day"):
         return f"{_iso(year, month, day)}/{_iso(year, month, last)}" if day < last else None
     return _iso(year, month, day) if day or not ("day" in parts or "first" in parts) else None
@@ -101,7 +109,7 @@ def _time(parts: Parts, conventions: Conventions) -> str | None:
 
 def _clock(parts: Parts, conventions: Conventions, prefix: str) -> str:
     hour, minute, second = (_whole(parts, prefix + name) for name in ("hour", "minute", "seconds"))
-    is_exact = f"{prefix}minute" in parts and (conventions.has_24_hours or "seconds" in parts)
+    is_exact = f"{prefix}minute" in parts and (conventions.is_continental or "seconds" in parts)
     if "period" in parts and 0 < hour <= 12:
         # A part of the day has the hour at its middle for a value.
         middle = float(_value(parts, "period"))
@@ -142,7 +150,7 @@ def _lasting(numbers: Sequence[Decimal | None], units: Sequence[list[Meaning]]) 
 def _amount(parts: Parts, conventions: Conventions) -> str | None:
     marks, unit = conventions.marks, "meter" if "metre" in parts else _value(parts, "unit")
     if "unit" in parts:
-        *more, last = parts["unit"][0]  # as in "കോടിരൂപ", the unit's word may hold some of the number
+        *more, last = parts["unit"][-1]  # as in "കോടിരൂപ", the unit's word may hold some of the number
         name = "last_number" if "last_number" in parts else "number"
         parts = parts | {name: [[*parts.get(name, [[]])[0], *more]]}
         if not unit:

@@ -1,16 +1,20 @@
 """Dates, times, durations and amounts, as a finder."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from onoma.doc import Doc, Span, ValuedSpan, on_one_line
 from onoma.entities.name_words import is_person
 from onoma.expressions import Expression, find_expressions
 from onoma.finding.identifiers import CONFIDENCE, in_cells
 from onoma.identifiers import find_identifiers
+from onoma.identifiers.labels import label_of_field
 from onoma.text.overlaps import SpanIndex, holds
 
 _SURE = 0.5
-_SHORTEST_IDENTIFIER, _LABEL_REACH, _STREET_REACH = 4, 30, 24  # characters
+_SHORTEST_IDENTIFIER, _SHORTEST_UNLABELLED, _LABEL_REACH, _STREET_REACH = 4, 8, 30, 24  # characters
+_ENDS_IN_PROSE = re.compile(r"[,.;)]|\s[^A-Z\d]|\Z")
 
 
 class ExpressionFinder:
@@ -66,11 +70,20 @@ def _is_in_name(expression: Expression, names: Sequence[Span], text: str) -> boo
     return False
 
 
+@lru_cache(1 << 14)
+def _is_label(word: str) -> bool:
+    return bool(label_of_field(word).kind)
+
+
 def _is_identifier(expression: Expression, doc: Doc) -> bool:
     """Search only the words around some digits, which is far quicker than to search the text."""
     start, end = expression[:2]
     if doc.cells or end - start < _SHORTEST_IDENTIFIER or not doc.text[end - 1].isdigit():
         return False
     first = max(start - _LABEL_REACH, 0)
+    before = doc.text[first:start].rstrip().rpartition(" ")[2]
+    is_in_prose = before.rstrip(",").isalpha() and not _is_label(before) and _ENDS_IN_PROSE.match(doc.text, end)
+    if is_in_prose and end - start < _SHORTEST_UNLABELLED:
+        return False
     found = find_identifiers(doc.text[first : end + _STREET_REACH])
     return any(first + own[0] <= start and end <= first + own[1] for own in found)
