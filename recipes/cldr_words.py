@@ -30,7 +30,7 @@ ORDINALS = {
     "hi": ["ordinal-masculine", "ordinal-feminine", "ordinal-masculine-oblique"],
 }
 CURRENCIES = """USD EUR GBP JPY CNY INR CHF CAD AUD NZD HKD SGD HUF PLN CZK SEK NOK DKK RUB UAH BRL MXN ARS CLP
-COP ZAR KRW AED SAR PKR BDT LKR NPR IDR MYR THB ILS NGN KES EGP DEM NLG""".split()
+ZAR KRW AED SAR PKR BDT LKR NPR IDR MYR THB ILS NGN KES EGP DEM NLG""".split()
 UNITS = {
     "length": "kilometer meter centimeter millimeter micrometer nanometer mile yard foot inch light-year "
     "nautical-mile",
@@ -115,7 +115,8 @@ def amount_words(locale):
     for category, units in UNITS.items():
         for unit in units.split():
             for name in unit_names(locale, f"{category}-{unit}"):
-                yield "unit", name, unit
+                if len(name.strip()) > 2 or not name.isascii():  # German has "in" for an inch
+                    yield "unit", name, unit
 
 
 def symbols():

@@ -47,7 +47,13 @@ def find_expressions(text: str) -> list[Expression]:
     day_first = shown_order(parts_of(at, match.parts) for at, match in found if "first" in match.parts)
     conventions = conventions_of(languages, day_first)
     return [
-        Expression(starts[at + start], starts[at + end], kind, value_of(kind, parts_of(at, places), conventions), is_bare)
+        Expression(
+            starts[at + start],
+            starts[at + end],
+            kind,
+            value_of(kind, parts_of(at, places), conventions),
+            is_bare,
+        )
         for at, (start, end, kind, is_bare, places) in found
     ]
 
@@ -61,7 +67,7 @@ class _Reader:
     def symbols(self, tokens: Words) -> tuple[str, _Phrases]:
         marks, phrases = self._marks.of(tokens), _Phrases()
         symbols = marks.translate(_SYMBOL_OF_MARK)
-        for opening in _OPENING.finditer(marks):
+        for opening in _OPENING.finditer(marks, 0, len(marks) - 1):
             if (first := opening.start()) not in phrases and (found := self._phrase_at(tokens, first)):
                 end, meanings = found
                 symbols[first:end] = symbol_of(meanings).ljust(end - first, "\0").encode("latin-1")
@@ -75,21 +81,26 @@ class _Reader:
         return meanings
 
     def _mark(self, token: str) -> int:
-        opens = spelling_of(token).lower() in self._lexicon.phrase_openings
-        return ALPHABET.index(symbol_of(self._lexicon.read(token))) | _OPENS_PHRASE * opens
+        opens = (spelling := spelling_of(token)).lower() in self._lexicon.first_words
+        return _mark_of(self._lexicon.read(spelling)) | _OPENS_PHRASE * opens
 
     def _phrase_at(self, tokens: Words, first: int) -> tuple[int, tuple[Meaning, ...]] | None:
         found, phrase = None, spelling_of(tokens[first])
         for at in range(first + 1, min(first + _LONGEST_PHRASE, len(tokens))):
             if (token := spelling_of(tokens[at])) not in " \r\n":
+                if (phrase + token[0]).lower() not in self._lexicon.phrase_openings:
+                    break
                 phrase += token
                 if meanings := self._lexicon.phrase(phrase, len(phrase) - len(token)):
                     found = at + 1, meanings
             elif phrase[-1] not in ". ":
                 phrase += " "
-            if phrase.lower() not in self._lexicon.phrase_openings:
-                break
         return found
+
+
+@functools.lru_cache(1 << 12)
+def _mark_of(meanings: tuple[Meaning, ...]) -> int:
+    return ALPHABET.index(symbol_of(meanings))
 
 
 _reader = functools.lru_cache(32)(_Reader)

@@ -14,7 +14,7 @@ _LETTERS = string.ascii_letters + "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ"
 ALPHABET = string.digits + _LETTERS + string.punctuation + " \r\n"
 """All the symbols, but for the NUL that fills the rest of a phrase."""
 
-_BEFORE, _AFTER = 6, 2  # the symbols around a stretch that a rule may look at
+_BEFORE, _AFTER = 4, 2  # the symbols around a stretch that a rule may look at
 _LONGEST_REMEMBERED = 60
 
 
@@ -31,7 +31,7 @@ class Match(NamedTuple):
 def symbol_of(meanings: tuple[Meaning, ...]) -> str:
     kind, value, _ = meanings[-1]
     if kind == "sign":
-        return value if " " <= value <= "~" or value in "\r\n" else "~"
+        return value if len(value) == 1 and value in ALPHABET else "~"
     return _symbols()[read_table("grammar")["compounds"].get(kind, kind) if len(meanings) > 1 else kind]
 
 
@@ -46,8 +46,7 @@ def matches(symbols: str) -> Iterator[tuple[int, Match]]:
 
 
 def _match_all(symbols: str, start: int, end: int) -> list[Match]:
-    found, present = [], set(symbols[start:])
-    rules = [rule for needs, rule in _rules() if not present.isdisjoint(needs)]
+    found, rules = [], _rules_for(frozenset(symbols[start:]))
     while rules and (opening := _pattern("$OPENING").search(symbols, start)) and opening.start() < end:
         start = opening.start() + 1
         for rule in rules:
@@ -71,13 +70,19 @@ def _symbols() -> dict[str, str]:
     return dict([*digits, *zip(grammar["kinds"], _LETTERS, strict=False)])
 
 
-@functools.cache
-def _rules() -> list[tuple[str, dict[str, str]]]:
-    """List the rules, each after the symbols of which it needs one."""
+@functools.lru_cache(1 << 14)
+def _rules_for(symbols: frozenset[str]) -> list[dict[str, str]]:
+    """List the rules that may fit a stretch with these symbols."""
     return [
-        ("".join(_symbols().get(own, own) for own in rule["needs"].split()), rule)
+        rule
         for rule in read_table("grammar")["rules"].values()
+        if not symbols.isdisjoint(_needs(rule["needs"]))
     ]
+
+
+@functools.cache
+def _needs(kinds: str) -> str:
+    return "".join(_symbols().get(kind, kind) for kind in kinds.split())
 
 
 @functools.cache

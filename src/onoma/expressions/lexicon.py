@@ -17,7 +17,7 @@ _WORDS_CACHED, _LONGEST_WORD, _MOST_DIGITS = 1 << 18, 60, 18
 _RIVALS = ("en", "de", "nl", "es", "hu", "hi", "mr")
 _VOTERS = (*_RIVALS, "indian")
 _LEAST_SHARE_OF_VOTES = 1 / 3
-_SHORTEST_TELLING_WORD, _SHORTEST_OPEN_STEM, _SHORTEST_OPEN_UNIT = 4, 5, 3
+_SHORTEST_TELLING_WORD, _SHORTEST_OPEN_STEM, _SHORTEST_STEM = 4, 6, 3
 _SPELLINGS = str.maketrans(
     dict.fromkeys("\u093c\u09bc\u0a3c\u200b\u200c\u200d\u2060\xad", "")  # nuktas and joiners
     | {chillu: f"{consonant}\u0d4d" for chillu, consonant in zip("ൺൻർൽൾ", "ണനരലള", strict=True)}
@@ -25,6 +25,8 @@ _SPELLINGS = str.maketrans(
 )
 _RESPELT = re.compile(f"[{re.escape(''.join(map(chr, _SPELLINGS)))}]")
 _LOST_BEFORE_ENDING = re.compile("(?:ம்|[்ு്ംుం్])$")
+_VIRAMAS = "்്్"  # before one, a word is another: வார்டு is no form of வாரம்
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _ROMAN = re.compile("[IVX]{1,5}")
 
 
@@ -77,10 +79,13 @@ class Lexicon:
             self._words |= _words_of(language)
         self._stems = {_LOST_BEFORE_ENDING.sub("", word): word for word in self._words if not word.isascii()}
         self._stems |= {word: word for word in self._words}
-        self._openings = {stem[:size] for stem in self._stems for size in (2, 3) if size == min(len(stem), 3)}
-        phrases = (word for word in self._words if not word.isalpha())
-        self.phrase_openings = {word[:at].lower() for word in phrases for at in split_tokens(word)[1][1:]}
-        self.meanings = functools.lru_cache(_WORDS_CACHED)(self.read)
+        self._lengths: dict[str, list[int]] = {}  # of the stems that open alike, the longest first
+        for stem in self._stems:
+            self._lengths[stem[:3]] = sorted({2, len(stem), *self._lengths.get(stem[:3], ())}, reverse=True)
+        phrases = {word.lower(): split_tokens(word)[1][1:] for word in self._words if not word.isalpha()}
+        self.first_words = {phrase[: starts[0]] for phrase, starts in phrases.items() if starts}
+        self.phrase_openings = {phrase[: at + 1] for phrase, starts in phrases.items() for at in starts}
+        self.meanings = functools.lru_cache(_WORDS_CACHED)(lambda token: self.read(spelling_of(token)))
 
     def phrase(self, words: str, last: int) -> tuple[Meaning, ...]:
         """Give the meaning of several tokens, if they have one. The last, at `last`, may have an ending."""
@@ -88,32 +93,38 @@ class Lexicon:
             return (meaning,)
         return () if words.isascii() else self._parts(words.lower(), last + 1)
 
-    def read(self, token: str) -> tuple[Meaning, ...]:
+    def read(self, spelling: str) -> tuple[Meaning, ...]:
         """Give what a token means. A compound, as "zweihundert" is, means several things."""
-        if token.isdecimal():
-            digits = f"{int(token):0{len(token)}}" if len(token) <= _MOST_DIGITS else ""
+        if spelling.isdecimal():
+            digits = f"{int(spelling):0{len(spelling)}}" if len(spelling) <= _MOST_DIGITS else ""
             return (Meaning(_kind_of_digits(digits), digits, ""),)
-        spelling = spelling_of(token)
         if meaning := self._words.get(spelling):
             return (meaning,)
         # A single letter keeps its case: 5G weighs nothing.
-        if (1 < len(spelling) <= _LONGEST_WORD or spelling == "A") and (parts := self._parts(spelling.lower())):
+        if (1 < len(spelling) <= _LONGEST_WORD or spelling == "A") and (
+            parts := self._parts(spelling.lower())
+        ):
             return parts
         if not spelling[:1].isalpha():
             return (Meaning("sign", spelling),)
-        return _INDIAN_WORD if "\u0900" <= spelling < "\u0d80" else _ROMAN_NUMERAL if _ROMAN.fullmatch(token) else _WORD
+        return (
+            _INDIAN_WORD
+            if "\u0900" <= spelling < "\u0d80"
+            else _ROMAN_NUMERAL
+            if _ROMAN.fullmatch(spelling)
+            else _WORD
+        )
 
     def _parts(self, word: str, shortest_stem: int = 2) -> tuple[Meaning, ...]:
         if meaning := self._words.get(word):
             return (meaning,)
-        if word[:3] in self._openings or word[:2] in self._openings:
-            for cut in range(len(word) - 1, shortest_stem - 1, -1):
-                if base := self._stems.get(word[:cut]):
-                    meaning = self._words[base]
-                    if rest := self._rest_of_compound(meaning, word[cut:]):
-                        return meaning, *rest
-                    if self._is_inflected(word, cut, base):
-                        return (meaning,)
+        for cut in self._lengths.get(word[:3]) or self._lengths.get(word[:2], ()):
+            if shortest_stem <= cut < len(word) and (base := self._stems.get(word[:cut])):
+                meaning = self._words[base]
+                if rest := self._rest_of_compound(meaning, word[cut:]):
+                    return meaning, *rest
+                if self._is_inflected(word, cut, base):
+                    return (meaning,)
         return ()
 
     def _rest_of_compound(self, first: Meaning, rest: str) -> tuple[Meaning, ...]:
@@ -128,14 +139,14 @@ class Lexicon:
         """Say whether a word is a known one with an ending. What follows a number is hard to mistake."""
         kind, _, language = self._words[base]
         settings = read_table("words")[language]
-        if kind not in self._groups["inflected"]:
+        if kind not in self._groups["inflected"] or (word[cut] in _VIRAMAS and base[cut:] not in _VIRAMAS):
             return False
-        shortest = _SHORTEST_OPEN_UNIT if kind in self._groups["counted"] else _SHORTEST_OPEN_STEM
+        shortest = _SHORTEST_STEM if kind in self._groups["counted"] else _SHORTEST_OPEN_STEM
         if settings.get("agglutinates") and kind not in self._groups["exact"] and cut >= shortest:
             return True
         if re.fullmatch(settings.get("endings", ""), word[cut:]):
             return True
-        return bool(settings.get("agglutinates")) and word_key(base) in word_forms(word)
+        return "agglutinates" in settings and cut >= _SHORTEST_STEM and word_key(base) in word_forms(word)
 
 
 def _kind_of_digits(digits: str) -> str:
@@ -146,7 +157,7 @@ def _kind_of_digits(digits: str) -> str:
     if digits[:1] in ("", "0"):
         return "code_digits"
     if int(digits) > 2100:
-        return "many_digits"
+        return "date_digits" if _COMPACT_DATE.fullmatch(digits) else "many_digits"
     return "year_digits" if 1800 < int(digits) < 2060 and int(digits) % 100 else "maybe_year"
 
 
@@ -192,20 +203,24 @@ def _votes() -> dict[str, int]:
 
 def _vote_of(token: str) -> int:
     if "\u0980" <= token < "\u0d80":  # long words are as frequent as another language's common ones
-        return (len(token) > _SHORTEST_OPEN_STEM) << _VOTERS.index("indian")
+        return (len(token) >= _SHORTEST_OPEN_STEM) << _VOTERS.index("indian")
     return _votes().get(spelling_of(token).lower(), 0)
 
 
 _VOTES = WordMarks(_vote_of)
 
 
+@functools.cache
+def _voters(bits: int) -> list[str]:
+    return [language for bit, language in enumerate(_VOTERS) if bits >> bit & 1]
+
+
 def languages_of(tokens: Words) -> tuple[str, ...]:
     """Tell which of the languages that share a script a text may be in, the likeliest first."""
     votes: dict[str, float] = {}
     for bits, count in Counter(_VOTES.of(tokens).translate(None, b"\0")).items():
-        for bit, language in enumerate(_VOTERS):
-            if bits >> bit & 1:
-                votes[language] = votes.get(language, 0) + count / bits.bit_count() ** 2
+        for language in _voters(bits):
+            votes[language] = votes.get(language, 0) + count / bits.bit_count() ** 2
     least = max(votes.values(), default=0) * _LEAST_SHARE_OF_VOTES
     likely = [language for language in _VOTERS if votes.get(language, 0) > least]
     return tuple(sorted(likely, key=votes.__getitem__, reverse=True))

@@ -172,7 +172,7 @@ def _numbers(parts: Parts, marks: dict[str, str]) -> list[Decimal]:
         raise ValueError("no number")
     if not any(own.kind in SCALES for own in first):
         scaled = read_number([*first, *(own for own in last if own.kind in SCALES)], marks)
-        low = scaled if scaled is not None and scaled < high else low
+        low = scaled if scaled is not None and scaled <= high else low
     if low >= high:
         raise ValueError("no range")
     return [low, high]

@@ -14,7 +14,7 @@ from onoma.text.overlaps import SpanIndex, holds
 
 _SURE = 0.5
 _SHORTEST_IDENTIFIER, _SHORTEST_UNLABELLED, _LABEL_REACH, _STREET_REACH = 4, 8, 30, 24  # characters
-_ENDS_IN_PROSE = re.compile(r"[,.;)]|\s[^A-Z\d]|\Z")
+_GOES_ON = re.compile(r" (?:\d|[A-Z]\w+ [A-Z])")  # as a phone number or a street does
 
 
 class ExpressionFinder:
@@ -71,19 +71,23 @@ def _is_in_name(expression: Expression, names: Sequence[Span], text: str) -> boo
 
 
 @lru_cache(1 << 14)
-def _is_label(word: str) -> bool:
-    return bool(label_of_field(word).kind)
+def _may_open_identifier(word: str) -> bool:
+    return word[-1:] in ":#)" or word[-1].isdigit() or bool(label_of_field(word.rstrip(".")).kind)
 
 
 def _is_identifier(expression: Expression, doc: Doc) -> bool:
-    """Search only the words around some digits, which is far quicker than to search the text."""
-    start, end = expression[:2]
-    if doc.cells or end - start < _SHORTEST_IDENTIFIER or not doc.text[end - 1].isdigit():
+    """Search only the words around doubtful digits, which is far quicker than to search the text."""
+    (start, end, kind, _, _), text = expression, doc.text
+    if doc.cells or end - start < _SHORTEST_IDENTIFIER or not text[end - 1].isdigit():
         return False
     first = max(start - _LABEL_REACH, 0)
-    before = doc.text[first:start].rstrip().rpartition(" ")[2]
-    is_in_prose = before.rstrip(",").isalpha() and not _is_label(before) and _ENDS_IN_PROSE.match(doc.text, end)
-    if is_in_prose and end - start < _SHORTEST_UNLABELLED:
+    before = text[first:start].rstrip().rpartition(" ")[2]
+    is_long = kind == "CARDINAL" and end - start >= _SHORTEST_UNLABELLED
+    if not (
+        is_long
+        or (before and _may_open_identifier(before))
+        or (before != "the" and _GOES_ON.match(text, end))
+    ):
         return False
-    found = find_identifiers(doc.text[first : end + _STREET_REACH])
+    found = find_identifiers(text[first : end + _STREET_REACH])
     return any(first + own[0] <= start and end <= first + own[1] for own in found)
