@@ -63,6 +63,7 @@ nav:
       - docs/reference/tables.md
       - docs/reference/documents.md
       - docs/reference/identifiers.md
+      - docs/reference/dates-and-amounts.md
       - docs/reference/corpora.md
       - docs/reference/tokens.md
       - docs/reference/features.md
@@ -75,6 +76,7 @@ nav:
       - Columns: docs/evidence/columns.md
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
+      - Dates and amounts: docs/evidence/dates-and-amounts.md
       - The large model: docs/evidence/large.md
       - Documents, server, Spark and harvesting: docs/evidence/speed.md
       - The papers: docs/evidence/papers.md

@@ -64,6 +64,7 @@ DUCKLING = {
     **dict.fromkeys(["Distance", "Volume", "Temperature"], "QUANTITY"),
     "Numeral": "CARDINAL",
 }
+WARM_UP, TIMED = (0, 100_000), (100_001, 500_000)  # words
 SECONDS = {"Y": 365 * 86400, "M": 30 * 86400, "W": 7 * 86400, "D": 86400, "TH": 3600, "TM": 60, "TS": 1}
 
 
@@ -200,11 +201,12 @@ def speed(shared, split):
     for language in ("en", "de", "hu", "hi", "ml"):
         documents = raw.filter(lang=language).group_by("source", "document", maintain_order=True)
         texts = documents.agg(pl.col("text").str.join(" "))["text"].shuffle(seed=0)
-        texts = texts.filter(texts.str.count_matches(r"\S+").cum_sum() <= 400_000).to_list()
+        sizes = texts.str.count_matches(r"\S+").cum_sum()
+        warm_up, texts = (texts.filter(sizes.is_between(*own)).to_list() for own in (WARM_UP, TIMED))
         words, rates = sum(len(text.split()) for text in texts), []
         for types in (None, ["PER", "ORG", "LOC", "PRO", "EVT", *EXPRESSION_TYPES]):
             pipeline = Pipeline(types=types, threads=1)
-            list(pipeline.find(texts[:20]))
+            list(pipeline.find(warm_up))
             rates.append(words / cpu_seconds(list, pipeline.find(texts)))
         table.append([language, *(f"{round(rate, -3):,.0f}" for rate in rates), f"{rates[1] / rates[0]:.0%}"])
     print_table(["Words per CPU second", "Names", "With dates and amounts", "Speed kept"], table)

@@ -29,8 +29,8 @@ ORDINALS = {
     "es": ["ordinal-masculine", "ordinal-masculine-adjective"],
     "hi": ["ordinal-masculine", "ordinal-feminine", "ordinal-masculine-oblique"],
 }
-CURRENCIES = """USD EUR GBP JPY CNY INR CHF CAD AUD NZD HKD SGD HUF PLN CZK SEK NOK DKK RUB UAH BRL MXN ARS CLP
-ZAR KRW AED SAR PKR BDT LKR NPR IDR MYR THB ILS NGN KES EGP DEM NLG""".split()
+CURRENCIES = """USD EUR GBP JPY CNY INR CHF CAD AUD NZD HKD SGD HUF PLN CZK SEK NOK DKK RUB UAH BRL MXN ARS
+CLP ZAR KRW AED SAR PKR BDT LKR NPR IDR MYR THB ILS NGN KES EGP DEM NLG""".split()
 UNITS = {
     "length": "kilometer meter centimeter millimeter micrometer nanometer mile yard foot inch light-year "
     "nautical-mile",

@@ -46,10 +46,10 @@ class ValuedSpan(Span):
         self.value, self.key = value, key
         return self
 
-    def _replace(self, **fields: Any) -> Self:  # type: ignore[misc]
+    def _replace(self, **fields: Any) -> Self:
         return super()._replace(**fields).with_value(self.value, self.key)
 
-    def _asdict(self) -> dict[str, Any]:  # type: ignore[misc]
+    def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | {"value": self.value}
 
     def __repr__(self) -> str:

@@ -76,7 +76,8 @@ def test_mentions_groups_by_value(tmp_path):
 
 
 def test_each_comes_back_as_it_was_written():
-    text = "Lena Ortiz paid 5\xa0€ on 2 March 2026 (2026-03-02), five euros on Monday and FIVE EUROS on 2 March 2026."
+    text = "Lena Ortiz paid 5\xa0€ on 2 March 2026 (2026-03-02), five euros on Monday"
+    text += " and FIVE EUROS on 2 March 2026."
     key, types = onoma.Key(), ["PER", "DATE", "MONEY"]
     masked = onoma.mask(text, types=types, key=key)
     assert (
@@ -107,7 +108,7 @@ def test_the_outputs_have_values_only_on_request(source, tmp_path):
 
 def test_a_column_of_phone_numbers_has_no_dates(tmp_path):
     (tmp_path / "staff.csv").write_text("phone,born\n1987,12.03.1987\n2019,1960-01-31\n")
-    onoma.mask_file(tmp_path / "staff.csv", tmp_path / "masked.csv", masker=onoma.Masker(types=["DATE"]))
+    onoma.mask_file(tmp_path / "staff.csv", tmp_path / "masked.csv", types=["DATE"])
     assert (tmp_path / "masked.csv").read_text() == "phone,born\n1987,[DATE]\n2019,[DATE]\n"
 
 

@@ -40,6 +40,13 @@ def test_the_shipped_tagger_gives_the_librarys_spans():
     ]
 
 
+def test_dates_and_amounts_have_values():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("onoma", config={"types": ["PER", "DATE"]})
+    entities = nlp("Lena Ortiz left on 2 March 2026.").ents
+    assert [(own.label_, own._.onoma_value) for own in entities] == [("PER", None), ("DATE", "2026-03-02")]
+
+
 def test_listed_names_are_found_and_saved_with_the_pipeline(pipeline, tmp_path):
     (names := tmp_path / "names.csv").write_text("name,type\ngent,TEAM\n")
     nlp = pipeline(name_list=str(names), min_confidence=1.0)

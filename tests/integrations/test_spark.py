@@ -69,6 +69,11 @@ def test_mask_and_tag_give_the_librarys_answers_for_each_row(spark):
     ]
 
 
+def test_dates_and_amounts_have_values(spark):
+    [row] = tag(frame(spark, ["Lena Ortiz paid €5m."]), "name", types=["all"]).collect()
+    assert [(span.type, span.value) for span in row.name_spans] == [("PER", None), ("MONEY", "5000000 EUR")]
+
+
 def test_mask_and_tag_take_the_users_names(spark):
     df, names = (
         frame(spark, ["Ask Lena Ortiz about aspirin.", None, "Omar Lind left."]),

@@ -74,6 +74,17 @@ def test_masked_texts_are_the_librarys_and_each_request_numbers_anew(api, models
     assert answer["texts"] == ["[PER_1] visited Lima.", texts[2]]
 
 
+def test_only_dates_and_amounts_have_a_value(shipped_api):
+    question = {"texts": ["Lena Ortiz paid €5m today."], "types": ["all"]}
+    [document] = shipped_api.post("/v1/tag", json=question).json()["documents"]
+    assert [span.get("value", "absent") for span in document["spans"]] == ["absent", "5000000 EUR", None]
+    entities = shipped_api.post("/v1/mentions", json=question).json()["entities"]
+    assert {own["type"]: own["value"] for own in entities if "value" in own} == {
+        "MONEY": "5000000 EUR",
+        "DATE": None,
+    }
+
+
 def test_the_shipped_tagger_gives_the_librarys_answers_and_a_key_brings_the_names_back(shipped_api):
     def ask(job, **question):
         return shipped_api.post(f"/v1/{job}", json=question).json()

@@ -31,11 +31,10 @@ class Expression(NamedTuple):
 
 def find_expressions(text: str) -> list[Expression]:
     """Find the dates, times, durations and amounts in a text, in order."""
-    tokens, starts = split_tokens(text)
+    tokens, starts = split_tokens(f"{text}\t")  # so that every token has a next one
     languages = languages_of(tokens)
     reader = _reader(languages)
     symbols, phrases = reader.symbols(tokens)
-    starts.append(len(text))
 
     def parts_of(offset: int, places: dict[str, list[tuple[int, int]]]) -> dict[str, list[list[Meaning]]]:
         return {
@@ -67,7 +66,7 @@ class _Reader:
     def symbols(self, tokens: Words) -> tuple[str, _Phrases]:
         marks, phrases = self._marks.of(tokens), _Phrases()
         symbols = marks.translate(_SYMBOL_OF_MARK)
-        for opening in _OPENING.finditer(marks, 0, len(marks) - 1):
+        for opening in _OPENING.finditer(marks):
             if (first := opening.start()) not in phrases and (found := self._phrase_at(tokens, first)):
                 end, meanings = found
                 symbols[first:end] = symbol_of(meanings).ljust(end - first, "\0").encode("latin-1")

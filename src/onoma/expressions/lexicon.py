@@ -118,7 +118,7 @@ class Lexicon:
     def _parts(self, word: str, shortest_stem: int = 2) -> tuple[Meaning, ...]:
         if meaning := self._words.get(word):
             return (meaning,)
-        for cut in self._lengths.get(word[:3]) or self._lengths.get(word[:2], ()):
+        for cut in self._lengths.get(word[:3]) or self._lengths.get(word[:2]) or ():
             if shortest_stem <= cut < len(word) and (base := self._stems.get(word[:cut])):
                 meaning = self._words[base]
                 if rest := self._rest_of_compound(meaning, word[cut:]):

@@ -129,8 +129,9 @@ def _duration(parts: Parts, conventions: Conventions) -> str | None:
         ends = [_lasting([number], parts["unit"]) for number in _numbers(parts, conventions.marks)]
         return "..".join(ends)
     numbers = [read_number(number, conventions.marks) for number in parts["number"]]
-    if "half" in parts and numbers[-1]:
-        numbers[-1] += Decimal("0.5")
+    if "half" in parts:
+        half = read_number(parts["half"][0], {})
+        numbers[-1] = half and numbers[-1] and numbers[-1] + half
     return _lasting(numbers, parts["unit"])
 
 

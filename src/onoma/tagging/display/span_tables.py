@@ -27,7 +27,7 @@ _SPAN = pl.Schema(
         "confidence": pl.Float64,
     }
 )
-_VALUED_SPAN = pl.Schema({**_SPAN, "value": pl.String})
+_VALUED_SPAN = pl.Schema({**_SPAN, "value": pl.String()})
 _PLACE = {"file": pl.String(), "page": pl.Int64()}
 _BATCH_SPANS = 20_000
 
