@@ -4,7 +4,7 @@ python benchmarks/dates.py SHARED [corpora] [peers] [values] [speed] [--split de
 
 A span counts if it overlaps one of its group. Dates include times and durations, unless a corpus labels
 neither. A corpus's tokens are joined by spaces, and each sentence stands alone unless documents are marked.
-The peers' cases have no splits: the even rows serve as dev, and the odd rows as test.
+The peers' cases have no splits: the even rows serve as dev, and the odd rows as test. Values are checked on all.
 """
 
 import argparse
@@ -64,7 +64,8 @@ DUCKLING = {
     **dict.fromkeys(["Distance", "Volume", "Temperature"], "QUANTITY"),
     "Numeral": "CARDINAL",
 }
-WARM_UP, TIMED = (0, 100_000), (100_001, 500_000)  # words
+PARTS, WORDS_A_PART = 11, 50_000
+HALVES = {"dev": slice(0, None, 2), "test": slice(1, None, 2), None: slice(None)}
 SECONDS = {"Y": 365 * 86400, "M": 30 * 86400, "W": 7 * 86400, "D": 86400, "TH": 3600, "TM": 60, "TS": 1}
 
 
@@ -129,7 +130,7 @@ def corpora(shared, split):
 
 def peer_cases(shared, peer, split):
     for path in sorted((shared / "data/spans" / peer).glob("*.jsonl.gz")):
-        yield path.name[:2], with_spans(read_rows(path)[split == "test" :: 2])
+        yield path.name[:2], with_spans(read_rows(path)[HALVES[split]])
 
 
 def peers(shared, split):
@@ -189,7 +190,7 @@ def compared(row):
 
 def values(shared, split):
     table = []
-    for language, rows in peer_cases(shared, "recognizers-text", split):
+    for language, rows in peer_cases(shared, "recognizers-text", None):
         pairs = [pair for row in rows for pair in compared(row)]
         verdicts = Counter(agrees(*pair) for pair in pairs if pair[0].value)
         table.append([language, len(pairs), verdicts[True], verdicts[False]])
@@ -198,16 +199,20 @@ def values(shared, split):
 
 def speed(shared, split):
     raw, table = pl.read_parquet(shared / "data/silver/raw.parquet"), []
+    every = ["PER", "ORG", "LOC", "PRO", "EVT", *EXPRESSION_TYPES]
+    pipelines = [Pipeline(types=types, threads=1) for types in (None, every)]
     for language in ("en", "de", "hu", "hi", "ml"):
         documents = raw.filter(lang=language).group_by("source", "document", maintain_order=True)
         texts = documents.agg(pl.col("text").str.join(" "))["text"].shuffle(seed=0)
-        sizes = texts.str.count_matches(r"\S+").cum_sum()
-        warm_up, texts = (texts.filter(sizes.is_between(*own)).to_list() for own in (WARM_UP, TIMED))
-        words, rates = sum(len(text.split()) for text in texts), []
-        for types in (None, ["PER", "ORG", "LOC", "PRO", "EVT", *EXPRESSION_TYPES]):
-            pipeline = Pipeline(types=types, threads=1)
-            list(pipeline.find(warm_up))
-            rates.append(words / cpu_seconds(list, pipeline.find(texts)))
+        sizes = texts.str.count_matches(r"\S+")
+        parts = sizes.cum_sum() // WORDS_A_PART
+        seconds = [0.0, 0.0]
+        # The two take turns, so that a busy machine slows both alike.
+        for part in range(PARTS):
+            for at, pipeline in enumerate(pipelines):
+                taken = cpu_seconds(list, pipeline.find(texts.filter(parts == part).to_list()))
+                seconds[at] += taken if part else 0  # the first loads and compiles
+        rates = [sizes.filter(parts.is_between(1, PARTS - 1)).sum() / own for own in seconds]
         table.append([language, *(f"{round(rate, -3):,.0f}" for rate in rates), f"{rates[1] / rates[0]:.0%}"])
     print_table(["Words per CPU second", "Names", "With dates and amounts", "Speed kept"], table)
 
@@ -217,7 +222,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shared", type=Path, metavar="SHARED")
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--split", default="test", choices=["train", "dev", "test"])
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
     arguments = parser.parse_args()
     if unknown := set(arguments.parts).difference(parts):
         parser.error(f"there is no part {min(unknown)}: choose from {', '.join(parts)}")

@@ -9,9 +9,9 @@ from onoma.expressions.grammar import ALPHABET, matches, symbol_of
 from onoma.expressions.lexicon import Lexicon, Meaning, languages_of, spelling_of, split_tokens
 from onoma.expressions.values import conventions_of, shown_order, value_of
 
-_OPENS_PHRASE = 128  # a bit of a token's mark
-_OPENING = re.compile(b"[\x80-\xff]")
-_SYMBOL_OF_MARK = ALPHABET.encode("latin-1").ljust(_OPENS_PHRASE) * 2
+_IN_PHRASE = 128  # a bit of a token's mark
+_OPENING = re.compile(b"[\x80-\xff](?=[%s]{0,9}[\x80-\xff])" % bytes(map(ALPHABET.index, " \r\n")))
+_SYMBOL_OF_MARK = ALPHABET.encode("latin-1").ljust(_IN_PHRASE) * 2
 _LONGEST_PHRASE = 12  # tokens
 
 _Phrases = dict[int, tuple[Meaning, ...]]
@@ -80,8 +80,8 @@ class _Reader:
         return meanings
 
     def _mark(self, token: str) -> int:
-        opens = (spelling := spelling_of(token)).lower() in self._lexicon.first_words
-        return _mark_of(self._lexicon.read(spelling)) | _OPENS_PHRASE * opens
+        spelling = spelling_of(token)
+        return _mark_of(self._lexicon.read(spelling)) | _IN_PHRASE * self._lexicon.is_in_phrase(spelling)
 
     def _phrase_at(self, tokens: Words, first: int) -> tuple[int, tuple[Meaning, ...]] | None:
         found, phrase = None, spelling_of(tokens[first])

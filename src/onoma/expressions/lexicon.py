@@ -75,17 +75,22 @@ class Lexicon:
         for language in settings:
             if language not in languages:
                 self._words |= _words_of(language) if language not in _RIVALS else _abroad(language)
-        for language in reversed(languages or _RIVALS):
+        if {"hi", "mr", "indian"}.issuperset(languages):  # Indian text has much English in it
+            languages += ("en",) if languages else _RIVALS
+        for language in reversed(languages):
             self._words |= _words_of(language)
         self._stems = {_LOST_BEFORE_ENDING.sub("", word): word for word in self._words if not word.isascii()}
         self._stems |= {word: word for word in self._words}
         self._lengths: dict[str, list[int]] = {}  # of the stems that open alike, the longest first
         for stem in self._stems:
             self._lengths[stem[:3]] = sorted({2, len(stem), *self._lengths.get(stem[:3], ())}, reverse=True)
-        phrases = {word.lower(): split_tokens(word)[1][1:] for word in self._words if not word.isalpha()}
-        self.first_words = {phrase[: starts[0]] for phrase, starts in phrases.items() if starts}
-        self.phrase_openings = {phrase[: at + 1] for phrase, starts in phrases.items() for at in starts}
+        phrases = {word: split_tokens(word) for word in map(str.lower, self._words) if not word.isalpha()}
+        self.phrase_openings = {word[: at + 1] for word, (_, starts) in phrases.items() for at in starts[1:]}
+        self._in_phrases = {_cut(own) for tokens, _ in phrases.values() if len(tokens) > 1 for own in tokens}
         self.meanings = functools.lru_cache(_WORDS_CACHED)(lambda token: self.read(spelling_of(token)))
+
+    def is_in_phrase(self, spelling: str) -> bool:
+        return spelling != " " and _cut(spelling.lower()) in self._in_phrases
 
     def phrase(self, words: str, last: int) -> tuple[Meaning, ...]:
         """Give the meaning of several tokens, if they have one. The last, at `last`, may have an ending."""
@@ -147,6 +152,11 @@ class Lexicon:
         if re.fullmatch(settings.get("endings", ""), word[cut:]):
             return True
         return "agglutinates" in settings and cut >= _SHORTEST_STEM and word_key(base) in word_forms(word)
+
+
+def _cut(word: str) -> str:
+    """Leave out what may be an ending."""
+    return word if word < "\u0900" else word[:_SHORTEST_STEM]
 
 
 def _kind_of_digits(digits: str) -> str:
