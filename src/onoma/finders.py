@@ -28,6 +28,8 @@ def resolve_overlaps(earlier: list[Span], later: Sequence[Span]) -> list[Span]:
 
     def stays(span: Span) -> bool:
         rivals = by_place.overlapping(span.start, span.end)
+        if not rivals:
+            return True
         within = [rival for rival in rivals if holds(span, rival)]
         retyped = [own for own in rivals if holds(own, span) and own[:2] in places and own.type != span.type]
         if len(within) + len(retyped) < len(rivals):

@@ -12,6 +12,7 @@ from onoma.expressions.values import conventions_of, shown_order, value_of
 _IN_PHRASE = 128  # a bit of a token's mark
 _OPENING = re.compile(b"[\x80-\xff](?=[%s]{0,9}[\x80-\xff])" % bytes(map(ALPHABET.index, " \r\n")))
 _SYMBOL_OF_MARK = ALPHABET.encode("latin-1").ljust(_IN_PHRASE) * 2
+_VALUES_KEPT = 1 << 16
 _LONGEST_PHRASE = 12  # tokens
 
 _Phrases = dict[int, tuple[Meaning, ...]]
@@ -44,17 +45,14 @@ def find_expressions(text: str) -> list[Expression]:
 
     found = list(matches(symbols))
     day_first = shown_order(parts_of(at, match.parts) for at, match in found if "first" in match.parts)
-    conventions = conventions_of(languages, day_first)
-    return [
-        Expression(
-            starts[at + start],
-            starts[at + end],
-            kind,
-            value_of(kind, parts_of(at, places), conventions),
-            is_bare,
-        )
-        for at, (start, end, kind, is_bare, places) in found
-    ]
+    conventions, expressions = conventions_of(languages, day_first), []
+    values = reader.values = reader.values if len(reader.values) < _VALUES_KEPT else {}
+    for at, (first, last, kind, is_bare, places) in found:
+        start, end = starts[at + first], starts[at + last]
+        if (key := (text[start:end], kind, day_first, *places)) not in values:
+            values[key] = value_of(kind, parts_of(at, places), conventions)
+        expressions.append(Expression(start, end, kind, values[key], is_bare))
+    return expressions
 
 
 class _Reader:
@@ -62,6 +60,8 @@ class _Reader:
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._lexicon, self._marks = Lexicon(languages), WordMarks(self._mark)
+        self.values: dict[object, str | None] = {}
+        """Of the expressions that it has met, since years and small numbers come again and again."""
 
     def symbols(self, tokens: Words) -> tuple[str, _Phrases]:
         marks, phrases = self._marks.of(tokens), _Phrases()

@@ -37,9 +37,10 @@ def symbol_of(meanings: tuple[Meaning, ...]) -> str:
 
 def matches(symbols: str) -> Iterator[tuple[int, Match]]:
     """Give each match with the offset of its stretch. Most stretches have been seen before."""
+    plain_words = [f"{symbol} " for symbol in _needs("word indian common")]  # no rule looks past one
     for stretch in _stretches().finditer(symbols):
         start, end = stretch.span()
-        offset = max(start - _BEFORE, 0)
+        offset = max(start - (2 if symbols[start - 2 : start] in plain_words else _BEFORE), 0)
         match_all = _remembered if end - start <= _LONGEST_REMEMBERED else _match_all
         for match in match_all(symbols[offset : end + _AFTER], start - offset, end - offset):
             yield offset, match

@@ -228,8 +228,11 @@ def _voters(bits: int) -> list[str]:
 def languages_of(tokens: Words) -> tuple[str, ...]:
     """Tell which of the languages that share a script a text may be in, the likeliest first."""
     votes: dict[str, float] = {}
-    for bits, count in Counter(_VOTES.of(tokens).translate(None, b"\0")).items():
-        for language in _voters(bits):
+    counts = Counter(_VOTES.of(tokens).translate(None, b"\0"))
+    sure = sum(bits for bits in counts if bits.bit_count() == 1)
+    for bits, count in counts.items():
+        # A word of several languages speaks for those of them that the text has other words of.
+        for language in _voters(bits & sure or bits):
             votes[language] = votes.get(language, 0) + count / bits.bit_count() ** 2
     least = max(votes.values(), default=0) * _LEAST_SHARE_OF_VOTES
     likely = [language for language in _VOTERS if votes.get(language, 0) > least]
