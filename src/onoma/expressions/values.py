@@ -156,7 +156,7 @@ def _amount(parts: Parts, conventions: Conventions) -> str | None:
         parts = parts | {name: [[*parts.get(name, [[]])[0], *more]]}
         if not unit:
             return None
-        if last.kind == "currency" and not any(own.kind in SCALES for own in parts[name][0]):
+        if last.kind.startswith("currency") and not any(own.kind in SCALES for own in parts[name][0]):
             marks = {mark: "group" for mark in ",." if marks.get(mark) != "decimal"}  # no price has mils
     numbers = "..".join(map(written, _numbers(parts, marks)))
     return f"{'-' * ('minus' in parts)}{numbers}{' ' * (unit not in ('', '%'))}{unit}"
