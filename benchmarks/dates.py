@@ -4,7 +4,8 @@ python benchmarks/dates.py SHARED [corpora] [peers] [values] [speed] [--split de
 
 A span counts if it overlaps one of its group. Dates include times and durations, unless a corpus labels
 neither. A corpus's tokens are joined by spaces, and each sentence stands alone unless documents are marked.
-The peers' cases have no splits: the even rows serve as dev, and the odd rows as test. Values are checked on all.
+The peers' cases have no splits: the even rows serve as dev, and the odd rows as test.
+Values are checked on all.
 """
 
 import argparse
