@@ -16,6 +16,7 @@ import spacy
 from harvest.made_up_dumps import BUSINESS, HUMAN, LAKE, dump_of, item
 from kernels.encoder_reference import random_encoder
 from made_up_corpus import FEATURES, onoma, write_corpus
+from made_up_documents import word
 from made_up_names import made_up_names
 from manual.pages import ROOT, example, lines
 from openpyxl import load_workbook
@@ -51,6 +52,7 @@ def tables():
 
 
 def texts():
+    Path("report.docx").write_bytes(word(ARTICLE))
     put("answer.txt", "[PER_1] agrees.")
     for path in ("letters/first.txt", "letters/second.txt"):
         put(path, ARTICLE)

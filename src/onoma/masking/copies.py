@@ -70,7 +70,7 @@ class Staging:
             path = documents.files[0].path
             refuse_input_as_output(output, [path])
             # A copier reads the original again, which a pipe does not allow.
-            self._own_formats &= {kind_of(output or "")} if Path(path).is_file() else set()
+            self._own_formats &= {kind_of(output or "")} if not _is_pipe(path) else set()
             if (documents.input_format or kind_of(path) or "email") not in self._own_formats:
                 _check_extension(documents, output)
             elif extension(output or "") in (".docm", ".dotx"):
@@ -185,6 +185,10 @@ class Staging:
         with open_output(copy.staged, is_synced=False) as stream:
             stream.write(data)
         return copy
+
+
+def _is_pipe(path: str) -> bool:
+    return path == STANDARD_INPUT or (Path(path).exists() and not Path(path).is_file())
 
 
 def _without_markup(doc: Doc, edits: Sequence[Piece]) -> str:
