@@ -17,7 +17,7 @@ def stop_after(parse):
         # argparse takes any word for the name of a part or a corpus.
         lists = (value for value in vars(parse(*arguments)).values() if isinstance(value, list))
         source = "".join(path.read_text("utf-8") for path in script.parent.glob("*.py"))
-        for word in (str(word) for words in lists for word in words):
+        for word in (str(word) for words in lists for word in words if not isinstance(word, int)):
             assert re.search(rf'def {re.escape(word)}\(|"{re.escape(word)}"', source), f"unknown part {word}"
         print("accepted")
         sys.exit()
