@@ -45,7 +45,7 @@ SECTIONS = {
         NameList""",
     "Tables of names": """classify_file names.tables.FileSummary classify_frame names_to_review profile
         names.profiling.ColumnProfile Layout""",
-    "Names in text": """tag tag_file Span Tagger mentions write_mentions Entity doc.Passage""",
+    "Names in text": """tag tag_file Span Tagger mentions write_mentions write_pairs Entity doc.Passage""",
     "Masking": "mask mask_file masking.copies.Copied Masker Key unmask unmask_file",
     "The pipeline": "read formats.documents.sources.Documents Doc Pipeline pipeline.Run finders.Finder",
     "Labelled text": "read_corpus formats.corpora.Corpus formats.corpora.Sentence",

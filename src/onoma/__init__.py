@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from onoma.names.profiling import profile
     from onoma.names.tables import classify_file, classify_frame, names_to_review
     from onoma.pipeline import Pipeline
-    from onoma.results.entities import mentions, write_mentions
+    from onoma.results.entities import mentions, write_mentions, write_pairs
     from onoma.results.spans import tag, tag_file
     from onoma.tagging.tagger import Tagger
 
@@ -48,7 +48,7 @@ _LATER = {
     "names.profiling": "profile",
     "names.tables": "classify_file classify_frame names_to_review",
     "pipeline": "Pipeline",
-    "results.entities": "mentions write_mentions",
+    "results.entities": "mentions write_mentions write_pairs",
     "results.spans": "tag tag_file",
     "tagging.tagger": "Tagger",
 }
@@ -90,6 +90,7 @@ __all__ = [
     "unmask",
     "unmask_file",
     "write_mentions",
+    "write_pairs",
 ]
 
 

@@ -55,6 +55,8 @@ class Entity(NamedTuple):
     """The same in all the documents of a run."""
     spans: Sequence[Span] = ()
     """In a `Doc`, its mentions there."""
+    appears_with: Sequence[tuple[int, int]] = ()
+    """From `onoma.mentions`: the `id` of each entity that is named near it, and how often, the most first."""
 
 
 @dataclass(eq=False)

@@ -47,9 +47,11 @@ class _Mapper(Protocol):
 class Run:
     """Holds what a pipeline has learnt from the documents so far: their names, and who is who."""
 
-    def __init__(self, *, for_masking: bool = False, remembers: bool = True) -> None:
+    def __init__(
+        self, name_list: NameList | None = None, *, for_masking: bool = False, remembers: bool = True
+    ) -> None:
         self.known = KnownNames(for_masking=for_masking)
-        self.linker = Linker(remembers=remembers)
+        self.linker = Linker(name_list, remembers=remembers)
 
 
 class Pipeline:
@@ -121,7 +123,7 @@ class Pipeline:
         have no end, and is read ten million characters ahead. A `run` carries on from earlier calls.
         """
         docs = as_docs(texts)
-        run = run or Run(for_masking=self._choice.for_masking)
+        run = run or Run(self._choice.wanted.name_list, for_masking=self._choice.for_masking)
         with self._mapper(self._batches(docs, report)) as (each, batches):
             for first in batches:
                 ahead = islice(batches, _BATCHES_READ_AHEAD - 1 if isinstance(docs, Iterator) else None)
@@ -251,7 +253,7 @@ def _mentions(known: KnownNames, packed: bytes) -> list[tuple[Doc, list[Span]]]:
 def _link_each(choice: Choice, batch: _Batch) -> tuple[list[Doc], _Failures]:
     docs, failures = _find(choice, False, batch)
     for doc in docs:
-        run = Run(for_masking=choice.for_masking)
+        run = Run(choice.wanted.name_list, for_masking=choice.for_masking)
         run.known.learn([doc])
         run.linker.learn(Counter((mention, doc.endings) for _, mention in mentions(doc, doc.spans)))
         choice.with_entities(doc, run.linker.link(doc, run.known.mentions_in(doc)))

@@ -84,3 +84,82 @@ def test_endings_and_legal_forms_join_across_documents():
         ("Siemens AG", 2),
         ("Владимир Путин", 2),
     ]
+
+
+def rows(texts, **options):
+    return {own.name: sorted(own.other_spellings) for own in onoma.mentions(texts, **options)}
+
+
+TWAIN = onoma.NameList([("Mark Twain", "PER", 1), ("Samuel Clemens", "PER", 1)])
+
+
+@pytest.mark.parametrize("separate", [list, lambda texts: [" ".join(texts)]])
+def test_an_id_joins_unlike_names_and_their_short_forms(separate):
+    texts = separate(["Mark Twain wrote it.", "Dr Samuel Clemens was paid. Clemens left.", "Ask Mark Twain."])
+    assert rows(texts, name_list=TWAIN) == {"Mark Twain": ["Clemens", "Samuel Clemens"]}
+    masked = " ".join(onoma.Masker(style="numbered", name_list=TWAIN).mask_many(texts))
+    assert masked == "[PER_1] wrote it. Dr [PER_1] was paid. [PER_1] left. Ask [PER_1]."
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        [("Adam J. Neumann", "PER", 1), ("Adam Neumann", "PER", 2)],
+        [("Adam Müller", "PER", 1), ("Adam Muller", "PER", 2)],
+        [("Siemens AG", "ORG", 1), ("Siemens", "ORG", 2)],
+    ],
+)
+def test_two_ids_part_like_names(listed):
+    text = f"We paid {listed[0][0]}, and then we paid {listed[1][0]} too."
+    assert len(rows([text], name_list=onoma.NameList([row[:2] for row in listed]))) == 1
+    assert rows([text], name_list=onoma.NameList(listed)) == {row[0]: [] for row in listed}
+    masked = onoma.mask(text, style="numbered", name_list=onoma.NameList(listed))
+    assert "_1]" in masked and "_2]" in masked
+
+
+def test_a_listed_short_form_is_whom_the_list_says():
+    names = onoma.NameList([("Rebekah Neumann", "PER", "r"), ("Neumann", "PER", "r")])
+    assert rows(["Adam Neumann came. Neumann left.", "Ask Rebekah Neumann."], name_list=names) == {
+        "Rebekah Neumann": ["Neumann"],
+        "Adam Neumann": [],
+    }
+
+
+def test_an_id_keeps_the_spellings_that_joined_without_it():
+    names = onoma.NameList([("Lena Ortiz", "PER", 1), ("Cipla", "ORG", 1)])
+    texts = ["Lena M. Ortiz joined Cipla Ltd in May.", "Lena Ortiz left Cipla. Ortiz is ill."]
+    assert [own.documents for own in onoma.mentions(texts, name_list=names)] == [2, 2]
+
+
+def test_a_wife_does_not_get_her_husband_s_id():
+    masked = onoma.mask("Mrs Mark Twain met Samuel Clemens.", style="numbered", name_list=TWAIN)
+    assert masked == "Mrs [PER_1] met [PER_2]."
+
+
+def test_an_alias_of_two_people_joins_neither(tmp_path):
+    (path := tmp_path / "ours.csv").write_text(
+        "name,type,alias\nLena Ortiz,PER,Lenchen; The Chief\nOmar Lind,PER,The Chief\nHeron,PROJECT,\n"
+    )
+    text = "Lena Ortiz and Omar Lind work on Heron. Lenchen is in. Ask The Chief."
+    assert rows([text], name_list=onoma.NameList.read(path)) == {
+        "Lena Ortiz": ["Lenchen"],
+        **{name: [] for name in ("Omar Lind", "Heron", "The Chief")},
+    }
+
+
+def test_a_key_keeps_a_join_and_gives_way_to_a_parting():
+    key = onoma.Key()
+    onoma.mask("Mark Twain is Samuel Clemens.", key=key, name_list=TWAIN)
+    assert onoma.mask("Ask Samuel Clemens today.", key=key) == "Ask [PER_1] today."
+    parted = onoma.NameList([("Mark Twain", "PER", 1), ("Samuel Clemens", "PER", 2)])
+    text = "Samuel Clemens met Mark Twain."
+    assert key.unmask(onoma.mask(text, key=key, name_list=parted)) == text
+
+
+def test_an_id_that_another_list_gives_to_another_person_restores_no_wrong_name():
+    key = onoma.Key()
+    onoma.mask(
+        "Lena Ortiz came, and L. Ortiz left.", key=key, name_list=onoma.NameList([("Lena Ortiz", "PER", 1)])
+    )
+    names = onoma.NameList([("Luis Ortiz", "PER", 1), ("L. Ortiz", "PER", 1)])
+    assert key.unmask(onoma.mask("Ask Luis Ortiz.", key=key, name_list=names)) == "Ask Luis Ortiz."

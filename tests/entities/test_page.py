@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import onoma
 from onoma.doc import Entity, Passage
 from onoma.entities.page import index_page
 
@@ -37,3 +38,17 @@ def test_the_index_leads_from_a_name_to_its_passages(browser, tmp_path):
         page.go_back()
         expect(page.get_by_role("link", name="Jörg Lind")).to_be_focused()
         assert (faults, page.locator("img").count(), page.title()) == ([], 0, MARKUP)
+
+
+def test_a_name_leads_to_those_who_appear_with_it(browser, tmp_path):
+    texts = ["Lena Ortiz met Omar Lind.", "Omar Lind paid Lena Ortiz and Priya Nair.", "Ask Adam Neumann."]
+    onoma.write_mentions(onoma.mentions(texts), path := tmp_path / "index.html")
+    with browser.new_context() as context:
+        (page := context.new_page()).goto(path.as_uri())
+        page.get_by_role("link", name="Lena Ortiz").click()
+        expect(page.get_by_role("listitem")).to_have_text(["Omar Lind 2 times", "Priya Nair 1 time"])
+        page.get_by_role("link", name="Priya Nair").click()
+        expect(page.get_by_role("heading", name="Priya Nair")).to_be_focused()
+        page.get_by_role("link", name="All names").click()
+        page.get_by_role("link", name="Adam Neumann").click()
+        expect(page.get_by_role("heading", name="Appears with")).to_have_count(0)

@@ -1,5 +1,6 @@
 """`onoma mentions`: who and what is named in some documents."""
 
+import os
 from dataclasses import replace
 
 import click
@@ -8,6 +9,7 @@ from onoma.cli import checks, documents, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.entities.index import MOST_PASSAGES
+from onoma.formats.extensions import choose_output_format
 from onoma.formats.output import refuse_input_as_output
 from onoma.results import entities
 
@@ -19,6 +21,9 @@ from onoma.results import entities
     options.format_option(
         ["text", "csv", "tsv", "jsonl", "html"], "Format of standard output.  [default: text]"
     ),
+    options.path_option(
+        "--pairs", type=options.NEW_FILE, help="Also write who appears with whom, as a table for Gephi."
+    ),
     documents.min_confidence_option,
     column_help='Column of texts in a table; may be repeated.  [default: "text"]',
     types_help="List only names of these types, such as PER,ORG.",
@@ -27,13 +32,14 @@ def mentions(
     arguments: tuple[str, ...],
     given: documents.SharedOptions,
     output_format: str | None,
+    pairs: str | None,
     min_confidence: float,
 ) -> None:
     """List who and what is named in documents.
 
     \b
       onoma mentions letters --types PER
-      onoma mentions letters -o index.html
+      onoma mentions letters -o index.html --pairs pairs.csv
       onoma mentions tickets.csv --column body -o names.csv
 
     Each PATH is a file or a folder: plain text, Markdown, HTML, e-mail, docx, PDF or image.
@@ -42,15 +48,28 @@ def mentions(
         raise click.UsageError("give files or folders")
     source, output = given.read(replace(given, sources=[*given.sources, *arguments]).paths(())), given.output
     chosen = entities.mentions_format(output, output_format)
-    refuse_input_as_output(output, [*(file.path for file in source.files)])
+    inputs = [file.path for file in source.files]
+    refuse_input_as_output(output, inputs)
     if output is not None:
         checks.writable(output)
+    if pairs is not None:
+        choose_output_format(pairs)
+        checks.writable(pairs, *inputs, given.names_path, option="pairs")
+        if output is not None and os.path.realpath(output) == os.path.realpath(pairs):
+            raise click.UsageError("-o and --pairs name the same file: give each its own")
     chosen_options, passages = given.pipeline_options(), MOST_PASSAGES if chosen == "html" else 1
     with progress(plain_lines=False) as report:
         found = entities.mentions(
-            source, passages=passages, min_confidence=min_confidence, report=report, **chosen_options
+            source,
+            passages=passages,
+            pairs=chosen == "html" or pairs is not None,
+            min_confidence=min_confidence,
+            report=report,
+            **chosen_options,
         )
     entities.write_mentions(found, output, output_format=chosen, title=source.title())
+    if pairs is not None:
+        entities.write_pairs(found, pairs)
     count = source.rows_read if source.is_table else len(source.files) - len(source.failures)
     note(f"{counted(len(found), 'name')} in {counted(count, 'document')}")
     documents.raise_if_any_failed(source.failures, "could not be read, and the names are those of the rest")

@@ -193,7 +193,7 @@ _LAYOUT_OPTIONS = (
 names_option = path_option(
     "--names",
     "names_path",
-    help="A table with the columns name and type. Each of its names always gets its type.",
+    help="A table with the columns name and type, and perhaps id and alias. Each name always gets its type.",
 )
 map_option = click.option(
     "--map",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from onoma.doc import Doc, Entity, Passage, on_one_line
 from onoma.entities.linking import fullest_spelling
+from onoma.entities.pairs import Pairs
 
 MOST_PASSAGES = 500
 
@@ -26,10 +27,13 @@ class _Totals:
 class Index:
     """Adds up the entities of documents. Memory grows with their number, and not with the text.
 
-    With `by_file`, the rows of a table are one document.
+    With `by_file`, the rows of a table are one document. With `pairs`, it also counts who appears with whom.
     """
 
-    def __init__(self, most_passages: int = MOST_PASSAGES, *, by_file: bool = False) -> None:
+    def __init__(
+        self, most_passages: int = MOST_PASSAGES, *, by_file: bool = False, pairs: bool = False
+    ) -> None:
+        self._pairs = Pairs() if pairs else None
         self._most_passages, self._by_file = most_passages, by_file
         self._totals: dict[int, _Totals] = {}
         self._file = ""
@@ -41,10 +45,15 @@ class Index:
             self._file = doc.file
             for entity in doc.entities:
                 self._add(entity, doc)
+            if self._pairs:
+                self._pairs.add(doc)
 
     def entities(self) -> list[Entity]:
         """List the entities, the most mentioned first."""
-        entities = (self._entity(*item) for item in self._totals.items())
+        entities = [self._entity(*item) for item in self._totals.items()]
+        if self._pairs:
+            companions = self._pairs.among({entity.id for entity in entities})
+            entities = [entity._replace(appears_with=companions[entity.id]) for entity in entities]
         return sorted(entities, key=lambda entity: (-entity.mentions, -entity.documents, entity.name))
 
     def _add(self, entity: Entity, doc: Doc) -> None:

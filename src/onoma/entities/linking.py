@@ -5,8 +5,8 @@ A short form joins a full name if only that one fits. When in doubt, two names s
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from operator import attrgetter
 
@@ -29,6 +29,7 @@ from onoma.entities.name_words import (
 )
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers import identifier_key
+from onoma.names.name_list import NameList, Party
 from onoma.text.endings import Endings, any_endings
 from onoma.text.matching import name_key, split_words, word_key
 
@@ -61,10 +62,12 @@ class _ParsedName:
     is_personal: bool = False
     acronyms: frozenset[str] = frozenset()
     spelt_out_words: int = 0
+    party: Party | None = None
+    """Whom the user's list says that it stands for."""
 
     @property
-    def signature(self) -> tuple[str, tuple[str, ...], frozenset[str]]:
-        return self.type, self.words, self.titles
+    def signature(self) -> object:
+        return self.type, self.words, self.titles, self.party
 
     @property
     def fullness(self) -> tuple[int, int, int, int]:
@@ -79,6 +82,9 @@ class _ParsedName:
     def sex(self) -> str | None:
         stated = next(filter(None, map(_SEX.get, self.titles)), None)
         return stated or (None if self.is_short else SEX_OF_GIVEN_NAME.get(self.words[0]))
+
+
+_Parser = Callable[[Mention, Endings], _ParsedName]
 
 
 @lru_cache(1 << 16)
@@ -113,13 +119,36 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
     )
 
 
+@lru_cache(1 << 16)
+def _with_party(name_list: NameList, mention: Mention, endings: Endings) -> _ParsedName:
+    """Parse a name, and look it up. The id of John Smith is not that of Mrs John Smith."""
+    name = _parsed(mention, endings)
+    is_another = _RELATIVE in name.titles
+    if party := name_list.party_of(mention[0]):
+        stated = next(filter(None, map(_SEX.get, mention[2].split())), None)
+    elif name.titles and (party := name_list.party_of(" ".join(name.words))):
+        stated = name.sex
+    else:
+        return name
+    listed = _parsed((party.first_listed, name.type, ""), endings)
+    is_another |= stated == "couple" or bool(stated and listed.sex and stated != listed.sex)
+    return name if is_another else replace(name, party=party)
+
+
 class _Clusters:
-    """Groups names, which must come the fullest first. Between documents, it takes more to join two."""
+    """Groups names, which must come the fullest first. Between documents, it takes more to join two.
+
+    The names of a cluster are alike. Unlike names of one entity have a cluster each, and those are united.
+    """
 
     def __init__(self, *, across_documents: bool) -> None:
         self._across_documents = across_documents
         self.members: list[list[_ParsedName]] = []
         self.of_earlier_runs: set[int] = set()  # and not yet named in full in this one
+        self._leaders: dict[int, int] = {}  # of the clusters that were united with another
+        self.followers: defaultdict[int, list[int]] = defaultdict(list)
+        self._parties: dict[int, Party] = {}
+        self._by_party: dict[Party, int] = {}
         self._by_signature: dict[object, int] = {}
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
         self._titled: defaultdict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
@@ -154,6 +183,24 @@ class _Clusters:
     def join(self, name: _ParsedName, number: int) -> None:
         self.members[number].append(name)
         self._by_signature[name.signature] = number
+        if name.party:
+            self._parties[self.leader(number)] = name.party
+            self.unite(number, self._by_party.setdefault(name.party, number))
+
+    def leader(self, number: int) -> int:
+        """Give the number that stands for a cluster and all that are united with it."""
+        return self._leaders.get(number, number)
+
+    def unite(self, number: int, other: int) -> None:
+        """Make a cluster follow another, unless the user has parted them."""
+        number, other = self.leader(number), self.leader(other)
+        if number == other or len({self._parties.get(own) for own in (number, other)} - {None}) > 1:
+            return
+        moved = [number, *self.followers.pop(number, ())]
+        self._leaders.update(dict.fromkeys(moved, other))
+        self.followers[other] += moved
+        if party := self._parties.get(number):
+            self._parties[other] = party
 
     def _only_fitting(self, name: _ParsedName, is_unsure: bool) -> int | None:
         if not (name.forms and self._by_word):
@@ -164,24 +211,28 @@ class _Clusters:
         if _total(rarest) > _MOST_RIVALS:
             return None
         rivals = set(index.get("".join(name.words), ())).union(*rarest)
-        fitting = [own for own in rivals if self._fits(name, self.members[own], is_unsure)]
+        fitting = [own for own in sorted(rivals) if self._fits(name, own, is_unsure)]
         for is_closer in (
             # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
             lambda head: set(name.words) <= set(head.words),
             lambda head: name.words == head.words and not name.is_short,
             lambda head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
         ):
-            if len(fitting) > 1:
+            if len(set(map(self.leader, fitting))) > 1:
                 fitting = [own for own in fitting if is_closer(self.members[own][0])] or fitting  # type: ignore[no-untyped-call]
-        if len(fitting) != 1:
+        if len(set(map(self.leader, fitting))) != 1:
             return None
-        return (
-            fitting[0] if not self._across_documents or _is_plainly(name, self.members[fitting[0]]) else None
+        return next(
+            (own for own in fitting if not self._across_documents or _is_plainly(name, self.members[own])),
+            None,
         )
 
-    def _fits(self, name: _ParsedName, members: Sequence[_ParsedName], is_unsure: bool) -> bool:
-        head = members[0]
+    def _fits(self, name: _ParsedName, number: int, is_unsure: bool) -> bool:
+        head = (members := self.members[number])[0]
         if _RELATIVE in name.titles | head.titles:
+            return False
+        # A listed "Neumann" is whom the list says, whichever other Neumann the text has.
+        if name.party and (name.is_short or not _is_plainly(name, members) or self._is_others(number, name)):
             return False
         if name.type != head.type:
             may_yield = (
@@ -198,6 +249,9 @@ class _Clusters:
             for titles in self._titled.get(name.words, ())
         )
         return not is_contested or _has_title_of(name, members)
+
+    def _is_others(self, number: int, name: _ParsedName) -> bool:
+        return self._parties.get(self.leader(number), name.party) != name.party
 
 
 def _total(lists: Iterable[list[int]]) -> int:
@@ -298,8 +352,11 @@ class Linker:
     Unless it `remembers`, it is good only for their types, which is all that unnumbered labels need.
     """
 
-    def __init__(self, *, remembers: bool = True) -> None:
+    def __init__(self, name_list: NameList | None = None, *, remembers: bool = True) -> None:
         self.remembers, self._forgotten = remembers, 0
+        self._parsed: _Parser = (
+            partial(_with_party, name_list) if name_list and name_list.has_ids else _parsed
+        )
         self._clusters = _Clusters(across_documents=True)
         self._usual_types: dict[tuple[str, ...], str] = {}
 
@@ -307,7 +364,7 @@ class Linker:
         """Take in the names of the documents to come, so that no answer depends on their order."""
         if not self.remembers:
             return
-        names = Counter({_parsed(*key): count for key, count in counts.items()})
+        names = Counter({self._parsed(*key): count for key, count in counts.items()})
         totals: Counter[tuple[tuple[str, ...], str]] = Counter()
         for name, count in names.items():
             if len(name.words) > 1:  # one word may well name two things, as Jordan does
@@ -323,14 +380,19 @@ class Linker:
 
     def adopt(self, mentions: Sequence[Mention]) -> int:
         """Give an id to the entity of an earlier run that had these mentions, the fullest first."""
-        head, *others = (_parsed(mention, any_endings(clear_only=True)) for mention in mentions)
+        head, *others = (self._parsed(mention, any_endings(clear_only=True)) for mention in mentions)
+        if len({name.party for name in (head, *others)} - {None}) > 1:  # the user has since parted them
+            self._clusters.members.append([])
+            return len(self._clusters.members) - 1
         self._clusters.of_earlier_runs.add(number := self._clusters.open(head))
         for name in others:
-            self._clusters.join(name, number)
+            if not name.is_short or name.party in (None, head.party):
+                self._clusters.join(name, number)
         return number
 
     def mentions_of(self, entity_id: int) -> list[Mention]:
-        return [name.mention for name in self._clusters.members[entity_id]]
+        numbers = [entity_id, *self._clusters.followers.get(entity_id, ())]
+        return [name.mention for number in numbers for name in self._clusters.members[number]]
 
     def link(self, doc: Doc, spans: Sequence[Span]) -> list[Entity]:
         """Group a document's mentions into its entities, in the order of the text."""
@@ -340,8 +402,8 @@ class Linker:
             return [_entity(0, span.type, [span]) for span in spans]
         by_name: dict[_ParsedName, list[Span]] = {}
         for span, mention in mentions(doc, spans):
-            by_name.setdefault(_parsed(mention, doc.endings), []).append(span)
-        by_name = _with_voted_types(by_name, doc.endings)
+            by_name.setdefault(self._parsed(mention, doc.endings), []).append(span)
+        by_name = _with_voted_types(by_name, doc.endings, self._parsed)
         groups = [list(by_name)] if len(by_name) == 1 else _grouped(by_name)
         by_id: dict[int, tuple[str, list[Span]]] = {}
         for names in groups:
@@ -362,12 +424,15 @@ class Linker:
         if len(names) > 1:  # a doubtful name with a word too many must not part this entity from its others
             sure = (name for name in names if any(span.confidence >= _SURE for span in by_name[name]))
             head = next((name for name in sure if name.spelt_out_words > 1 and name.type == head.type), head)
+        head = next((name for name in names if name.party), head)
         text, kind, titles = head.mention
         if by_name[head][0] not in doc.given:
             kind = self._usual_types.get(head.words, kind)
         if head.forms:
             titles = " ".join(sorted(head.titles.union(*(name.titles for name in names))))
-        return self._clusters.add(_parsed((text, kind, titles), doc.endings)), kind
+        name = _parsed((text, kind, titles), doc.endings)
+        number = self._clusters.add(replace(name, party=head.party) if head.party else name)
+        return self._clusters.leader(number), kind
 
 
 def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
@@ -407,7 +472,7 @@ def _titles_before(text: str, start: int) -> str:
 
 
 def _with_voted_types(
-    by_name: dict[_ParsedName, list[Span]], endings: Endings
+    by_name: dict[_ParsedName, list[Span]], endings: Endings, parse: _Parser
 ) -> dict[_ParsedName, list[Span]]:
     """Give the doubtful mentions of a name the type that most of its mentions in the document have."""
     if len({name.words for name in by_name}) == len({(name.words, name.type) for name in by_name}):
@@ -418,7 +483,7 @@ def _with_voted_types(
     voted: dict[_ParsedName, list[Span]] = {}
     for name, spans in by_name.items():
         (text, _, titles), own = name.mention, votes[name.words]
-        outvoted = _parsed((text, max(own, key=own.__getitem__), titles), endings)
+        outvoted = parse((text, max(own, key=own.__getitem__), titles), endings)
         for span in spans:
             keeps_type = span.confidence >= (1 if len(name.words) > 1 else _SURE)
             voted.setdefault(name if keeps_type else outvoted, []).append(span)
@@ -428,9 +493,12 @@ def _with_voted_types(
 def _grouped(by_name: Mapping[_ParsedName, Sequence[Span]]) -> Iterable[list[_ParsedName]]:
     clusters, groups = _Clusters(across_documents=False), defaultdict[int, list[_ParsedName]](list)
     clusters.expect(by_name)
+    numbers = {}
     for name in sorted(by_name, key=attrgetter("fullness"), reverse=True):
         is_unsure = all(span.confidence < _SURE for span in by_name[name])
-        groups[clusters.add(name, is_unsure=is_unsure)].append(name)
+        numbers[name] = clusters.add(name, is_unsure=is_unsure)
+    for name, number in numbers.items():
+        groups[clusters.leader(number)].append(name)
     return groups.values()
 
 

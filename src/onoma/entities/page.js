@@ -10,8 +10,8 @@ function make(tag, properties, ...children) {
 }
 
 const entities = JSON.parse(byId("data").textContent).map(
-  ([name, type, , mentions, documents, spellings, passages, typeWords, fineWords], at) => ({
-    name, type, mentions, documents, spellings, passages, typeWords, fineWords,
+  ([name, type, , mentions, documents, spellings, passages, typeWords, fineWords, companions], at) => ({
+    name, type, mentions, documents, spellings, passages, typeWords, fineWords, companions,
     id: `name-${at + 1}`,
     searched: plain([name, ...spellings].join("\n")),
   }),
@@ -50,6 +50,14 @@ function passagesOf(entity) {
   return [...byDocument].flatMap(([place, quotes]) => [make("h3", {}, place), ...quotes]);
 }
 
+function companionsOf(entity) {
+  const items = entity.companions.map(([at, count]) => {
+    const link = make("a", { href: `#${entities[at].id}`, dir: "auto" }, entities[at].name);
+    return make("li", {}, link, " ", make("small", {}, counted(count, "time")));
+  });
+  return items.length ? [make("h3", {}, "Appears with"), make("ul", {}, ...items)] : [];
+}
+
 function showPlace(event) {
   const entity = entities.find((own) => `#${own.id}` === location.hash);
   byId("list").hidden = Boolean(entity);
@@ -66,6 +74,7 @@ function showPlace(event) {
     heading,
     make("p", { className: "quiet" }, `${entity.fineWords}; ${counts}.${cut}`),
     make("p", { hidden: !entity.spellings.length }, `Also: ${entity.spellings.join(" · ")}`),
+    ...companionsOf(entity),
     ...passagesOf(entity),
   );
   heading.focus();

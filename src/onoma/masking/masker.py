@@ -67,7 +67,7 @@ class Masker:
             threads=threads,
         )
         self.name_list, self.key = name_list, key
-        self.run = Run(for_masking=True, remembers=self.style == "numbered")
+        self.run = Run(name_list, for_masking=True, remembers=self.style == "numbered")
         self._numbering = (Key() if key is None else key).numbering(self.run)
         listed = [
             spelling

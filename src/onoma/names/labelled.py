@@ -53,10 +53,16 @@ def labelled_names(
 
 
 def read_labelled_names(
-    paths: Sequence[str | Path], *, layout: Layout = DETECTED, row_filter: RowFilter | None = None
+    paths: Sequence[str | Path],
+    *,
+    layout: Layout = DETECTED,
+    row_filter: RowFilter | None = None,
+    extras: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """Read files into one table."""
-    rows = pl.concat(rows for path in paths for rows in labelled_batches(path, layout, row_filter=row_filter))
+    """Read files into one table. It also has the columns `extras`, which are null where a file lacks them."""
+    rows = pl.concat(
+        rows for path in paths for rows in labelled_batches(path, layout, no_report, row_filter, extras)
+    )
     # Typed labels vary in case; the commonest spelling stands for all, unless the type is one of ours.
     languages = {code.casefold(): code for code in reversed(_commonest_first(rows["lang"]))}
     return rows.with_columns(
@@ -66,7 +72,11 @@ def read_labelled_names(
 
 
 def labelled_batches(
-    path: str | Path, layout: Layout, report: Report = no_report, row_filter: RowFilter | None = None
+    path: str | Path,
+    layout: Layout,
+    report: Report = no_report,
+    row_filter: RowFilter | None = None,
+    extras: Sequence[str] = (),
 ) -> Iterator[pl.DataFrame]:
     """Read one file in parts, none of them empty, with the types spelt as they are there.
 
@@ -74,16 +84,18 @@ def labelled_batches(
     """
     count = 0
     with open_table(path, ["name", Field("type")], layout=layout) as table:
-        for batch, share in _typed_batches(table, row_filter):
+        for batch, share in _typed_batches(table, row_filter, extras):
             report(f"Reading {table.name}", int(1000 * (share or 0)), 1000)
-            if len(rows := _checked(batch, f"{table.name}, line")):
+            if len(rows := _checked(batch, f"{table.name}, line", extras)):
                 count += len(rows)
                 yield rows
     if not count:
         raise InputError(f"{table.name} has no labelled names")
 
 
-def _typed_batches(table: Table, row_filter: RowFilter | None) -> Iterator[tuple[pl.DataFrame, float | None]]:
+def _typed_batches(
+    table: Table, row_filter: RowFilter | None, extras: Sequence[str]
+) -> Iterator[tuple[pl.DataFrame, float | None]]:
     typed, is_labelled = columns_with_field(table.header, "type"), _has_columns(table, "name", "type")
     if is_labelled:  # a table's own "account" and "account_type" are no answers
         typed = [column for column in typed if _has_columns(table, output_heading(column, "confidence"))]
@@ -97,7 +109,7 @@ def _typed_batches(table: Table, row_filter: RowFilter | None) -> Iterator[tuple
         yield (row_filter(rows, table.name) if row_filter and len(rows) else rows).drop_nulls("type"), 1
         return
     is_review = _has_columns(table, "confidence", "rows")
-    for batch, share in column_batches(table, COLUMNS[:2], COLUMNS[2:]):
+    for batch, share in column_batches(table, COLUMNS[:2], [*COLUMNS[2:], *extras]):
         batch = batch.with_columns(unguarded(pl.col("name")))
         yield batch.filter(pl.col("type").str.strip_chars() != "") if is_review else batch, share
 
@@ -155,9 +167,10 @@ def _text_series(cells: list[Any]) -> pl.Series:
     return pl.Series(texts, dtype=pl.String)
 
 
-def _checked(table: pl.DataFrame, place: str) -> pl.DataFrame:
-    """Rows without a name teach nothing and are left out; a name without a type is a mistake."""
-    absent = [pl.lit(None, pl.String).alias(heading) for heading in COLUMNS if heading not in table.columns]
+def _checked(table: pl.DataFrame, place: str, extras: Sequence[str] = ()) -> pl.DataFrame:
+    """Leave out the rows without a name, which teach nothing, and refuse a name without a type."""
+    headings = [*COLUMNS, *extras]
+    absent = [pl.lit(None, pl.String).alias(heading) for heading in headings if heading not in table.columns]
     table = table.with_columns(*absent).with_columns(
         pl.col("type", "lang", "entity").str.strip_chars().replace("", None)
     )
@@ -172,4 +185,4 @@ def _checked(table: pl.DataFrame, place: str) -> pl.DataFrame:
     if len(untyped):
         name, line = untyped.select("name", "line").row(0)
         raise InputError(f"{place} {line}: {name[:60]!r} has no type; give it one or remove it")
-    return table.select(COLUMNS)
+    return table.select(headings)

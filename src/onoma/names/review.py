@@ -109,10 +109,17 @@ def read_corrections(
 
 
 @fork_safe
-def read_corrected_types(path: str | Path, model: Model, layout: Layout) -> list[tuple[str, str]]:
-    """Read each name of a file with its type."""
-    rows = read_corrections([path], None if model is None else as_classifier(model), layout=layout)
-    return list(zip(rows["name"].to_list(), rows["type"].to_list(), strict=True))
+def read_listed_names(path: str | Path, model: Model, layout: Layout) -> list[tuple[str, str, str | None]]:
+    """Read each name and alias of a file with its type and its id. A row with aliases is given an id."""
+    edits = partial(_apply_edits, None if model is None else as_classifier(model), False)
+    rows = read_labelled_names([path], layout=layout, row_filter=edits, extras=["id", "alias", "aliases"])
+    aliases = pl.concat_str("alias", "aliases", separator=";", ignore_nulls=True).str.extract_all(
+        r"[^;|\s](?:[^;|\n]*[^;|\s])?"
+    )
+    own_id = pl.when(aliases.list.len() > 0).then("=" + pl.col("name"))
+    given_id = pl.col("id").str.strip_chars().replace("", None)
+    listed = rows.select(pl.concat_list("name", aliases), "type", given_id.fill_null(own_id))
+    return [(name, label, own) for names, label, own in listed.iter_rows() for name in names]
 
 
 def _apply_edits(

@@ -1,6 +1,7 @@
 """`mentions`: who and what is named in some documents."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,14 @@ from onoma.text.showing import aligned
 
 _SPELLINGS_ON_SCREEN = 3
 _SPELLINGS_IN_A_CELL = 100
+_EDGE_COLUMNS = {
+    "Source": str,
+    "Target": str,
+    "Type": str,
+    "Weight": int,
+    "source_type": str,
+    "target_type": str,
+}
 
 
 def mentions(
@@ -28,6 +37,7 @@ def mentions(
     *,
     columns: Sequence[str] = (),
     passages: int = MOST_PASSAGES,
+    pairs: bool = True,
     model: Tagger | str | Path | None = None,
     types: Iterable[str] | None = None,
     min_confidence: float = 0.0,
@@ -39,7 +49,8 @@ def mentions(
     """List who and what is named in texts, files or the `columns` of a data frame, the most mentioned first.
 
     It takes what `read` gives, or a `Path`. So is a lone string taken, if it names a folder or a document; in
-    a list, a string is always a text. Each entity gets up to `passages`. The other options are `Pipeline`'s.
+    a list, a string is always a text. Each entity gets up to `passages`, and with `pairs` those whom it
+    `appears_with`. The other options are `Pipeline`'s.
     """
     if isinstance(texts, str):
         is_path = os.path.isdir(texts) or (os.path.isfile(texts) and kind_of(texts))  # noqa: PTH112, PTH113
@@ -48,7 +59,7 @@ def mentions(
         model, types=types, min_confidence=min_confidence, name_list=name_list, large=large, threads=threads
     )
     docs = as_docs(texts, columns=columns)
-    index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table)
+    index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table, pairs=pairs)
     index.add(pipeline.pipe(docs, report=report))
     return index.entities()
 
@@ -74,6 +85,28 @@ def write_mentions(
     text = index_page(entities, title) if chosen == "html" else _for_people(entities)
     with open_output(output) as stream:
         stream.write(text.encode(errors="replace"))
+
+
+def write_pairs(entities: Sequence[Entity], output: str | Path | None) -> None:
+    """Write who appears with whom, among some of what `mentions` gave, as a table of edges for Gephi."""
+    import polars as pl
+
+    from onoma.formats.tables import write_frame
+
+    # Gephi knows a node by its name, so the country and the person called Jordan need one each.
+    nodes, namesakes = dict[int, tuple[str, str, int]](), Counter[str]()
+    for entity in entities:
+        namesakes[entity.name] += 1
+        number = namesakes[entity.name]
+        nodes[entity.id] = entity.name + f" ({number})" * (number > 1), entity.type, len(nodes)
+    edges = [
+        (name, nodes[other][0], "Undirected", count, kind, nodes[other][1])
+        for entity, (name, kind, place) in zip(entities, nodes.values(), strict=True)
+        for other, count in entity.appears_with
+        if other in nodes and place < nodes[other][2]
+    ]
+    frame = pl.DataFrame(edges, _EDGE_COLUMNS, orient="row")
+    write_frame(frame.sort("Weight", descending=True, maintain_order=True), output)
 
 
 def _for_people(entities: Sequence[Entity]) -> str:
