@@ -51,7 +51,7 @@ class Run:
         self, name_list: NameList | None = None, *, for_masking: bool = False, remembers: bool = True
     ) -> None:
         self.known = KnownNames(for_masking=for_masking)
-        self.linker = Linker(name_list, remembers=remembers)
+        self.linker = Linker(name_list, for_masking=for_masking, remembers=remembers)
 
 
 class Pipeline:

@@ -1,7 +1,9 @@
 import pytest
 
 import onoma
+from onoma.entities.index import Index
 from onoma.entities.linking import Linker
+from onoma.pipeline import Run
 
 
 def things(kind, *names, common_words="the"):
@@ -163,3 +165,31 @@ def test_an_id_that_another_list_gives_to_another_person_restores_no_wrong_name(
     )
     names = onoma.NameList([("Luis Ortiz", "PER", 1), ("L. Ortiz", "PER", 1)])
     assert key.unmask(onoma.mask("Ask Luis Ortiz.", key=key, name_list=names)) == "Ask Luis Ortiz."
+
+
+def people_among(text, *names, **options):
+    """Lists the people of a text in which a doubtful tagger takes the first place of each name for a person."""
+    spans = [
+        onoma.Span(at := text.index(name), at + len(name), name, "PER", "PER", own) for name, own in names
+    ]
+    doc, index, run = onoma.Doc(text, spans=spans), Index(), Run()
+    run.known.learn([doc])
+    doc.entities = run.linker.link(doc, spans)
+    index.add([doc])
+    return [entity.name for entity in index.entities(run.known) if entity.type == "PER"]
+
+
+def test_a_word_that_is_seldom_taken_for_a_name_is_no_person():
+    assert people_among("विकास आया। ", ("विकास", 0.7)) == ["विकास"]
+    assert people_among("विकास आया। " + "देश का विकास हुआ। " * 50, ("विकास", 0.7)) == []
+
+
+def test_a_title_alone_is_no_person():
+    assert people_among("Mr President met Omar Lind.", ("Mr President", 0.9), ("Omar Lind", 0.5)) == [
+        "Omar Lind"
+    ]
+
+
+def test_a_listed_person_is_always_one():
+    names = onoma.NameList({"President": "PER"})
+    assert rows(["The President came."], name_list=names, types=["PER"]) == {"President": []}

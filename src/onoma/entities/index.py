@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from onoma.doc import Doc, Entity, Passage, on_one_line
+from onoma.doc import Doc, Entity, Passage, Span, on_one_line
+from onoma.entities.known import KnownNames
 from onoma.entities.linking import fullest_spelling
+from onoma.entities.name_words import is_person
 from onoma.entities.pairs import Pairs
+from onoma.entities.people import Evidence, are_people
+from onoma.labels import OTHER
 
 MOST_PASSAGES = 500
 
@@ -16,6 +20,8 @@ class _Totals:
     type: str
     documents: int = 0
     last_document: int = 0
+    best_confidence: float = 0.0
+    total_confidence: float = 0.0
     fine_types: dict[str, int] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     """Of each spelling."""
@@ -43,25 +49,38 @@ class Index:
         for doc in docs:
             self.documents += not (self._by_file and doc.file == self._file)
             self._file = doc.file
+            found = set(doc.spans)
             for entity in doc.entities:
-                self._add(entity, doc)
+                self._add(entity, doc, found)
             if self._pairs:
                 self._pairs.add(doc)
 
-    def entities(self) -> list[Entity]:
-        """List the entities, the most mentioned first."""
+    def entities(self, known: KnownNames) -> list[Entity]:
+        """List the entities, the most mentioned first. A person who is likely none has the type OTHER."""
         entities = [self._entity(*item) for item in self._totals.items()]
+        people = [at for at, entity in enumerate(entities) if is_person(entity.type)]
+        verdicts = are_people([self.evidence(entities[at], known) for at in people])
+        for at, is_one in zip(people, verdicts, strict=True):
+            if not is_one:
+                entities[at] = entities[at]._replace(type=OTHER, fine_type=OTHER)
         if self._pairs:
-            companions = self._pairs.among({entity.id for entity in entities})
+            companions = self._pairs.among({entity.id for entity in entities if entity.type != OTHER})
             entities = [entity._replace(appears_with=companions[entity.id]) for entity in entities]
         return sorted(entities, key=lambda entity: (-entity.mentions, -entity.documents, entity.name))
 
-    def _add(self, entity: Entity, doc: Doc) -> None:
+    def evidence(self, entity: Entity, known: KnownNames) -> Evidence:
+        totals = self._totals[entity.id]
+        occurrences = max(sum(map(known.times_seen, totals.counts)), entity.mentions)
+        return Evidence(entity.name, totals.best_confidence, totals.total_confidence, occurrences)
+
+    def _add(self, entity: Entity, doc: Doc, found: set[Span]) -> None:
         totals = self._totals.get(entity.id) or self._totals.setdefault(entity.id, _Totals(entity.type))
         totals.documents += totals.last_document != self.documents
         totals.last_document = self.documents
         totals.fine_types[entity.fine_type] = totals.fine_types.get(entity.fine_type, 0) + entity.mentions
         for span in entity.spans:
+            totals.best_confidence = max(totals.best_confidence, span.confidence)
+            totals.total_confidence += span.confidence * (span in found and span.type == entity.type)
             spelling = on_one_line(span.text)
             totals.counts[spelling] = totals.counts.get(spelling, 0) + 1
             if spelling == entity.name and spelling not in totals.first_passages:

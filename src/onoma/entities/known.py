@@ -85,6 +85,7 @@ class KnownNames:
             doc.endings = endings = endings_for(words)
             for _, _, text, kind, _, confidence in self._names(doc):
                 confidences[text, kind, endings] = max(confidence, confidences.get((text, kind, endings), 0))
+            self._seen.update(words)
             if self._for_masking:
                 self._count_votes(doc, words, starts)
         self._add_names(confidences)
@@ -136,6 +137,10 @@ class KnownNames:
         """Learn the names and types that an earlier run found. Only a full name is taken for sure."""
         spans = (Span(0, len(text), text, kind, kind, _CONFIRMED) for text, kind in names if " " in text)
         self.learn(Doc(span.text, spans=[span]) for span in spans)
+
+    def times_seen(self, name: str) -> int:
+        """Count how often the rarest word of a name stands in the documents."""
+        return min((self._seen[word] for word in split_words(name)[0]), default=0)
 
     def sure_keys(self) -> Iterator[str]:
         """Give the keys that stand for a name wherever they are."""
@@ -202,7 +207,6 @@ class KnownNames:
         return _without_things(in_reading_order(names), doc.text)
 
     def _count_votes(self, doc: Doc, words: Words, starts: Sequence[int]) -> None:
-        self._seen.update(words)
         self._spared.update(map(word_key, doc.spared))
         chances: dict[int, float] = {}
         for start, end, _, _, _, confidence in (*doc.guesses, *doc.spans):
@@ -215,7 +219,7 @@ class KnownNames:
         if word in MAIL_WORDS:
             return least_share > 0
         seen = self._seen.get(word, 0)
-        return seen >= _FEWEST_VOTES and self._votes.get(word, 0) < least_share * seen
+        return self._for_masking and seen >= _FEWEST_VOTES and self._votes.get(word, 0) < least_share * seen
 
     def _names_another_thing(self, word: str) -> bool:
         """Say whether the tagger is sure, again and again, that a word is such as Madrid or Enron."""

@@ -352,7 +352,10 @@ class Linker:
     Unless it `remembers`, it is good only for their types, which is all that unnumbered labels need.
     """
 
-    def __init__(self, name_list: NameList | None = None, *, remembers: bool = True) -> None:
+    def __init__(
+        self, name_list: NameList | None = None, *, for_masking: bool = False, remembers: bool = True
+    ) -> None:
+        self._for_masking = for_masking
         self.remembers, self._forgotten = remembers, 0
         self._parsed: _Parser = (
             partial(_with_party, name_list) if name_list and name_list.has_ids else _parsed

@@ -14,8 +14,9 @@ from onoma.formats.documents.reading import kind_of
 from onoma.formats.documents.sources import Documents, as_docs
 from onoma.formats.extensions import choose_format
 from onoma.formats.output import open_output
+from onoma.labels import OTHER
 from onoma.names.name_list import NameList
-from onoma.pipeline import Pipeline
+from onoma.pipeline import Pipeline, Run
 from onoma.running import Report, no_report
 from onoma.tagging.tagger import Tagger
 from onoma.text.showing import aligned
@@ -60,8 +61,9 @@ def mentions(
     )
     docs = as_docs(texts, columns=columns)
     index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table, pairs=pairs)
-    index.add(pipeline.pipe(docs, report=report))
-    return index.entities()
+    index.add(pipeline.pipe(docs, run=(run := Run(name_list)), report=report))
+    keeps_other = types is None or OTHER in pipeline.types
+    return [entity for entity in index.entities(run.known) if keeps_other or entity.type != OTHER]
 
 
 def mentions_format(output: str | Path | None, output_format: str | None) -> str:
