@@ -228,7 +228,7 @@ class Doc:
 
 def on_one_line(name: str) -> str:
     """Spell a name without the line breaks and quote marks that a text may have within it."""
-    return name if name.isalpha() else _SPACE_OR_QUOTE_MARKS.sub(" ", name).strip()
+    return _SPACE_OR_QUOTE_MARKS.sub(" ", name).strip() if ">" in name else " ".join(name.split())
 
 
 def replaced(source: str, edits: Iterable[Piece]) -> str:

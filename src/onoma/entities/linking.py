@@ -85,6 +85,13 @@ class _ParsedName:
 
 
 _Parser = Callable[[Mention, Endings], _ParsedName]
+# Where a name fits the heads of several clusters, these tell in turn which are closer.
+_TIE_BREAKERS: Sequence[Callable[[_ParsedName, _ParsedName], object]] = (
+    # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
+    lambda name, head: set(name.words) <= set(head.words),
+    lambda name, head: name.words == head.words and not name.is_short,
+    lambda _, head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
+)
 
 
 @lru_cache(1 << 16)
@@ -205,27 +212,32 @@ class _Clusters:
     def _only_fitting(self, name: _ParsedName, is_unsure: bool) -> int | None:
         if not (name.forms and self._by_word):
             return None
-        index = self._by_word
-        spelt_out = [forms for forms in name.forms if not is_initial(forms[0])] or name.forms
-        rarest = min(([index[form] for form in forms if form in index] for forms in spelt_out), key=_total)
-        if _total(rarest) > _MOST_RIVALS:
+        fitting = [own for own in self._rivals(name) if self._fits(name, own, is_unsure)]
+        if not fitting:
             return None
-        rivals = set(index.get("".join(name.words), ())).union(*rarest)
-        fitting = [own for own in sorted(rivals) if self._fits(name, own, is_unsure)]
-        for is_closer in (
-            # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
-            lambda head: set(name.words) <= set(head.words),
-            lambda head: name.words == head.words and not name.is_short,
-            lambda head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
-        ):
-            if len(set(map(self.leader, fitting))) > 1:
-                fitting = [own for own in fitting if is_closer(self.members[own][0])] or fitting  # type: ignore[no-untyped-call]
-        if len(set(map(self.leader, fitting))) != 1:
+        for is_closer in _TIE_BREAKERS:
+            if not self._are_several(fitting):
+                break
+            fitting = [own for own in fitting if is_closer(name, self.members[own][0])] or fitting
+        if self._are_several(fitting):
             return None
         return next(
             (own for own in fitting if not self._across_documents or _is_plainly(name, self.members[own])),
             None,
         )
+
+    def _rivals(self, name: _ParsedName) -> list[int]:
+        """List the clusters that have the rarest word of a name, or have it as their acronym."""
+        index, rarest = self._by_word, None
+        for forms in [forms for forms in name.forms if not is_initial(forms[0])] or name.forms:
+            having = [index[form] for form in forms if form in index]
+            if rarest is None or _total(having) < _total(rarest):
+                rarest = having
+            if not having:
+                break
+        if rarest and _total(rarest) > _MOST_RIVALS:
+            return []
+        return sorted(set(index.get("".join(name.words), ())).union(*rarest or ()))
 
     def _fits(self, name: _ParsedName, number: int, is_unsure: bool) -> bool:
         head = (members := self.members[number])[0]
@@ -249,6 +261,9 @@ class _Clusters:
             for titles in self._titled.get(name.words, ())
         )
         return not is_contested or _has_title_of(name, members)
+
+    def _are_several(self, numbers: Sequence[int]) -> bool:
+        return len(numbers) > 1 and len(set(map(self.leader, numbers))) > 1
 
     def _is_others(self, number: int, name: _ParsedName) -> bool:
         return self._parties.get(self.leader(number), name.party) != name.party
