@@ -11,6 +11,7 @@ listed        People listed in Latin letters, and looked for under their names i
 
 import argparse
 from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -131,23 +132,53 @@ def linked(names, kind, **options):
 WAYS = {"`mentions`": {}, "Numbered masking": {"for_masking": True}}
 
 
-def held_out_people(data, split):
+def held_out(data, split, kind):
     rows = pl.read_parquet(data.names(split)).filter(
-        pl.col("type") == "PER", pl.col("name").str.contains(" ")
+        pl.col("type").str.starts_with(kind), pl.col("name").str.contains(" ")
     )
     return rows.filter(pl.col("entity").n_unique().over("name") == 1).unique("name", maintain_order=True)
 
 
 def spellings(data, split):
-    rows, table = held_out_people(data, split), []
-    for title, options in WAYS.items():
-        rows = rows.with_columns(row=pl.Series(linked(rows["name"], "PER", **options)))
+    table = []
+    for kind, (title, options) in product(("PER", "ORG"), WAYS.items()):
+        rows = held_out(data, split, kind)
+        rows = rows.with_columns(row=pl.Series(linked(rows["name"], kind, **options)))
         names, groups, people, parts = map(rows.n_unique, ("name", "row", "entity", ["row", "entity"]))
         missed, wrong = (parts - people) / (names - people), (parts - groups) / (names - groups)
         table.append(
-            [title, f"{names:,}", f"{people:,}", f"{missed:.1%}", f"{parts - groups:,}", f"{wrong:.1%}"]
+            [kind, title, f"{names:,}", f"{people:,}", f"{missed:.1%}", f"{parts - groups:,}", f"{wrong:.1%}"]
         )
-    print_table(["Job", "Spellings", "People", "Joins missed", "Wrong joins", "Of those made"], table)
+    print_table(
+        ["Type", "Job", "Spellings", "Entities", "Joins missed", "Wrong joins", "Of those made"], table
+    )
+
+
+def listed(data, split):
+    """Every other person is listed. Each name in another script is a text of its own, which the tagger reads."""
+    rows = held_out(data, split, "PER").with_columns(
+        is_latin=pl.col("name").str.contains(r"^\p{Latin}"), is_listed=pl.col("entity").rank("dense") % 2 == 0
+    )
+    entries = rows.filter("is_latin", "is_listed").unique("entity", keep="first", maintain_order=True)
+    labels = {entity: f"P{at}" for at, entity in enumerate(entries["entity"])}
+    name_list = onoma.NameList(zip(entries["name"], labels.values(), strict=True))
+    native, outcomes = rows.filter(~pl.col("is_latin")), Counter()
+    docs = onoma.Pipeline(name_list=name_list).find(native["name"].to_list())
+    for entity, doc in zip(native["entity"], docs, strict=True):
+        found = {span.type for span in doc.spans if span.type[1:].isdigit()}
+        outcomes[entity in labels, found == {labels.get(entity)} if found else None] += 1
+    totals = {own: sum(outcomes[own, outcome] for outcome in (True, False, None)) for own in (True, False)}
+    print_table(
+        ["Names in other scripts", "Count", "Found as the right person", "Taken for another"],
+        [
+            [
+                title,
+                f"{totals[own]:,}",
+                *(f"{outcomes[own, right] / totals[own]:.1%}" for right in (True, False)),
+            ]
+            for title, own in {"Of listed people": True, "Of others": False}.items()
+        ],
+    )
 
 
 def pairs(data, _):
@@ -177,5 +208,5 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--split", default="test", choices=["dev", "test"])
     arguments = parser.parse_args()
-    for part in chosen_parts(parser, arguments, [people, weights, translations, spellings, pairs]):
+    for part in chosen_parts(parser, arguments, [people, weights, translations, spellings, listed, pairs]):
         part(arguments.data, arguments.split)

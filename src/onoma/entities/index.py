@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from onoma.doc import Doc, Entity, Passage, Span, on_one_line
 from onoma.entities.known import KnownNames
 from onoma.entities.linking import fullest_spelling
-from onoma.entities.name_words import is_person
+from onoma.entities.name_words import is_person, script_of
 from onoma.entities.pairs import Pairs
 from onoma.entities.people import Evidence, are_people
 from onoma.labels import OTHER
@@ -26,7 +26,7 @@ class _Totals:
     counts: dict[str, int] = field(default_factory=dict)
     """Of each spelling."""
     first_passages: dict[str, Passage] = field(default_factory=dict)
-    """Of each spelling that is the fullest in some document."""
+    """Of each spelling that is the fullest in some document, or is in Latin letters where that is not."""
     passages: list[Passage] = field(default_factory=list)
 
 
@@ -83,14 +83,17 @@ class Index:
             totals.total_confidence += span.confidence * (span in found and span.type == entity.type)
             spelling = on_one_line(span.text)
             totals.counts[spelling] = totals.counts.get(spelling, 0) + 1
-            if spelling == entity.name and spelling not in totals.first_passages:
+            may_be_name = spelling == entity.name or script_of(spelling) == "LATIN" != script_of(entity.name)
+            if may_be_name and spelling not in totals.first_passages:
                 totals.first_passages[spelling] = doc.passage(span)
                 totals.passages.append(totals.first_passages[spelling])
             elif len(totals.passages) < self._most_passages:
                 totals.passages.append(doc.passage(span))
 
     def _entity(self, entity_id: int, totals: _Totals) -> Entity:
-        name = fullest_spelling({own: totals.counts[own] for own in totals.first_passages}, totals.type)
+        counts = {own: totals.counts[own] for own in totals.first_passages}
+        latin = {own: count for own, count in counts.items() if script_of(own) == "LATIN"}
+        name = fullest_spelling(latin or counts, totals.type)
         first = totals.first_passages[name]
         return Entity(
             name,

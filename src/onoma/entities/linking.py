@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from itertools import product, starmap
 from operator import attrgetter
 
 from onoma.doc import Doc, Entity, Span, on_one_line
@@ -26,7 +27,9 @@ from onoma.entities.name_words import (
     is_person,
     is_plain_word,
     names_person,
+    script_of,
 )
+from onoma.entities.spellings import groups_of_spellings
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers import identifier_key
 from onoma.names.name_list import NameList, Party
@@ -39,6 +42,8 @@ Mention = tuple[str, str, str]
 # Under this, a mention's type gives way to what the document's other mentions say.
 _SURE = 0.8
 _MOST_RIVALS = 200  # a word of more names than this tells nothing
+_MOST_COMPARED = 10  # of the names of a cluster
+_SHORTEST_RUN_TOGETHER = 9  # letters of a word that may be a whole name
 _MOST_INDEXED = 1_000_000  # further names are joined only if they have the same words
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
 _IN_ADDRESS = re.compile(r"@|\.[a-z]{2,4}(?![^\W_])")
@@ -209,6 +214,36 @@ class _Clusters:
         if party := self._parties.get(number):
             self._parties[other] = party
 
+    def lone(self, words: Iterable[_ParsedName]) -> list[tuple[int, _ParsedName]]:
+        """Add names of one word, and give those that no fuller name or other spelling has taken."""
+        added = [(self.add(name), name) for name in words]
+        return [
+            (number, name)
+            for number, name in added
+            if self.members[number][0].is_short
+            and number not in self._leaders
+            and number not in self.followers
+        ]
+
+    def unite_spellings(self, names: Iterable[tuple[int, _ParsedName]], first_new: int) -> None:
+        """Compare the first name given for each cluster. Those before `first_new` keep their ids."""
+        by_type = defaultdict[tuple[str, bool], dict[int, str]](dict)
+        for number, name in names:
+            by_type[name.type, name.is_personal].setdefault(number, " ".join(name.words))
+        for (_, is_personal), spellings in by_type.items():
+            numbers = list(spellings)
+            for group in groups_of_spellings(list(spellings.values()), "PER" if is_personal else "ORG"):
+                first, *rest = (numbers[at] for at in group)
+                united = self.members[first][:_MOST_COMPARED]
+                for number in rest:
+                    own = self.members[number][:_MOST_COMPARED]
+                    older, newer = sorted(map(self.leader, (first, number)))
+                    if newer >= first_new and not (
+                        is_personal and any(starmap(_contradict, product(own, united)))
+                    ):
+                        self.unite(newer, older)
+                        united += own
+
     def _only_fitting(self, name: _ParsedName, is_unsure: bool) -> int | None:
         if not (name.forms and self._by_word):
             return None
@@ -297,6 +332,17 @@ def _is_within(name: _ParsedName, full: _ParsedName) -> bool:
 
 def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
     """Say whether titles, given names or generations tell two names apart."""
+    if _contradict(name, other):
+        return True
+    return (
+        min(len(name.words), len(other.words)) > 1
+        and _are_alike(name.forms[-1], other.forms[-1])
+        and not (_is_within(name, other) or _is_within(other, name) or _start_alike(name, other))
+    )
+
+
+def _contradict(name: _ParsedName, other: _ParsedName) -> bool:
+    """Say whether titles, generations or a given name's ending part two names, however alike they look."""
     if (name.titles or other.titles) and name.sex and other.sex and name.sex != other.sex:
         return True
     if len(name.words) < 2 or len(other.words) < 2:
@@ -310,12 +356,7 @@ def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
     may_be_ending = other_first == f"{first}а" or (
         first.isascii() and _are_alike(name.forms[0], other.forms[0])
     )
-    if name.words[-1] == other.words[-1] and first != other_first and may_be_ending:
-        return True
-    has_same_surname = _are_alike(name.forms[-1], other.forms[-1])
-    return has_same_surname and not (
-        _is_within(name, other) or _is_within(other, name) or _start_alike(name, other)
-    )
+    return name.words[-1] == other.words[-1] and first != other_first and may_be_ending
 
 
 def _has_title_of(name: _ParsedName, members: Sequence[_ParsedName]) -> bool:
@@ -390,11 +431,33 @@ class Linker:
         for (words, kind), _ in totals.most_common():
             self._usual_types.setdefault(words, kind)
         self._clusters.expect(names)
+        first_new, numbers = len(self._clusters.members), dict[_ParsedName, int]()
         for name in sorted(names, key=attrgetter("fullness", "mention"), reverse=True):
             if (name.titles or not name.is_short) and self._usual_types.get(
                 name.words, name.type
             ) == name.type:
-                self._clusters.add(name)
+                numbers[name] = self._clusters.add(name)
+        if not self._for_masking:  # where a wrong join would restore a wrong name
+            self._unite_spellings(names, numbers, first_new)
+
+    def _unite_spellings(
+        self, counts: Counter[_ParsedName], numbers: dict[_ParsedName, int], first_new: int
+    ) -> None:
+        """Unite the clusters whose usual names the matcher takes for one: whole names, and then lone words."""
+        clusters = self._clusters
+        scripts = {
+            name: script_of(name.words[0])
+            for name in counts
+            if name.forms and (name.is_personal or name.type == "ORG")
+        }
+        best_first = sorted(scripts, key=lambda name: (scripts[name] != "LATIN", -counts[name], name.mention))
+        words = [name for name in best_first if name.is_personal and len(name.words) == 1 and not name.titles]
+        if len({script for name, script in scripts.items() if name.is_personal}) == 1:
+            words.clear()
+        whole = [(numbers[name], name) for name in best_first if name in numbers and not name.is_short]
+        whole += clusters.lone(name for name in words if len(name.words[0]) >= _SHORTEST_RUN_TOGETHER)
+        clusters.unite_spellings(whole, first_new)
+        clusters.unite_spellings(clusters.lone(words), first_new)
 
     def adopt(self, mentions: Sequence[Mention]) -> int:
         """Give an id to the entity of an earlier run that had these mentions, the fullest first."""

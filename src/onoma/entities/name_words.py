@@ -1,6 +1,7 @@
 """Which words of a name tell whose it is. The lists are model-written."""
 
 import functools
+import unicodedata
 
 import regex
 
@@ -93,7 +94,7 @@ KIN = frozenset(
     """.split()
 )
 LEGAL_FORMS = _keys("""
-    ltd limited inc incorporated corp corporation co company llc llp plc pvt pty gmbh ag kg se ev bv nv sa
+    ltd limited inc incorporated corp corporation co company llc llp plc pvt private pty gmbh ag kg se ev bv nv sa
     sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड
     """)
 # Names and particles that are more often something else, when they have no capital.
@@ -164,6 +165,13 @@ def parts_of(name: str) -> list[str]:
 def is_initial(word: str) -> bool:
     """Say whether a word is one letter, or its name in an Indian script."""
     return word.isalpha() if len(word) == 1 else word[0] >= "\u0900" and is_abbreviation(word)
+
+
+def script_of(name: str) -> str:
+    """Name the script of a name's first letter, such as LATIN."""
+    return (
+        "LATIN" if name.isascii() else unicodedata.name(next(filter(str.isalpha, name), "a"), "?").split()[0]
+    )
 
 
 def is_plain_word(word: str) -> bool:

@@ -9,6 +9,7 @@ from onoma.entities.name_words import is_address, is_person, names_person
 from onoma.errors import InputError, Option, Remedy
 from onoma.finders import Finder
 from onoma.finding.identifiers import IdentifierFinder
+from onoma.finding.listed import OtherScriptFinder
 from onoma.finding.tagged import TaggerFinder
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.labels import OTHER, broader, is_standard
@@ -51,6 +52,10 @@ class Choice:
         self._users: list[Finder] = [*([self.wanted] if name_list else []), *own_finders]
         self.nests = bool(self._users) or not set(IDENTIFIER_TYPES).isdisjoint(self.wanted.types)
         """Whether a span may lie within the tagger's innermost."""
+        if name_list:  # a guess must not bring into the open what would be masked
+            self._users.insert(
+                0, OtherScriptFinder(self.wanted, name_list, self.keeps_given if for_masking else None)
+            )
         if name_list and for_masking:
             self._users.insert(0, Selection(known, name_list=_listed_logins(name_list)))
 

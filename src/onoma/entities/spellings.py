@@ -1,0 +1,82 @@
+"""Which of a run's names the matcher takes for spellings of one."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from onoma.entities.name_words import LEGAL_FORMS, script_of
+from onoma.text.folding import fold
+
+# They were chosen on the dev splits: benchmarks/linking.py. Within one script, a name that is spelt
+# otherwise is more often another's.
+_ACROSS_SCRIPTS, _WITHIN_A_SCRIPT = float(os.environ.get("A", 0.9)), float(os.environ.get("W", 0.97))
+_FEW_NAMES, _SHARED_TRIGRAMS = 40, 4
+_RUN_TOGETHER = 0.75  # of the letters of the full name
+
+
+def groups_of_spellings(names: Sequence[str], kind: str) -> list[list[int]]:
+    """Group the positions of some folded names of people or of bodies. The best spellings come first."""
+    groups = _groups(names, kind)
+    if (
+        groups and _are_mixed(names) and not os.environ.get("ONE")
+    ):  # of dozens of spellings, some two are unlike, so groups come in pieces
+        pieces = [*groups, *([at] for at in set(range(len(names))).difference(*groups))]
+        pieces.sort()
+        for first, *rest in _groups([names[piece[0]] for piece in pieces], kind):
+            for at in rest:
+                pieces[first], pieces[at] = sorted(pieces[first] + pieces[at]), []
+        groups = [piece for piece in pieces if len(piece) > 1]
+    return groups
+
+
+def _groups(names: Sequence[str], kind: str) -> list[list[int]]:
+    if not (worth := _worth_matching(names, kind)):
+        return []
+    from onoma.matching import score_pairs
+    from onoma.matching.grouping import dedupe
+
+    proposed = defaultdict[object, list[int]](list)
+    answers = dedupe([names[at] for at in worth], min_confidence=_ACROSS_SCRIPTS, type=kind)
+    for at, answer in zip(worth, answers, strict=True):
+        proposed[answer.number or -at].append(at)
+    pairs = [pair for own in proposed.values() for pair in combinations(own, 2)]
+    scores = score_pairs([names[at] for at, _ in pairs], [names[at] for _, at in pairs], kind)
+    groups = {at: [at] for pair in pairs for at in pair}
+    for (one, other), score in zip(pairs, scores.tolist(), strict=True):
+        if groups[one] is not groups[other] and score >= _least_score(names[one], names[other], kind):
+            groups.update(dict.fromkeys(joined := groups[one] + groups[other], joined))
+    return [sorted(own) for at, own in groups.items() if at == own[0] and len(own) > 1]
+
+
+def _least_score(name: str, other: str, kind: str) -> float:
+    """Give the score from which two names join. Over 1 is never."""
+    if kind == "PER" and (" " in name) != (" " in other):  # one word must be the whole name, run together
+        shorter, longer = sorted(map(len, fold([name, other], romanised=True)))
+        if shorter < _RUN_TOGETHER * longer:
+            return 2
+    if script_of(name) != script_of(other):
+        return _ACROSS_SCRIPTS
+    if kind == "PER":
+        return _WITHIN_A_SCRIPT if " " in name + other else 2
+    return _ACROSS_SCRIPTS if _without_legal_form(name) == _without_legal_form(other) else 2
+
+
+def _worth_matching(names: Sequence[str], kind: str) -> Sequence[int]:
+    """Pass over names that cannot join, since the matcher takes longer to load than a letter to read."""
+    if _are_mixed(names) or (kind == "PER" and len(names) > _FEW_NAMES):
+        return range(len(names))
+    if kind != "PER":
+        counts = Counter(cores := list(map(_without_legal_form, names)))
+        return [at for at, core in enumerate(cores) if counts[core] > 1]
+    trigrams = [{f" {name} "[at : at + 3] for at in range(len(name))} for name in names]
+    are_any_alike = any(len(one & other) >= _SHARED_TRIGRAMS for one, other in combinations(trigrams, 2))
+    return range(len(names) * are_any_alike)
+
+
+def _are_mixed(names: Sequence[str]) -> bool:
+    return len(set(map(script_of, names))) > 1
+
+
+def _without_legal_form(name: str) -> str:
+    return "".join(word for word in name.split(" ") if word not in LEGAL_FORMS and word not in "().")
