@@ -16,6 +16,8 @@ from onoma.matching.words import Names, personhood, read_words
 WIDTHS = [FEATURES, 64, 24, 32, 1]
 EPOCHS, SEARCHES_IN_A_STEP = 8, 256
 CANDIDATES = 8
+# These have no translations, or repeat the others' people under entities of their own.
+UNLINKED = ["omw", "multiconer1", "multiconer2", "fewnerd", "turkish-wiki", "nerkor-onpp", "wikifane", "newsfane"]
 INDIAN = ["hi", "bn", "ta", "te", "ml", "mr", "pa", "gu", "kn", "ur", "ne"]
 # The size of the list, the queries, and how many such lists there are.
 LISTS = [(30_000, 9000, 3), (8000, 4000, 4), (500, 400, 25), (30, 30, 150)]
@@ -37,7 +39,7 @@ def new_network():
 
 def entities_of(names):
     """List the people and bodies, each with its main name in Latin letters and its other names with their languages."""
-    names = names.filter(pl.col("type").str.contains("PER|ORG"), pl.col("source") != "omw").with_columns(
+    names = names.filter(pl.col("type").str.contains("PER|ORG"), ~pl.col("source").is_in(UNLINKED)).with_columns(
         pl.col("lang").fill_null("")
     )
     is_main = pl.col("text").str.contains(r"^[a-z0-9& ]+$") & (
@@ -49,6 +51,9 @@ def entities_of(names):
     names = names.sort("entity", "is_main", "english", "uses", "name", descending=True).unique(
         ["entity", "text"], keep="first", maintain_order=True
     )
+    names = names.with_columns(rank=pl.len().over("entity").cast(pl.Int64) * 2**40 + pl.col("entity").rank("dense").cast(pl.Int64))
+    is_copy = pl.col("rank") < pl.col("rank").max().over("text")
+    names = names.with_columns(is_copy=is_copy).filter(~pl.col("is_copy").any().over("entity"))
     grouped = names.group_by("entity", maintain_order=True).agg(
         "name", "lang", person=pl.col("type").first() == "PER", ok=pl.col("is_main").first()
     )

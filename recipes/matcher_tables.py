@@ -12,7 +12,7 @@ from onoma.text.folding import fold
 ROUNDS = 5
 TABLE = 1 << 24  # the hashed table of letters and their chunks
 LONGEST_CHUNK, LONGEST_HAN_CHUNK = 4, 7
-MOST_CHUNKS, LEAST_CHANCE = 14, 0.002
+MOST_CHUNKS, LEAST_CHANCE = 14, 0.003
 SMOOTHING = 4
 LETTER_ODDS = 12  # against a letter by chance
 ADDS_ENDINGS = ["lv", "lt", "la", "eo"]
@@ -48,7 +48,8 @@ def name_pairs(names):
 
 def word_pairs(pairs, listed):
     """List words that may spell each other: those at the same place in the names of a person or a town."""
-    pairs = pairs.filter(pl.col("type").is_in(["PER", "LOC-GP"]))
+    is_indian = pl.col("source").list.first().str.contains("[\u0900-\u0d7f]")  # these are few, and borrow much
+    pairs = pairs.filter(pl.col("type").is_in(["PER", "LOC-GP"]) | is_indian)
     sizes = pl.col("source").list.len(), pl.col("target").list.len()
     placed = pairs.filter(sizes[0] == sizes[1]).explode("source", "target").select("source", "target")
     unspaced = pairs.filter(sizes[0] == 1, sizes[1] == 2, pl.col("type") == "PER").with_columns(
@@ -217,9 +218,9 @@ def _rows(uses, plain):
     for level, parents, least in [
         ("e", ["plain"], 0),
         ("d", ["e"], 0),
-        ("c", ["e"], 3),
-        ("b", ["c", "d"], 3),
-        ("a", ["b"], 5),
+        ("c", ["e"], 5),
+        ("b", ["c", "d"], 6),
+        ("a", ["b"], 12),
     ]:
         own = uses.filter(pl.col("count").sum().over(level) >= least)
         counts = own.group_by(pl.col(level).alias("context"), "chunk").agg(pl.col("count").sum())
@@ -326,7 +327,7 @@ def learn_tables(names, listed_words, nicknames):
         .group_by("word")
         .len()
     )
-    common = counts.filter(pl.col("len") >= 3)["word"]
+    common = counts.filter(pl.col("len") >= 4)["word"]
     vocabulary = [
         "",
         *sorted(

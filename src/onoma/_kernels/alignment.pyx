@@ -21,7 +21,8 @@ cdef enum:  # the flags of a word
     MINOR = 4
 
 # Each letter that is explained multiplies the odds by GAIN, so a path under HOPELESS can be dropped.
-cdef double GAIN = 10, TYPO = 0.0006, HOPELESS = 0.0002, UNLIKE = -12
+cdef double GAIN = 10, TYPO = 0.0006, VOWEL_TYPO = 0.003, HOPELESS = 0.0002, UNLIKE = -12
+cdef uint32_t VOWELS = sum([1 << ord(letter) % 32 for letter in "aeiouyh"])
 
 cdef struct Run:  # one word, or several that are run together
     int letters, length, flags, known
@@ -52,7 +53,7 @@ cdef class Tables:
         cdef double[MOST_LETTERS + 8] before, after
         cdef uint64_t window, chunk
         cdef int length = target.length, i, j, k, size
-        cdef double here, most
+        cdef double here, slip, most
         if not 0 < length <= MOST_LETTERS:
             return UNLIKE
         memset(before, 0, (length + 2) * sizeof(double))
@@ -65,8 +66,9 @@ cdef class Tables:
                 if here < HOPELESS:
                     continue
                 most = here
-                before[j + 1] += here * TYPO * GAIN
-                after[j + 1] += here * TYPO * GAIN
+                slip = here * GAIN * (VOWEL_TYPO if VOWELS >> target.spelling[j] % 32 & 1 else TYPO)
+                before[j + 1] += slip * (j < length)
+                after[j + 1] += slip * (j < length)
                 after[j] += here * TYPO * GAIN
                 memcpy(&window, target.spelling + j, 8)
                 for k in range(self.row_starts[source.rows[i]], self.row_starts[source.rows[i] + 1]):
@@ -77,7 +79,7 @@ cdef class Tables:
             if most == 0:
                 return UNLIKE
             memcpy(before, after, (length + 2) * sizeof(double))
-        here = before[length] + before[length - 1] * TYPO * GAIN
+        here = before[length] + before[length - 1] * VOWEL_TYPO * GAIN
         return log(here) if here >= HOPELESS else UNLIKE
 
     cdef double odds(self, const Run* a, const Run* b) noexcept nogil:
@@ -88,6 +90,15 @@ cdef class Tables:
             return self.written(a, b) if a.flags & FOREIGN else self.written(b, a)
         cdef double forward = self.written(a, b)
         return forward if forward == UNLIKE else max(forward, self.written(b, a))
+
+    cdef bint opens(self, const Run* initial, const Run* word) noexcept nogil:
+        """Say whether a word that is not in Latin letters may well be written with this initial."""
+        cdef int k
+        cdef float chance = 0
+        if initial.length == 1 and word.flags & FOREIGN:
+            for k in range(self.row_starts[word.rows[0]], self.row_starts[word.rows[0] + 1]):
+                chance += self.chances[k] * (self.chunks[k] & 255 == initial.spelling[0])
+        return chance > 0.05
 
     cdef float strength(self, int word, int other) noexcept nogil:
         cdef int k
@@ -178,9 +189,10 @@ cdef int offer_word(Tables tables, Link* link, const Run* a, const Run* b, int i
         return offer(link, SAME, 1 + 2.3 * a.length, 0, 0, i, j, 1u << j)
     cdef double odds = tables.odds(a, b), kinship = tables.kinship(a, b)
     cdef double gain = max(odds, 2 + 6 * kinship) if kinship else odds
-    if not kinship and (shortens(a, b) or shortens(b, a)) and 0.5 * shared_start(a, b) > gain:
-        return offer(link, SHORT, 0.5 * shared_start(a, b), odds, 0, i, j, 1u << j)
-    return offer(link, SPELT, gain, odds, 0, i, j, 1u << j) if gain > -3 else 0
+    cdef double as_short = 0.25 + 0.5 * shared_start(a, b)
+    if as_short > gain and (shortens(a, b) or shortens(b, a) or tables.opens(a, b) or tables.opens(b, a)):
+        return offer(link, SHORT, as_short, odds, 0, i, j, 1u << j)
+    return offer(link, SPELT, gain, odds, 0, i, j, 1u << j) if gain > -6 else 0
 
 
 cdef int offer_runs(

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from libc.math cimport logf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 cdef packed struct Tally:
@@ -16,8 +15,8 @@ def best_entries(
 ):
     """List pairs of a query and an entry: its `most` best, of those with `least_share` of the best one's score.
 
-    A row of `bounds` is a query, a group of its keys, and the start and end of one key's postings, whose low
-    halves are entries. Of each group, an entry scores the rarity of the first key that it has.
+    A row of `bounds` is a query, a group of its keys, the start and end of one key's postings, whose low halves
+    are entries, and the key's weight, which is over 0. Of each group, an entry scores the first key that it has.
     """
     cdef Py_ssize_t size = handicaps.shape[0], row, at, found = 0
     cdef Py_ssize_t queries = bounds[bounds.shape[0] - 1, 0] + 1 if bounds.shape[0] else 0
@@ -31,7 +30,7 @@ def best_entries(
     with nogil:
         for row in range(bounds.shape[0]):
             group += row == 0 or bounds[row, 0] != bounds[row - 1, 0] or bounds[row, 1] != bounds[row - 1, 1]
-            weight = logf(20 + 20.0 * size / (bounds[row, 3] - bounds[row, 2]))
+            weight = bounds[row, 4]
             for at in range(bounds[row, 2], bounds[row, 3]):
                 entry = <uint32_t>postings[at]
                 touched[count] = entry
