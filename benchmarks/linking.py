@@ -155,7 +155,7 @@ def spellings(data, split):
 
 
 def listed(data, split):
-    """Every other person is listed. Each name in another script is a text of its own, which the tagger reads."""
+    """Every other person is listed. Each name in another script is a text of its own."""
     rows = held_out(data, split, "PER").with_columns(
         is_latin=pl.col("name").str.contains(r"^\p{Latin}"), is_listed=pl.col("entity").rank("dense") % 2 == 0
     )

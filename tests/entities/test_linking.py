@@ -168,7 +168,7 @@ def test_an_id_that_another_list_gives_to_another_person_restores_no_wrong_name(
 
 
 def people_among(text, *names, **options):
-    """Lists the people of a text in which a doubtful tagger takes the first place of each name for a person."""
+    """Lists the people of a text, if a tagger takes the first place of each name for one."""
     spans = [
         onoma.Span(at := text.index(name), at + len(name), name, "PER", "PER", own) for name, own in names
     ]

@@ -443,7 +443,7 @@ class Linker:
     def _unite_spellings(
         self, counts: Counter[_ParsedName], numbers: dict[_ParsedName, int], first_new: int
     ) -> None:
-        """Unite the clusters whose usual names the matcher takes for one: whole names, and then lone words."""
+        """Unite the clusters that the matcher takes for one: by whole names, and then by lone words."""
         clusters = self._clusters
         scripts = {
             name: script_of(name.words[0])

@@ -94,8 +94,8 @@ KIN = frozenset(
     """.split()
 )
 LEGAL_FORMS = _keys("""
-    ltd limited inc incorporated corp corporation co company llc llp plc pvt private pty gmbh ag kg se ev bv nv sa
-    sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड
+    ltd limited inc incorporated corp corporation co company llc llp plc pvt private pty gmbh ag kg se ev bv
+    nv sa sas sarl srl spa sl ab as asa oy oyj kft zrt nyrt bt ltda ооо оао пао लिमिटेड
     """)
 # Names and particles that are more often something else, when they have no capital.
 ORDINARY = PARTICLES | _keys("""

@@ -1,6 +1,5 @@
 """Which of a run's names the matcher takes for spellings of one."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
@@ -10,19 +9,17 @@ from onoma.text.folding import fold
 
 # They were chosen on the dev splits: benchmarks/linking.py. Within one script, a name that is spelt
 # otherwise is more often another's.
-_ACROSS_SCRIPTS, _WITHIN_A_SCRIPT = float(os.environ.get("A", 0.9)), float(os.environ.get("W", 0.97))
+_ACROSS_SCRIPTS, _WITHIN_A_SCRIPT = 0.8, 0.98
 _FEW_NAMES, _SHARED_TRIGRAMS = 40, 4
 _RUN_TOGETHER = 0.75  # of the letters of the full name
 
 
 def groups_of_spellings(names: Sequence[str], kind: str) -> list[list[int]]:
-    """Group the positions of some folded names of people or of bodies. The best spellings come first."""
+    """Group the positions of the folded names of people, or of bodies. Give the best spellings first."""
     groups = _groups(names, kind)
-    if (
-        groups and _are_mixed(names) and not os.environ.get("ONE")
-    ):  # of dozens of spellings, some two are unlike, so groups come in pieces
-        pieces = [*groups, *([at] for at in set(range(len(names))).difference(*groups))]
-        pieces.sort()
+    # Among dozens of spellings some two are unlike, so a group comes in pieces. Compare their best again.
+    if groups and _are_mixed(names):
+        pieces = sorted([*groups, *([at] for at in set(range(len(names))).difference(*groups))])
         for first, *rest in _groups([names[piece[0]] for piece in pieces], kind):
             for at in rest:
                 pieces[first], pieces[at] = sorted(pieces[first] + pieces[at]), []

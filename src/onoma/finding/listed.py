@@ -1,6 +1,5 @@
 """Listed names as they are written in other scripts."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -16,7 +15,7 @@ from onoma.tagging.selection import Selection
 if TYPE_CHECKING:
     from onoma.matching.matcher import Matcher
 
-_LEAST_CONFIDENCE = float(os.environ.get("L", 0.8))  # chosen on the dev split: benchmarks/linking.py
+_LEAST_CONFIDENCE = 0.8  # chosen on the dev split: benchmarks/linking.py
 
 
 class OtherScriptFinder:
