@@ -15,7 +15,6 @@ Piece = tuple[str, int, int]
 
 _CONTEXT = 100  # characters on each side of a passage
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t>]*\r?\n|\f")
-_SPACE = re.compile(r"\s+")
 _SPACE_OR_QUOTE_MARKS = re.compile(r"\s+(?:>+\s*)*")
 
 
@@ -216,7 +215,8 @@ class Doc:
         if len(after) == _CONTEXT:
             space = after.rfind(" ", -_CONTEXT // 3)
             after = (after[:space] if space > 0 else after) + "…"
-        before, after = _SPACE.sub(" ", before).lstrip(), _SPACE.sub(" ", after).rstrip()
+        # The bar keeps a space that stands beside the name.
+        before, after = " ".join(f"{before}|".split())[:-1], " ".join(f"|{after}".split())[1:]
         return Passage(self.name, self.page_at(span.start), before, on_one_line(span.text), after)
 
     def _source_spans(self) -> Iterator[Span]:

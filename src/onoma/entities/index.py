@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from onoma.doc import Doc, Entity, Passage, Span, on_one_line
+from onoma.doc import Doc, Entity, Passage, on_one_line
 from onoma.entities.known import KnownNames
 from onoma.entities.linking import fullest_spelling
 from onoma.entities.name_words import is_person, script_of
@@ -49,7 +49,7 @@ class Index:
         for doc in docs:
             self.documents += not (self._by_file and doc.file == self._file)
             self._file = doc.file
-            found = set(doc.spans)
+            found = {span.start for span in doc.spans if is_person(span.type)}
             for entity in doc.entities:
                 self._add(entity, doc, found)
             if self._pairs:
@@ -73,18 +73,21 @@ class Index:
         occurrences = max(sum(map(known.times_seen, totals.counts)), entity.mentions)
         return Evidence(entity.name, totals.best_confidence, totals.total_confidence, occurrences)
 
-    def _add(self, entity: Entity, doc: Doc, found: set[Span]) -> None:
+    def _add(self, entity: Entity, doc: Doc, found: set[int]) -> None:
         totals = self._totals.get(entity.id) or self._totals.setdefault(entity.id, _Totals(entity.type))
         totals.documents += totals.last_document != self.documents
         totals.last_document = self.documents
         totals.fine_types[entity.fine_type] = totals.fine_types.get(entity.fine_type, 0) + entity.mentions
         for span in entity.spans:
-            totals.best_confidence = max(totals.best_confidence, span.confidence)
-            totals.total_confidence += span.confidence * (span in found and span.type == entity.type)
+            if span.confidence > totals.best_confidence:
+                totals.best_confidence = span.confidence
+            if span.start in found:
+                totals.total_confidence += span.confidence
             spelling = on_one_line(span.text)
             totals.counts[spelling] = totals.counts.get(spelling, 0) + 1
-            may_be_name = spelling == entity.name or script_of(spelling) == "LATIN" != script_of(entity.name)
-            if may_be_name and spelling not in totals.first_passages:
+            if spelling not in totals.first_passages and (
+                spelling == entity.name or script_of(entity.name) != "LATIN" == script_of(spelling)
+            ):
                 totals.first_passages[spelling] = doc.passage(span)
                 totals.passages.append(totals.first_passages[spelling])
             elif len(totals.passages) < self._most_passages:
@@ -92,7 +95,7 @@ class Index:
 
     def _entity(self, entity_id: int, totals: _Totals) -> Entity:
         counts = {own: totals.counts[own] for own in totals.first_passages}
-        latin = {own: count for own, count in counts.items() if script_of(own) == "LATIN"}
+        latin = len(counts) > 1 and {own: counts[own] for own in counts if script_of(own) == "LATIN"}
         name = fullest_spelling(latin or counts, totals.type)
         first = totals.first_passages[name]
         return Entity(

@@ -124,8 +124,8 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
         shortest = len(words[-1]) - len(wife[0]) + len("né")
         forms[-1] = (forms[-1][0], *(form for form in forms[-1][1:] if len(form) >= shortest))
     initials = "" if is_personal else "".join(word[0] for word in bare.replace("-", " ").split())
-    acronyms = map(name_key, (initials, "".join(filter(str.isupper, initials)))) if len(initials) > 1 else ()
-    spelt_out = sum(not is_initial(word) for word in words)
+    acronyms = map(name_key, {initials, "".join(filter(str.isupper, initials))}) if len(initials) > 1 else ()
+    spelt_out = len(words) - sum(map(is_initial, words))
     return _ParsedName(
         mention, kind, tuple(words), frozenset(titles), forms, is_personal, frozenset(acronyms), spelt_out
     )
@@ -263,20 +263,19 @@ class _Clusters:
 
     def _rivals(self, name: _ParsedName) -> list[int]:
         """List the clusters that have the rarest word of a name, or have it as their acronym."""
-        index, rarest = self._by_word, None
-        for forms in [forms for forms in name.forms if not is_initial(forms[0])] or name.forms:
-            having = [index[form] for form in forms if form in index]
-            if rarest is None or _total(having) < _total(rarest):
-                rarest = having
-            if not having:
-                break
-        if rarest and _total(rarest) > _MOST_RIVALS:
+        index, fewest, rarest = self._by_word, _MOST_RIVALS + 1, list[list[int]]()
+        for forms in name.forms:
+            if fewest and not (name.spelt_out_words and is_initial(forms[0])):
+                having = list(filter(None, map(index.get, forms)))
+                if (total := sum(map(len, having))) < fewest:
+                    fewest, rarest = total, having
+        if fewest > _MOST_RIVALS:
             return []
-        return sorted(set(index.get("".join(name.words), ())).union(*rarest or ()))
+        return sorted(set(index.get("".join(name.words), ())).union(*rarest))
 
     def _fits(self, name: _ParsedName, number: int, is_unsure: bool) -> bool:
         head = (members := self.members[number])[0]
-        if _RELATIVE in name.titles | head.titles:
+        if _RELATIVE in name.titles or _RELATIVE in head.titles:
             return False
         # A listed "Neumann" is whom the list says, whichever other Neumann the text has.
         if name.party and (name.is_short or not _is_plainly(name, members) or self._is_others(number, name)):
@@ -302,10 +301,6 @@ class _Clusters:
 
     def _is_others(self, number: int, name: _ParsedName) -> bool:
         return self._parties.get(self.leader(number), name.party) != name.party
-
-
-def _total(lists: Iterable[list[int]]) -> int:
-    return sum(map(len, lists))
 
 
 def _is_short_for(name: _ParsedName, full: _ParsedName) -> bool:

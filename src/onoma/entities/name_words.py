@@ -146,7 +146,7 @@ def names_person(name: str, label: str) -> bool:
 
 def is_address(name: str) -> bool:
     """Say whether a name is, or holds, an e-mail address, a link or a domain."""
-    return not name.isalpha() and _ADDRESS.search(name) is not None
+    return ("." in name or "@" in name or ":" in name) and _ADDRESS.search(name) is not None
 
 
 def parts_of(name: str) -> list[str]:

@@ -34,7 +34,8 @@ def _groups(names: Sequence[str], kind: str) -> list[list[int]]:
     from onoma.matching.grouping import dedupe
 
     proposed = defaultdict[object, list[int]](list)
-    answers = dedupe([names[at] for at in worth], min_confidence=_ACROSS_SCRIPTS, type=kind)
+    least = _WITHIN_A_SCRIPT if kind == "PER" and not _are_mixed(names) else _ACROSS_SCRIPTS
+    answers = dedupe([names[at] for at in worth], min_confidence=least, type=kind)
     for at, answer in zip(worth, answers, strict=True):
         proposed[answer.number or -at].append(at)
     pairs = [pair for own in proposed.values() for pair in combinations(own, 2)]

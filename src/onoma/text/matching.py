@@ -123,10 +123,9 @@ class NameTable(Generic[Value]):
         return forms_of(word_forms(word)[0]) if forms_of else word_forms(word)
 
     def _roles_of(self, word: str) -> int:
-        roles = 0
-        for form in (word_key(word),) if self._is_exact else word_forms(word):
-            roles |= (form in self.values) | (form in self._prefixes) << 1 | (form in self._seconds) << 2
-        return roles
+        forms = (word_key(word),) if self._is_exact else word_forms(word)
+        is_name, opens = not self.values.keys().isdisjoint(forms), not self._prefixes.isdisjoint(forms)
+        return is_name | opens << 1 | (not self._seconds.isdisjoint(forms)) << 2
 
     def whole_match(self, key: str) -> str | None:
         """Give the key of the name that a text with this key is, all of it."""
