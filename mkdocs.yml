@@ -38,6 +38,7 @@ nav:
   - docs/tutorial.md
   - How to:
       - Type a column: docs/how-to/type-a-column.md
+      - Match and deduplicate names: docs/how-to/match-names.md
       - Find names in text: docs/how-to/find-names-in-text.md
       - List who is in documents: docs/how-to/list-who-is-in-documents.md
       - Mask names: docs/how-to/mask-names.md
@@ -73,6 +74,7 @@ nav:
   - Evidence:
       - The classifier: docs/evidence/classifier.md
       - Columns: docs/evidence/columns.md
+      - Matching: docs/evidence/matching.md
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
       - The large model: docs/evidence/large.md

@@ -45,11 +45,14 @@ SECTIONS = {
         NameList""",
     "Tables of names": """classify_file names.tables.FileSummary classify_frame names_to_review profile
         names.profiling.ColumnProfile Layout""",
+    "Matching names": """match Match Matcher match_score match_frame match_file dedupe Group dedupe_frame
+        dedupe_file""",
     "Names in text": """tag tag_file Span Tagger mentions write_mentions Entity doc.Passage""",
     "Masking": "mask mask_file masking.copies.Copied Masker Key unmask unmask_file",
     "The pipeline": "read formats.documents.sources.Documents Doc Pipeline pipeline.Run finders.Finder",
     "Labelled text": "read_corpus formats.corpora.Corpus formats.corpora.Sentence",
-    "Spark": "integrations.spark.classify integrations.spark.tag integrations.spark.mask",
+    "Spark": """integrations.spark.classify integrations.spark.match integrations.spark.tag
+        integrations.spark.mask""",
     "Errors": """OnomaError InputError ModelError NotAModelError DamagedModelError ModelTooNewError
         DownloadError LargeModelMissingError InputWarning SkippedFileWarning""",
 }

@@ -1,8 +1,9 @@
 """Build the shipped matcher: python recipes/matcher.py SHARED WORK [-o MODEL]
 
-The network must learn how far to trust the tables on names that they have not seen. So tables are first learnt
-without a quarter of the entities, from which the network's tasks are cut, and then again from all. Finished
-steps are kept in WORK. Only names/train.parquet is read, since the benchmarks' people are in the other files.
+The network must learn how far to trust the tables on names that they have not seen. So tables are first
+learnt without a quarter of the entities, from which the network's tasks are cut, and then again from all.
+Finished steps are kept in WORK. Only names/train.parquet is read, since the benchmarks' people are in the
+other files.
 """
 
 import argparse

@@ -1,11 +1,13 @@
-"""Trains the network that weighs the links between two names, on searches and pairs that are cut from names."""
+"""Trains the network that weighs the links between two names, on searches and pairs."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 import torch
 from matcher_variants import Variants
+from matcher_words import CLASSES
 
 from onoma.formats.model_file import Contents
 from onoma.matching.index import Index
@@ -13,15 +15,25 @@ from onoma.matching.links import link_features
 from onoma.matching.model import FEATURES, LAYERS, MatchModel
 from onoma.matching.words import Names, personhood, read_words
 
-WIDTHS = [FEATURES, 64, 24, 32, 1]
-EPOCHS, SEARCHES_IN_A_STEP = 8, 256
+WIDTHS = [FEATURES, 80, 32, 32, 1]
+EPOCHS, SEARCHES_IN_A_STEP = 10, 256
 CANDIDATES = 8
 # These have no translations, or repeat the others' people under entities of their own.
-UNLINKED = ["omw", "multiconer1", "multiconer2", "fewnerd", "turkish-wiki", "nerkor-onpp", "wikifane", "newsfane"]
+UNLINKED = [
+    "omw",
+    "multiconer1",
+    "multiconer2",
+    "fewnerd",
+    "turkish-wiki",
+    "nerkor-onpp",
+    "wikifane",
+    "newsfane",
+]
 INDIAN = ["hi", "bn", "ta", "te", "ml", "mr", "pa", "gu", "kn", "ur", "ne"]
 # The size of the list, the queries, and how many such lists there are.
-LISTS = [(30_000, 9000, 3), (8000, 4000, 4), (500, 400, 25), (30, 30, 150)]
-PAIRS = 90_000
+LISTS = [(30_000, 9000, 5), (8000, 4000, 8), (500, 400, 50), (30, 30, 300), (4, 6, 400)]
+PAIRS = 180_000
+INDIAN_TITLES = sorted(word for word in CLASSES["title"] if word >= "\u0900")
 
 
 def layers(network):
@@ -38,10 +50,10 @@ def new_network():
 
 
 def entities_of(names):
-    """List the people and bodies, each with its main name in Latin letters and its other names with their languages."""
-    names = names.filter(pl.col("type").str.contains("PER|ORG"), ~pl.col("source").is_in(UNLINKED)).with_columns(
-        pl.col("lang").fill_null("")
-    )
+    """List the people and bodies, each with a main name in Latin letters, and others with their languages."""
+    names = names.filter(
+        pl.col("type").str.contains("PER|ORG"), ~pl.col("source").is_in(UNLINKED)
+    ).with_columns(pl.col("lang").fill_null(""))
     is_main = pl.col("text").str.contains(r"^[a-z0-9& ]+$") & (
         pl.col("text").str.contains(" ") | (pl.col("type") != "PER")
     )
@@ -51,7 +63,9 @@ def entities_of(names):
     names = names.sort("entity", "is_main", "english", "uses", "name", descending=True).unique(
         ["entity", "text"], keep="first", maintain_order=True
     )
-    names = names.with_columns(rank=pl.len().over("entity").cast(pl.Int64) * 2**40 + pl.col("entity").rank("dense").cast(pl.Int64))
+    names = names.with_columns(
+        rank=pl.len().over("entity").cast(pl.Int64) * 2**40 + pl.col("entity").rank("dense").cast(pl.Int64)
+    )
     is_copy = pl.col("rank") < pl.col("rank").max().over("text")
     names = names.with_columns(is_copy=is_copy).filter(~pl.col("is_copy").any().over("entity"))
     grouped = names.group_by("entity", maintain_order=True).agg(
@@ -64,7 +78,7 @@ def entities_of(names):
 
 
 class Tasks:
-    """Cuts searches from entities. A case is a listed name, a query, and whether they are the same party's."""
+    """Cuts searches from entities. A case is a listed name, a query, and whether they are one party's."""
 
     def __init__(self, model, entities, nicknames, seed):
         self.model, self.random = model, random.Random(seed)
@@ -119,6 +133,10 @@ class Tasks:
                 listed = self.read[main][0] if is_same else listed
             elif len(others) > 1 and self.random.random() < 0.15:
                 listed, person = self.read[pick(others)]
+            if self.random.random() < 0.15:
+                listed = variants.same(listed, is_person)
+            if kind == "indian" and self.random.random() < 0.08:
+                query = [pick(INDIAN_TITLES), *query[0]], query[1]
             sides = [(listed, person), query]
         else:
             listed = query = variants.dressed(listed, is_person)
@@ -171,14 +189,14 @@ class Tasks:
 
 
 def pieces(features, first_links, queries, is_right):
-    """Cut a task into pieces of a few searches. Each has the features, each link's pair, each pair's search, and the answers."""
+    """Cut a task into pieces of a few searches. Each is what `loss_of` reads."""
     searches = np.unique(queries, return_inverse=True)[1]
     cuts, bounds = (
         [*np.searchsorted(searches, range(0, searches.max(initial=-1) + 1, 16)), len(searches)],
         np.r_[first_links, len(features)],
     )
     features = features.astype(np.float16)
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         is_first = np.diff(searches[start:end], prepend=-1) > 0
         yield (
             features[bounds[start] : bounds[end]],

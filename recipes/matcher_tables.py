@@ -1,4 +1,4 @@
-"""Learns the matcher's tables from the translations and aliases of names: what letters write, and which words go together."""
+"""Learns from translations and aliases what letters write, and which words stand for each other."""
 
 import numpy as np
 import polars as pl
@@ -48,7 +48,9 @@ def name_pairs(names):
 
 def word_pairs(pairs, listed):
     """List words that may spell each other: those at the same place in the names of a person or a town."""
-    is_indian = pl.col("source").list.first().str.contains("[\u0900-\u0d7f]")  # these are few, and borrow much
+    is_indian = (
+        pl.col("source").list.first().str.contains("[\u0900-\u0d7f]")
+    )  # these are few, and borrow much
     pairs = pairs.filter(pl.col("type").is_in(["PER", "LOC-GP"]) | is_indian)
     sizes = pl.col("source").list.len(), pl.col("target").list.len()
     placed = pairs.filter(sizes[0] == sizes[1]).explode("source", "target").select("source", "target")
@@ -98,7 +100,7 @@ def plain_spellings():
 
 
 class Lattice:
-    """Holds the pairs of one shape, and for each letter, place and size the slot of its chunk. Pairs are the last axis."""
+    """Holds the pairs of one shape, along the last axis, with the slot of each letter's every chunk."""
 
     def __init__(self, pairs, longest):
         self.sources, count = pairs["source"].to_list(), len(pairs)
@@ -132,7 +134,7 @@ class Lattice:
         return reached
 
     def count(self, odds, table, totals):
-        """Add the expected uses of each chunk, as far as a pair is a spelling at all and not a translation."""
+        """Add the expected uses of each chunk, as far as a pair is a spelling and not a translation."""
         reached = self.forward(odds)
         rest = np.zeros_like(reached[0])
         rest[-1] = self.weights / (reached[-1, -1] + 3)
@@ -226,10 +228,12 @@ def _rows(uses, plain):
         counts = own.group_by(pl.col(level).alias("context"), "chunk").agg(pl.col("count").sum())
         share = (1 if level == "e" else SMOOTHING) / len(parents)
         priors = [
-            own.select(context=level, parent=parent).unique().join(found[parent], left_on="parent", right_on="context")
+            own.select(context=level, parent=parent)
+            .unique()
+            .join(found[parent], left_on="parent", right_on="context")
             .select("context", "chunk", count=pl.col("chance") * share)
             for parent in parents
-        ]  # fmt: skip
+        ]
         summed = pl.concat([counts, *priors]).group_by("context", "chunk").agg(pl.col("count").sum())
         chances = summed.select(
             "context", "chunk", chance=pl.col("count") / pl.col("count").sum().over("context")
@@ -253,7 +257,7 @@ def _rows(uses, plain):
 
 
 def learn_partners(pairs):
-    """Find the words that stand for each other in the names of several entities, with Dice's measure for a strength."""
+    """Find the words that stand for each other in the names of several entities, and how often they do."""
     rest = pairs.select(
         "entity",
         "type",
@@ -275,9 +279,14 @@ def learn_partners(pairs):
         )
     together = together.with_columns(dice=pl.col("both") / (pl.col("sources") * pl.col("targets")).sqrt())
     # In each pair of names, two words vote for each other only if neither has a better partner there.
-    votes = rest.join(together, on=["source", "target"]).filter(
-        pl.col("dice") == pl.col("dice").max().over("pair", "source"), pl.col("dice") == pl.col("dice").max().over("pair", "target")
-    ).filter(pl.len().over("pair", "source") == 1, pl.len().over("pair", "target") == 1)  # fmt: skip
+    votes = (
+        rest.join(together, on=["source", "target"])
+        .filter(
+            pl.col("dice") == pl.col("dice").max().over("pair", "source"),
+            pl.col("dice") == pl.col("dice").max().over("pair", "target"),
+        )
+        .filter(pl.len().over("pair", "source") == 1, pl.len().over("pair", "target") == 1)
+    )
     won = votes.group_by("source", "target").agg(
         won=pl.col("entity").n_unique(), sources=pl.col("sources").first()
     )

@@ -1,20 +1,26 @@
-"""Makes up other spellings of a name, and names that are like it but someone else's. The rules are model-written."""
+"""Makes up other spellings of a name, and like names of other parties. The rules are model-written."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from matcher_words import CLASSES, LEGAL_SPELLINGS, SYNONYMS
 
 VOWELS, LETTERS = "aeiou", "abcdefghijklmnopqrstuvwxyz"
+CONSONANTS, SOUNDS = "bdfgjklmnprstvz", ["bpfvw", "ckgq", "jg", "jzsc", "dt", "jyi"]
 SPELLINGS = [
     own.split(":")
-    for own in """i:y i:ee u:oo u:ou v:w k:c k:q f:ph s:z sh:ch kh:h kh:ch j:dj j:y ks:x t:th d:dh a:aa a:e o:u e:i ai:ay
-    ei:ey ov:off ev:yev ts:tz ch:tch zh:j ia:iya u:ue o:oe a:ae s:ss l:ll m:mm n:nn t:tt d:dd b:v g:gh sh:sch""".split()
+    for own in """
+    i:y i:ee u:oo u:ou v:w k:c k:q f:ph s:z sh:ch kh:h kh:ch j:dj j:y ks:x t:th d:dh a:aa a:e o:u e:i ai:ay
+    ei:ey ov:off ev:yev ts:tz ch:tch zh:j ia:iya u:ue o:oe a:ae s:ss l:ll m:mm n:nn t:tt d:dd b:v g:gh
+    sh:sch
+    """.split()
 ]
 FORMS = "ltd ltd ltd inc inc llc llc corp co gmbh ag sa sa bv nv plc srl spa sl ab oy kft jsc pjsc sas ltda llp lp".split()
 FORMS += ["pvt ltd", "co ltd", "pty ltd", "sa cv", "sdn bhd", "gmbh & co kg"]
-BRANCHES = """holdings holding international finance capital services europe asia india usa uk america trading investments
-    foundation properties logistics leasing insurance bank energy solutions retail global ventures partners north south east
-    west china japan canada deutschland france singapore""".split()
+BRANCHES = """
+    holdings holding international finance capital services europe asia india usa uk america trading
+    investments foundation properties logistics leasing insurance bank energy solutions retail global
+    ventures partners north south east west china japan canada deutschland france singapore
+    """.split()
 TITLES = sorted(word for word in CLASSES["title"] if word.isascii())
 NUMBERS = [
     ["1", "2", "3", "4", "5", "12", "21", "2019", "2020"],
@@ -36,6 +42,7 @@ class Variants:
             self.nicknames[name].append(nickname)
         people = [own for own in people if len(own) > 1 and len(own[0]) > 2 and own[0] not in AROUND]
         self.given, self.surnames = [own[0] for own in people], [own[-1] for own in people]
+        self.uses = Counter(self.given + self.surnames)
         self.body_words = [word for own in bodies for word in own if word not in AROUND and len(word) > 2]
         # Common given names that differ by a letter or two, such as Mario and Maria, or Daniel and Daniela.
         counts, self.lookalikes = defaultdict(int), defaultdict(list)
@@ -43,6 +50,23 @@ class Variants:
             counts[word] += 1
         for word in sorted(word for word in counts if counts[word] >= 2):
             self.lookalikes[word[:3]].append(word)
+
+    def twins(self, word):
+        """List the usual names that differ by one unlike consonant, as Rakesh does from Rajesh."""
+        found = []
+        for at in range(len(word)):
+            unlike = [
+                own for own in CONSONANTS if not any(own in alike and word[at] in alike for alike in SOUNDS)
+            ]
+            found += [
+                word[:at] + own + word[at + 1 :]
+                for own in unlike
+                if word[at] in CONSONANTS or at == len(word) - 1
+            ]
+            found += [
+                word[:at] + own + word[at:] for own in unlike if own not in word[max(at - 1, 0) : at + 1]
+            ]
+        return [own for own in found if self.uses[own] >= 2] if self.uses[word] >= 2 else []
 
     def choose(self, **weights):
         return self.random.choices(list(weights), list(weights.values()))[0]
@@ -65,7 +89,7 @@ class Variants:
         return word[:at] + pick(VOWELS if word[at] in VOWELS else LETTERS) + word[at + 1 :]
 
     def dressed(self, words, is_person):
-        """Give a name as a register might hold it: with more given names or surnames, or with a legal form."""
+        """Give a name as a register might hold it: with more names, or with a legal form."""
         pick, chance = self.random.choice, self.random.random()
         if not is_person:
             return (
@@ -91,17 +115,34 @@ class Variants:
         }
         if is_person:
             change = self.choose(
-                **shared, turn=2.5 * several, initials=1.5 * several, title=1.5, middle=4 * (len(words) > 2),
-                second_surname=1.5 * (len(words) > 2), nickname=4 * (words[0] in self.nicknames), particles=2 * (1 < len(cores) < len(words)),
-            )  # fmt: skip
+                **shared,
+                turn=2.5 * several,
+                initials=1.5 * several,
+                title=1.5,
+                middle=4 * (len(words) > 2),
+                second_surname=1.5 * (len(words) > 2),
+                nickname=4 * (words[0] in self.nicknames),
+                particles=2 * (1 < len(cores) < len(words)),
+            )
         else:
             change = self.choose(
-                **shared, form=5, generic=1.5, acronym=0.7 * (len(cores) > 2), shorten=1, turn=0.3 * several,
-                particles=2 * (0 < len(cores) < len(words)), with_acronym=0.3 * (len(cores) > 2),
-            )  # fmt: skip
+                **shared,
+                form=5,
+                generic=1.5,
+                acronym=0.7 * (len(cores) > 2),
+                shorten=1,
+                turn=0.3 * several,
+                particles=2 * (0 < len(cores) < len(words)),
+                with_acronym=0.3 * (len(cores) > 2),
+            )
         match change:
             case "misspell":
-                words[at] = self.misspelt(words[at])
+                slip = self.misspelt(words[at])
+                words[at] = (
+                    words[at]
+                    if is_person and self.uses[slip] >= 2 and slip in self.twins(words[at])
+                    else slip
+                )
             case "join" if self.random.random() < 0.3:
                 words = ["".join(words)]
             case "join":
@@ -138,7 +179,15 @@ class Variants:
                 words += pick(FORMS).split()
             case "generic":
                 words = pick(
-                    [["the", *words], [*words, "co"], [*words, "corp"], [*words, "group"], [*cores, "co"]]
+                    [
+                        ["the", *words],
+                        ["the", *words],
+                        ["ms", *words],
+                        [*words, "co"],
+                        [*words, "corp"],
+                        [*words, "group"],
+                        [*cores, "co"],
+                    ]
                 )
             case "acronym":
                 words = [
@@ -152,7 +201,7 @@ class Variants:
         return words or cores or ["x"]
 
     def other(self, words, is_person):
-        """Give the name of a relative or a namesake, or of a sister company. Also gives the first name, which may gain a word."""
+        """Give the name, which may gain a word, and that of a relative or of a sister company."""
         words, other, pick = list(words), list(words), self.random.choice
         at = pick([at for at, word in enumerate(words) if word not in AROUND] or [0])
         if is_person:
@@ -161,7 +210,10 @@ class Variants:
                 for own in self.lookalikes.get(words[0][:3], ())
                 if own != words[0] and own not in self.synonyms.get(words[0], ())
             ]
+            place = pick([0, 0, -1])
+            twins = self.twins(words[place])
             change = self.choose(
+                twin=12 * bool(twins),
                 given=4,
                 surname=3,
                 alike=2.5 * bool(alike),
@@ -174,9 +226,20 @@ class Variants:
             )
         else:
             change = self.choose(
-                word=4, branch=4, number=1.5, form=1.2, near=1.5, part=1.5 * (len(words) > 2)
+                letter=6 * (len(words[at]) < 5),
+                word=4,
+                branch=4,
+                number=1.5,
+                form=1.2,
+                near=1.5,
+                part=1.5 * (len(words) > 2),
             )
         match change:
+            case "twin":
+                other[place] = pick(twins)
+            case "letter":
+                cut = self.random.randrange(len(words[at]))
+                other[at] = words[at][:cut] + pick(LETTERS) + words[at][cut + 1 :]
             case "given":
                 other[0] = pick(self.given)
             case "surname":

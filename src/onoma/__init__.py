@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from onoma.masking.files import mask_file, unmask_file
     from onoma.masking.key import Key, unmask
     from onoma.masking.masker import Masker, mask
+    from onoma.matching.grouping import Group, dedupe
+    from onoma.matching.matcher import Match, Matcher, match
+    from onoma.matching.pairs import match_score
+    from onoma.matching.tables import dedupe_file, dedupe_frame, match_file, match_frame
     from onoma.names.classifier import NameClassifier, Prediction, classify
     from onoma.names.name_list import NameList
     from onoma.names.profiling import profile
@@ -43,6 +47,10 @@ _LATER = {
     "masking.files": "mask_file unmask_file",
     "masking.key": "Key unmask",
     "masking.masker": "Masker mask",
+    "matching.grouping": "Group dedupe",
+    "matching.matcher": "Match Matcher match",
+    "matching.pairs": "match_score",
+    "matching.tables": "dedupe_file dedupe_frame match_file match_frame",
     "names.classifier": "NameClassifier Prediction classify",
     "names.name_list": "NameList",
     "names.profiling": "profile",
@@ -58,12 +66,15 @@ __all__ = [
     "Doc",
     "DownloadError",
     "Entity",
+    "Group",
     "InputError",
     "InputWarning",
     "Key",
     "LargeModelMissingError",
     "Layout",
     "Masker",
+    "Match",
+    "Matcher",
     "ModelError",
     "ModelTooNewError",
     "NameClassifier",
@@ -78,8 +89,15 @@ __all__ = [
     "classify",
     "classify_file",
     "classify_frame",
+    "dedupe",
+    "dedupe_file",
+    "dedupe_frame",
     "mask",
     "mask_file",
+    "match",
+    "match_file",
+    "match_frame",
+    "match_score",
     "mentions",
     "names_to_review",
     "profile",

@@ -12,7 +12,7 @@ from made_up_names import AMBIGUOUS, PEOPLE
 from pyspark.sql import SparkSession, functions
 
 import onoma
-from onoma.integrations.spark import classify, mask, tag, workers
+from onoma.integrations.spark import classify, mask, match, tag, workers
 
 pytestmark = [
     pytest.mark.slow,
@@ -58,6 +58,15 @@ def test_classify_gives_the_columns_of_the_command_line(spark):
     typed = classify(df, "payee.name")
     assert [row.asDict() for row in typed.collect()] == list(map(json.loads, printed.stdout.splitlines()))
     assert typed.dtypes[2:] == [("payee.name_type", "string"), ("payee.name_confidence", "double")]
+
+
+def test_match_adds_the_columns_of_a_list_that_is_in_spark(spark):
+    entries = spark.createDataFrame([(7, "Merkel, Angela"), (8, "Madurai")], "`no.` long, name string")
+    rows = match(frame(spark, NAMES), "name", entries).collect()
+    assert [row["name_match_no."] for row in rows] == [None, 8, None, 7, None, None, None]
+    assert [row.name_match_confidence for row in rows] == [
+        own.confidence for own in onoma.match(NAMES, ["Merkel, Angela", "Madurai"])
+    ]
 
 
 def test_mask_and_tag_give_the_librarys_answers_for_each_row(spark):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from made_up_documents import SAME_EVERYWHERE
 
-from onoma import Masker, NameList, Tagger, mentions
+from onoma import Masker, NameList, Tagger, match, mentions
 from onoma.web import limits
 
 NAMES = ["Anna Berg", "झील बड़ी", "", None, "Qwx Limited", "a\0b"]
@@ -152,3 +152,12 @@ def test_the_description_is_whole(api):
         schema = schemas[reference.rpartition("/")[2]]
         example = {field: schema["properties"][field]["examples"][0] for field in schema["required"]}
         assert api.post(path, json=example).status_code == 200
+
+
+def test_names_are_matched_as_by_the_library(api):
+    question = {"names": ["अन्ना बर्ग", "O. Lind", None], "entries": ["Anna Berg", "Omar Lind", "Olga Lind"]}
+    found, torn, empty = api.post("/v1/match", json=question).json()["matches"]
+    assert (found["row"], found["confidence"]) == (0, match(**question)[0].confidence)
+    assert (torn["name"], sorted(own["row"] for own in torn["namesakes"])) == (None, [1, 2])
+    assert empty == {"name": None, "confidence": None, "row": None, "namesakes": [], "alternatives": []}
+    assert api.post("/v1/match", json=question | {"ids": [1]}).status_code == 422

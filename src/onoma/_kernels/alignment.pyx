@@ -121,7 +121,9 @@ cdef class Words:
     cdef const uint32_t[::1] codes
     cdef const uint8_t[::1] spellings, flags
 
-    def __init__(self, name_starts, words, letter_starts, codes, rows, spelling_starts, spellings, known, flags):
+    def __init__(
+        self, name_starts, words, letter_starts, codes, rows, spelling_starts, spellings, known, flags
+    ):
         if np.diff(name_starts).max(initial=0) > MOST_WORDS:
             raise ValueError("a name has too many words")
         self.name_starts, self.words, self.known, self.flags = name_starts, words, known, flags
@@ -134,8 +136,9 @@ cdef class Words:
             word = self.words[self.name_starts[name] + i]
             letter, start = self.letter_starts[word], self.spelling_starts[word]
             runs[i] = Run(
-                self.letter_starts[word + 1] - letter, self.spelling_starts[word + 1] - start, self.flags[word],
-                self.known[word], &self.codes[letter], &self.rows[letter], &self.spellings[start],
+                self.letter_starts[word + 1] - letter, self.spelling_starts[word + 1] - start,
+                self.flags[word], self.known[word],
+                &self.codes[letter], &self.rows[letter], &self.spellings[start],
             )
         return count
 
@@ -169,7 +172,8 @@ cdef int edits(const Run* a, const Run* b) noexcept nogil:
             if i == 0 or j == 0:
                 costs[i][j] = i + j
                 continue
-            costs[i][j] = min(costs[i - 1][j] + 1, costs[i][j - 1] + 1, costs[i - 1][j - 1] + (x[i - 1] != y[j - 1]))
+            costs[i][j] = costs[i - 1][j - 1] + (x[i - 1] != y[j - 1])
+            costs[i][j] = min(costs[i][j], costs[i - 1][j] + 1, costs[i][j - 1] + 1)
             if i > 1 and j > 1 and x[i - 1] == y[j - 2] and x[i - 2] == y[j - 1]:
                 costs[i][j] = min(costs[i][j], costs[i - 2][j - 2] + 1)
     return costs[n][m]
@@ -178,9 +182,10 @@ cdef int edits(const Run* a, const Run* b) noexcept nogil:
 cdef inline int offer(
     Link* link, int kind, double gain, double odds, int side, int word, int first, uint32_t others
 ) noexcept nogil:
-    """Note that a `word` of one side may go with `others`. Of equal links, the one that keeps the order wins."""
+    """Note that a `word` of one side may go with `others`. Of equal links, the nearest wins."""
     link.kind, link.gain, link.odds = kind, gain - 0.01 * max(word - first, first - word), odds
-    link.first[side], link.words[side], link.first[1 - side], link.words[1 - side] = word, 1u << word, first, others
+    link.first[side], link.words[side] = word, 1u << word
+    link.first[1 - side], link.words[1 - side] = first, others
     return 1
 
 
@@ -196,9 +201,10 @@ cdef int offer_word(Tables tables, Link* link, const Run* a, const Run* b, int i
 
 
 cdef int offer_runs(
-    Tables tables, Link* links, int side, int at, const Run* word, const Run* others, int count, uint32_t taken
+    Tables tables, Link* links, int side, int at, const Run* word, const Run* others, int count,
+    uint32_t taken
 ) noexcept nogil:
-    """Offer the runs of the other name's words that `word` joins or is the acronym of. A join may wrap round."""
+    """Offer the runs of `others` that `word` joins or is the acronym of. A join may wrap round."""
     cdef int32_t[MOST_LETTERS] rows
     cdef uint8_t[MOST_LETTERS + 8] spelling
     cdef Run run
@@ -215,7 +221,9 @@ cdef int offer_runs(
                 break
             memcpy(rows + run.letters, other.rows, other.letters * sizeof(int32_t))
             memcpy(spelling + run.length, other.spelling, other.length)
-            run.letters, run.length, run.flags = run.letters + other.letters, run.length + other.length, run.flags | other.flags
+            run.letters += other.letters
+            run.length += other.length
+            run.flags |= other.flags
             words |= 1u << j
             if size and 3 * run.length <= 4 * word.length + 6 and 3 * word.length <= 4 * run.length + 6:
                 odds = tables.odds(word, &run)
@@ -235,11 +243,13 @@ cdef int offer_runs(
     return offered
 
 
-def align(Tables tables not None, Words left not None, Words right not None, const int32_t[:, ::1] pairs not None):
-    """Link the words of each pair of names, the surest link first. A word that is left over is a link by itself.
+def align(
+    Tables tables not None, Words left not None, Words right not None, const int32_t[:, ::1] pairs not None
+):
+    """Link the words of each pair of names, the surest first. A word that is left over is a link by itself.
 
-    Each link has a row in both arrays. The first holds its pair, its kind, and for each side the place of its
-    first word, or -1. The second holds its odds, kinship, edits, shared start and number of words on each side.
+    Each link has a row in both arrays. The first holds its pair, its kind, and for each side the place of
+    its first word, or -1. The second holds its odds, kinship, edits, shared start, and words on each side.
     """
     given = np.asarray(pairs)
     starts = np.asarray(left.name_starts), np.asarray(right.name_starts)
@@ -271,7 +281,8 @@ def align(Tables tables not None, Words left not None, Words right not None, con
                 for i in range(counts[side]):
                     if not taken[side] >> i & 1:
                         offered += offer_runs(
-                            tables, links + offered, side, i, &runs[side][i], runs[1 - side], counts[1 - side], taken[1 - side]
+                            tables, links + offered, side, i, &runs[side][i],
+                            runs[1 - side], counts[1 - side], taken[1 - side]
                         )
             taken[0] = taken[1] = 0
             while True:
@@ -285,7 +296,8 @@ def align(Tables tables not None, Words left not None, Words right not None, con
                 a, b = &runs[0][best.first[0]], &runs[1][best.first[1]]
                 places[row, 0], places[row, 1], measures[row, 0] = pair, best.kind, best.odds
                 if best.kind == SPELT or best.kind == SHORT:
-                    measures[row, 1], measures[row, 2], measures[row, 3] = tables.kinship(a, b), edits(a, b), shared_start(a, b)
+                    measures[row, 1], measures[row, 2] = tables.kinship(a, b), edits(a, b)
+                    measures[row, 3] = shared_start(a, b)
                 for side in range(2):
                     taken[side] |= best.words[side]
                     places[row, 2 + side] = best.first[side]
@@ -295,7 +307,8 @@ def align(Tables tables not None, Words left not None, Words right not None, con
             for side in range(2):
                 for i in range(counts[side]):
                     if not taken[side] >> i & 1:
-                        places[row, 0], places[row, 1], places[row, 2 + side], places[row, 3 - side] = pair, ALONE, i, -1
+                        places[row, 0], places[row, 1] = pair, ALONE
+                        places[row, 2 + side], places[row, 3 - side] = i, -1
                         measures[row, 4 + side] = 1
                         row += 1
     return all_places[:row], all_measures[:row]

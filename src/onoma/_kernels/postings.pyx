@@ -10,13 +10,13 @@ cdef packed struct Tally:
 
 
 def best_entries(
-    const uint64_t[::1] postings not None, const int64_t[:, ::1] bounds not None, const float[::1] handicaps not None,
-    int most, float least_share,
+    const uint64_t[::1] postings not None, const int64_t[:, ::1] bounds not None,
+    const float[::1] handicaps not None, int most, float least_share,
 ):
-    """List pairs of a query and an entry: its `most` best, of those with `least_share` of the best one's score.
+    """List pairs of a query and an entry: its `most` best, if they have `least_share` of the best score.
 
-    A row of `bounds` is a query, a group of its keys, the start and end of one key's postings, whose low halves
-    are entries, and the key's weight, which is over 0. Of each group, an entry scores the first key that it has.
+    A row of `bounds` is a query, a group of its keys, the start and end of one key's postings, whose low
+    halves are entries, and the key's weight, which is over 0. Of each group, an entry scores its first key.
     """
     cdef Py_ssize_t size = handicaps.shape[0], row, at, found = 0
     cdef Py_ssize_t queries = bounds[bounds.shape[0] - 1, 0] + 1 if bounds.shape[0] else 0

@@ -11,6 +11,8 @@ from onoma.cli.errors import errors_explained, offer_options_of
 COMMANDS = (
     "classify",
     "profile",
+    "match",
+    "dedupe",
     "tag",
     "mentions",
     "mask",

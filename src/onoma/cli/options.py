@@ -92,9 +92,9 @@ def input_format_option(formats: Sequence[str], description: str) -> Decorator:
     return click.option("--input-format", type=click.Choice(formats, case_sensitive=False), help=description)
 
 
-def min_confidence_option(description: str) -> Decorator:
+def min_confidence_option(description: str, default: float | None = 0.0) -> Decorator:
     return click.option(
-        "--min-confidence", type=click.FloatRange(0, 1), default=0.0, metavar="P", help=description
+        "--min-confidence", type=click.FloatRange(0, 1), default=default, metavar="P", help=description
     )
 
 
@@ -211,6 +211,12 @@ large_option = click.option(
     "--large",
     is_flag=True,
     help="Use the large model too, which is right more often and far slower. It is downloaded once.",
+)
+party_option = click.option(
+    "--type",
+    type=click.Choice(["PER", "ORG"], case_sensitive=False),
+    metavar="PER|ORG",
+    help="What all the names are.  [default: the classifier tells for each]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 report_option = path_option(

@@ -23,7 +23,15 @@ from onoma.formats.output import atomic_output
 
 # By kind. Raise one when its models gain a part, since onoma 0.2 looks at nothing else. A loader goes by the
 # parts that it finds and never by the number, so an old model may be saved again under the latest.
-FORMAT_VERSIONS = {"names": 3, "tagger": 4, "knowledge": 1, "encoder": 1, "adapter": 1, "merged": 1, "matcher": 1}
+FORMAT_VERSIONS = {
+    "names": 3,
+    "tagger": 4,
+    "knowledge": 1,
+    "encoder": 1,
+    "adapter": 1,
+    "merged": 1,
+    "matcher": 1,
+}
 SHIPPED = Path(__file__).parents[1] / "models"
 
 _OPENING = b'{"__metadata__":{"format":"onoma",'

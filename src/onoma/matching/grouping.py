@@ -1,4 +1,4 @@
-"""Grouping the names of one party. A name joins a group only if it fits every member, so groups do not chain."""
+"""Grouping the names of one party. A name must fit every member of its group, so groups do not chain."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -71,8 +71,8 @@ def dedupe(
 
 
 def _fullness(names: Names) -> list[list[float]]:
-    """Give each name's whole core words, whether it is in Latin letters, its core letters, and its rare words."""
-    lengths, is_latin = np.array([*map(len, names.spellings)]), names.first_letters <= ord("z")
+    """Give each name's whole core words, whether it is Latin, its core letters, and its rare words."""
+    lengths, is_latin = names.lengths, names.first_letters <= ord("z")
     rareness = 1 / (1 + names.model.counts[names.known])
     words, foreign, letters, oddness = (
         np.bincount(names.name_of, own[names.word_of], len(names))
@@ -103,7 +103,7 @@ def _leaders(pool: Pool, fullness: list[list[float]], least: float, report: Repo
     )
 
     def logit(a: int, b: int) -> float:
-        return known.get((min(a, b), max(a, b)), -np.inf)
+        return float(known.get((min(a, b), max(a, b)), -np.inf))
 
     def is_torn(name: int, other: int) -> bool:
         """Say whether a name that is short for `other` may as well be short for someone else."""

@@ -24,8 +24,8 @@ _COST_OF_A_WORD = 8  # in the weights of keys, which count tenths
 _SLOTS = 4  # the first three core words and the last make the pairs
 _SOUNDS = {"t?c(?=[iyh])|dz?[jz]|t[sz]": "s", "x": "ks", "w(?![iouy])|(?<=[iou])gh|g(?=n)": ""}
 _CONSONANTS = "bpfvwckgqszjdtlrmn0123456789"
-_FINE = str.maketrans(_CONSONANTS, "111112222333445678" "9abcde9abc")
-_COARSE = str.maketrans(_CONSONANTS, "111uu2222222445577" "9abcde9abc")
+_FINE = str.maketrans(_CONSONANTS, "1111122223334456789abcde9abc")
+_COARSE = str.maketrans(_CONSONANTS, "111uu22222224455779abcde9abc")
 # How much less a shared key tells than its rarity suggests.
 _SURE, _CLOSE, _LOOSE = 0, 1.5, 3.5
 
@@ -51,7 +51,7 @@ def _hashes(texts: Sequence[str]) -> NDArray[np.uint64]:
     return _mixed(np.array([zlib.crc32(text.encode()) for text in texts], np.uint64), 1)
 
 
-def _mixed(values: NDArray[np.uint64], kind: int) -> NDArray[np.uint64]:
+def _mixed(values: NDArray[Any], kind: int) -> NDArray[np.uint64]:
     values = (values + (kind << 60)) * np.uint64(0x9E3779B97F4A7C15)
     return (values ^ values >> 32) * np.uint64(0xD6E8FEB86659FD93)
 
@@ -91,7 +91,12 @@ class _Filing:
         for doubt, own in (*((doubt, own[words]) for doubt, own in self._spelt), *_near(fine, coarse, 6)):
             yield own[has := np.flatnonzero(own)], owners[has], groups[has], np.full(len(has), doubt)
         for group, (doubt, own) in self._name_keys(tokens[self._names.is_core[words]], start, end - start):
-            yield own[has := np.flatnonzero(own)], start + has, np.full(len(has), group), np.full(len(has), doubt)
+            yield (
+                own[has := np.flatnonzero(own)],
+                start + has,
+                np.full(len(has), group),
+                np.full(len(has), doubt),
+            )
 
     def _name_keys(self, cores: NDArray[Any], start: int, count: int) -> Iterator[tuple[int, Key]]:
         names, hashes, (fine, coarse) = self._names, self._hashes, self._skeletons
@@ -117,9 +122,13 @@ class _Filing:
             bag[owner] += hashes[word]
         several = slots[1] >= 0
         yield 10, (_SURE, _mixed(bag, 9) * several)
-        yield 11, (_CLOSE, _hashes([own.decode() for own in letters.astype("<u8").view("S8").tolist()]) * several)
-        for fine, coarse in (joined, turned):
-            yield from ((10, own) for own in _near(*(own * several & (1 << 60) - 1 for own in (fine, coarse)), deletions=0))
+        yield (
+            11,
+            (_CLOSE, _hashes([own.decode() for own in letters.astype("<u8").view("S8").tolist()]) * several),
+        )
+        for whole in (joined, turned):
+            fine, coarse = whole * several & (1 << 60) - 1
+            yield from ((10, own) for own in _near(fine, coarse, deletions=0))
 
 
 class Index:
@@ -140,7 +149,9 @@ class Index:
         """List pairs of a query and an entry, in the order of the queries."""
         if not len(queries.words):
             return np.zeros((0, 2), np.int32)
-        keys, owners, groups, doubts = map(np.concatenate, zip(*_Filing(queries).keys(0, len(queries)), strict=True))
+        keys, owners, groups, doubts = map(
+            np.concatenate, zip(*_Filing(queries).keys(0, len(queries)), strict=True)
+        )
         distinct, numbers = np.unique(keys >> 32 << 32, return_inverse=True)
         starts, ends = (
             np.searchsorted(self._postings, own)[numbers] for own in (distinct, distinct | 0xFFFFFFFF)
@@ -153,6 +164,8 @@ class Index:
         order = order[read <= _MOST_POSTINGS]
         rarities = np.log(max(len(self._handicaps), 1000) / (sizes[order] + 2))
         weights = (10 * (rarities + 3 - doubts[order])).clip(1, 255).astype(np.int64)
-        bounds = np.column_stack([owners[order], groups[order], starts[order], (starts + sizes)[order], weights])
+        bounds = np.column_stack(
+            [owners[order], groups[order], starts[order], (starts + sizes)[order], weights]
+        )
         bounds = bounds[np.argsort(bounds[:, 0] << 16 | bounds[:, 1] << 8 | 255 - weights, kind="stable")]
         return best_entries(self._postings, bounds, self._handicaps, most, _LEAST_SHARE)

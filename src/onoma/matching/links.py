@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma._kernels.alignment import align
-from onoma.matching.model import FEATURES
+from onoma.matching.model import FEATURES, OF_A_LINK, OF_A_WORD
 from onoma.matching.words import Forms, Names
 
-_KINDS = np.eye(6, dtype=np.float32)
+_KINDS, _SPELT = np.eye(6, dtype=np.float32), 1
 _COST_OF_AN_ENDING = 1.0
 _PAIRS_AT_A_TIME = 2000  # their features stay in the processor's cache
 
@@ -23,12 +23,12 @@ def link_features(
     features = np.zeros((len(places), FEATURES), np.float32)
     features[:, :6] = _KINDS[places[:, 1]]
     features[:, 6:12] = measures * np.array([1 / 8, 1, 1 / 3, 1 / 6, 1 / 2, 1 / 2], np.float32)
-    width, words = (FEATURES - 20) // 2, []
+    words = []
     for side, names in enumerate((queries, entries)):
         name, place = pairs[places[:, 0], side], places[:, 2 + side]
         tokens = names.starts[name] + np.maximum(place, 0)
         words.append(names.word_of[tokens])
-        own = features[:, 20 + side * width : 20 + (side + 1) * width]
+        own = features[:, OF_A_LINK + side * OF_A_WORD :][:, :OF_A_WORD]
         own[:, 2:] = names.features.take(np.where(place < 0, -1, words[side]), 0)
         own[:, 0], own[:, 1] = (
             (cores[tokens] == 0) & (place >= 0) for cores in (names.cores_before, names.cores_after)
@@ -43,13 +43,22 @@ def link_features(
     if uses is not None:
         features[:, 18] = np.log(uses[words[1]]) / 5 * (places[:, 3] >= 0)
         features[:, 19] = np.log(min(len(entries), 100_000)) / 10
+    # The log probability of the spelling: its odds, less what its letters would have by chance.
+    are_foreign = queries.first_letters[words[0]] > ord("z"), entries.first_letters[words[1]] > ord("z")
+    lengths = queries.lengths[words[0]], entries.lengths[words[1]]
+    written = np.select(
+        [are_foreign[0] > are_foreign[1], are_foreign[0] < are_foreign[1]],
+        lengths[::-1],
+        np.maximum(*lengths),
+    )
+    features[:, 20] = (measures[:, 0] - np.log(10) * written).clip(-16) / 4 * (places[:, 1] == _SPELT)
     return features, np.searchsorted(places[:, 0], np.arange(len(pairs)))
 
 
 def pair_logits(
     queries: Forms, entries: Names, pairs: NDArray[np.int32], uses: NDArray[np.float32] | None = None
 ) -> NDArray[np.float32]:
-    """Give the log odds that the two names of each pair are one. They are minus infinity for an empty name."""
+    """Give the log odds that the two names of each pair are one. An empty name has minus infinity."""
     logits = np.full(len(pairs), -np.inf, np.float32)
     full = np.flatnonzero((queries.sizes[pairs[:, 0]] > 0) & (entries.sizes[pairs[:, 1]] > 0))
     for start in range(0, len(full), _PAIRS_AT_A_TIME):

@@ -52,8 +52,8 @@ def least_confidence(top: int, min_confidence: float | None) -> float:
 class Matcher:
     """Indexes a list of names once, for any number of searches.
 
-    Rows with the same value in `ids` are spellings of one entry, and without `ids` so are equal names. `type`,
-    such as "PER" or "ORG", says what all the names are; by default the classifier tells for each.
+    Rows with the same value in `ids` are spellings of one entry, and without `ids` so are equal names.
+    `type`, such as "PER" or "ORG", says what all the names are; by default the classifier tells for each.
     """
 
     def __init__(
@@ -89,8 +89,8 @@ class Matcher:
     ) -> list[Match]:
         """Give a `Match` for each name, with up to `top` entries that have `min_confidence`.
 
-        That is 0.5 by default, or 0.01 if `top` is over 1. A name with `namesakes` gets no match, unless you ask
-        for several, or set `min_confidence` to 0.
+        That is 0.5 by default, or 0.01 if `top` is over 1. A name with `namesakes` gets no match, unless
+        you ask for several, or set `min_confidence` to 0.
         """
         least, texts = least_confidence(top, min_confidence), as_texts(as_list(names))
         distinct = list(dict.fromkeys(texts))

@@ -13,7 +13,8 @@ from onoma._kernels.alignment import Tables
 from onoma.formats.model_file import SHIPPED, Contents, load_model
 
 WORD_CLASSES = ("title", "male", "female", "legal", "generic", "minor", "generation", "place")
-FEATURES = 20 + 2 * (12 + len(WORD_CLASSES))
+OF_A_LINK, OF_A_WORD = 21, 12 + len(WORD_CLASSES)
+FEATURES = OF_A_LINK + 2 * OF_A_WORD
 LAYERS = ("link", "message", "name", "score")
 
 _ANY = 1  # stands for a neighbour that a context does not look at
@@ -23,7 +24,7 @@ _PARTNER_ARRAYS = {"partner_starts": np.int32, "partners": np.int32, "strengths"
 
 
 def packed(words: Sequence[str], encoding: str, dtype: type) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    """Give the start of each word and all their letters, followed by eight zeros for a kernel to read ahead."""
+    """Give the start of each word and all their letters, with eight zeros for a kernel to read ahead."""
     starts = np.cumsum([0, *map(len, words)], dtype=np.int32)
     return starts, np.frombuffer(("".join(words) + 8 * "\0").encode(encoding), dtype)
 
@@ -106,10 +107,11 @@ class MatchModel:
 
     def spell(self, rows: NDArray[np.int32]) -> str:
         """Write a word in Latin letters, with the likeliest chunk for each of its own."""
-        return self._likeliest[rows].tobytes().translate(None, bytes(range(8))).decode("ascii", "ignore")
+        chunks: bytes = self._likeliest[rows].tobytes()
+        return chunks.translate(None, bytes(range(8))).decode("ascii", "ignore")
 
     def logits(self, features: NDArray[np.float32], first_links: NDArray[np.intp]) -> NDArray[np.float32]:
-        """Give the log odds of each pair of names, from the features of its links, whose messages are added up."""
+        """Give the log odds of each pair of names, from the summed messages of its links."""
         values = features
         for layer, (weights, biases) in zip(LAYERS, self._layers, strict=True):
             values = (np.add.reduceat(values, first_links) if layer == "name" else values) @ weights

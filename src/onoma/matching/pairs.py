@@ -18,7 +18,7 @@ _CANDIDATES = 12
 
 
 class Pool:
-    """Holds names that are compared with each other. In a `crowd`, a word that many of them share tells less."""
+    """Holds names that are compared with each other. In a `crowd`, a word that many share tells less."""
 
     def __init__(
         self,
@@ -35,9 +35,7 @@ class Pool:
         """Give each pair's log odds: the mean of both ways round, or more if one name loses an ending."""
         forms, both = self.forms, np.concatenate([pairs, pairs[:, ::-1]]).astype(np.int32)
         logits: NDArray[np.float32] = pair_logits(forms, forms, both, self._uses).reshape(2, -1).mean(0)
-        first, end = (
-            np.searchsorted(forms.owners[forms.count :], both[:, 0], side) for side in ("left", "right")
-        )  # type: ignore[call-overload]
+        first, end = np.searchsorted(forms.owners[forms.count :], [both[:, 0], both[:, 0] + 1])
         while len(rows := np.flatnonzero(first < end)):
             stemmed = np.column_stack([forms.count + first[rows], both[rows, 1]]).astype(np.int32)
             np.maximum.at(logits, rows % len(pairs), pair_logits(forms, forms, stemmed, self._uses))
@@ -93,7 +91,7 @@ def score_pairs(
 def likely_pairs(
     names: Sequence[str | None], type: str | None = None, min_score: float = 0.5
 ) -> list[tuple[int, int, float]]:
-    """List the pairs of positions whose names have at least this score, with their scores, the surest first."""
+    """List the pairs of positions whose names have at least this score, with it, the surest first."""
     pairs, logits = _pool(names, type, None).likely(min_score)
     return [(i, j, score) for (i, j), score in zip(pairs.tolist(), as_scores(logits).tolist(), strict=True)]
 

@@ -44,7 +44,7 @@ def personhood(names: Sequence[str | None], label: str | None = None) -> NDArray
 def read_words(
     model: MatchModel, names: Sequence[str | None], person: NDArray[np.float32]
 ) -> list[list[str]]:
-    """Split names into words. A person's surname goes last, and a body's legal form gets its usual spelling."""
+    """Split names into words. A person's surname goes last, and a legal form gets its usual spelling."""
     split = []
     for name, is_person in zip(fold(names), (person > _LIKELY).tolist(), strict=True):
         words = split_words(name)
@@ -86,7 +86,7 @@ def uninflected(model: MatchModel, words: list[str]) -> list[list[str]]:
 
 
 class Names:
-    """Holds a batch of names. A token is a word at one place in a name; `word_of` gives its number in `words`."""
+    """Holds a batch of names. A token is one use of a word, and `word_of` gives its number in `words`."""
 
     def __init__(
         self, model: MatchModel, split: Sequence[Sequence[str]], person: NDArray[np.float32]
@@ -112,7 +112,7 @@ class Names:
 
         classes, is_foreign = model.classes[known], self.first_letters > ord("z")
         is_number = (self.first_letters <= ord("9")) | classes[:, WORD_CLASSES.index("generation")]
-        self.is_core = ~classes[:, _AROUND_A_NAME].any(1)
+        self.is_core: NDArray[np.bool_] = ~np.asarray(classes[:, _AROUND_A_NAME].any(1))
         flags = is_foreign * _FOREIGN + is_number * _NUMBER + ~self.is_core * _MINOR
         self.for_kernel = Words(
             self.starts,
@@ -126,7 +126,8 @@ class Names:
             flags.astype(np.uint8),
         )
 
-        lengths, counts = np.diff(spelling_starts), model.counts[known]
+        self.lengths = lengths = np.diff(spelling_starts)
+        counts = model.counts[known]
         surprise = np.diff(
             np.r_[0, model.surprise[trigrams(spelling_starts, letters)].cumsum(dtype=float)][spelling_starts]
         )

@@ -77,7 +77,7 @@ class TableClassifier:
     def adapt_to(self, table: Table, chosen: Mapping[int, str]) -> None:
         """Read a whole table to estimate the mix of types in each of the `chosen` positions."""
         samples = {position: NameSample() for position in chosen}
-        for batch in self._batches(table, "Estimating the mix of types: "):
+        for batch in reported_batches(table, self._report, "Estimating the mix of types: "):
             for position, sample in samples.items():
                 sample.add(batch.text(position).unique())
         self._mixes = {at: self._model.estimate_mix(own.names, self._types) for at, own in samples.items()}
@@ -91,7 +91,7 @@ class TableClassifier:
             return [own for at, heading in chosen.items() for own in self._answers(batch, at, heading)]
 
         headings = [added for heading in chosen.values() for added in self.headings(heading)]
-        return replace(table, batches=self._batches(table)).with_columns(headings, answers)
+        return replace(table, batches=reported_batches(table, self._report)).with_columns(headings, answers)
 
     def adapt_would_change(self) -> dict[str, float]:
         """Estimate the share of each unadapted column's names to which adapting would give another type."""
@@ -114,12 +114,14 @@ class TableClassifier:
             self._review.add(cells, answers[0], answers[1], batch.lines)
         return answers
 
-    def _batches(self, table: Table, stage: str = "") -> Iterator[Batch]:
-        rows = 0
-        for batch in table.batches:
-            rows += len(batch)
-            self._report(f"{stage}{rows:,} rows", *in_steps(batch.share_read))
-            yield batch
+
+def reported_batches(table: Table, report: Report, stage: str = "") -> Iterator[Batch]:
+    """Give a table's batches, and report how many rows have been read."""
+    rows = 0
+    for batch in table.batches:
+        rows += len(batch)
+        report(f"{stage}{rows:,} rows", *in_steps(batch.share_read))
+        yield batch
 
 
 @fork_safe
@@ -151,7 +153,7 @@ def classify_file(
     """
     _check_outputs(output, review, source, model, name_list)
     output_format = choose_output_format(output, output_format)
-    classifier, columns = as_classifier(model, large=large, threads=threads), _as_headings(columns)
+    classifier, columns = as_classifier(model, large=large, threads=threads), as_headings(columns)
     to_review = None if review is None else ReviewList(review_size)
     job = TableClassifier(classifier, top, types, min_confidence, name_list, review=to_review, report=report)
     with (
@@ -164,7 +166,7 @@ def classify_file(
             job.adapt_to(table, chosen)
             table = table if isinstance(source, Table) else read_again(table)
         write_table(job.typed(table, chosen), output, output_format)
-    _warn_of_overlong(f"{table.name}, line", job.overlong_lines)
+    warn_of_overlong(f"{table.name}, line", job.overlong_lines)
     listed, earlier = 0, None
     if review is not None and to_review is not None:
         listed, earlier = len(names := to_review.table()), write_review(names, review)
@@ -191,14 +193,14 @@ def classify_frame(
     The frame is of pandas, Polars or Arrow. The options and the answers are those of `classify_file`.
     """
     table = outline(frame)
-    chosen = table.choose_columns(_as_headings(columns))
+    chosen = table.choose_columns(as_headings(columns))
     classifier = as_classifier(model, large=large, threads=threads)
     job = TableClassifier(classifier, top, types, min_confidence, name_list, report=report)
     job.typed(table, chosen)  # it refuses headings that are taken
     added: dict[str, NewColumn] = {}
     for position, heading in chosen.items():
         names = as_texts(frame_cells(frame, position))
-        _warn_of_overlong(f"{heading!r}, row", overlong_rows(names))
+        warn_of_overlong(f"{heading!r}, row", overlong_rows(names))
         answers = zip(job.headings(heading), job.rank(names, adapt).columns(), strict=True)
         added |= {own: NewColumn(float if at % 2 else str, cells) for at, (own, cells) in enumerate(answers)}
     typed: Frame = with_columns(frame, added)
@@ -214,7 +216,7 @@ def names_to_review(typed: Frame, *, columns: Sequence[str] = (), review_size: i
     table = outline(typed)
     fields = [
         [table.require_column(own) for own in (heading, *_answer_headings(heading))]
-        for heading in _as_headings(columns) or _typed_headings(table)
+        for heading in as_headings(columns) or _typed_headings(table)
     ]
     cells = [[as_texts(frame_cells(typed, at)) for at in positions] for positions in fields]
     listed: Frame = frame_like(typed, _review_columns(cells, review_size))
@@ -241,7 +243,7 @@ def _typed_headings(table: Table) -> list[str]:
     raise InputError("this data frame has no types to review", "give what classify_frame returns")
 
 
-def _as_headings(columns: Sequence[str]) -> list[str]:
+def as_headings(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(map(str, columns))
 
 
@@ -257,7 +259,7 @@ def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs
             raise InputError(f"the output and the review are the same file, {review}", "give each its own")
 
 
-def _warn_of_overlong(place: str, rows: list[int]) -> None:
+def warn_of_overlong(place: str, rows: list[int], outcome: str = "given no type") -> None:
     if rows:
-        notice = overlong_notice(f"{place} {min(rows)}", len(rows), "given no type")
+        notice = overlong_notice(f"{place} {min(rows)}", len(rows), outcome)
         warnings.warn(notice, InputWarning, stacklevel=3)

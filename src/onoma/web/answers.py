@@ -8,6 +8,7 @@ from msgspec import UNSET
 from onoma.labels import TYPES, coarse, divisions, in_words
 from onoma.masking.key import Key, Restorer
 from onoma.masking.masker import Masker
+from onoma.matching.matcher import Matcher
 from onoma.names.classifier import NameClassifier
 from onoma.names.name_list import NameList
 from onoma.pipeline import Pipeline
@@ -22,11 +23,15 @@ from onoma.web.messages import (
     Documents,
     Entities,
     Entity,
+    Entry,
     FoundName,
     Keys,
     KeysRequest,
     MaskedTexts,
     MaskRequest,
+    Match,
+    Matches,
+    MatchRequest,
     MentionsRequest,
     NamesRequest,
     Passage,
@@ -56,6 +61,14 @@ def classify(classifier: NameClassifier, request: NamesRequest) -> Predictions:
         for prediction, *others in zip(best, *further, strict=True):
             prediction.alternatives = [other for other in others if other.type is not None]
     return Predictions(best)
+
+
+def match(request: MatchRequest) -> Matches:
+    matcher = Matcher(request.entries, request.ids, type=request.type)
+    found = matcher.match(request.names, top=request.top, min_confidence=request.min_confidence, threads=1)
+    return Matches(
+        [Match(*own[:3], *([Entry(*entry[:3]) for entry in more] for more in own[3:])) for own in found]
+    )
 
 
 def keys(request: KeysRequest) -> Keys:

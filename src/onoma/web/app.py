@@ -58,6 +58,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
     known = list(dict.fromkeys([*about.types, *about.span_fine_types, *about.span_types, OTHER]))
     post("/v1/classify", "classify", for_names, answers.classify, classifier)
     post("/v1/keys", "list_keys", for_names, answers.keys)
+    post("/v1/match", "match", for_texts, answers.match)
     post("/v1/tag", "tag", for_texts, answers.tag, tagger)
     post("/v1/mentions", "list_mentions", for_texts, answers.mentions, tagger)
     post("/v1/mask", "mask", for_texts, answers.mask, tagger)

@@ -55,6 +55,36 @@ class Predictions(Struct):
     predictions: list[Prediction]
 
 
+class MatchRequest(Question):
+    """The options are those of `onoma.match`. `entries` is the list to search."""
+
+    names: Names
+    entries: Names
+    ids: Annotated[list[str | int | None], Meta(max_length=limits.NAMES)] | None = None
+    top: Annotated[int, Meta(ge=1, le=limits.TOP)] = 1
+    min_confidence: Probability | None = None
+    type: Literal["PER", "ORG"] | None = None
+
+
+class Entry(Struct):
+    """`row` is the position in `entries`. All three are null where there is no match."""
+
+    name: str | None
+    confidence: float | None
+    row: int | None
+
+
+class Match(Entry):
+    """`namesakes` fit about equally well. With `top` over 1, `alternatives` has the further ranks."""
+
+    namesakes: list[Entry]
+    alternatives: list[Entry]
+
+
+class Matches(Struct):
+    matches: list[Match]
+
+
 class KeysRequest(Question):
     names: Names
 

@@ -1,5 +1,6 @@
-"""Types, spans and masks for a column of a Spark DataFrame. Only that column leaves the JVM."""
+"""Types, matches, spans and masks for a column of a Spark DataFrame. Only that column leaves the JVM."""
 
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,12 +21,13 @@ if tuple(map(int, pyspark.__version__.split(".")[:2])) < (3, 5):
 
 from onoma.integrations.spark import workers
 from onoma.integrations.spark.driver import apply_udf, distribute, valid_text
+from onoma.matching.tables import Entries
 from onoma.names.adapting import TypeMix
 from onoma.names.classifier import NameClassifier, as_classifier
 from onoma.names.name_list import NameList
 from onoma.tagging.tagger import Tagger, chosen_tagger, shipped_tagger
 
-__all__ = ["classify", "mask", "tag"]
+__all__ = ["classify", "mask", "match", "tag"]
 
 
 def classify(
@@ -52,6 +54,33 @@ def classify(
     sent = distribute(df.sparkSession, classifier, is_shipped=model is None)
     answers = apply_udf(workers.classify, sent, options | {"adapt": adapt}, names, workers.PREDICTION)
     return df.select("*", *(answers[field].alias(heading) for field, heading in headings.items()))
+
+
+def match(
+    df: DataFrame,
+    column: str,
+    entries: Any,
+    *,
+    list_column: str | None = None,
+    top: int = 1,
+    min_confidence: float | None = None,
+    type: str | None = None,
+) -> DataFrame:
+    """Add to `df` the columns of `onoma.match_frame`, such as `C_match` for its column C.
+
+    `entries` may also be a Spark DataFrame, which is collected. Each worker holds the whole list.
+    """
+    names = _text_column(df, column)
+    if hasattr(entries, "sparkSession"):
+        rows = entries.collect()
+        entries = pa.table([[row[at] for row in rows] for at in range(len(entries.columns))], entries.columns)
+    listed = Entries.read(entries, list_column, type)
+    fields = listed.match([], top, min_confidence)  # fail here, not in every task
+    headings = _new_headings(df, column, list(fields))
+    options = {"pickled": pickle.dumps(listed), "top": top, "min_confidence": min_confidence}
+    sent = distribute(df.sparkSession, as_classifier(None), is_shipped=True)
+    answers = apply_udf(workers.match, sent, options, names, workers.as_struct(fields).type)
+    return df.select("*", *(answers[f"_{at}"].alias(heading) for at, heading in enumerate(headings.values())))
 
 
 def tag(

@@ -1,12 +1,14 @@
 """What runs in Spark's Python workers. They serve task after task, and keep their models in between."""
 
 import functools
+import pickle
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from onoma.masking.masker import Masker
+from onoma.matching.tables import Entries, Fields
 from onoma.names.adapting import NameSample
 from onoma.names.classifier import NameClassifier
 from onoma.pipeline import Pipeline
@@ -48,6 +50,24 @@ def classify(names: pa.Array, classifier: NameClassifier, **options: Any) -> pa.
     ranking = classifier.rank(names, **options)
     columns = list(map(pa.array, ranking.columns(), [field.type for field in PREDICTION]))
     return pa.StructArray.from_arrays(columns, fields=list(PREDICTION))
+
+
+def match(names: pa.Array, _: NameClassifier, pickled: bytes, **options: Any) -> pa.Array:
+    return as_struct(_entries(pickled).match(names.to_pylist(), threads=1, **options))
+
+
+def as_struct(fields: Fields) -> pa.Array:
+    """Join columns under their numbers, since the headings of a list may be no names for Spark's fields."""
+    types = {str: pa.string(), float: pa.float64(), int: pa.int64()}
+    columns = [pa.array(cells, types[kind]) for kind, cells in fields.values()]
+    return pa.StructArray.from_arrays(columns, [f"_{at}" for at in range(len(columns))])
+
+
+@functools.lru_cache(1)
+def _entries(pickled: bytes) -> Entries:
+    """Keep the driver's list, so that a worker indexes it once."""
+    entries: Entries = pickle.loads(pickled)
+    return entries
 
 
 def tag(texts: pa.Array, tagger: Tagger, **options: Any) -> pa.Array:

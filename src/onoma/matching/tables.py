@@ -1,0 +1,295 @@
+"""Matching and grouping the names in the columns of a file or a data frame."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from onoma.columns import as_texts, output_heading, overlong_rows
+from onoma.errors import EncodingError, InputError, MissingColumnError, Option, Remedy
+from onoma.forking import fork_safe
+from onoma.formats.files import in_its_encoding
+from onoma.formats.layout import DETECTED, Layout
+from onoma.formats.output import refuse_input_as_output
+from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
+from onoma.formats.tables.frames import NewColumn, frame_cells, outline, with_columns
+from onoma.formats.tables.table import distinct_headings
+from onoma.matching.grouping import MIN_CONFIDENCE, dedupe
+from onoma.matching.matcher import Match, Matcher, least_confidence
+from onoma.names.tables import Frame, as_headings, reported_batches, warn_of_overlong
+from onoma.running import Report, no_report
+
+_DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, float: pl.Float64, int: pl.Int64}
+
+Fields = dict[str, NewColumn]
+"""Added columns, each under what follows the heading of the names in its own, such as "match_confidence"."""
+
+
+class Entries:
+    """Holds a list with its other columns. Rows with one `id`, or else with equal cells, are one entry."""
+
+    def __init__(
+        self, table: Table, cells: Sequence[list[Any]], column: str | None, type: str | None
+    ) -> None:
+        try:
+            (position,) = table.choose_columns([column] if column else [])
+        except InputError as error:
+            remedy = Remedy("for the list's names, {}", Option("list_column"))
+            raise InputError(
+                error.cause, remedy, f"its columns are {', '.join(map(repr, table.header))}"
+            ) from None
+        self._names, self._type = as_texts(cells[position]), type
+        if not any(self._names):
+            raise InputError(f"{table.name} has no names to match against")
+        others = [at for at, heading in enumerate(table.header) if at != position and heading.strip()]
+        headings = distinct_headings(["confidence", *(table.header[at].strip() for at in others)])[1:]
+        self._others = {heading: _typed(cells[at]) for heading, at in zip(headings, others, strict=True)}
+        self._ids = None if (at := table.find_column("id")) is None else as_texts(cells[at])
+
+    @classmethod
+    def read(
+        cls, source: Any, column: str | None = None, type: str | None = None, encoding: str = "utf-8"
+    ) -> Self:
+        """Read a data frame, or a file in UTF-8 or else in `encoding`."""
+        if not isinstance(source, str | Path):
+            table = outline(source)
+            return cls(table, [frame_cells(source, at) for at in range(len(table.header))], column, type)
+
+        def read(encoding: str) -> tuple[Table, list[list[str | None]]]:
+            with open_table(source, [column] if column else [], layout=Layout(encoding)) as table:
+                cells: list[list[str | None]] = [[] for _ in table.header]
+                for batch in table.batches:
+                    for at, own in enumerate(cells):
+                        own += (cell or None for cell in batch.text(at).to_list())
+            return table, cells
+
+        try:
+            table, cells = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
+        except EncodingError as error:
+            raise EncodingError(error.cause, "save the list as CSV in UTF-8, or as xlsx") from None
+        except InputError as error:  # its remedies would be options of the other table
+            remedy = Remedy(
+                'the list needs a header, with the heading "name" or else {}', Option("list_column")
+            )
+            raise (InputError(error.cause, remedy) if _names_options(error) else error) from None
+        return cls(table, cells, column, type)
+
+    @functools.cached_property
+    def _matcher(self) -> Matcher:
+        rows = zip(self._names, *(own.cells for own in self._others.values()), strict=True)
+        return Matcher(self._names, self._ids or map(repr, rows), type=self._type)
+
+    def match(
+        self, names: list[Any], top: int = 1, min_confidence: float | None = None, threads: int | None = None
+    ) -> Fields:
+        """Give the columns that `match` adds for these names. The list is indexed when it is first needed."""
+        least = least_confidence(top, min_confidence)
+        found = self._matcher.match(names, top=top, min_confidence=least, threads=threads) if names else []
+        fields = {}
+        for rank in range(top):
+            ranked = (
+                [own.alternatives[rank - 1] if rank <= len(own.alternatives) else Match() for own in found]
+                if rank
+                else found
+            )
+            suffix = f"_{rank + 1}" if rank else ""
+            fields[f"match{suffix}"] = NewColumn(str, [own.name for own in ranked])
+            fields[f"match_confidence{suffix}"] = NewColumn(float, [own.confidence for own in ranked])
+            for heading, (kind, cells) in self._others.items():
+                fields[f"match_{heading}{suffix}"] = NewColumn(
+                    kind, [None if own.row is None else cells[own.row] for own in ranked]
+                )
+        namesakes = [" | ".join(map(self._shown, own.namesakes)) or None for own in found]
+        return fields | {"namesakes": NewColumn(str, namesakes)}
+
+    def _shown(self, entry: Match) -> str:
+        key = self._ids[entry.row] if self._ids and entry.row is not None else None
+        return f"{entry.name} [{key}]" if key else f"{entry.name}"
+
+
+def _names_options(error: InputError) -> bool:
+    return isinstance(error, MissingColumnError) or any(isinstance(own, Remedy) for own in error.remedies)
+
+
+def _typed(cells: list[Any]) -> NewColumn:
+    """Keep a column of numbers as such, and make text of any other."""
+    texts = as_texts([str(cell) if isinstance(cell, bytes | list | dict) else cell for cell in cells])
+    kinds = {type(cell) for cell, text in zip(cells, texts, strict=True) if text is not None}
+    if kinds in ({int}, {float}):
+        return NewColumn(kinds.pop(), [text and cell for cell, text in zip(cells, texts, strict=True)])
+    return NewColumn(str, texts)
+
+
+def _headings(chosen: Mapping[int, str], fields: Fields) -> list[str]:
+    return [output_heading(heading, field) for heading in chosen.values() for field in fields]
+
+
+def _write(
+    table: Table,
+    chosen: Mapping[int, str],
+    answer: Callable[[int, list[Any]], Fields],
+    output: str | Path | None,
+    output_format: str | None,
+    report: Report,
+) -> None:
+    """Copy a table with the columns that `answer` gives for each batch of each chosen column."""
+    overlong: list[int] = []
+
+    def columns(batch: Batch) -> Iterator[pl.Series]:
+        for position in chosen:
+            names = batch.text(position).to_list()
+            overlong.extend(batch.lines[row] for row in overlong_rows(names))
+            yield from (
+                pl.Series(values=cells, dtype=_DTYPES[kind])
+                for kind, cells in answer(position, names).values()
+            )
+
+    table, headings = (
+        replace(table, batches=reported_batches(table, report)),
+        _headings(chosen, answer(min(chosen), [])),
+    )
+    write_table(table.with_columns(headings, lambda batch: list(columns(batch))), output, output_format)
+    warn_of_overlong(f"{table.name}, line", overlong, "compared with no other")
+
+
+def _with_answers(frame: Frame, columns: Sequence[str], answer: Callable[[list[Any]], Fields]) -> Frame:
+    table, added = outline(frame), Fields()
+    chosen = table.choose_columns(as_headings(columns))
+    table.with_columns(_headings(chosen, answer([])), lambda _: [])  # it refuses headings that are taken
+    for position, heading in chosen.items():
+        names = as_texts(frame_cells(frame, position))
+        warn_of_overlong(f"{heading!r}, row", overlong_rows(names), "compared with no other")
+        added |= {output_heading(heading, field): own for field, own in answer(names).items()}
+    answered: Frame = with_columns(frame, added)
+    return answered
+
+
+@fork_safe
+def match_file(
+    source: str | Path | Table,
+    entries: Any,
+    output: str | Path | None,
+    *,
+    columns: Sequence[str] = (),
+    list_column: str | None = None,
+    top: int = 1,
+    min_confidence: float | None = None,
+    type: str | None = None,
+    input_format: str | None = None,
+    output_format: str | None = None,
+    layout: Layout = DETECTED,
+    threads: int | None = None,
+    report: Report = no_report,
+) -> dict[str, int]:
+    """Copy a table to `output` with each name's match in the list `entries`, as `onoma match -i` does.
+
+    The options are those of `match_frame` and `classify_file`. The result counts the names that were
+    "matched", those that have only "namesakes", and those with "no match".
+    """
+    refuse_input_as_output(output, [source, entries])
+    output_format, columns, counts = (
+        choose_output_format(output, output_format),
+        as_headings(columns),
+        Counter[str](),
+    )
+
+    def answer(position: int, names: list[Any]) -> Fields:
+        fields = listed.match(names, top, min_confidence, threads)
+        found = zip(fields["match"].cells, fields["namesakes"].cells, strict=True)
+        counts.update("matched" if name else "namesakes" if others else "no match" for name, others in found)
+        return fields
+
+    with (
+        nullcontext(source)
+        if isinstance(source, Table)
+        else open_table(source, columns, input_format=input_format, layout=layout) as table
+    ):
+        chosen = table.choose_columns(columns)
+        report("Reading the list", 0, 0)
+        listed = Entries.read(entries, list_column, type, layout.encoding)
+        _write(table, chosen, answer, output, output_format, report)
+    return {outcome: counts[outcome] for outcome in ("matched", "namesakes", "no match")}
+
+
+def match_frame(
+    frame: Frame,
+    entries: Any,
+    *,
+    columns: Sequence[str] = (),
+    list_column: str | None = None,
+    top: int = 1,
+    min_confidence: float | None = None,
+    type: str | None = None,
+) -> Frame:
+    """Give a new data frame with each name's match in a list, in columns such as `payee_match`.
+
+    `entries` is a data frame or a file, with its names in `list_column`: by default "name", or the only
+    column. Its rows with one `id` are one entry. The other options are those of `Matcher` and
+    `Matcher.match`.
+    """
+    listed = Entries.read(entries, list_column, type)
+    return _with_answers(frame, columns, lambda names: listed.match(names, top, min_confidence))
+
+
+def _group_fields(groups: Sequence[tuple[int | None, str | None]]) -> Fields:
+    return {
+        "group": NewColumn(int, [own[0] for own in groups]),
+        "canonical": NewColumn(str, [own[1] for own in groups]),
+    }
+
+
+@fork_safe
+def dedupe_file(
+    source: str | Path,
+    output: str | Path | None,
+    *,
+    column: str | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+    type: str | None = None,
+    input_format: str | None = None,
+    output_format: str | None = None,
+    layout: Layout = DETECTED,
+    report: Report = no_report,
+) -> dict[str, int]:
+    """Copy a table to `output` with each name's group and that group's best spelling, as `onoma dedupe` does.
+
+    The options are those of `dedupe` and `classify_file`. The result counts the "spellings" and the "groups".
+    """
+    refuse_input_as_output(output, [source])
+    output_format, columns = choose_output_format(output, output_format), [column] if column else []
+    with open_table(source, columns, input_format=input_format, layout=layout, rewinds=True) as table:
+        (position,) = chosen = table.choose_columns(columns)
+        table.with_columns(_headings(chosen, _group_fields([])), lambda _: [])  # fail before the long work
+        names = [name for batch in table.batches for name in batch.text(position).to_list()]
+        groups = dict(
+            zip(names, dedupe(names, min_confidence=min_confidence, type=type, report=report), strict=True)
+        )
+        _write(
+            read_again(table),
+            chosen,
+            lambda _, some: _group_fields([groups[name] for name in some]),
+            output,
+            output_format,
+            report,
+        )
+    numbers = [own.number for own in groups.values() if own.number]
+    return {"spellings": len(numbers), "groups": max(numbers, default=0)}
+
+
+def dedupe_frame(
+    frame: Frame,
+    *,
+    column: str | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+    type: str | None = None,
+) -> Frame:
+    """Give a new data frame with columns such as `donor_group` and `donor_canonical`, from `dedupe`."""
+    columns = [] if column is None else [column]
+    return _with_answers(
+        frame, columns, lambda names: _group_fields(dedupe(names, min_confidence=min_confidence, type=type))
+    )
