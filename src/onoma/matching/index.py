@@ -51,7 +51,7 @@ def _hashes(texts: Sequence[str]) -> NDArray[np.uint64]:
     return _mixed(np.array([zlib.crc32(text.encode()) for text in texts], np.uint64), 1)
 
 
-def _mixed(values: NDArray[np.uint64], kind: int) -> NDArray[np.uint64]:
+def _mixed(values: NDArray[Any], kind: int) -> NDArray[np.uint64]:
     values = (values + (kind << 60)) * np.uint64(0x9E3779B97F4A7C15)
     return (values ^ values >> 32) * np.uint64(0xD6E8FEB86659FD93)
 
@@ -126,11 +126,9 @@ class _Filing:
             11,
             (_CLOSE, _hashes([own.decode() for own in letters.astype("<u8").view("S8").tolist()]) * several),
         )
-        for fine, coarse in (joined, turned):
-            yield from (
-                (10, own)
-                for own in _near(*(own * several & (1 << 60) - 1 for own in (fine, coarse)), deletions=0)
-            )
+        for whole in (joined, turned):
+            fine, coarse = whole * several & (1 << 60) - 1
+            yield from ((10, own) for own in _near(fine, coarse, deletions=0))
 
 
 class Index:
