@@ -77,6 +77,7 @@ nav:
       - Matching: docs/evidence/matching.md
       - The tagger: docs/evidence/tagger.md
       - Masking: docs/evidence/masking.md
+      - Who is who: docs/evidence/linking.md
       - The large model: docs/evidence/large.md
       - Documents, server, Spark and harvesting: docs/evidence/speed.md
       - The papers: docs/evidence/papers.md

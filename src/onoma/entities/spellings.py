@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from onoma.entities.name_words import LEGAL_FORMS, script_of
 from onoma.text.folding import fold
 
 # They were chosen on the dev splits: benchmarks/linking.py. Within one script, a name that is spelt
 # otherwise is more often another's.
-_ACROSS_SCRIPTS, _WITHIN_A_SCRIPT = 0.8, 0.98
-_FEW_NAMES, _SHARED_TRIGRAMS = 40, 4
+_ACROSS_SCRIPTS, _WITHIN_A_SCRIPT = 0.8, 0.96
 _RUN_TOGETHER = 0.75  # of the letters of the full name
 
 
@@ -54,22 +53,28 @@ def _least_score(name: str, other: str, kind: str) -> float:
         if shorter < _RUN_TOGETHER * longer:
             return 2
     if script_of(name) != script_of(other):
-        return _ACROSS_SCRIPTS
-    if kind == "PER":
-        return _WITHIN_A_SCRIPT if " " in name + other else 2
+        return _ACROSS_SCRIPTS if " " in name + other else _WITHIN_A_SCRIPT  # one word says little
+    if kind == "PER":  # of a word more or less, the linker's rules have already judged
+        is_respelt = name.count(" ") == other.count(" ") > 0 or name.replace(" ", "") == other.replace(
+            " ", ""
+        )
+        return _WITHIN_A_SCRIPT if is_respelt else 2
     return _ACROSS_SCRIPTS if _without_legal_form(name) == _without_legal_form(other) else 2
 
 
 def _worth_matching(names: Sequence[str], kind: str) -> Sequence[int]:
-    """Pass over names that cannot join, since the matcher takes longer to load than a letter to read."""
-    if _are_mixed(names) or (kind == "PER" and len(names) > _FEW_NAMES):
+    """Pass over names that are unlike all others, so that most small runs never load the matcher."""
+    if _are_mixed(names):
         return range(len(names))
-    if kind != "PER":
-        counts = Counter(cores := list(map(_without_legal_form, names)))
-        return [at for at, core in enumerate(cores) if counts[core] > 1]
-    trigrams = [{f" {name} "[at : at + 3] for at in range(len(name))} for name in names]
-    are_any_alike = any(len(one & other) >= _SHARED_TRIGRAMS for one, other in combinations(trigrams, 2))
-    return range(len(names) * are_any_alike)
+    keys = [_keys(name) if kind == "PER" else {_without_legal_form(name)} for name in names]
+    counts = Counter(chain.from_iterable(keys))
+    return [at for at, own in enumerate(keys) if any(counts[key] > 1 for key in own)]
+
+
+def _keys(name: str) -> set[str]:
+    """Give what nearly any two spellings of a person share: a surname, a given name, or all their letters."""
+    given, _, surname = name.rpartition(" ")
+    return {surname, f"{given} {surname[:1]}", "".join(sorted(name)).strip()}
 
 
 def _are_mixed(names: Sequence[str]) -> bool:
