@@ -3,7 +3,7 @@
 people        Of the rows that the tagger takes for people, those that stay so. A row is a person if the
               corpus says so of at least half its mentions.
 weights       Fits the weights of src/onoma/entities/people.py, always on the dev splits.
-translations  NTREX's news in 26 languages as one run: the odd articles are dev, and the even ones test.
+translations  NTREX's news and its translations as one run: the odd articles are dev, and the even ones test.
 spellings     Each spelling of the held-out people in a document of its own, with its span given.
 pairs         Labelled pairs of names, each pair a run of two documents. These are for reporting only.
 listed        People listed in Latin letters, and looked for under their names in other scripts.
