@@ -269,9 +269,12 @@ class _Clusters:
                 having = list(filter(None, map(index.get, forms)))
                 if (total := sum(map(len, having))) < fewest:
                     fewest, rarest = total, having
-        if fewest > _MOST_RIVALS:
-            return []
-        return sorted(set(index.get("".join(name.words), ())).union(*rarest))
+        abbreviated = index.get("".join(name.words), ())
+        return (
+            sorted({*abbreviated}.union(*rarest))
+            if fewest <= _MOST_RIVALS and (fewest or abbreviated)
+            else []
+        )
 
     def _fits(self, name: _ParsedName, number: int, is_unsure: bool) -> bool:
         head = (members := self.members[number])[0]
@@ -539,12 +542,17 @@ def _words_near_kin(text: str) -> set[str]:
 def _titles_before(text: str, start: int) -> str:
     """Find the forms of address that stand before a name. "Mr and Mrs" is neither of the two."""
     words, titles = text[max(start - 40, 0) : start].split(), set[str]()
-    while words and (title := FORMS_OF_ADDRESS.get(word_key(words[-1].strip('.("')))):
+    while words and (title := _form_of_address(words[-1])):
         titles.add(title)
         words.pop()
     if titles and len(words) > 1 and word_key(words[-1]) in (*CONJUNCTIONS, "y", "et"):
-        return "couple" if word_key(words[-2].strip('.("')) in FORMS_OF_ADDRESS else " ".join(sorted(titles))
+        return "couple" if _form_of_address(words[-2]) else " ".join(sorted(titles))
     return " ".join(sorted(titles))
+
+
+@lru_cache(1 << 14)
+def _form_of_address(word: str) -> str | None:
+    return FORMS_OF_ADDRESS.get(word_key(word.strip('.("')))
 
 
 def _with_voted_types(
