@@ -36,11 +36,11 @@ def plain(names):
 def peer_search(queries, entries):
     """Give each query's best row, and its `token_sort_ratio` plus its lead. Words come sorted."""
     rows, scores = [], []
-    for start in range(0, len(queries), 200):
-        for own in process.cdist(queries[start : start + 200], entries, scorer=fuzz.ratio, dtype=np.uint8):
-            best, own[row] = int(own[row := int(own.argmax())]), 0
+    for start in range(0, len(queries), 100):
+        for own in process.cdist(queries[start : start + 100], entries, scorer=fuzz.ratio, dtype=np.float32):
+            best, own[row] = float(own[row := int(own.argmax())]), 0
             rows.append(row)
-            scores.append(2 * best - int(own.max()))
+            scores.append(2 * best - float(own.max()))
     return rows, np.array(scores)
 
 

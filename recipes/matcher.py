@@ -13,6 +13,7 @@ from pathlib import Path
 
 import polars as pl
 from licences import may_ship, read_shippable
+from matcher_network import learn_network
 from matcher_tables import learn_tables, with_words
 from matcher_words import words
 
@@ -68,12 +69,12 @@ def main():
         kept(work / "names", lambda: read_names(arguments.shared)),
         word_lists(arguments.shared),
     )
-    held = pl.col("part") < 5
+    held, for_tuning = pl.col("part") < 5, pl.col("part") == 0
     most = kept(work / "most", lambda: learn_tables(names.filter(~held), listed, nicknames))
     whole = kept(work / "whole", lambda: learn_tables(names, listed, nicknames))
-    from matcher_network import learn_network
-
-    whole.arrays |= kept(work / "network", lambda: learn_network(most, names.filter(held), nicknames))
+    whole.arrays |= kept(
+        work / "network", lambda: learn_network(most, names.filter(held, ~for_tuning), nicknames)
+    )
     save_model(arguments.output, "matcher", whole)
 
 

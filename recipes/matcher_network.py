@@ -16,7 +16,7 @@ from onoma.matching.model import FEATURES, LAYERS, MatchModel
 from onoma.matching.words import Names, personhood, read_words
 
 WIDTHS = [FEATURES, 80, 32, 32, 1]
-EPOCHS, SEARCHES_IN_A_STEP = 10, 256
+EPOCHS, SEARCHES_IN_A_STEP = 9, 256
 CANDIDATES = 8
 # These have no translations, or repeat the others' people under entities of their own.
 UNLINKED = [
@@ -94,7 +94,7 @@ class Tasks:
             [self.read[main][0] for main, person, _ in self.entities if person == own]
             for own in (True, False)
         )
-        self.variants = Variants(self.random, people, bodies, nicknames)
+        self.variants = Variants(self.random, people, bodies, nicknames, model.numbers)
         self.real = {kind: [] for kind in ("indian", "foreign", "latin", "foreign body", "latin body")}
         for main, person, others in self.entities:
             found = {}
@@ -128,7 +128,7 @@ class Tasks:
         if kind != "made up":
             query = self.read[pick(others)]
             if not is_same:
-                changed, listed = variants.other(listed, is_person)
+                changed, listed = variants.other(listed, is_person, kind != "latin")
                 is_same = changed != self.read[main][0] or listed == changed  # such a change needs both sides
                 listed = self.read[main][0] if is_same else listed
             elif len(others) > 1 and self.random.random() < 0.15:

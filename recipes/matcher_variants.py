@@ -1,6 +1,6 @@
 """Makes up other spellings of a name, and like names of other parties. The rules are model-written."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from matcher_words import CLASSES, LEGAL_SPELLINGS, SYNONYMS
 
@@ -14,7 +14,8 @@ SPELLINGS = [
     sh:sch
     """.split()
 ]
-FORMS = "ltd ltd ltd inc inc llc llc corp co gmbh ag sa sa bv nv plc srl spa sl ab oy kft jsc pjsc sas ltda llp lp".split()
+FORMS = "ltd inc llc corp co gmbh ag sa bv nv plc srl spa sl ab oy kft jsc pjsc sas ltda llp lp".split()
+FORMS += ["ltd", "ltd", "inc", "llc", "sa"]
 FORMS += ["pvt ltd", "co ltd", "pty ltd", "sa cv", "sdn bhd", "gmbh & co kg"]
 BRANCHES = """
     holdings holding international finance capital services europe asia india usa uk america trading
@@ -33,7 +34,7 @@ AROUND = CLASSES["title"] | CLASSES["legal"] | CLASSES["minor"] | CLASSES["gener
 class Variants:
     """Changes names, given as lists of words. `people` and `bodies` lend their words to the changes."""
 
-    def __init__(self, random, people, bodies, nicknames):
+    def __init__(self, random, people, bodies, nicknames, known):
         self.random, self.synonyms, self.nicknames = random, defaultdict(list), defaultdict(list)
         for own in SYNONYMS[: -len(LEGAL_SPELLINGS)]:
             for word in own:
@@ -42,7 +43,7 @@ class Variants:
             self.nicknames[name].append(nickname)
         people = [own for own in people if len(own) > 1 and len(own[0]) > 2 and own[0] not in AROUND]
         self.given, self.surnames = [own[0] for own in people], [own[-1] for own in people]
-        self.uses = Counter(self.given + self.surnames)
+        self.known = known
         self.body_words = [word for own in bodies for word in own if word not in AROUND and len(word) > 2]
         # Common given names that differ by a letter or two, such as Mario and Maria, or Daniel and Daniela.
         counts, self.lookalikes = defaultdict(int), defaultdict(list)
@@ -50,9 +51,10 @@ class Variants:
             counts[word] += 1
         for word in sorted(word for word in counts if counts[word] >= 2):
             self.lookalikes[word[:3]].append(word)
+        self.twin_pairs = [(word, own) for word in counts if len(word) > 4 for own in self.twins(word)]
 
-    def twins(self, word):
-        """List the usual names that differ by one unlike consonant, as Rakesh does from Rajesh."""
+    def near(self, word):
+        """List the words that differ by one unlike consonant, as Rakesh does from Rajesh."""
         found = []
         for at in range(len(word)):
             unlike = [
@@ -66,7 +68,10 @@ class Variants:
             found += [
                 word[:at] + own + word[at:] for own in unlike if own not in word[max(at - 1, 0) : at + 1]
             ]
-        return [own for own in found if self.uses[own] >= 2] if self.uses[word] >= 2 else []
+        return found
+
+    def twins(self, word):
+        return [own for own in self.near(word) if own in self.known] if word in self.known else []
 
     def choose(self, **weights):
         return self.random.choices(list(weights), list(weights.values()))[0]
@@ -109,7 +114,7 @@ class Variants:
         shared = {
             "misspell": 4,
             "join": 0.7 * several,
-            "cut": 0.5 * (len(" ".join(words)) > 18),
+            "cut": (0.5 if is_person else 1.5) * (len(" ".join(words)) > 18),
             "synonym": 3 * bool(known),
             "keep": 1,
         }
@@ -139,9 +144,7 @@ class Variants:
             case "misspell":
                 slip = self.misspelt(words[at])
                 words[at] = (
-                    words[at]
-                    if is_person and self.uses[slip] >= 2 and slip in self.twins(words[at])
-                    else slip
+                    words[at] if is_person and slip in self.known and slip in self.twins(words[at]) else slip
                 )
             case "join" if self.random.random() < 0.3:
                 words = ["".join(words)]
@@ -200,7 +203,7 @@ class Variants:
                 words[at] = words[at][: pick([3, 4, 4, 5])]
         return words or cores or ["x"]
 
-    def other(self, words, is_person):
+    def other(self, words, is_person, is_foreign=False):
         """Give the name, which may gain a word, and that of a relative or of a sister company."""
         words, other, pick = list(words), list(words), self.random.choice
         at = pick([at for at, word in enumerate(words) if word not in AROUND] or [0])
@@ -213,7 +216,9 @@ class Variants:
             place = pick([0, 0, -1])
             twins = self.twins(words[place])
             change = self.choose(
-                twin=12 * bool(twins),
+                twin=6 * bool(twins),
+                twin_pair=4 * (not is_foreign),
+                consonant=4 * is_foreign,
                 given=4,
                 surname=3,
                 alike=2.5 * bool(alike),
@@ -222,7 +227,7 @@ class Variants:
                 generation=1,
                 sex=1,
                 near=1.5,
-                part=0.7,
+                part=1.5,
             )
         else:
             change = self.choose(
@@ -232,11 +237,15 @@ class Variants:
                 number=1.5,
                 form=1.2,
                 near=1.5,
-                part=1.5 * (len(words) > 2),
+                part=3 * (len(words) > 2),
             )
         match change:
             case "twin":
                 other[place] = pick(twins)
+            case "twin_pair":
+                words[place], other[place] = pick(self.twin_pairs)
+            case "consonant":  # across scripts, a slip of the keyboard is the less likely cause
+                other[0] = pick(self.near(words[0]))
             case "letter":
                 cut = self.random.randrange(len(words[at]))
                 other[at] = words[at][:cut] + pick(LETTERS) + words[at][cut + 1 :]

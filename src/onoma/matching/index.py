@@ -16,13 +16,12 @@ from numpy.typing import NDArray
 from onoma._kernels.postings import best_entries
 from onoma.matching.words import Names
 
-_MOST_POSTINGS = 3000  # that one query reads
-_LEAST_SHARE = 0.35
+_MOST_POSTINGS = 5000  # that one query reads
 _NAMES_AT_A_TIME = 100_000
 _PARTNERS = 2
 _COST_OF_A_WORD = 8  # in the weights of keys, which count tenths
 _SLOTS = 4  # the first three core words and the last make the pairs
-_SOUNDS = {"t?c(?=[iyh])|dz?[jz]|t[sz]": "s", "x": "ks", "w(?![iouy])|(?<=[iou])gh|g(?=n)": ""}
+_SOUNDS = {"t?c(?=[iyh])|dz?[jz]|t[sz]": "s", "x": "ks", "w(?![iouy])|(?<=[iou])g(?:h|(?=n))": ""}
 _CONSONANTS = "bpfvwckgqszjdtlrmn0123456789"
 _FINE = str.maketrans(_CONSONANTS, "1111122223334456789abcde9abc")
 _COARSE = str.maketrans(_CONSONANTS, "111uu22222224455779abcde9abc")
@@ -145,8 +144,8 @@ class Index:
         self._postings.sort()
         self._handicaps = (_COST_OF_A_WORD * names.sizes).astype(np.float32)
 
-    def candidates(self, queries: Names, most: int) -> NDArray[np.int32]:
-        """List pairs of a query and an entry, in the order of the queries."""
+    def candidates(self, queries: Names, most: int, least_share: float = 0.35) -> NDArray[np.int32]:
+        """Pair each query in turn with its `most` best entries, if they have this share of the best score."""
         if not len(queries.words):
             return np.zeros((0, 2), np.int32)
         keys, owners, groups, doubts = map(
@@ -168,4 +167,4 @@ class Index:
             [owners[order], groups[order], starts[order], (starts + sizes)[order], weights]
         )
         bounds = bounds[np.argsort(bounds[:, 0] << 16 | bounds[:, 1] << 8 | 255 - weights, kind="stable")]
-        return best_entries(self._postings, bounds, self._handicaps, most, _LEAST_SHARE)
+        return best_entries(self._postings, bounds, self._handicaps, most, least_share)

@@ -17,7 +17,7 @@ from onoma.matching.words import Forms, Names, personhood, read_words
 from onoma.names.ranking import CONFIDENCE_DECIMALS
 from onoma.running import collector_paused, map_lazily
 
-_CANDIDATES, _CANDIDATES_IN_A_LONG_LIST, _LONG_LIST = 48, 20, 200_000
+_CANDIDATES, _LEAST_SHARE = 40, 0.2
 _NEAR = 1 / 3  # of the best entry's confidence
 _MOST_NAMESAKES = 5
 _LEAST_FOR_ONE, _LEAST_FOR_SEVERAL = 0.5, 0.01
@@ -110,8 +110,8 @@ class Matcher:
         """Give each name's rows and confidences. Its entries share a probability with "none of these"."""
         person = personhood(texts, self._type)
         queries = Forms(self._model, read_words(self._model, texts, person), person)
-        most = _CANDIDATES if len(self._names) < _LONG_LIST else _CANDIDATES_IN_A_LONG_LIST
-        pairs = self._index.candidates(queries, min(max(most, 2 * top), len(self._names) + 1))
+        most = min(max(_CANDIDATES, 2 * top), len(self._names) + 1)
+        pairs = self._index.candidates(queries, most, _LEAST_SHARE)
         logits = pair_logits(queries, self._names, pairs, self._uses)
         owners, rows = queries.owners[pairs[:, 0]].astype(np.int64), pairs[:, 1]
         order = np.lexsort((rows, -logits, owners))

@@ -15,6 +15,7 @@ from onoma.running import Report, no_report
 
 NAMES_AT_A_TIME = 2000
 _CANDIDATES = 12
+_DOUBT_OF_BODIES = 1.0  # in log odds: a register is full of branches and sister firms with like names
 
 
 class Pool:
@@ -33,12 +34,20 @@ class Pool:
 
     def logits(self, pairs: NDArray[Any]) -> NDArray[np.float32]:
         """Give each pair's log odds: the mean of both ways round, or more if one name loses an ending."""
+        alone = self._logits(pairs, None)
+        if self._uses is None:
+            return alone
+        doubts = _DOUBT_OF_BODIES * (1 - self.forms.person[pairs].max(1))
+        logits: NDArray[np.float32] = np.minimum(alone, self._logits(pairs, self._uses)) - doubts
+        return logits
+
+    def _logits(self, pairs: NDArray[Any], uses: NDArray[np.float32] | None) -> NDArray[np.float32]:
         forms, both = self.forms, np.concatenate([pairs, pairs[:, ::-1]]).astype(np.int32)
-        logits: NDArray[np.float32] = pair_logits(forms, forms, both, self._uses).reshape(2, -1).mean(0)
+        logits: NDArray[np.float32] = pair_logits(forms, forms, both, uses).reshape(2, -1).mean(0)
         first, end = np.searchsorted(forms.owners[forms.count :], [both[:, 0], both[:, 0] + 1])
         while len(rows := np.flatnonzero(first < end)):
             stemmed = np.column_stack([forms.count + first[rows], both[rows, 1]]).astype(np.int32)
-            np.maximum.at(logits, rows % len(pairs), pair_logits(forms, forms, stemmed, self._uses))
+            np.maximum.at(logits, rows % len(pairs), pair_logits(forms, forms, stemmed, uses))
             first += 1
         return logits
 
