@@ -11,11 +11,12 @@ from threadpoolctl import threadpool_limits
 from onoma.columns import as_list, as_texts
 from onoma.matching.matcher import least_confidence
 from onoma.matching.model import shipped_model
-from onoma.matching.pairs import Pool
+from onoma.matching.pairs import Pool, as_scores
 from onoma.matching.words import Names, personhood, read_words
 from onoma.running import Report, collector_paused, no_report
 
-MIN_CONFIDENCE = 0.7
+MIN_CONFIDENCE = 0.85
+_LEAST_FOR_A_RIVAL = 0.65
 _MOST_NEIGHBOURS = 24
 # In log odds: two names under the first are different parties', and the second is a clear lead.
 _APART, _LEAD = -1.0, 2.0
@@ -84,7 +85,7 @@ def _fullness(names: Names) -> list[list[float]]:
 
 def _leaders(pool: Pool, fullness: list[list[float]], least: float, report: Report) -> list[int]:
     """Join the surest pairs first, and give for each name one member of its group."""
-    pairs, logits = pool.likely(least, report)
+    pairs, logits = pool.likely(min(least, _LEAST_FOR_A_RIVAL), report)
     likely = dict(zip(map(tuple, pairs.tolist()), logits.tolist(), strict=True))
     neighbours: defaultdict[int, list[int]] = defaultdict(list)
     for a, b in likely:
@@ -112,7 +113,7 @@ def _leaders(pool: Pool, fullness: list[list[float]], least: float, report: Repo
         return fullness[other][2] > fullness[name][2] and any(logit(own, other) < _APART for own in rivals)
 
     groups = [[name] for name in range(pool.forms.count)]
-    for a, b in likely:
+    for a, b in pairs[as_scores(logits) >= least].tolist():
         if groups[a] is groups[b] or is_torn(a, b) or is_torn(b, a):
             continue
         if all(logit(*pair) >= _APART for pair in product(groups[a], groups[b])):

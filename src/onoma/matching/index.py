@@ -52,7 +52,8 @@ def _hashes(texts: Sequence[str]) -> NDArray[np.uint64]:
 
 def _mixed(values: NDArray[Any], kind: int) -> NDArray[np.uint64]:
     values = (values + (kind << 60)) * np.uint64(0x9E3779B97F4A7C15)
-    return (values ^ values >> 32) * np.uint64(0xD6E8FEB86659FD93)
+    mixed: NDArray[np.uint64] = (values ^ values >> 32) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed
 
 
 def _near(fine: NDArray[np.uint64], coarse: NDArray[np.uint64], deletions: int) -> Iterator[Key]:

@@ -15,7 +15,7 @@ from onoma.running import Report, no_report
 
 NAMES_AT_A_TIME = 2000
 _CANDIDATES = 12
-_DOUBT_OF_BODIES = 1.0  # in log odds: a register is full of branches and sister firms with like names
+_DOUBT_OF_BODIES = 0.6  # in log odds: a register is full of branches and sister firms with like names
 
 
 class Pool:
