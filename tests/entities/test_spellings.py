@@ -27,7 +27,7 @@ def test_a_person_has_one_row_under_a_latin_spelling(order):
 @pytest.mark.parametrize(
     "names",
     [
-        ["Gerhard Schröder", "Gerhard Schroeder"],
+        ["Vladimir Putin", "Wladimir Putin"],
         ["Anna Kournikova", "Anna Kurnikova"],
         ["Cipla Ltd", "Cipla Limited"],
         ["Cipla Ltd", "Cipla Limited", "Cipla"],
