@@ -15,7 +15,6 @@ Piece = tuple[str, int, int]
 
 _CONTEXT = 100  # characters on each side of a passage
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t>]*\r?\n|\f")
-_SPACE = re.compile(r"\s+")
 _SPACE_OR_QUOTE_MARKS = re.compile(r"\s+(?:>+\s*)*")
 
 
@@ -81,6 +80,8 @@ class Entity(NamedTuple):
     """The same in all the documents of a run."""
     spans: Sequence[Span] = ()
     """In a `Doc`, its mentions there. From `onoma.mentions`, only a date or an amount has one."""
+    appears_with: Sequence[tuple[int, int]] = ()
+    """From `onoma.mentions`: the `id` of each entity that is named near it, and how often, the most first."""
 
     @property
     def is_valued(self) -> bool:
@@ -250,7 +251,8 @@ class Doc:
         if len(after) == _CONTEXT:
             space = after.rfind(" ", -_CONTEXT // 3)
             after = (after[:space] if space > 0 else after) + "…"
-        before, after = _SPACE.sub(" ", before).lstrip(), _SPACE.sub(" ", after).rstrip()
+        # The bar keeps a space that stands beside the name.
+        before, after = " ".join(f"{before}|".split())[:-1], " ".join(f"|{after}".split())[1:]
         return Passage(self.name, self.page_at(span.start), before, on_one_line(span.text), after)
 
     def _source_spans(self) -> Iterator[Span]:
@@ -262,7 +264,7 @@ class Doc:
 
 def on_one_line(name: str) -> str:
     """Spell a name without the line breaks and quote marks that a text may have within it."""
-    return name if name.isalpha() else _SPACE_OR_QUOTE_MARKS.sub(" ", name).strip()
+    return _SPACE_OR_QUOTE_MARKS.sub(" ", name).strip() if ">" in name else " ".join(name.split())
 
 
 def replaced(source: str, edits: Iterable[Piece]) -> str:

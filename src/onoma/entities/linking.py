@@ -5,9 +5,10 @@ A short form joins a full name if only that one fits. When in doubt, two names s
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from itertools import product, starmap
 from operator import attrgetter
 
 from onoma.doc import Doc, Entity, Span, ValuedSpan, on_one_line
@@ -26,9 +27,12 @@ from onoma.entities.name_words import (
     is_person,
     is_plain_word,
     names_person,
+    script_of,
 )
+from onoma.entities.spellings import groups_of_spellings
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers import identifier_key
+from onoma.names.name_list import NameList, Party
 from onoma.text.endings import Endings, any_endings
 from onoma.text.matching import name_key, split_words, word_key
 
@@ -38,6 +42,8 @@ Mention = tuple[str, str, str]
 # Under this, a mention's type gives way to what the document's other mentions say.
 _SURE = 0.8
 _MOST_RIVALS = 200  # a word of more names than this tells nothing
+_MOST_COMPARED = 10  # of the names of a cluster
+_SHORTEST_RUN_TOGETHER = 9  # letters of a word that may be a whole name
 _MOST_INDEXED = 1_000_000  # further names are joined only if they have the same words
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:[Tt]he|THE) (?=\w)|(?<=\w)['’][sS]?$")
 _IN_ADDRESS = re.compile(r"@|\.[a-z]{2,4}(?![^\W_])")
@@ -63,10 +69,12 @@ class _ParsedName:
     is_personal: bool = False
     acronyms: frozenset[str] = frozenset()
     spelt_out_words: int = 0
+    party: Party | None = None
+    """Whom the user's list says that it stands for."""
 
     @property
-    def signature(self) -> tuple[str, tuple[str, ...], frozenset[str]]:
-        return self.type, self.words, self.titles
+    def signature(self) -> object:
+        return self.type, self.words, self.titles, self.party
 
     @property
     def fullness(self) -> tuple[int, int, int, int]:
@@ -81,6 +89,16 @@ class _ParsedName:
     def sex(self) -> str | None:
         stated = next(filter(None, map(_SEX.get, self.titles)), None)
         return stated or (None if self.is_short else SEX_OF_GIVEN_NAME.get(self.words[0]))
+
+
+_Parser = Callable[[Mention, Endings], _ParsedName]
+# Where a name fits the heads of several clusters, these tell in turn which are closer.
+_TIE_BREAKERS: Sequence[Callable[[_ParsedName, _ParsedName], object]] = (
+    # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
+    lambda name, head: set(name.words) <= set(head.words),
+    lambda name, head: name.words == head.words and not name.is_short,
+    lambda _, head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
+)
 
 
 @lru_cache(1 << 16)
@@ -110,20 +128,43 @@ def _parsed(mention: Mention, endings: Endings) -> _ParsedName:
         shortest = len(words[-1]) - len(wife[0]) + len("né")
         forms[-1] = (forms[-1][0], *(form for form in forms[-1][1:] if len(form) >= shortest))
     initials = "" if is_personal else "".join(word[0] for word in bare.replace("-", " ").split())
-    acronyms = map(name_key, (initials, "".join(filter(str.isupper, initials)))) if len(initials) > 1 else ()
-    spelt_out = sum(not is_initial(word) for word in words)
+    acronyms = map(name_key, {initials, "".join(filter(str.isupper, initials))}) if len(initials) > 1 else ()
+    spelt_out = len(words) - sum(map(is_initial, words))
     return _ParsedName(
         mention, kind, tuple(words), frozenset(titles), forms, is_personal, frozenset(acronyms), spelt_out
     )
 
 
+@lru_cache(1 << 16)
+def _with_party(name_list: NameList, mention: Mention, endings: Endings) -> _ParsedName:
+    """Parse a name, and look it up. The id of John Smith is not that of Mrs John Smith."""
+    name = _parsed(mention, endings)
+    is_another = _RELATIVE in name.titles
+    if party := name_list.party_of(mention[0]):
+        stated = next(filter(None, map(_SEX.get, mention[2].split())), None)
+    elif name.titles and (party := name_list.party_of(" ".join(name.words))):
+        stated = name.sex
+    else:
+        return name
+    listed = _parsed((party.first_listed, name.type, ""), endings)
+    is_another |= stated == "couple" or bool(stated and listed.sex and stated != listed.sex)
+    return name if is_another else replace(name, party=party)
+
+
 class _Clusters:
-    """Groups names, which must come the fullest first. Between documents, it takes more to join two."""
+    """Groups names, which must come the fullest first. Between documents, it takes more to join two.
+
+    The names of a cluster are alike. Unlike names of one entity have a cluster each, and those are united.
+    """
 
     def __init__(self, *, across_documents: bool) -> None:
         self._across_documents = across_documents
         self.members: list[list[_ParsedName]] = []
         self.of_earlier_runs: set[int] = set()  # and not yet named in full in this one
+        self._leaders: dict[int, int] = {}  # of the clusters that were united with another
+        self.followers: defaultdict[int, list[int]] = defaultdict(list)
+        self._parties: dict[int, Party] = {}
+        self._by_party: dict[Party, int] = {}
         self._by_signature: dict[object, int] = {}
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
         self._titled: defaultdict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
@@ -158,34 +199,93 @@ class _Clusters:
     def join(self, name: _ParsedName, number: int) -> None:
         self.members[number].append(name)
         self._by_signature[name.signature] = number
+        if name.party:
+            self._parties[self.leader(number)] = name.party
+            self.unite(number, self._by_party.setdefault(name.party, number))
+
+    def leader(self, number: int) -> int:
+        """Give the number that stands for a cluster and all that are united with it."""
+        return self._leaders.get(number, number)
+
+    def unite(self, number: int, other: int) -> None:
+        """Make a cluster follow another, unless the user has parted them."""
+        number, other = self.leader(number), self.leader(other)
+        if number == other or len({self._parties.get(own) for own in (number, other)} - {None}) > 1:
+            return
+        moved = [number, *self.followers.pop(number, ())]
+        self._leaders.update(dict.fromkeys(moved, other))
+        self.followers[other] += moved
+        if party := self._parties.get(number):
+            self._parties[other] = party
+
+    def lone(self, words: Iterable[_ParsedName]) -> list[tuple[int, _ParsedName]]:
+        """Add names of one word, and give those that no fuller name or other spelling has taken."""
+        added = [(self.add(name), name) for name in words]
+        return [
+            (number, name)
+            for number, name in added
+            if self.members[number][0].is_short
+            and number not in self._leaders
+            and number not in self.followers
+        ]
+
+    def unite_spellings(self, names: Iterable[tuple[int, _ParsedName]], first_new: int) -> None:
+        """Compare the first name given for each cluster. Those before `first_new` keep their ids."""
+        by_type = defaultdict[tuple[str, bool], dict[int, str]](dict)
+        for number, name in names:
+            by_type[name.type, name.is_personal].setdefault(number, " ".join(name.words))
+        for (_, is_personal), spellings in by_type.items():
+            numbers = list(spellings)
+            for group in groups_of_spellings(list(spellings.values()), "PER" if is_personal else "ORG"):
+                first, *rest = (numbers[at] for at in group)
+                united = self.members[first][:_MOST_COMPARED]
+                for number in rest:
+                    own = self.members[number][:_MOST_COMPARED]
+                    older, newer = sorted(map(self.leader, (first, number)))
+                    if newer >= first_new and not (
+                        is_personal and any(starmap(_contradict, product(own, united)))
+                    ):
+                        self.unite(newer, older)
+                        united += own
 
     def _only_fitting(self, name: _ParsedName, is_unsure: bool) -> int | None:
         if not (name.forms and self._by_word):
             return None
-        index = self._by_word
-        spelt_out = [forms for forms in name.forms if not is_initial(forms[0])] or name.forms
-        rarest = min(([index[form] for form in forms if form in index] for forms in spelt_out), key=_total)
-        if _total(rarest) > _MOST_RIVALS:
+        fitting = [own for own in self._rivals(name) if self._fits(name, own, is_unsure)]
+        if not fitting:
             return None
-        rivals = set(index.get("".join(name.words), ())).union(*rarest)
-        fitting = [own for own in rivals if self._fits(name, self.members[own], is_unsure)]
-        for is_closer in (
-            # Иванова is Анна Иванова, though it could be Иван Иванов with an ending.
-            lambda head: set(name.words) <= set(head.words),
-            lambda head: name.words == head.words and not name.is_short,
-            lambda head: " " in head.mention[0] or head.titles,  # "Neumann-led" is no rival to Adam Neumann
-        ):
-            if len(fitting) > 1:
-                fitting = [own for own in fitting if is_closer(self.members[own][0])] or fitting  # type: ignore[no-untyped-call]
-        if len(fitting) != 1:
+        for is_closer in _TIE_BREAKERS:
+            if not self._are_several(fitting):
+                break
+            fitting = [own for own in fitting if is_closer(name, self.members[own][0])] or fitting
+        if self._are_several(fitting):
             return None
-        return (
-            fitting[0] if not self._across_documents or _is_plainly(name, self.members[fitting[0]]) else None
+        return next(
+            (own for own in fitting if not self._across_documents or _is_plainly(name, self.members[own])),
+            None,
         )
 
-    def _fits(self, name: _ParsedName, members: Sequence[_ParsedName], is_unsure: bool) -> bool:
-        head = members[0]
-        if _RELATIVE in name.titles | head.titles:
+    def _rivals(self, name: _ParsedName) -> list[int]:
+        """List the clusters that have the rarest word of a name, or have it as their acronym."""
+        index, fewest, rarest = self._by_word, _MOST_RIVALS + 1, list[list[int]]()
+        for forms in name.forms:
+            if fewest and not (name.spelt_out_words and is_initial(forms[0])):
+                having = list(filter(None, map(index.get, forms)))
+                if (total := sum(map(len, having))) < fewest:
+                    fewest, rarest = total, having
+        abbreviated = index.get("".join(name.words), ())
+        return (
+            sorted({*abbreviated}.union(*rarest))
+            if fewest <= _MOST_RIVALS and (fewest or abbreviated)
+            else []
+        )
+
+    def _fits(self, name: _ParsedName, number: int, is_unsure: bool) -> bool:
+        head = (members := self.members[number])[0]
+        if _RELATIVE in name.titles or _RELATIVE in head.titles:
+            return False
+        # A listed "Neumann" is whom the list says, whichever other Neumann the text has.
+        if name.party and (name.is_short or not _is_plainly(name, members) or self._is_others(number, name)):
             return False
         if name.type != head.type:
             may_yield = (
@@ -203,9 +303,11 @@ class _Clusters:
         )
         return not is_contested or _has_title_of(name, members)
 
+    def _are_several(self, numbers: Sequence[int]) -> bool:
+        return len(numbers) > 1 and len(set(map(self.leader, numbers))) > 1
 
-def _total(lists: Iterable[list[int]]) -> int:
-    return sum(map(len, lists))
+    def _is_others(self, number: int, name: _ParsedName) -> bool:
+        return self._parties.get(self.leader(number), name.party) != name.party
 
 
 def _is_short_for(name: _ParsedName, full: _ParsedName) -> bool:
@@ -232,6 +334,17 @@ def _is_within(name: _ParsedName, full: _ParsedName) -> bool:
 
 def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
     """Say whether titles, given names or generations tell two names apart."""
+    if _contradict(name, other):
+        return True
+    return (
+        min(len(name.words), len(other.words)) > 1
+        and _are_alike(name.forms[-1], other.forms[-1])
+        and not (_is_within(name, other) or _is_within(other, name) or _start_alike(name, other))
+    )
+
+
+def _contradict(name: _ParsedName, other: _ParsedName) -> bool:
+    """Say whether titles, generations or a given name's ending part two names, however alike they look."""
     if (name.titles or other.titles) and name.sex and other.sex and name.sex != other.sex:
         return True
     if len(name.words) < 2 or len(other.words) < 2:
@@ -245,12 +358,7 @@ def _are_two_people(name: _ParsedName, other: _ParsedName) -> bool:
     may_be_ending = other_first == f"{first}а" or (
         first.isascii() and _are_alike(name.forms[0], other.forms[0])
     )
-    if name.words[-1] == other.words[-1] and first != other_first and may_be_ending:
-        return True
-    has_same_surname = _are_alike(name.forms[-1], other.forms[-1])
-    return has_same_surname and not (
-        _is_within(name, other) or _is_within(other, name) or _start_alike(name, other)
-    )
+    return name.words[-1] == other.words[-1] and first != other_first and may_be_ending
 
 
 def _has_title_of(name: _ParsedName, members: Sequence[_ParsedName]) -> bool:
@@ -302,8 +410,14 @@ class Linker:
     Unless it `remembers`, it is good only for their types, which is all that unnumbered labels need.
     """
 
-    def __init__(self, *, remembers: bool = True) -> None:
+    def __init__(
+        self, name_list: NameList | None = None, *, for_masking: bool = False, remembers: bool = True
+    ) -> None:
+        self._for_masking = for_masking
         self.remembers, self._forgotten = remembers, 0
+        self._parsed: _Parser = (
+            partial(_with_party, name_list) if name_list and name_list.has_ids else _parsed
+        )
         self._clusters = _Clusters(across_documents=True)
         self._usual_types: dict[tuple[str, ...], str] = {}
 
@@ -311,7 +425,7 @@ class Linker:
         """Take in the names of the documents to come, so that no answer depends on their order."""
         if not self.remembers:
             return
-        names = Counter({_parsed(*key): count for key, count in counts.items()})
+        names = Counter({self._parsed(*key): count for key, count in counts.items()})
         totals: Counter[tuple[tuple[str, ...], str]] = Counter()
         for name, count in names.items():
             if len(name.words) > 1:  # one word may well name two things, as Jordan does
@@ -319,22 +433,49 @@ class Linker:
         for (words, kind), _ in totals.most_common():
             self._usual_types.setdefault(words, kind)
         self._clusters.expect(names)
+        first_new, numbers = len(self._clusters.members), dict[_ParsedName, int]()
         for name in sorted(names, key=attrgetter("fullness", "mention"), reverse=True):
             if (name.titles or not name.is_short) and self._usual_types.get(
                 name.words, name.type
             ) == name.type:
-                self._clusters.add(name)
+                numbers[name] = self._clusters.add(name)
+        if not self._for_masking:  # where a wrong join would restore a wrong name
+            self._unite_spellings(names, numbers, first_new)
+
+    def _unite_spellings(
+        self, counts: Counter[_ParsedName], numbers: dict[_ParsedName, int], first_new: int
+    ) -> None:
+        """Unite the clusters that the matcher takes for one: by whole names, and then by lone words."""
+        clusters = self._clusters
+        scripts = {
+            name: script_of(name.words[0])
+            for name in counts
+            if name.forms and (name.is_personal or name.type == "ORG")
+        }
+        best_first = sorted(scripts, key=lambda name: (scripts[name] != "LATIN", -counts[name], name.mention))
+        words = [name for name in best_first if name.is_personal and len(name.words) == 1 and not name.titles]
+        if len({script for name, script in scripts.items() if name.is_personal}) == 1:
+            words.clear()
+        whole = [(numbers[name], name) for name in best_first if name in numbers and not name.is_short]
+        whole += clusters.lone(name for name in words if len(name.words[0]) >= _SHORTEST_RUN_TOGETHER)
+        clusters.unite_spellings(whole, first_new)
+        clusters.unite_spellings(clusters.lone(words), first_new)
 
     def adopt(self, mentions: Sequence[Mention]) -> int:
         """Give an id to the entity of an earlier run that had these mentions, the fullest first."""
-        head, *others = (_parsed(mention, any_endings(clear_only=True)) for mention in mentions)
+        head, *others = (self._parsed(mention, any_endings(clear_only=True)) for mention in mentions)
+        if len({name.party for name in (head, *others)} - {None}) > 1:  # the user has since parted them
+            self._clusters.members.append([])
+            return len(self._clusters.members) - 1
         self._clusters.of_earlier_runs.add(number := self._clusters.open(head))
         for name in others:
-            self._clusters.join(name, number)
+            if not name.is_short or name.party in (None, head.party):
+                self._clusters.join(name, number)
         return number
 
     def mentions_of(self, entity_id: int) -> list[Mention]:
-        return [name.mention for name in self._clusters.members[entity_id]]
+        numbers = [entity_id, *self._clusters.followers.get(entity_id, ())]
+        return [name.mention for number in numbers for name in self._clusters.members[number]]
 
     def link(self, doc: Doc, spans: Sequence[Span]) -> list[Entity]:
         """Group a document's mentions into its entities, in the order of the text."""
@@ -344,8 +485,8 @@ class Linker:
             return [_entity(0, span.type, [span]) for span in spans]
         by_name: dict[_ParsedName, list[Span]] = {}
         for span, mention in mentions(doc, spans):
-            by_name.setdefault(_parsed(mention, doc.endings), []).append(span)
-        by_name = _with_voted_types(by_name, doc.endings)
+            by_name.setdefault(self._parsed(mention, doc.endings), []).append(span)
+        by_name = _with_voted_types(by_name, doc.endings, self._parsed)
         groups = [list(by_name)] if len(by_name) == 1 else _grouped(by_name)
         by_id: dict[int, tuple[str, list[Span]]] = {}
         for names in groups:
@@ -366,12 +507,15 @@ class Linker:
         if len(names) > 1:  # a doubtful name with a word too many must not part this entity from its others
             sure = (name for name in names if any(span.confidence >= _SURE for span in by_name[name]))
             head = next((name for name in sure if name.spelt_out_words > 1 and name.type == head.type), head)
+        head = next((name for name in names if name.party), head)
         text, kind, titles = head.mention
         if by_name[head][0] not in doc.given:
             kind = self._usual_types.get(head.words, kind)
         if head.forms:
             titles = " ".join(sorted(head.titles.union(*(name.titles for name in names))))
-        return self._clusters.add(_parsed((text, kind, titles), doc.endings)), kind
+        name = _parsed((text, kind, titles), doc.endings)
+        number = self._clusters.add(replace(name, party=head.party) if head.party else name)
+        return self._clusters.leader(number), kind
 
 
 def mentions(doc: Doc, spans: Iterable[Span]) -> Iterator[tuple[Span, Mention]]:
@@ -406,16 +550,21 @@ def _words_near_kin(text: str) -> set[str]:
 def _titles_before(text: str, start: int) -> str:
     """Find the forms of address that stand before a name. "Mr and Mrs" is neither of the two."""
     words, titles = text[max(start - 40, 0) : start].split(), set[str]()
-    while words and (title := FORMS_OF_ADDRESS.get(word_key(words[-1].strip('.("')))):
+    while words and (title := _form_of_address(words[-1])):
         titles.add(title)
         words.pop()
     if titles and len(words) > 1 and word_key(words[-1]) in (*CONJUNCTIONS, "y", "et"):
-        return "couple" if word_key(words[-2].strip('.("')) in FORMS_OF_ADDRESS else " ".join(sorted(titles))
+        return "couple" if _form_of_address(words[-2]) else " ".join(sorted(titles))
     return " ".join(sorted(titles))
 
 
+@lru_cache(1 << 14)
+def _form_of_address(word: str) -> str | None:
+    return FORMS_OF_ADDRESS.get(word_key(word.strip('.("')))
+
+
 def _with_voted_types(
-    by_name: dict[_ParsedName, list[Span]], endings: Endings
+    by_name: dict[_ParsedName, list[Span]], endings: Endings, parse: _Parser
 ) -> dict[_ParsedName, list[Span]]:
     """Give the doubtful mentions of a name the type that most of its mentions in the document have."""
     if len({name.words for name in by_name}) == len({(name.words, name.type) for name in by_name}):
@@ -426,7 +575,7 @@ def _with_voted_types(
     voted: dict[_ParsedName, list[Span]] = {}
     for name, spans in by_name.items():
         (text, _, titles), own = name.mention, votes[name.words]
-        outvoted = _parsed((text, max(own, key=own.__getitem__), titles), endings)
+        outvoted = parse((text, max(own, key=own.__getitem__), titles), endings)
         for span in spans:
             keeps_type = span.confidence >= (1 if len(name.words) > 1 else _SURE)
             voted.setdefault(name if keeps_type else outvoted, []).append(span)
@@ -436,9 +585,12 @@ def _with_voted_types(
 def _grouped(by_name: Mapping[_ParsedName, Sequence[Span]]) -> Iterable[list[_ParsedName]]:
     clusters, groups = _Clusters(across_documents=False), defaultdict[int, list[_ParsedName]](list)
     clusters.expect(by_name)
+    numbers = {}
     for name in sorted(by_name, key=attrgetter("fullness"), reverse=True):
         is_unsure = all(span.confidence < _SURE for span in by_name[name])
-        groups[clusters.add(name, is_unsure=is_unsure)].append(name)
+        numbers[name] = clusters.add(name, is_unsure=is_unsure)
+    for name, number in numbers.items():
+        groups[clusters.leader(number)].append(name)
     return groups.values()
 
 

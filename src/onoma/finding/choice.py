@@ -9,6 +9,7 @@ from onoma.entities.name_words import is_address, is_person, names_person
 from onoma.errors import InputError, Option, Remedy
 from onoma.finders import Finder
 from onoma.finding.identifiers import IdentifierFinder
+from onoma.finding.listed import OtherScriptFinder
 from onoma.finding.tagged import TaggerFinder
 from onoma.labels import EXPRESSION_TYPES, IDENTIFIER_TYPES, OTHER, PATTERN_TYPES, broader, is_standard
 from onoma.names.classifier import shipped_classifier
@@ -55,6 +56,10 @@ class Choice:
             self.wanted.types
         )
         """Whether a span may lie within the tagger's innermost."""
+        if name_list:  # a guess must not bring into the open what would be masked
+            self._users.insert(
+                0, OtherScriptFinder(self.wanted, name_list, self.keeps_given if for_masking else None)
+            )
         if name_list and for_masking:
             self._users.insert(0, Selection(known, name_list=_listed_logins(name_list)))
 
