@@ -160,3 +160,9 @@ def test_a_strange_key_is_refused_and_left_as_it_is(change, cause):
     result = run("mask", "Ask Lena Ortiz.", "--key", "key.json")
     assert (result.exit_code, result.stdout, Path("key.json").read_text()) == (1, "", text)
     assert cause in result.stderr
+
+
+def test_a_listed_id_is_not_given_to_a_sister():
+    names = onoma.NameList([("Ivan Petrov", "PER", 1)])
+    masked = onoma.mask("Ivan Petrov and Ivana Petrova came.", name_list=names, key=Key())
+    assert masked == "[PER_1] and [PER_2] came."

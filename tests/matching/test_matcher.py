@@ -35,7 +35,7 @@ OTHERS = [
 
 def test_each_kind_of_spelling_finds_its_entry():
     expected = {own: entry for entry, spellings in SPELLINGS.items() for own in spellings}
-    found = onoma.match(expected, SPELLINGS)
+    found = onoma.match(expected, list(SPELLINGS))
     assert dict(zip(expected, (own.name for own in found), strict=True)) == expected
 
 
@@ -115,3 +115,17 @@ def test_tables_that_a_kernel_would_overrun_are_refused(tmp_path, array):
     save_model(tmp_path / "bad.model", "matcher", contents)
     with pytest.raises(onoma.DamagedModelError):
         MatchModel.load(tmp_path / "bad.model")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["محمد علي حسن", "أحمد علي حسن", "محمود علي حسن"],
+        ["John Berg", "Mary Berg", "John & Mary Berg"],
+        ["Daniel Weiss", "Danielle Weiss"],
+        ["Александр Иванов", "Александра Иванова"],
+        ["Mohammed bin Salman", "Salman bin Mohammed"],
+    ],
+)
+def test_the_members_of_a_family_stay_apart(names):
+    assert len({group.number for group in onoma.dedupe(names)}) == len(names)

@@ -1,5 +1,6 @@
 """Grouping the names of one party. A name must fit every member of its group, so groups do not chain."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import combinations, product
@@ -14,12 +15,16 @@ from onoma.matching.model import shipped_model
 from onoma.matching.pairs import Pool, as_scores
 from onoma.matching.words import Names, personhood, read_words
 from onoma.running import Report, collector_paused, no_report
+from onoma.text.folding import fold
 
 MIN_CONFIDENCE = 0.85
 _LEAST_FOR_A_RIVAL = 0.65
 _MOST_NEIGHBOURS = 24
 # In log odds: two names under the first are different parties', and the second is a clear lead.
 _APART, _LEAD = -1.0, 2.0
+_WORD, _ARABIC, _WEAK_LETTERS = re.compile(r"[^\s,.-]+"), re.compile("[ء-ي]+"), re.compile("^ال|[ىيهة]$")
+_AND = frozenset(["&", "and", "und", "és", "и"])
+_FEMININE = ("a", "la", "le", "а")
 
 
 class Group(NamedTuple):
@@ -53,7 +58,8 @@ def dedupe(
         kept, numbers = np.unique(np.array(alike, int), return_inverse=True)
         pool = Pool(model, [split[at] for at in kept], person[kept], crowd=True)
         fullness = _fullness(pool.forms)
-        leaders = _leaders(pool, fullness, least, report)
+        people = fold(spellings[at] if person[at] > 0.5 else "" for at in kept)
+        leaders = _leaders(pool, people, fullness, least, report)
 
     def merit(text: str, number: int) -> tuple[float, ...]:
         words, is_latin, _, oddness = fullness[number]
@@ -71,6 +77,27 @@ def dedupe(
     return [groups.setdefault(own, Group(len(groups), own)) for own in map(canonical.get, texts)]
 
 
+def _are_relatives(key: str, other: str) -> bool:
+    """Tell the names of a family apart, which are more alike than many spellings of one name."""
+    words, others = _WORD.findall(key), _WORD.findall(other)
+    if not (words and others):  # a body has no key
+        return False
+    if _AND.isdisjoint(words) != _AND.isdisjoint(others):  # a couple, and one of the two
+        return abs(len(words) - len(others)) > 1
+    if "bin" in words and words == others[::-1] != others:
+        return True
+    differing = [(a, b) for a, b in zip(words, others, strict=False) if a != b]
+    if not differing or len(words) != len(others) or len(words) < 2:
+        return False
+    # Arabic leaves out the vowels in which spellings vary, so other letters are another name.
+    if all(_ARABIC.fullmatch(word) for word in differing[0]):
+        return len({_WEAK_LETTERS.sub("", word) for word in differing[0]}) > 1
+    pairs = (sorted(pair, key=len) for pair in differing)
+    return words[0] != others[0] and all(
+        longer.removeprefix(shorter) in _FEMININE for shorter, longer in pairs
+    )
+
+
 def _fullness(names: Names) -> list[list[float]]:
     """Give each name's whole core words, whether it is Latin, its core letters, and its rare words."""
     lengths, is_latin = names.lengths, names.first_letters <= ord("z")
@@ -83,7 +110,9 @@ def _fullness(names: Names) -> list[list[float]]:
     return rows
 
 
-def _leaders(pool: Pool, fullness: list[list[float]], least: float, report: Report) -> list[int]:
+def _leaders(
+    pool: Pool, keys: list[str], fullness: list[list[float]], least: float, report: Report
+) -> list[int]:
     """Join the surest pairs first, and give for each name one member of its group."""
     pairs, logits = pool.likely(min(least, _LEAST_FOR_A_RIVAL), report)
     likely = dict(zip(map(tuple, pairs.tolist()), logits.tolist(), strict=True))
@@ -116,7 +145,8 @@ def _leaders(pool: Pool, fullness: list[list[float]], least: float, report: Repo
     for a, b in pairs[as_scores(logits) >= least].tolist():
         if groups[a] is groups[b] or is_torn(a, b) or is_torn(b, a):
             continue
-        if all(logit(*pair) >= _APART for pair in product(groups[a], groups[b])):
+        members = list(product(groups[a], groups[b]))
+        if all(logit(c, d) >= _APART and not _are_relatives(keys[c], keys[d]) for c, d in members):
             joined = groups[a] + groups[b]
             for member in joined:
                 groups[member] = joined

@@ -64,6 +64,8 @@ class Matcher:
         type: str | None = None,
         model: MatchModel | None = None,
     ) -> None:
+        if isinstance(entries, dict):
+            raise TypeError("expected the list's names: give the dict's values, and its keys as ids")
         self._texts, self._type, self._model = as_texts(as_list(entries)), type, model or shipped_model()
         keys = self._texts if ids is None else as_texts(as_list(ids))
         if len(keys) != len(self._texts):

@@ -95,6 +95,8 @@ class NameList:
         """Tell whom a name stands for, if it is listed under just one id."""
         if not (parties := self._parties.get((key := self._listed_key(name_key(name))) or "")):
             return None
+        if name_key(name).partition(" ")[0] in (f"{key}".partition(" ")[0] + ending for ending in "aа"):
+            return None  # Ivana Petrova may be Ivan Petrov with endings, or his sister
         kind = _kind(self._type(name, key) or "")
         meant = [party for party in parties.get(name) or set().union(*parties.values()) if party.type == kind]
         return meant[0] if len(meant) == 1 else None
