@@ -41,7 +41,7 @@ def read(tmp_path):
     "text",
     [
         PLAIN,
-        gzip.compress(PLAIN.encode()),
+        gzip.compress(PLAIN.encode(), mtime=0),
         "\ufeff" + PLAIN.replace("\n", "\r\n").replace(" ", "\t"),
         PLAIN.replace("\n", "\r\r\n"),
         PLAIN.replace(" ", " \t ").replace("\n", "\t\n"),

@@ -41,7 +41,7 @@ def test_undecodable_bytes_name_the_line_and_the_option(tmp_path, monkeypatch, b
 @pytest.mark.parametrize(
     ("data", "encoding", "message"),
     [
-        (gzip.compress(b"Gent\n" * 100)[:-9], "utf-8", "cut off"),
+        (gzip.compress(b"Gent\n" * 100, mtime=0)[:-9], "utf-8", "cut off"),
         ("Gent\n".encode("utf-16-le"), "utf-16", "line 1: this is not utf-16 text"),
         ("\ufeffa\nb\r\n\ud800c".encode("utf-16-be", "surrogatepass"), "utf-16", "line 3"),
         ("a\nம".encode()[:-1], "utf-8", "line 2"),
