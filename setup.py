@@ -29,6 +29,7 @@ class BuildKernels(build_ext):
         sources = {kernel.name: kernel.sources for kernel in in_c}
         for kernel in self.extensions:
             kernel.sources = sources[kernel.name]
+        self.parallel = True  # as an option, it is lost in an editable install
         super().run()
 
 
@@ -44,5 +45,4 @@ setup(
         for source in sorted(KERNELS.glob("*.pyx"))
     ],
     cmdclass={"build_ext": BuildKernels},
-    options={"build_ext": {"parallel": True}},
 )

@@ -14,6 +14,8 @@ from onoma._kernels.name_learning import Batch
 from onoma._kernels.text import Strings
 from onoma.formats.model_file import Contents, load_model, save_model
 from onoma.formats.tables import open_table, write_table
+from onoma.matching.matcher import Matcher
+from onoma.matching.model import MatchModel
 from onoma.names.classifier import shipped_classifier
 from onoma.tagging.crfpp import read_templates
 from onoma.tagging.tagger import shipped_tagger
@@ -21,6 +23,7 @@ from onoma.text.folding import fold, folding
 from onoma.text.tags import spans_to_tags, tags_to_spans
 
 SAVED = sorted((Path(__file__).parents[1] / "tests/saved").glob("*.model"))
+_BUILDERS = {"tagger": Tagger._of, "matcher": MatchModel}
 _FOLDER = tempfile.TemporaryDirectory()
 _trained_shapes = set()
 _TEXT = "Anna Berg joined the Bank of Oslo. सचिन मुंबई में हैं। 北京"
@@ -94,19 +97,21 @@ def models(data):
     def build(loaded):
         # Each array gets memory of its own, so that the sanitiser sees a read from one into the next.
         apart = Contents(loaded.settings, {name: array.copy() for name, array in loaded.arrays.items()})
-        return Tagger._of(apart) if kind == "tagger" else NameClassifier._of(apart, 1)
+        return NameClassifier._of(apart, 1) if kind == "names" else _BUILDERS[kind](apart)
 
     with suppress(InputError), np.errstate(all="ignore"):
         model = load_model(path, kind, build)
         if kind == "tagger":
             _check_tagger(model, [_TEXT, ""], is_sound=False)
+        elif kind == "matcher":
+            assert len(Matcher(_TEXT.split(), model=model).match([_TEXT, *_TEXT.split()], top=2)) > 1
         else:
             assert len(model.rank([*_TEXT.split(), _TEXT, "", "12"], top=2).types) == len(_TEXT.split()) + 3
 
 
 @functools.cache
 def _sound_models():
-    kinds = ["tagger" if path.name.startswith("tagger") else "names" for path in SAVED]
+    kinds = [next(filter(path.name.startswith, _BUILDERS), "names") for path in SAVED]
     found = [(kind, load_model(path, kind, lambda own: own)) for kind, path in zip(kinds, SAVED, strict=True)]
     trained = [
         ("tagger", Tagger(template=_file(b"U0:%x[0,0]\nB1:%x[-1,0]\nB\n"), epochs=2).fit(_CORPUS)),

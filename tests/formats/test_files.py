@@ -97,9 +97,24 @@ def test_the_advice_leads_to_the_right_text(tmp_path, encoding):
     assert found and all(names == ["Köln", "Gent"] for names in found)
 
 
-def test_the_advice_ends_for_a_workbook_named_as_csv(tmp_path):
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_mark_tells_the_encoding_unless_another_is_named(tmp_path, name, encoding):
+    text = "Köln O\n" if "conll" in name else "name: Köln\n\nKöln\n" if "eml" in name else "name\nKöln\n"
+    (path := tmp_path / name).write_text(text, "utf-8")
+    clean = READERS[name](path, "utf-8")
+    path.write_bytes(f"\ufeff{text}".encode(encoding))
+    assert getattr(found := READERS[name](path, "utf-8"), "text", found) == getattr(clean, "text", clean)
+    if path.suffix not in (".html", ".eml"):  # in which a mark overrules all
+        with pytest.raises(InputError, match=f"marked as {encoding.upper()}, not cp1252"):
+            READERS[name](path, "cp1252")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_workbook_named_as_csv_is_told_so(tmp_path, encoding):
     write_frame(pl.DataFrame({"name": ["Gent"]}), tmp_path / "names.xlsx")
-    assert not any(advice_followed((tmp_path / "names.xlsx").rename(tmp_path / "names.csv")).values())
+    with pytest.raises(InputError, match="is no text, but a workbook"):
+        read_table((tmp_path / "names.xlsx").rename(tmp_path / "names.csv"), encoding)
 
 
 def test_a_pdf_in_ascii_is_not_read_as_text(tmp_path):

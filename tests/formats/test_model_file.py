@@ -57,8 +57,8 @@ def test_the_safetensors_library_reads_the_same_arrays():
 
 def test_the_shipped_models_keep_to_their_sizes():
     assert (SHIPPED / "names.model").stat().st_size <= 40e6
-    # As in a wheel, which must stay under PyPI's 100 MB with the rest of the package.
-    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in SHIPPED.glob("*.model")) < 96e6
+    packed = sum(len(zlib.compress(path.read_bytes(), 1)) for path in SHIPPED.glob("*.model"))
+    assert packed + 5e6 < 100 * 2**20  # with the rest of a wheel, which has 4 MB, under PyPI's limit
 
 
 def test_other_files_are_not_models(tmp_path):

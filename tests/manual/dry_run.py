@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 # Scripts import these, and the dev extra does not install them.
-OPTIONAL = ("atheris", "fasttext", "psutil")
+OPTIONAL = ("atheris", "fasttext", "psutil", "rapidfuzz")
 
 
 def stop_after(parse):

@@ -42,9 +42,10 @@ def start_server(models):
             [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=env
         ) as process:
             try:
-                greeting = process.stdout.readline()
-                url = re.search(r"http://127\.0\.0\.1:\d+", greeting)
-                assert url, greeting
+                greeting = ""
+                while not (url := re.search(r"http://127\.0\.0\.1:\d+", greeting)):
+                    assert (line := process.stdout.readline()), greeting
+                    greeting += line
                 with httpx.Client(base_url=url[0], trust_env=False, timeout=30) as client:
                     yield process, client
             finally:
@@ -69,4 +70,10 @@ def shipped_api(start_server):
 @pytest.fixture
 def page(browser, api):
     with opened_page(browser, api) as opened:
+        yield opened
+
+
+@pytest.fixture
+def real_page(browser, shipped_api):
+    with opened_page(browser, shipped_api) as opened:
         yield opened

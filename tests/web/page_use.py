@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from contextlib import contextmanager
 
 import openpyxl
@@ -92,6 +93,37 @@ def download(page, button, folder):
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
+
+
+def listed(page):
+    return page.locator("#text-rows bdi")
+
+
+def trained_on(page, folder):
+    record = json.loads(download(page, "Download for training", folder).read_text("utf-8"))
+    return [(record["text"][own["start"] : own["end"]], own["type"]) for own in record["spans"]]
+
+
+def open_masked(page):
+    page.get_by_text("Masked copy", exact=True).click()
+    return page.locator("#masked")
+
+
+def hold(page, path):
+    """Holds back the next request to a path, and gives a function that waits for it and gives it."""
+    held = []
+    page.route(f"**/{path}", lambda route: held.append(route), times=1)
+
+    def arrived():
+        while not held:
+            page.wait_for_timeout(20)
+        return held[0]
+
+    return arrived
+
+
+def asks_before_closing(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
 
 
 def copied(page, button):

@@ -185,12 +185,14 @@ def test_a_failed_load_can_be_tried_again(page):
 def test_each_tab_works_by_keyboard_at_phone_width(page):
     page.set_viewport_size({"width": 320, "height": 640})
     page.keyboard.press("Tab")
-    for tab, inputs in {"names": 1, "text": 2, "table": 1}.items():
+    for tab, inputs in {"names": 1, "text": 3, "table": 1}.items():
         for key in ("Tab", *["Tab"] * inputs, "Enter"):  # past the inputs, to the first example
             page.keyboard.press(key)
         expect(page.locator(f"#{tab} .done > .results > *").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
         page.locator(f"#{tab}-tab").press("ArrowRight")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page.locator("#unmask-tab").press("ArrowRight")
     page.locator("#names select").first.press("End")
     page.locator("#names select").nth(1).press("Home")
     expect(page.get_by_role("button", name="Download corrections")).to_be_visible()
@@ -224,12 +226,20 @@ def test_no_tab_breaks_a_rule_of_accessibility(browser, api, width, scheme):
         press(page, "Confirm Lake Qwx")
         page.get_by_text("1 correction").click()
         check()
-        enter(page, "Text", "Omar Lind joined Bank of Oslo.")
+        enter(page, "Text", "Omar Lind joined Bank of Oslo on 2 May 2024. Write to ol@example.org.")
+        page.get_by_label("Also find dates").check()
         page.get_by_text("Masked copy", exact=True).click()
-        expect(page.locator("#masked")).to_be_visible()
+        page.get_by_label("Show as").select_option("numbered")
+        expect(page.locator("#masked")).to_contain_text("[PER_1]")
+        check()
+        enter(page, "Unmask", "Thank [PER_1].")
         check()
         choose_table(page, "costs.csv", b"Costs, May 2024\nname;sum\nLake A;1,50\nAnna B;2,25\n")
         page.get_by_text("Types to choose among").click()
+        check()
+        page.get_by_label("Job", exact=True).select_option("matching")
+        drop(page, "list.csv", "name\nAnna B\n", on="#list-drop")
+        expect(page.locator("#findings td").first).to_be_visible()
         check()
         choose_table(page, "lakes.csv", b"Lake A\nLake B\n")
         expect(page.locator("#reading [role=alert]")).not_to_be_empty()

@@ -2,6 +2,7 @@ import re
 
 import openpyxl
 import pytest
+from made_up_corpus import onoma
 from made_up_names import made_up_names
 from playwright.sync_api import expect
 from web.page_use import (
@@ -11,6 +12,7 @@ from web.page_use import (
     drop,
     enter,
     go_to,
+    hold,
     menu,
     opened_page,
     press,
@@ -19,6 +21,7 @@ from web.page_use import (
     workbook_of,
 )
 
+from onoma.formats.model_file import SHIPPED
 from onoma.formats.tables import read_columns
 from onoma.web.wording import CONTROLS
 
@@ -66,8 +69,7 @@ def test_an_encoding_and_a_separator_can_be_chosen(page):
     go_to(page, "Table")
     drop(page, "old.txt", "name|id;x\nMüller|1;2\n".encode("cp1252"), on="#table-drop")
     expect(page.locator("#reading [role=alert]")).to_have_text(
-        "The file, line 2: this is not utf-8 text; save it as UTF-8 text; "
-        "or set “Encoding”, such as cp1252 or utf-16"
+        "The file, line 2: this is not utf-8 text; save it as UTF-8 text; or set “Encoding”, such as cp1252"
     )
     page.get_by_role("combobox", name="Encoding").select_option("cp1252")
     page.get_by_label("Separator").select_option(";")
@@ -82,7 +84,7 @@ def test_a_header_in_doubt_is_settled_with_the_rows_in_view(page, tmp_path):
     expect(page.locator("#reading [role=alert]")).to_contain_text("tick “No header row” if it is data")
     expect(first_rows(page)).to_have_text(["Lake A", "Lake B"])
     page.get_by_label("No header row").check()
-    expect(page.locator("#typing > [role=status]")).to_have_text("2 rows")
+    expect(page.locator("#working > [role=status]")).to_have_text("2 rows")
     page.get_by_label("Sheet").select_option("Data")
     expect(page.locator("#table-notes")).to_contain_text("line 2 is the header")
     typed = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))
@@ -177,3 +179,96 @@ def test_abandoned_work_stops_and_stale_results_go(browser, start_server, tmp_pa
         choose_table(page, "small.csv", b"name\nLake Small\n")
         expect(first_rows(page)).to_have_text(["Lake Small"])
         assert rows_of(download(page, "Download typed CSV", tmp_path))[1][0] == "Lake Small"
+
+
+def test_a_correction_that_is_made_while_a_file_is_prepared_is_in_it(page):
+    choose_table(page, "lakes.csv", b"name\nLake Anna\n")
+    settle(page)
+    arrived = hold(page, "typed")
+    with page.expect_download() as started:
+        press(page, "Download typed CSV")
+        arrived()
+        menu(page, "Lake Anna").select_option("ORG-CO")
+    assert rows_of(started.value.path())[1] == ["Lake Anna", "ORG-CO", "1.0"]
+
+
+def test_the_workbook_of_a_csv_has_its_title_and_a_workbook_says_which_sheet_is_typed(page, tmp_path):
+    choose_table(page, "costs.csv", b"Costs, May 2024\nIBAN;=NL12\n\nname;sum\nLake A;1,50\nAnna B;2,25\n")
+    rows = list(openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path)).active.values)
+    assert [row[:2] for row in rows[:4]] == [
+        ("Costs, May 2024", None),
+        ("IBAN", "=NL12"),
+        (None, None),
+        ("name", "sum"),
+    ]
+    expect(note := page.locator("#sheet-note")).to_be_empty()
+    choose_table(page, "two.xlsx", workbook_of(One=[["name"], ["Lake A"]], Two=[["name"], ["Lake B"]]))
+    expect(note).to_have_text("Only the sheet “One” is typed. The others stay as they are.")
+
+
+def test_the_choices_outlast_a_change_of_layout_but_not_a_new_file(page):
+    choose_table(page, "a.csv", b"name;town\nAnna A;Lake A\nAnna B;Lake B\n")
+    page.locator("#column").select_option("town")
+    (adapt := page.get_by_label("Adapt to the column")).check()
+    page.get_by_text("Types to choose among").click()
+    (company := page.get_by_role("checkbox", name="company")).check()
+    page.get_by_label("Separator").select_option(";")
+    page.locator("#encoding").select_option("cp1252")
+    page.get_by_role("spinbutton", name="Header row").fill("1")
+    expect(counts(page)).to_have_text([re.compile("ORG-CO2")])
+    expect(page.locator("#column")).to_have_value("1")
+    assert adapt.is_checked() and company.is_checked()
+    choose_table(page, "b.csv", b"name\nLake A\n")
+    expect(counts(page)).to_have_text([re.compile("LOC-OT1")])
+    assert not adapt.is_checked()
+
+
+def test_a_file_with_the_mark_of_utf16_needs_no_choice(page, tmp_path):
+    choose_table(page, "a.txt", "name\tsum\r\nLake Müller\t1\r\n".encode("utf-16"))
+    expect(first_rows(page)).to_have_text(["Lake Müller", "1"])
+    assert "Lake Müller\t1\tLOC-OT" in download(page, "Download typed CSV", tmp_path).read_text("utf-16")
+
+
+@pytest.mark.parametrize("kind", ["a PNG picture", "a workbook"])
+def test_on_a_phone_a_file_that_is_no_text_is_told_so_in_view(browser, api, kind):
+    content = b"\x89PNG\r\n\x1a\n\0\0" if "PNG" in kind else workbook_of(One=[["name"]])
+    with opened_page(browser, api, viewport={"width": 360, "height": 560}) as page:
+        choose_table(page, "a.csv", content)
+        expect(alert := page.locator("#reading [role=alert]")).to_contain_text(f"is no text, but {kind}")
+        expect(alert).not_to_contain_text("Encoding")
+        expect(alert).to_be_in_viewport(ratio=1)
+
+
+def test_a_short_column_of_names_is_chosen(browser, start_server):
+    with start_server("--model", SHIPPED / "names.model") as (_, api), opened_page(browser, api) as page:
+        choose_table(page, "a.csv", b"state,payee\nOpen,Ajax\nClosed,Jordan\nPending,Siemens\nOpen,Okafor\n")
+        expect(page.locator("#column")).to_have_value("1")
+        expect(page.locator("#preview thead th").last).not_to_contain_text("categories")
+
+
+def test_a_column_is_matched_and_deduplicated_as_by_the_commands(page, tmp_path):
+    (table := tmp_path / "paid.csv").write_text(
+        "sum,name\n1,Cipla Ltd\n2,Cipla Limited\n3,Lena Ortiz\n4,Cipla Ltd\n"
+    )
+    (parties := tmp_path / "parties.csv").write_text("id,party\n7,Cipla Limited\n8,Omar Lind\n")
+    choose_table(page, table.name, table.read_bytes())
+    page.get_by_label("Job", exact=True).select_option("matching")
+    drop(page, "old.csv", "name\nMüller\n".encode("cp1252"), on="#list-drop")
+    expect(page.locator("#list-reading [role=alert]")).to_contain_text("The list, line 2")
+    drop(page, parties.name, parties.read_bytes(), on="#list-drop")
+    page.get_by_label("Its names").select_option("party")
+    expect(status := page.locator("#working > [role=status]")).to_have_text(
+        "3 rows matched, 0 with namesakes, 1 with no match"
+    )
+    expect(page.locator("#findings td:nth-child(2)")).to_have_text(["Cipla Limited"] * 2)
+    matched = onoma("match", "-i", table, "--list", parties, "--list-column", "party").stdout
+    assert download(page, "Download matched CSV", tmp_path).read_text() == matched
+
+    page.get_by_label("Job", exact=True).select_option("deduplicating")
+    expect(status).to_have_text("3 spellings, in 2 groups")
+    expect(page.locator("#findings td").last).to_have_text("3")
+    assert (
+        download(page, "Download deduplicated CSV", tmp_path).read_text()
+        == onoma("dedupe", "-i", table).stdout
+    )
+    assert download(page, "Download deduplicated xlsx", tmp_path).name == "paid-deduplicated.xlsx"

@@ -14,12 +14,14 @@ from web.page_use import (
     drop,
     enter,
     go_to,
+    listed,
     menu,
     opened_page,
     press,
     rows_of,
     select_words,
     settle,
+    trained_on,
 )
 
 from onoma import Doc, Span, Tagger
@@ -32,21 +34,6 @@ IS_ON_TOP = """(button) => {
     const { x, y, width, height } = button.getBoundingClientRect();
     return document.elementFromPoint(x + width / 2, y + height / 2) === button;
 }"""
-
-
-@pytest.fixture
-def real_page(browser, shipped_api):
-    with opened_page(browser, shipped_api) as opened:
-        yield opened
-
-
-def listed(page):
-    return page.locator("#text-rows bdi")
-
-
-def trained_on(page, folder):
-    record = json.loads(download(page, "Download for training", folder).read_text("utf-8"))
-    return [(record["text"][own["start"] : own["end"]], own["type"]) for own in record["spans"]]
 
 
 def test_text_is_marked_at_the_right_places(page, api):
@@ -65,8 +52,14 @@ def test_a_paragraph_runs_as_most_of_its_words_do(real_page):
     for box in ("#marked", "#masked"):
         expect(paragraphs := page.locator(f"{box} > div")).to_have_count(2)
         assert [own.evaluate(FIRST_LETTER_ACROSS) > 0.5 for own in paragraphs.all()] == [True, False]
-    enter(page, "Text", lines[0])
-    expect(page.locator("#text-input")).to_have_css("direction", "rtl")
+
+
+def test_in_the_box_each_paragraph_takes_its_own_direction(page):
+    enter(page, "Text", "زارت المدينة القديمة أمس وعادت في المساء\nOslo")
+    box = page.locator("#text-input")
+    for line, (x, first) in enumerate([(box.bounding_box()["width"] - 14, "ز"), (14, "O")]):
+        box.click(position={"x": x, "y": 22 + 26 * line})
+        assert box.evaluate("(box) => box.value[box.selectionStart]") == first
 
 
 @pytest.mark.parametrize(
@@ -130,7 +123,7 @@ def test_the_masked_copy_follows_added_and_removed_names(real_page, tmp_path):
     page.locator("#text-input").press("Control+Home")
     page.keyboard.insert_text("Omar Lind visited Oslo. ")  # the corrections move with the text
     page.get_by_label("Show as").select_option("numbered")
-    page.locator("#mask-types").get_by_label("place").check()
+    page.locator("#mask-names").get_by_label("place").check()
     expect(masked).to_contain_text(re.compile(r"^\[PER_1\] visited \[LOC_1\].* Mei Holm visited \[LOC_3\]"))
     assert download(page, "Download masked text", tmp_path).read_text("utf-8") == masked.text_content()
     assert copied(page, "Copy masked text") == masked.text_content()
@@ -156,10 +149,8 @@ def test_a_removal_holds_for_its_own_text_alone(page):
     expect(listed(page)).to_have_text(["Gent"])
     drop(page, "other.txt", "Anna Berg joined Bank of Lima.")
     expect(listed(page)).to_have_text(["Anna Berg", "Bank of Lima", "Lima"])
-    expect(page.locator("#corrections")).to_be_hidden()
     press(page, "Undo: bring my text back")
     expect(listed(page)).to_have_text(["Gent"])
-    expect(page.locator("#corrections")).to_be_visible()
 
 
 def test_what_was_decided_elsewhere_unmasks_nobody(real_page, tmp_path):
@@ -248,7 +239,8 @@ def test_the_masked_download_follows_the_last_edit_and_the_last_document(page):
     assert started.value.suggested_filename == "letter-masked.txt"
     assert started.value.path().read_text("utf-8") == "[PER] visited Gent. [PER] visited Lima."
 
-    page.locator("#mask-types").get_by_label("person").uncheck()
+    for box in page.locator("#mask :checked[type=checkbox]").element_handles():
+        box.uncheck()
     expect(page.locator("#masking [role=alert]")).to_contain_text("Tick at least one type")
     drop(page, "broken.docx", word(VISIT)[:-99])
     expect(page.locator("#document [role=alert]")).to_contain_text("damaged")

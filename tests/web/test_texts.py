@@ -1,11 +1,13 @@
 """Documents, and a text with the user's corrections."""
 
 import gzip
-from base64 import b64encode
+import io
+from base64 import b64decode, b64encode
 
 import pytest
 from made_up_documents import mail, pdf, word
 
+from onoma.formats.documents.reading import read_stream
 from onoma.web import limits
 
 TEXT = "Anna Berg joined Bank of Oslo. Mei Holm visited Gent."
@@ -152,6 +154,26 @@ def test_a_document_gives_its_text_and_its_notes_each_time(api):
         assert "page 2" in answer["notes"][0]
 
 
+@pytest.mark.parametrize("kind", ["docx", "eml", "pdf"])
+def test_a_copy_in_its_own_format_has_the_corrections_of_single_mentions(shipped_api, kind):
+    lines = ["Lena Ortiz met the twins.", "Lena Ortiz met the twins.", "We saw Omar Lind and the twins."]
+    file = {"docx": word(*lines), "eml": mail("\n".join(lines)), "pdf": pdf("\n".join(lines))}[kind]
+    text = read(shipped_api, f"a.{kind}", file).json()["text"]
+    second, twins = text.rindex("Lena Ortiz"), text.rindex("twins")
+    corrections = [
+        {"type": "OTHER", "places": [[second, second + len("Lena Ortiz")]]},
+        {"type": "ID", "places": [[twins, twins + len("twins")]]},
+    ]
+    masking = {"text": text, "corrections": corrections}
+    question = {"file": b64encode(file).decode(), "file_name": f"a.{kind}", "masking": masking}
+    answer = shipped_api.post("/v1/document/masked", json=question).json()
+    copy = read_stream(io.BufferedReader(io.BytesIO(b64decode(answer["file"]))), answer["file_name"], "").text
+    shown = shipped_api.post("/v1/text/masked", json=masking).json()["text"]
+    assert copy.split()[-16:] == shown.split()[-16:]
+    assert " ".join(copy.split()).endswith("Lena Ortiz met the [ID]. We saw [PER] and the [ID].")
+    assert copy.count("Ortiz") == 1
+
+
 def test_a_compressed_attachment_is_named_and_not_unpacked(api):
     answer = read(api, "a.eml", mail(TEXT, attachments=[("log.txt.gz", gzip.compress(b"Lima"))])).json()
     assert "Lima" not in answer["text"]
@@ -159,7 +181,7 @@ def test_a_compressed_attachment_is_named_and_not_unpacked(api):
 
 
 def test_a_file_name_leads_to_no_file(api):
-    assert read(api, __file__, b"Gent").json() == {"text": "Gent", "notes": []}
+    assert read(api, __file__, b"Gent").json() == {"text": "Gent", "notes": [], "copy_format": None}
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,19 @@
 """A user's corrections of one text, as a finder."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from onoma.doc import Doc, Span, on_one_line
-from onoma.labels import OTHER, coarse
+from onoma.labels import OTHER, PATTERN_TYPES, coarse
 from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
 from onoma.text.folding import fold
 from onoma.text.overlaps import SpanIndex, holds, in_reading_order
 
 Place = tuple[int, int]
+
+_REACHES = (0, 12, 100)  # characters on each side of a place, by which it is known in another text
 
 
 class Correction(NamedTuple):
@@ -27,6 +30,8 @@ class Corrections:
     Places count the source. `elsewhere` has the types that the user gave to names in other texts. A fine type
     owes nothing to the context, so those are better than the name model's. For masking, such a name is also
     found if it has one of `hidden_types`, unless this text shows it to be something else.
+
+    If the user was `shown` less of a document than is masked, the places count that text.
     """
 
     def __init__(
@@ -35,17 +40,21 @@ class Corrections:
         tagger_types: Sequence[str],
         elsewhere: Mapping[str, str],
         hidden_types: Sequence[str] | None = None,
+        shown: str | None = None,
     ) -> None:
-        self._corrections = corrections
+        self._corrections, self._shown = corrections, shown
+        self.holding: set[int] = set()
+        """The positions of the corrections that have been found to hold somewhere."""
         self._selection = Selection(tagger_types)
         self._fine_types = dict(zip(fold(elsewhere), elsewhere.values(), strict=True))
-        self._elsewhere = elsewhere
-        self._hidden = hidden_types and Selection(tagger_types, hidden_types, name_list=NameList(elsewhere))
+        self._elsewhere, known = elsewhere, list(dict.fromkeys([*tagger_types, *PATTERN_TYPES]))
+        self._hidden = hidden_types and Selection(known, hidden_types, name_list=NameList(elsewhere))
 
     def find(self, docs: Sequence[Doc]) -> Iterator[list[Span]]:
         for doc in docs:
             doc.spans = list(map(self._refined, doc.spans))
             numbers = self._numbers(doc)
+            self.holding.update(numbers.values())
             spans = [
                 self._selection.span(start, end, doc.text[start:end], self._corrections[number].type)
                 for (start, end), number in sorted(numbers.items(), key=lambda item: -item[1])
@@ -79,11 +88,7 @@ class Corrections:
     def _numbers(self, doc: Doc) -> dict[Place, int]:
         """Give for each corrected place the number of the last correction that holds there."""
         corrections, text = self._corrections, doc.text
-        numbers = {
-            (doc.in_text(start), doc.in_text(end)): at
-            for at, own in enumerate(corrections)
-            for start, end in own.places
-        }
+        numbers = {place: at for at, own in enumerate(corrections) for place in self._places(own, doc)}
         removed = {place for place, at in numbers.items() if corrections[at].type == OTHER}
         found = SpanIndex(span for span in doc.spans if span[:2] not in removed)
         matches = list(
@@ -100,6 +105,48 @@ class Corrections:
             if applies:
                 numbers[place] = max(int(label), numbers.get(place, 0))
         return numbers
+
+    def _places(self, correction: Correction, doc: Doc) -> Iterator[Place]:
+        """Find the places of a correction in a document's text. Any doubt ends in more being hidden."""
+        if self._shown is None:
+            yield from ((doc.in_text(start), doc.in_text(end)) for start, end in correction.places)
+            return
+        shown, starts = self._shown, {start for start, _ in correction.places}
+        in_shown, in_text = (cache(partial(_occurrences, own)) for own in (shown, doc.text))
+        settled = set[tuple[str, str, str]]()
+        for start, end in correction.places:
+            quotes = [_quote(shown, start, end, reach) for reach in _REACHES]
+            for quote in quotes if settled.isdisjoint(quotes) else ():
+                seen, found = in_shown(*quote), in_text(*quote)
+                if start in seen and found and starts.issuperset(seen):
+                    settled.add(quote)
+                    yield from ((own, own + end - start) for own in found)
+                    break
+                if start in seen and len(seen) == len(found):
+                    yield (own := found[seen.index(start)]), own + end - start
+                    break
+            else:
+                if settled.isdisjoint(quotes) and self._hides(correction.type):
+                    yield from ((own, own + end - start) for own in in_text(*quotes[0]))
+
+    def _hides(self, label: str) -> bool:
+        return bool(self._hidden and self._hidden.has_type(coarse(label), label))
+
+
+def _quote(text: str, start: int, end: int, reach: int) -> tuple[str, str, str]:
+    """Give the text of a place, with what stands before and after it on its line."""
+    before, after = text[max(start - reach, 0) : start], text[end : end + reach]
+    return before.rpartition("\n")[2], text[start:end], after.partition("\n")[0]
+
+
+def _occurrences(text: str, before: str, words: str, after: str) -> list[int]:
+    """Find where some words start between two others, or else where no letter touches them."""
+    starts, at = [], -1
+    while (at := text.find(before + words + after, at + 1)) >= 0:
+        end = at + len(words)
+        if before or after or not (text[at - 1 : at].isalpha() or text[end : end + 1].isalpha()):
+            starts.append(at + len(before))
+    return starts
 
 
 def _without_overruled(latest_first: Sequence[Span]) -> list[Span]:

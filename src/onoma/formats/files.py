@@ -22,6 +22,14 @@ MAX_LINE_CHARACTERS = 100_000_000
 GZIP_MAGIC = b"\x1f\x8b"
 # UTF-32's little-endian mark starts with UTF-16's.
 _MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_NO_TEXT = {
+    b"PK\x03\x04": "a workbook, a Word file or another zip file",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
+    b"\x89PNG": "a PNG picture",
+    b"\xff\xd8\xff": "a JPEG picture",
+    b"II*\0": "a TIFF picture",
+    b"MM\0*": "a TIFF picture",
+}
 _MISPLACED_NUL = re.compile(r"\A[^\n]*\0|\n\0")
 _NUL_REACH = 1000
 _LINE_END = re.compile("[\r\n]")
@@ -93,18 +101,20 @@ def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Re
 
 
 def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:
-    """A file's encoding with its byte order, and its byte-order mark if it has one."""
+    """Give a file's encoding with its byte order, and its byte-order mark. A mark overrules the default."""
     try:
         "".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}: try one such as utf-8, utf-16 or cp1252") from None
     codec = codecs.lookup(encoding).name.removesuffix("-sig")
-    for exact in _MARKED_ENCODINGS:
-        if exact.startswith(codec) and opening.startswith("\ufeff".encode(exact)):
-            return exact, "\ufeff"
-    if opening.startswith(codecs.BOM_UTF8):
+    if kind := next((kind for start, kind in _NO_TEXT.items() if opening.startswith(start)), None):
+        raise InputError(f"{name} is no text, but {kind}", "give it the extension of that kind of file")
+    marked = [exact for exact in _MARKED_ENCODINGS if opening.startswith("\ufeff".encode(exact))]
+    if fitting := [exact for exact in marked if codec == "utf-8" or exact.startswith(codec)]:
+        return fitting[0], "\ufeff"
+    if marked:
         remedy = Remedy("{}", Option("encoding", None))
-        raise InputError(f"{name}, line 1: it is marked as UTF-8, not {encoding}", remedy)
+        raise InputError(f"{name}, line 1: it is marked as {marked[0].upper()}, not {encoding}", remedy)
     return codec, ""
 
 
@@ -129,9 +139,9 @@ def decode_blocks(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             line += count_line_ends(pending[-1] + before.decode(codec, "replace"))
-            problem = f"{name}, line {line}: this is not {encoding} text"
-            # Only the default suggests others, or they would send the user back and forth.
-            raise _encoding_error(problem, "cp1252 or utf-16" if codec == "utf-8" else None) from None
+            problem = f"{name}, line {line}: this is not {codec if encoding == 'utf-8' else encoding} text"
+            # Only the default suggests another, or they would send the user back and forth.
+            raise _encoding_error(problem, "cp1252" if codec == "utf-8" else None) from None
         if pending_size + len(_LINE_END.split(text, 1)[0]) > MAX_LINE_CHARACTERS:
             limit = f"the limit of {MAX_LINE_CHARACTERS:,} characters"
             raise InputError(f"{name}, line {line}: the line is over {limit}")

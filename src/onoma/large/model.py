@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from onoma.formats.model_file import Contents, padded_width
 from onoma.large.adapter import Adapter
 from onoma.large.graph import NORM_EPSILON, Layer
 from onoma.large.subwords import Mark, Passage, Subwords, make_passages
+from onoma.large.watching import watcher
 from onoma.running import Report, no_report, workers
 
 Floats = NDArray[np.float32]
@@ -37,19 +39,23 @@ class LargeModel:
         return make_passages(list(map(self._subwords.of_token, tokens)), cuts_start, cuts_end)
 
     def label_scores(
-        self, passages: Sequence[Passage], is_enough: Callable[[int, int, Floats], bool], threads: int | None
+        self,
+        passages: Sequence[Passage],
+        is_enough: Callable[[int, int, Floats], bool],
+        threads: int | None,
+        doubts: Sequence[object] = (),
     ) -> list[Floats]:
         """Give for each passage the log probabilities of its tokens' labels.
 
         They are those of the first exit at which `is_enough(passage's number, exit's number, scores)` holds,
-        or else of the last.
+        or else of the last. `doubts` has for each passage whatever else `is_enough` depends on.
         """
 
         def scores_of(number: int, exit_number: int, states: Floats) -> Floats | None:
             scores = self._label_scores(exit_number, states[list(passages[number].firsts)])
             return scores if exit_number == self._last or is_enough(number, exit_number, scores) else None
 
-        return self._run(passages, scores_of, threads)
+        return self._run(passages, scores_of, threads, doubts=doubts)
 
     def name_scores(self, names: Sequence[str], threads: int | None) -> Floats:
         """Give for each name the log probabilities of the adapter's `classes`."""
@@ -77,12 +83,18 @@ class LargeModel:
         threads: int | None,
         report: Report = no_report,
         first_exit: int = 0,
+        doubts: Sequence[object] = (),
     ) -> list[Floats]:
         """Take each passage up the layers until `result_of(its number, the exit's, its states)` gives one."""
         results: dict[int, Floats] = {}
         numbers_of = defaultdict(list)  # a signature or a payee that repeats is read once
+        watching, questions = watcher.get(), list(zip_longest(passages, doubts))
+        report = watching.report if watching else report
         for number, passage in enumerate(passages):
-            numbers_of[passage.ids].append(number)
+            if watching and (known := watching.memory.get(questions[number])) is not None:
+                results[number] = known
+            else:
+                numbers_of[passage.ids].append(number)
 
         def read(batch: list[tuple[int, ...]]) -> None:
             states, done = self._embedded(np.array(batch)), 0
@@ -93,6 +105,8 @@ class LargeModel:
                     for number in numbers_of[ids]:
                         if (result := result_of(number, exit_number, rows)) is not None:
                             results[number] = result
+                            if watching:
+                                watching.memory.add(questions[number], result)
                     numbers_of[ids] = [number for number in numbers_of[ids] if number not in results]
                 staying = [at for at, ids in enumerate(batch) if numbers_of[ids]]
                 if not staying:
@@ -101,7 +115,7 @@ class LargeModel:
 
         batches = list(_batches(numbers_of))
         with workers(threads, len(batches)) as each:
-            for done, _ in enumerate(each(read, batches), start=1):
+            for done, _ in enumerate(chain(batches[:1], each(read, batches))):  # from 0
                 report("Reading with the large model", done, len(batches))
         return [results[number] for number in range(len(passages))]
 

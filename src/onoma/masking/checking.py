@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from io import BufferedReader
 from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
@@ -15,7 +16,9 @@ from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.reading import read_document
 from onoma.formats.files import byte_blocks, decode_blocks, open_input
 from onoma.formats.layout import Layout
+from onoma.labels import OTHER
 from onoma.masking.masker import Masker
+from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
 from onoma.text.endings import any_endings
 from onoma.text.matching import NameTable, name_keys, split_words
@@ -25,12 +28,16 @@ _ROWS_AT_ONCE = 1000
 
 
 class LeakFinder:
-    """Looks for the names that are listed, or of which a masker's run is sure, as they are spelt."""
+    """Looks for the names that are listed, or of which a masker's run is sure, as they are spelt.
 
-    def __init__(self, masker: Masker) -> None:
+    The user wants those that are `spared` to stay.
+    """
+
+    def __init__(self, masker: Masker, spared: Iterable[str] = ()) -> None:
         self._labels = re.compile(rf"\[(?:{'|'.join(map(re.escape, masker.label_types))})(?:_\d+)?\]")
         self._hides = masker.pipeline.hides_listed
-        self._listed = Selection(masker.pipeline.tagger.types_, name_list=masker.name_list)
+        name_list = masker.name_list or NameList(dict.fromkeys(spared, OTHER))
+        self._listed = Selection(masker.pipeline.tagger.types_, name_list=name_list)
         sure = (key for key in masker.run.known.sure_keys() if any(map(str.isalpha, key)))
         listed = name_keys(masker.name_list.listed if masker.name_list else ())
         self._names = NameTable(dict.fromkeys(filter(None, [*sure, *listed])), is_exact=True)
@@ -53,7 +60,11 @@ def texts_of_document(path: Path, kind: str, encoding: str) -> Iterator[str]:
 
 def texts_of_own_format(path: Path, kind: str) -> Iterator[str]:
     with open_input(path) as stream:
-        yield from map(_read, copier(kind).texts_of_copy(stream, str(path)))
+        yield from texts_of_copy(stream, str(path), kind)
+
+
+def texts_of_copy(stream: BufferedReader, name: str, kind: str) -> Iterator[str]:
+    return map(_read, copier(kind).texts_of_copy(stream, name))
 
 
 def texts_of_table(path: Path, table_format: str, columns: Sequence[str], layout: Layout) -> Iterator[str]:

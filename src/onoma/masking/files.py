@@ -1,20 +1,27 @@
 """Masking files, folders and tables, and bringing their names back."""
 
+import io
 import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from onoma.doc import replaced
+from onoma.doc import Doc, replaced
 from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.forking import fork_safe
-from onoma.formats.documents.copying import COPIERS
-from onoma.formats.documents.reading import PAGED_KINDS
+from onoma.formats.documents.copying import COPIERS, copier
+from onoma.formats.documents.reading import PAGED_KINDS, read_stream
 from onoma.formats.documents.sources import Documents, Paths, read
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
-from onoma.masking.checking import LeakFinder, texts_of_document, texts_of_own_format, texts_of_table
+from onoma.masking.checking import (
+    LeakFinder,
+    texts_of_copy,
+    texts_of_document,
+    texts_of_own_format,
+    texts_of_table,
+)
 from onoma.masking.copies import KEPT_KINDS, Copied, Copy, Staging, split_extension
 from onoma.masking.key import Key, Restorer
 from onoma.masking.masker import Masker
@@ -89,6 +96,18 @@ def mask_file(
         if opened and key:
             opened.save(key)
         return staging.deliver(targets)
+
+
+def masked_copy(masker: Masker, file: bytes, name: str, kind: str, encoding: str) -> tuple[bytes, Doc]:
+    """Mask in memory a file that is one of COPIERS, and check its copy. The document has what was hidden."""
+    original: io.BufferedReader = io.BufferedReader(io.BytesIO(file))
+    whole = read_stream(original, name, name, kind=kind, encoding=encoding, everything=True)
+    [(doc, edits)] = masker.edited([whole])
+    copier(kind).write_copy(io.BufferedReader(io.BytesIO(file)), name, doc, edits, copy := io.BytesIO())
+    leaks = LeakFinder(masker, (span.text for span in doc.given if not masker.pipeline.hides_listed(span)))
+    if leak := leaks.first_in(texts_of_copy(io.BufferedReader(io.BytesIO(copy.getvalue())), name, kind)):
+        raise InputError(f"{name}: its copy would still show {leak[:60]!r}", "take the masked text instead")
+    return copy.getvalue(), doc
 
 
 def check_key_path(key: str | Path, output: str | Path | None, documents: Documents | None = None) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -144,14 +144,14 @@ class Key:
         restorer.warn_of_unknown()
         return restored
 
-    def numbering(self, run: "Run | None") -> "Numbering":
-        return Numbering(self, run)
+    def numbering(self, run: "Run | None", types: Collection[str] | None = None) -> "Numbering":
+        return Numbering(self, run, self.types if types is None else types)
 
 
 class Numbering:
-    """Gives the entities of a run their labels, and writes them into a key, whose names the run knows."""
+    """Labels the entities of a run, and writes them into a key. The run knows its names of `types`."""
 
-    def __init__(self, key: Key, run: "Run | None") -> None:
+    def __init__(self, key: Key, run: "Run | None", types: Collection[str]) -> None:
         self._entries, self._reserved, self._run = key._entries, key._reserved, run
         self._last = Counter[str]()
         self._by_id: dict[object, _Entry] = {}
@@ -160,7 +160,9 @@ class Numbering:
             if entry.mentions and run:
                 self._by_id[run.linker.adopt(entry.mentions)] = entry
         if run and self._entries:
-            mentions = (mention for entry in self._entries.values() for mention in entry.mentions)
+            mentions = (
+                mention for own in self._entries.values() if own.type in types for mention in own.mentions
+            )
             run.known.learn_names((text, kind) for text, kind, stated in mentions if stated != KEYED)
 
     def of_entity(self, entity: Entity) -> str:

@@ -68,7 +68,8 @@ class Masker:
         )
         self.name_list, self.key = name_list, key
         self.run = Run(name_list, for_masking=True, remembers=self.style == "numbered")
-        self._numbering = (Key() if key is None else key).numbering(self.run)
+        wanted = None if types is None else self.pipeline.types
+        self._numbering = (Key() if key is None else key).numbering(self.run, wanted)
         listed = [
             spelling
             for label in (name_list.types if name_list else ())

@@ -52,7 +52,7 @@ def _capitalised(word: str) -> str:
     return re.sub(r"[_.+-]$", " ", word[:1].upper()[:1] + word[1:])
 
 
-def name_of_copy(file_name: str, doc: Doc) -> str:
+def name_of_copy(file_name: str, doc: Doc, ending: str = ".txt") -> str:
     """Name the download of one masked text, with only those words of its file's name that tell nothing."""
     hidden = " ".join(span.text for entity in doc.entities for span in entity.spans)
     shown, hidden_keys = (set(map(word_key, split_words(text)[0])) for text in (doc.text, hidden))
@@ -63,4 +63,4 @@ def name_of_copy(file_name: str, doc: Doc) -> str:
         for word in words
         if (word.isdigit() and len(word) < 5) or (word.isalpha() and word_key(word) in harmless)
     ]
-    return "-".join([*kept, "masked.txt"])
+    return "-".join([*kept, f"masked{ending}"])

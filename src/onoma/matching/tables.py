@@ -1,7 +1,6 @@
 """Matching and grouping the names in the columns of a file or a data frame."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -50,6 +49,8 @@ class Entries:
         headings = distinct_headings(["confidence", *(table.header[at].strip() for at in others)])[1:]
         self._others = {heading: _typed(cells[at]) for heading, at in zip(headings, others, strict=True)}
         self._ids = None if (at := table.find_column("id")) is None else as_texts(cells[at])
+        self.counts = dict.fromkeys(["matched", "namesakes", "no match"], 0)
+        """What has become of the names that `matched` has read."""
 
     @classmethod
     def read(
@@ -62,11 +63,7 @@ class Entries:
 
         def read(encoding: str) -> tuple[Table, list[list[str | None]]]:
             with open_table(source, [column] if column else [], layout=Layout(encoding)) as table:
-                cells: list[list[str | None]] = [[] for _ in table.header]
-                for batch in table.batches:
-                    for at, own in enumerate(cells):
-                        own += (cell or None for cell in batch.text(at).to_list())
-            return table, cells
+                return table, table_cells(table)
 
         try:
             table, cells = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
@@ -107,9 +104,36 @@ class Entries:
         namesakes = [" | ".join(map(self._shown, own.namesakes)) or None for own in found]
         return fields | {"namesakes": NewColumn(str, namesakes)}
 
+    def matched(
+        self,
+        table: Table,
+        chosen: Mapping[int, str],
+        top: int = 1,
+        min_confidence: float | None = None,
+        threads: int | None = None,
+        report: Report = no_report,
+    ) -> Table:
+        """Give a table with the matches of its `chosen` columns, which are found as it is read."""
+
+        def answer(names: list[Any]) -> Fields:
+            fields = self.match(names, top, min_confidence, threads)
+            for name, others in zip(fields["match"].cells, fields["namesakes"].cells, strict=True):
+                self.counts["matched" if name else "namesakes" if others else "no match"] += 1
+            return fields
+
+        return _with_fields(table, chosen, answer, report)
+
     def _shown(self, entry: Match) -> str:
         key = self._ids[entry.row] if self._ids and entry.row is not None else None
         return f"{entry.name} [{key}]" if key else f"{entry.name}"
+
+
+def table_cells(table: Table) -> list[list[str | None]]:
+    cells: list[list[str | None]] = [[] for _ in table.header]
+    for batch in table.batches:
+        for at, own in enumerate(cells):
+            own += (cell or None for cell in batch.text(at).to_list())
+    return cells
 
 
 def _names_options(error: InputError) -> bool:
@@ -129,32 +153,26 @@ def _headings(chosen: Mapping[int, str], fields: Fields) -> list[str]:
     return [output_heading(heading, field) for heading in chosen.values() for field in fields]
 
 
-def _write(
-    table: Table,
-    chosen: Mapping[int, str],
-    answer: Callable[[int, list[Any]], Fields],
-    output: str | Path | None,
-    output_format: str | None,
-    report: Report,
-) -> None:
-    """Copy a table with the columns that `answer` gives for each batch of each chosen column."""
+def _with_fields(
+    table: Table, chosen: Mapping[int, str], answer: Callable[[list[Any]], Fields], report: Report
+) -> Table:
+    """Give a table with the columns that `answer` gives for each batch of each chosen column."""
     overlong: list[int] = []
+
+    def batches() -> Iterator[Batch]:
+        yield from reported_batches(table, report)
+        warn_of_overlong(f"{table.name}, line", overlong, "compared with no other")
 
     def columns(batch: Batch) -> Iterator[pl.Series]:
         for position in chosen:
             names = batch.text(position).to_list()
             overlong.extend(batch.lines[row] for row in overlong_rows(names))
             yield from (
-                pl.Series(values=cells, dtype=_DTYPES[kind])
-                for kind, cells in answer(position, names).values()
+                pl.Series(values=cells, dtype=_DTYPES[kind]) for kind, cells in answer(names).values()
             )
 
-    table, headings = (
-        replace(table, batches=reported_batches(table, report)),
-        _headings(chosen, answer(min(chosen), [])),
-    )
-    write_table(table.with_columns(headings, lambda batch: list(columns(batch))), output, output_format)
-    warn_of_overlong(f"{table.name}, line", overlong, "compared with no other")
+    headings = _headings(chosen, answer([]))
+    return replace(table, batches=batches()).with_columns(headings, lambda batch: list(columns(batch)))
 
 
 def _with_answers(frame: Frame, columns: Sequence[str], answer: Callable[[list[Any]], Fields]) -> Frame:
@@ -192,18 +210,7 @@ def match_file(
     "matched", those that have only "namesakes", and those with "no match".
     """
     refuse_input_as_output(output, [source, entries])
-    output_format, columns, counts = (
-        choose_output_format(output, output_format),
-        as_headings(columns),
-        Counter[str](),
-    )
-
-    def answer(position: int, names: list[Any]) -> Fields:
-        fields = listed.match(names, top, min_confidence, threads)
-        found = zip(fields["match"].cells, fields["namesakes"].cells, strict=True)
-        counts.update("matched" if name else "namesakes" if others else "no match" for name, others in found)
-        return fields
-
+    output_format, columns = choose_output_format(output, output_format), as_headings(columns)
     with (
         nullcontext(source)
         if isinstance(source, Table)
@@ -212,8 +219,10 @@ def match_file(
         chosen = table.choose_columns(columns)
         report("Reading the list", 0, 0)
         listed = Entries.read(entries, list_column, type, layout.encoding)
-        _write(table, chosen, answer, output, output_format, report)
-    return {outcome: counts[outcome] for outcome in ("matched", "namesakes", "no match")}
+        write_table(
+            listed.matched(table, chosen, top, min_confidence, threads, report), output, output_format
+        )
+    return listed.counts
 
 
 def match_frame(
@@ -263,22 +272,31 @@ def dedupe_file(
     refuse_input_as_output(output, [source])
     output_format, columns = choose_output_format(output, output_format), [column] if column else []
     with open_table(source, columns, input_format=input_format, layout=layout, rewinds=True) as table:
-        (position,) = chosen = table.choose_columns(columns)
-        table.with_columns(_headings(chosen, _group_fields([])), lambda _: [])  # fail before the long work
-        names = [name for batch in table.batches for name in batch.text(position).to_list()]
-        groups = dict(
-            zip(names, dedupe(names, min_confidence=min_confidence, type=type, report=report), strict=True)
-        )
-        _write(
-            read_again(table),
-            chosen,
-            lambda _, some: _group_fields([groups[name] for name in some]),
-            output,
-            output_format,
-            report,
-        )
+        chosen = table.choose_columns(columns)
+        deduped, counts = deduped_table(table, chosen, read_again, min_confidence, type, report)
+        write_table(deduped, output, output_format)
+    return counts
+
+
+def deduped_table(
+    table: Table,
+    chosen: Mapping[int, str],
+    again: Callable[[Table], Table],
+    min_confidence: float = MIN_CONFIDENCE,
+    type: str | None = None,
+    report: Report = no_report,
+) -> tuple[Table, dict[str, int]]:
+    """Give a table with the groups of its one `chosen` column, and their counts. `again` reads it anew."""
+    table.with_columns(_headings(chosen, _group_fields([])), lambda _: [])  # fail before the long work
+    names = [name for batch in table.batches for name in batch.text(*chosen).to_list()]
+    groups = dict(
+        zip(names, dedupe(names, min_confidence=min_confidence, type=type, report=report), strict=True)
+    )
     numbers = [own.number for own in groups.values() if own.number]
-    return {"spellings": len(numbers), "groups": max(numbers, default=0)}
+    deduped = _with_fields(
+        again(table), chosen, lambda some: _group_fields([groups[own] for own in some]), report
+    )
+    return deduped, {"spellings": len(numbers), "groups": max(numbers, default=0)}
 
 
 def dedupe_frame(

@@ -70,6 +70,7 @@ _NAMES_OF = {
 _MOST_CATEGORIES = 40
 _FEW_WORDS = 10  # in a short table, they may be categories though none repeats
 _LIKELY, _CONVINCING, _SURE = 0.5, 0.6, 0.8  # probabilities of a coarse type, before adapting
+_NAMES_OF_ANY_TYPE = 0.7  # colours and fruit have about 0.65
 _LEAST_SHARE = 0.01
 _RUNS, _MOST_FRAME_ROWS, _MOST_FRAME_CELLS = 250, 50_000, 2_000_000
 _EXAMPLES, _EXAMPLE_CHARACTERS = 3, 60
@@ -217,6 +218,8 @@ def _unless_whole_names(words: pl.Series, model: NameClassifier) -> str | None:
         if _coarse_probabilities(pairs, model)[_PERSON].mean() >= (_CONVINCING if are_few else _LIKELY):
             return _EITHER_PART
     are_names = of_one_type >= _CONVINCING or np.max([*evidence.values()], axis=0).mean() >= _SURE
+    # Ajax and Jordan are surely names, though of no sure type.
+    are_names |= are_few and np.sum([*evidence.values()], axis=0).mean() >= _NAMES_OF_ANY_TYPE
     if are_names or not (are_few or _is_mostly(_fits(distinct, _PHRASE))):
         return None
     if are_few:

@@ -70,8 +70,8 @@ class Cascade:
             chances = np.exp(found[is_doubted[places[number]]].max(axis=1))
             return bool((chances >= _SURE[exit_number]).all())
 
-        read = np.concatenate(places)
-        found = np.concatenate(self.model.label_scores(passages, is_enough, self.threads))
+        read, doubts = np.concatenate(places), [is_doubted[own].tobytes() for own in places]
+        found = np.concatenate(self.model.label_scores(passages, is_enough, self.threads, doubts))
         scores[read] += _WEIGHT * in_scheme(found, self.model.adapter.types, scheme)
         reading.is_read[read] = True
         return reading

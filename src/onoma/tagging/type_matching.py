@@ -80,12 +80,13 @@ def match_types(model: TaggerModel, corpora: Sequence[Corpus], marks: Marks = ()
 
     sentences, left_out = [], []
     for corpus, own_overlaps in zip(corpora, overlaps, strict=True):
-        present = corpus.types()
+        declared = {sentence.marks for sentence in corpus.sentences} or {frozenset[str]()}
+        present = frozenset.intersection(*declared).union(corpus.types())
         absent = [
             kind for kind in known if marked.isdisjoint([kind, names[kind]]) and names[kind] not in present
         ]
         missing = {own.words for own in own_overlaps if own.label == OUTSIDE and own.answer in absent}
-        if _may_remove_names(corpus, names.values()) and len(missing) <= _MOST_REMOVED:
+        if not all(declared) and _may_remove_names(corpus, names.values()) and len(missing) <= _MOST_REMOVED:
             absent = []
         left_out.append(sorted(names[kind] for kind in absent))
         part = corpus.not_marking(left_out[-1]) if absent else corpus

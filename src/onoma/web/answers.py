@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from onoma.labels import TYPES, coarse, divisions, in_words
+from onoma.labels import EXPRESSION_TYPES, IDENTIFIER_TYPES, PATTERN_TYPES, TYPES, coarse, divisions, in_words
 from onoma.masking.key import Key, Restorer
 from onoma.masking.masker import Masker
 from onoma.matching.matcher import Matcher
@@ -17,6 +17,7 @@ from onoma.tagging.display.highlighting import colour_of
 from onoma.tagging.tagger import Tagger
 from onoma.text.folding import fold
 from onoma.web import limits
+from onoma.web.jobs import report
 from onoma.web.messages import (
     About,
     Document,
@@ -42,6 +43,17 @@ from onoma.web.messages import (
     UnmaskRequest,
 )
 
+_PATTERN_WORDS = {
+    "EMAIL": "e-mail address",
+    "PHONE": "phone number",
+    "USER": "login or handle",
+    "ID": "identifying number",
+    "ADDRESS": "street address",
+    "PERCENT": "percentage",
+    "CARDINAL": "number",
+    **{kind: kind.lower() for kind in ("DATE", "TIME", "DURATION", "MONEY", "QUANTITY")},
+}
+
 
 def classify(classifier: NameClassifier, request: NamesRequest) -> Predictions:
     ranking = classifier.rank(
@@ -51,6 +63,7 @@ def classify(classifier: NameClassifier, request: NamesRequest) -> Predictions:
         request.min_confidence,
         adapt=request.adapt,
         name_list=_name_list(request),
+        report=report,
     )
     # A missing confidence is NaN, which is encoded as null.
     best, *further = (
@@ -100,9 +113,13 @@ def mentions(tagger: Tagger, request: MentionsRequest) -> Entities:
 
 
 def mask(tagger: Tagger, request: MaskRequest) -> MaskedTexts:
-    key = Key.from_dict(request.key) if isinstance(request.key, dict) else Key() if request.key else None
+    key = key_of(request.key)
     texts = list(Masker(style=request.style, key=key, **_options(tagger, request)).mask_many(request.texts))
     return MaskedTexts(texts, key.as_dict() if key else UNSET)
+
+
+def key_of(asked: dict[str, Any] | bool) -> Key | None:
+    return Key.from_dict(asked) if isinstance(asked, dict) else Key() if asked else None
 
 
 def unmask(request: UnmaskRequest) -> UnmaskedTexts:
@@ -114,13 +131,16 @@ def about(classifier: NameClassifier, tagger: Tagger) -> About:
     usual = [coarse(label) for label in TYPES if coarse(label) in tagger.types_]
     span_types = list(dict.fromkeys([*usual, *tagger.types_]))
     fine_types = [fine for kind in span_types for fine in divisions(kind) or [kind]]
-    labels = [*TYPES, *classifier.types_, *map(coarse, classifier.types_), *span_types]
+    labels = [*TYPES, *classifier.types_, *map(coarse, classifier.types_), *span_types, *PATTERN_TYPES]
     return About(
         version("onoma"),
         classifier.types_,
         span_types,
         fine_types,
-        {label: in_words(label) for label in labels},
+        [kind for kind in IDENTIFIER_TYPES if kind not in span_types],
+        [kind for kind in EXPRESSION_TYPES if kind not in span_types],
+        tagger.large,
+        {label: _PATTERN_WORDS.get(label) or in_words(label) for label in labels},
         {label: colour_of(label) for label in labels},
         limits.FILE_BYTES,
         limits.NAMES,

@@ -8,14 +8,15 @@ from typing import get_type_hints
 
 from fastapi import FastAPI, Request, Response
 
-from onoma.labels import OTHER
+from onoma.labels import OTHER, PATTERN_TYPES
 from onoma.names.classifier import NameClassifier
 from onoma.running import core_count
 from onoma.tagging.display.html import STYLESHEET
 from onoma.tagging.tagger import Tagger
-from onoma.web import answers, limits, messages, tables, texts, uploads
+from onoma.web import answers, limits, matching, messages, tables, texts, uploads
 from onoma.web.endpoints import endpoint, response_of
 from onoma.web.guard import Guard
+from onoma.web.jobs import Jobs
 from onoma.web.openapi import Description
 
 # Fixed here, since the system's own table of media types can be wrong about scripts.
@@ -36,7 +37,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, host_names=host_names)
-    description = Description()
+    description, jobs = Description(), Jobs()
 
     def get(path: str, name: str, result: object) -> None:
         async def handle() -> Response:
@@ -50,7 +51,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
         most_bytes = limits.FILE_BODY_BYTES if issubclass(question, messages.Upload) else limits.BODY_BYTES
         described = description.asking(question, most_bytes) | description.answering(result)
         app.post(path, name=name, operation_id=name, **described)(
-            endpoint(question, partial(answer, *first), threads, most_bytes)
+            endpoint(question, partial(answer, *first), jobs, threads, most_bytes)
         )
 
     # Names never wait behind a long text or a file, and only one file is unpacked at a time.
@@ -64,12 +65,24 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
     post("/v1/mask", "mask", for_texts, answers.mask, tagger)
     post("/v1/unmask", "unmask", for_texts, answers.unmask)
     post("/v1/document", "read_document", for_files, uploads.read_document)
-    post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, known)
-    post("/v1/text/masked", "mask_corrected_text", for_texts, texts.masked, tagger, known)
+    in_texts = [*known, *PATTERN_TYPES]
+    post("/v1/document/masked", "mask_corrected_document", for_files, texts.masked_file, tagger, in_texts)
+    post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, in_texts)
+    post("/v1/text/masked", "mask_corrected_text", for_texts, texts.masked, tagger, in_texts)
     post("/v1/table/columns", "list_columns", for_files, tables.outline)
     post("/v1/table/profile", "profile", for_files, tables.profile, classifier.using_large(False))
     post("/v1/table/summary", "summarise", for_files, tables.summary, classifier, known)
     post("/v1/table/typed", "type_table", for_files, tables.download, classifier, known)
+    post("/v1/list/columns", "list_columns_of_list", for_files, matching.list_outline)
+    post("/v1/table/matches", "list_matches", for_files, matching.matches)
+    post("/v1/table/matched", "match_table", for_files, matching.matched_file)
+    post("/v1/table/duplicates", "list_duplicates", for_files, matching.duplicates)
+    post("/v1/table/deduplicated", "deduplicate_table", for_files, matching.deduped_file)
+
+    @app.get("/v1/progress/{job}", operation_id="progress", **description.answering(messages.Progress))
+    async def progress(job: str) -> Response:
+        return response_of(jobs.progress(job))
+
     get("/v1/about", "about", about)
     get("/health", "health", messages.Health("ok"))
     _add_page(app)

@@ -15,17 +15,17 @@ from starlette.responses import Response
 
 from onoma.errors import InputError
 from onoma.web import limits
-from onoma.web.abandoning import run_while_wanted, stop_if_abandoned
-from onoma.web.messages import Question
+from onoma.web.jobs import Jobs, stop_if_abandoned
+from onoma.web.messages import Download, Question
 from onoma.web.refusals import EarlyRefusal, Refusal
-from onoma.web.tables import MEDIA_TYPES, Download
+from onoma.web.tables import MEDIA_TYPES
 from onoma.web.wording import for_page
 
 JSON = "application/json"
 
 
 def endpoint(
-    question: type[Question], answer: Callable[[Any], object], threads: Executor, most_bytes: int
+    question: type[Question], answer: Callable[[Any], object], jobs: Jobs, threads: Executor, most_bytes: int
 ) -> Callable[[Request], Awaitable[Response]]:
     decoder = msgspec.json.Decoder(question)
 
@@ -54,14 +54,14 @@ def endpoint(
             return EarlyRefusal(408, f"the body did not arrive within {limits.BODY_SECONDS} seconds")
         if body is None:
             return EarlyRefusal(413, f"the body is over the limit of {most_bytes:,} bytes: send it in parts")
-        return await run_while_wanted(request, threads, partial(respond, body))
+        return await jobs.run(request, threads, partial(respond, body))
 
     return handle
 
 
 def response_of(result: object) -> Response:
     if isinstance(result, Download):
-        disposition = {"content-disposition": f'attachment; filename="typed.{result.format}"'}
+        disposition = {"content-disposition": f'attachment; filename="{result.stem}.{result.format}"'}
         return Response(result.content, headers=disposition, media_type=MEDIA_TYPES[result.format])
     return Response(msgspec.json.encode(result), media_type=JSON)
 

@@ -1,13 +1,14 @@
 """The API's requests and responses. They check the JSON, and are the source of its OpenAPI schemas."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from onoma.doc import Span
 from onoma.entities.index import MOST_PASSAGES
 from onoma.errors import InputError
+from onoma.labels import IDENTIFIER_TYPES
 from onoma.web import limits
 
 Names = Annotated[list[str | None], Meta(max_length=limits.NAMES, examples=[["Siemens AG", "மதுரை"]])]
@@ -17,6 +18,7 @@ Texts = Annotated[
 TypesByName = Annotated[dict[str, str], Meta(max_length=limits.NAMES)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Style = Literal["label", "numbered", "block"]
+TableFormat = Literal["csv", "tsv", "xlsx"]
 FileName = Annotated[str, Meta(max_length=1000)]
 Offset = Annotated[int, Meta(ge=0)]
 Place = tuple[Offset, Offset]
@@ -209,12 +211,14 @@ class CorrectedText(Question):
     """One document, with the `corrections` that were made in it. Where they disagree, the later holds.
 
     `elsewhere` has the types that names were given outside it. They may hide more in the masked copy, and
-    give the fine type where the tagger finds the same coarse type. They change nothing else.
+    give the fine type where the tagger finds the same coarse type. They change nothing else. `types` are
+    those to mark or to hide, with the defaults of `onoma tag` and `onoma mask`.
     """
 
     text: Annotated[str, Meta(examples=["Angela Merkel besuchte Gent."])]
     corrections: Annotated[list[Correction], Meta(max_length=limits.NAMES)] = []
     elsewhere: TypesByName = {}
+    types: Annotated[list[str], Meta(min_length=1)] | None = None
 
 
 class MarkedName(_Name):
@@ -225,7 +229,7 @@ class NamedThing(Struct):
     """`confidence` is the mean of its mentions', and is about `type`.
 
     `key` is that of its name, or null if the text also has that name for something else. `sample` is its
-    first mention, between the text before it and the text after it.
+    first mention, between the text before it and the text after it. Only dates and amounts have a `value`.
     """
 
     name: str
@@ -236,19 +240,26 @@ class NamedThing(Struct):
     other_spellings: list[str]
     sample: tuple[str, str, str]
     places: list[Place]
+    value: str | None
 
 
 class MarkedText(Struct):
-    """Both are in the order of the text."""
+    """`keys` has for each correction the key of its name, or null if it has none or holds nowhere."""
 
     spans: list[MarkedName]
     things: list[NamedThing]
+    keys: list[str | None]
 
 
 class TextToMask(CorrectedText):
-    types: Annotated[list[str], Meta(min_length=1)] = field(default_factory=lambda: ["PER"])
-    style: Style = "label"
+    """`key` is as in `/v1/mask`."""
+
+    types: Annotated[list[str], Meta(min_length=1)] = field(
+        default_factory=lambda: ["PER", *IDENTIFIER_TYPES]
+    )
+    style: Style | None = None
     file_name: FileName = ""
+    key: dict[str, Any] | bool = False
 
 
 class MaskedText(Struct):
@@ -256,6 +267,7 @@ class MaskedText(Struct):
 
     text: str
     file_name: str
+    key: dict[str, Any] | UnsetType = UNSET
 
 
 class Upload(Question, kw_only=True):
@@ -273,10 +285,29 @@ class DocumentUpload(Upload, kw_only=True):
 
 
 class DocumentText(Struct):
-    """Without markup. `notes` tell of what could not be read, such as a scanned page."""
+    """Without markup. `notes` tell of what could not be read, such as a scanned page.
+
+    `copy_format` is the extension of a masked copy in the document's own format, if it can have one.
+    """
 
     text: str
     notes: list[str]
+    copy_format: str | None
+
+
+class DocumentToMask(DocumentUpload, kw_only=True):
+    """`masking` is the request that masks the text which `/v1/document` gave for this file."""
+
+    masking: TextToMask
+
+
+class MaskedDocument(Struct):
+    """`notes` tell of what the copy leaves out, and of the pictures that it keeps."""
+
+    file: bytes
+    file_name: str
+    notes: list[str]
+    key: dict[str, Any] | UnsetType = UNSET
 
 
 class TableUpload(Upload, kw_only=True):
@@ -285,7 +316,7 @@ class TableUpload(Upload, kw_only=True):
     `separator`, `header_row` and `no_header` are as in `onoma classify`.
     """
 
-    format: Literal["csv", "tsv", "xlsx"]
+    format: TableFormat
     sheet: str | None = None
     separator: str | None = None
     header_row: Annotated[int, Meta(ge=1, le=limits.FILE_BYTES)] | None = None
@@ -330,19 +361,24 @@ class Profile(Outline):
 
 
 class ColumnRequest(TableUpload, kw_only=True):
-    """`column` is the position of the names, from 0. The next three are as in `onoma classify`.
+    """`column` is the position of the names, from 0."""
+
+    column: Annotated[int, Meta(ge=0)]
+
+
+class TypesRequest(ColumnRequest, kw_only=True):
+    """The first three options are as in `onoma classify`.
 
     `corrections` gives names their types, with confidence 1, in each spelling that has their key.
     """
 
-    column: Annotated[int, Meta(ge=0)]
     types: list[str] | None = None
     min_confidence: Probability = 0.0
     adapt: bool = False
     corrections: TypesByName = {}
 
 
-class SummaryRequest(ColumnRequest, kw_only=True):
+class SummaryRequest(TypesRequest, kw_only=True):
     """`review` is how many names to list."""
 
     review: Annotated[int, Meta(ge=0, le=limits.NAMES)] = 25
@@ -372,15 +408,58 @@ class Summary(Struct):
     notes: list[str]
 
 
-class DownloadRequest(ColumnRequest, kw_only=True):
+class DownloadRequest(TypesRequest, kw_only=True):
     """The format is the upload's, or xlsx."""
 
     as_xlsx: bool = False
 
 
+class Download(NamedTuple):
+    content: bytes
+    stem: str
+    format: str
+
+
+class ListUpload(Upload, kw_only=True):
+    """The list to match against. `encoding` is tried after UTF-8. `column` is where its names are."""
+
+    format: TableFormat
+    column: Annotated[int, Meta(ge=0)] | None = None
+
+
+class MatchesRequest(ColumnRequest, kw_only=True):
+    list: ListUpload
+
+
+class MatchesFile(MatchesRequest, kw_only=True):
+    as_xlsx: bool = False
+
+
+class DuplicatesFile(ColumnRequest, kw_only=True):
+    as_xlsx: bool = False
+
+
+class Findings(Struct):
+    """`counts` are those that the command gives. `rows` has the first of `total` findings, as text."""
+
+    counts: dict[str, int]
+    headings: list[str]
+    rows: list[list[str]]
+    total: int
+    notes: list[str]
+
+
+class Progress(Struct):
+    """`share` of this `stage` is done. Both are null for a request that has told of none, or is over."""
+
+    stage: str | None = None
+    share: float | None = None
+
+
 class About(Struct):
     """`types` are the name model's. A span has one of `span_types` and one of `span_fine_types`.
 
+    `identifier_types` and `expression_types` are found on request. `large` is true under `--large`.
     `words` says what each of them means, and `colours` numbers its colour on the page.
     """
 
@@ -388,6 +467,9 @@ class About(Struct):
     types: list[str]
     span_types: list[str]
     span_fine_types: list[str]
+    identifier_types: list[str]
+    expression_types: list[str]
+    large: bool
     words: dict[str, str]
     colours: dict[str, int]
     max_file_bytes: int

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from onoma.web.endpoints import JSON
-from onoma.web.messages import Problem
-from onoma.web.tables import MEDIA_TYPES, Download
+from onoma.web.messages import Download, Problem
+from onoma.web.tables import MEDIA_TYPES
 
 
 class Description:

@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 import polars as pl
 
@@ -19,10 +18,11 @@ from onoma.names.profiling import profile_column
 from onoma.names.review import Corrections, ReviewList
 from onoma.names.tables import TableClassifier
 from onoma.text.folding import fold
-from onoma.web.abandoning import stop_if_abandoned
+from onoma.web.jobs import report, stop_if_abandoned
 from onoma.web.messages import (
     ColumnProfile,
     ColumnRequest,
+    Download,
     DownloadRequest,
     Outline,
     Profile,
@@ -31,6 +31,7 @@ from onoma.web.messages import (
     SummaryRequest,
     TableUpload,
     TypeCount,
+    TypesRequest,
     UnsureName,
     check_types,
 )
@@ -44,11 +45,6 @@ MEDIA_TYPES = {
     "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
 }
 _FIRST_ROWS, _CELL_CHARACTERS = SAMPLE_ROWS, 100
-
-
-class Download(NamedTuple):
-    content: bytes
-    format: str
 
 
 def outline(upload: TableUpload) -> Outline:
@@ -67,7 +63,7 @@ def profile(classifier: NameClassifier, upload: TableUpload) -> Profile:
         for heading, sample in zip(table.header, samples, strict=True):
             stop_if_abandoned()
             profiles.append(ColumnProfile(**profile_column(heading, sample, classifier)._asdict()))
-    notes = found.notes if table is None else _notes(table)
+    notes = found.notes if table is None else notes_of(table)
     return Profile(found.columns, found.suggested, found.sheets, notes, rows, profiles)
 
 
@@ -79,16 +75,29 @@ def summary(classifier: NameClassifier, known_types: Sequence[str], request: Sum
     return Summary(
         [TypeCount(*count) for count in counts.most_common()],
         [UnsureName(**row, key=key) for row, key in keyed],
-        _notes(table),
+        notes_of(table),
     )
 
 
 def download(classifier: NameClassifier, known_types: Sequence[str], request: DownloadRequest) -> Download:
-    """Give the typed file. A workbook never becomes CSV, where a cell of text could become a formula."""
-    (table, _), stream = _typed(classifier, known_types, request), io.BytesIO()
-    output_format = "xlsx" if request.as_xlsx else request.format
-    write_stream(table, stream, output_format)
-    return Download(stream.getvalue(), "xlsm" if has_macros(table) else output_format)
+    return file_of(_typed(classifier, known_types, request)[0], "typed", request.as_xlsx)
+
+
+def file_of(table: Table, stem: str, as_xlsx: bool) -> Download:
+    """Write a table in its format. A workbook never becomes CSV, where its text could become a formula."""
+    output_format = "xlsx" if as_xlsx else table.format
+    write_stream(table, stream := io.BytesIO(), output_format)
+    return Download(stream.getvalue(), stem, "xlsm" if has_macros(table) else output_format)
+
+
+def chosen_column(request: ColumnRequest) -> tuple[Table, dict[int, str]]:
+    """Read a whole table, and give it with the heading of its names by their position."""
+    table = UploadedTable(request).read()
+    if request.column >= len(table.header):
+        raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
+    if not any(batches := list(table.batches)):
+        raise InputError(f"{table.name} has a header but no rows")
+    return replace(table, batches=batches), {request.column: table.header[request.column]}
 
 
 def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
@@ -110,7 +119,7 @@ def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
                     "These headings may be data", Remedy("if they are, {}", Option("no_header", True))
                 )
             )
-    return Outline(list(table.header), suggested, file.sheets, _notes(table)), table
+    return Outline(list(table.header), suggested, file.sheets, notes_of(table)), table
 
 
 def _readable(table: Table) -> Iterator[Batch]:
@@ -129,23 +138,19 @@ def _readable(table: Table) -> Iterator[Batch]:
     table.notices.extend(map(InputWarning, list(faults.values())[:1]))
 
 
-def _notes(table: Table) -> list[str]:
+def notes_of(table: Table) -> list[str]:
     return list(map(for_page, table.notices))
 
 
 def _typed(
     classifier: NameClassifier,
     known_types: Sequence[str],
-    request: ColumnRequest,
+    request: TypesRequest,
     review: ReviewList | None = None,
 ) -> tuple[Table, Counter[str | None]]:
     """Give the table with its answers, and the counts of its types, which are filled as it is read."""
     check_types(request.corrections.values(), known_types)
-    table = UploadedTable(request).read()
-    if request.column >= len(table.header):
-        raise InputError(f"column is {request.column}: it must be from 0 to {len(table.header) - 1}")
-    if not any(batches := list(table.batches)):
-        raise InputError(f"{table.name} has a header but no rows")
+    table, chosen = chosen_column(request)
     job = TableClassifier(
         classifier,
         top=1,
@@ -153,9 +158,8 @@ def _typed(
         min_confidence=request.min_confidence,
         name_list=Corrections(request.corrections) if request.corrections else None,
         review=review,
-        report=lambda *_: stop_if_abandoned(),
+        report=report,
     )
-    table, chosen = replace(table, batches=batches), {request.column: table.header[request.column]}
     if request.adapt:
         job.adapt_to(table, chosen)
     return job.typed(table, chosen), job.counts[chosen[request.column]]

@@ -4,53 +4,81 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+from msgspec import UNSET
+
 from onoma.doc import Doc, Span, on_one_line, replaced
 from onoma.entities.linking import fullest_spelling
-from onoma.entities.name_words import is_person
 from onoma.errors import InputError
 from onoma.finding.corrections import Correction, Corrections
 from onoma.formats.documents.escapes import unescaped
-from onoma.identifiers import TYPES as IDENTIFIER_TYPES
-from onoma.labels import OTHER
+from onoma.formats.documents.reading import kind_of
+from onoma.labels import OTHER, PATTERN_TYPES
+from onoma.masking.files import masked_copy
 from onoma.masking.masker import Masker
 from onoma.masking.paths import name_of_copy
 from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger
 from onoma.text.folding import fold
 from onoma.web import limits
+from onoma.web.answers import key_of
 from onoma.web.messages import (
     CorrectedText,
+    DocumentToMask,
     MarkedName,
     MarkedText,
+    MaskedDocument,
     MaskedText,
     NamedThing,
     TextToMask,
     check_types,
 )
-from onoma.web.uploads import check_length
+from onoma.web.uploads import NAME, check_length, copy_format, opened
 
 
 def marked(tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> MarkedText:
-    doc = Pipeline(tagger, finders=[_corrections(tagger, known_types, request)])(Doc(request.text))
+    corrections = _corrections(tagger, known_types, request)
+    doc = Pipeline(tagger, types=request.types, finders=[corrections])(Doc(request.text))
     spans, corrected = [span for span in doc.spans if span.type != OTHER], set(doc.given)
     counts = Counter(_keys(spans))
     things = (_described(own, doc, counts) for own in _marked_mentions(doc, spans))
+    keys = fold(own.name or "" for own in request.corrections)
     return MarkedText(
         [MarkedName(*span, is_corrected=span in corrected) for span in spans],
         sorted(things, key=lambda thing: thing.places),
+        [key if key and at in corrections.holding else None for at, key in enumerate(keys)],
     )
 
 
 def masked(tagger: Tagger, known_types: Sequence[str], request: TextToMask) -> MaskedText:
-    # As in the command, what identifies people goes with them.
-    types = [*request.types, *(IDENTIFIER_TYPES if any(map(is_person, request.types)) else ())]
-    corrections = _corrections(tagger, known_types, request)
-    masker = Masker(tagger, types=types, style=request.style, finders=[corrections])
+    masker = _masker(tagger, known_types, request)
     [(doc, edits)] = masker.edited([unescaped(Doc(request.text), with_base64=True)])
-    return MaskedText(replaced(request.text, edits), name_of_copy(request.file_name, doc))
+    key = masker.key.as_dict() if masker.key else UNSET
+    return MaskedText(replaced(request.text, edits), name_of_copy(request.file_name, doc), key)
 
 
-def _corrections(tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> Corrections:
+def masked_file(tagger: Tagger, known_types: Sequence[str], request: DocumentToMask) -> MaskedDocument:
+    """Mask a document in its own format, with the corrections that were made in its text."""
+    if not (ending := copy_format(request.file_name)):
+        raise InputError(f"{NAME} can be masked only as plain text")
+    masker = _masker(tagger, known_types, request.masking, request.masking.text)
+    with opened(request) as notes:
+        copy, doc = masked_copy(
+            masker, request.file, NAME, kind_of(request.file_name) or "", request.encoding
+        )
+    key = masker.key.as_dict() if masker.key else UNSET
+    return MaskedDocument(copy, name_of_copy(request.file_name, doc, f".{ending}"), notes, key)
+
+
+def _masker(
+    tagger: Tagger, known_types: Sequence[str], request: TextToMask, shown: str | None = None
+) -> Masker:
+    finders = [_corrections(tagger, known_types, request, shown)]
+    return Masker(tagger, types=request.types, style=request.style, key=key_of(request.key), finders=finders)
+
+
+def _corrections(
+    tagger: Tagger, known_types: Sequence[str], request: CorrectedText, shown: str | None = None
+) -> Corrections:
     check_length(request.text, "The text")
     check_types([*(own.type for own in request.corrections), *request.elsewhere.values()], known_types)
     places = {place for own in request.corrections for place in own.places}
@@ -63,12 +91,8 @@ def _corrections(tagger: Tagger, known_types: Sequence[str], request: CorrectedT
                 f"and have from 1 to {limits.CORRECTED_CHARACTERS} characters"
             )
     corrections = [Correction(own.type, own.name, own.places) for own in request.corrections]
-    return Corrections(
-        corrections,
-        tagger.types_,
-        request.elsewhere,
-        hidden_types=request.types if isinstance(request, TextToMask) else None,
-    )
+    hidden = request.types if isinstance(request, TextToMask) else None
+    return Corrections(corrections, tagger.types_, request.elsewhere, hidden, shown)
 
 
 def _marked_mentions(doc: Doc, spans: Sequence[Span]) -> Iterator[list[Span]]:
@@ -88,13 +112,15 @@ def _described(spans: Sequence[Span], doc: Doc, mentions_by_key: Counter[str]) -
     spellings = Counter(on_one_line(span.text) for span in spans)
     name = fullest_spelling(spellings, spans[0].type)
     [key] = fold([name])
+    has_key = _keys(spans).count(key) == mentions_by_key[key] and spans[0].type not in PATTERN_TYPES
     return NamedThing(
         name,
-        key if _keys(spans).count(key) == mentions_by_key[key] else None,
+        key if has_key else None,
         spans[0].type,
         Counter(span.fine_type for span in spans if on_one_line(span.text) == name).most_common(1)[0][0],
         fmean(span.confidence for span in spans),
         [own for own in spellings if own != name],
         doc.passage(spans[0])[2:],
         [span[:2] for span in spans],
+        spans[0].value,
     )

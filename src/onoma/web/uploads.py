@@ -4,11 +4,13 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from onoma.errors import InputError, InputWarning
-from onoma.formats.documents.reading import read_stream
+from onoma.formats.documents.copying import COPIERS
+from onoma.formats.documents.reading import kind_of, read_stream
+from onoma.formats.extensions import extension
 from onoma.formats.files import GZIP_MAGIC
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table
@@ -17,26 +19,37 @@ from onoma.formats.tables.table import Source
 from onoma.formats.tables.workbook import Workbook
 from onoma.formats.tables.xlsx_reader import filled_sheets
 from onoma.web import limits
-from onoma.web.abandoning import WatchedBytes, stop_if_abandoned
+from onoma.web.jobs import WatchedBytes, stop_if_abandoned
 from onoma.web.messages import DocumentText, DocumentUpload, TableUpload
 from onoma.web.wording import for_page
 
-_NAME = "The file"
+NAME = "The file"
 _REMEDY = "split it, or use onoma's command line"
 
 
 def read_document(upload: DocumentUpload) -> DocumentText:
-    """Only one thread may read files, since warnings are caught for the whole process."""
-    _check_unpacked_size(upload.file)
     stream: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.file))
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        text = read_stream(stream, upload.file_name, _NAME, encoding=upload.encoding).text
-    check_length(text, _NAME)
+    with opened(upload) as notes:
+        text = read_stream(stream, upload.file_name, NAME, encoding=upload.encoding).text
+    check_length(text, NAME)
     if not text.strip():
-        raise InputError(f"{_NAME} has no text")
-    return DocumentText(
-        text, [for_page(own.message) for own in caught if isinstance(own.message, InputWarning)]
-    )
+        raise InputError(f"{NAME} has no text")
+    return DocumentText(text, notes, copy_format(upload.file_name))
+
+
+def copy_format(file_name: str) -> str | None:
+    """Give the extension of a document's copy in its own format. That of a Word file has no macros."""
+    kind = kind_of(file_name)
+    return None if kind not in COPIERS else "docx" if kind == "docx" else extension(file_name)[1:]
+
+
+@contextmanager
+def opened(upload: DocumentUpload) -> Iterator[list[str]]:
+    """Give a list that has the reader's warnings afterwards. They are the process's, so one thread reads."""
+    _check_unpacked_size(upload.file, NAME)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield (notes := list[str]())
+    notes += dict.fromkeys(for_page(own.message) for own in caught if isinstance(own.message, InputWarning))
 
 
 def check_length(text: str, name: str) -> None:
@@ -47,18 +60,18 @@ def check_length(text: str, name: str) -> None:
 class UploadedTable:
     """`sheets` are the filled ones, if it is a workbook."""
 
-    def __init__(self, upload: TableUpload) -> None:
-        _check_unpacked_size(upload.file)
-        self._upload = upload
+    def __init__(self, upload: TableUpload, name: str = NAME) -> None:
+        _check_unpacked_size(upload.file, name)
+        self._upload, self._name = upload, name
         self._stream: io.BufferedReader = io.BufferedReader(WatchedBytes(upload.file))
-        self._workbook = Workbook(self._stream, _NAME) if upload.format == "xlsx" else None
+        self._workbook = Workbook(self._stream, name) if upload.format == "xlsx" else None
         self.sheets = filled_sheets(self._workbook) if self._workbook else []
 
     def read(self) -> Table:
         upload = self._upload
         sheet = next(iter(self.sheets), None) if upload.sheet is None else upload.sheet
         layout = Layout(upload.encoding, sheet, upload.separator, upload.header_row, upload.no_header)
-        source = Source(self._stream, _NAME, ["name"], layout, upload.format, workbook=self._workbook)
+        source = Source(self._stream, self._name, ["name"], layout, upload.format, workbook=self._workbook)
         table = read_table(source)
         _check_size(1, len(table.header))
         return replace(table, batches=within_limits(table.batches))
@@ -74,21 +87,21 @@ def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield batch
 
 
-def _check_unpacked_size(file: bytes) -> None:
+def _check_unpacked_size(file: bytes, name: str) -> None:
     if file.startswith(GZIP_MAGIC):
-        raise InputError(f"{_NAME} is compressed with gzip: unpack it first")
+        raise InputError(f"{name} is compressed with gzip: unpack it first")
     size = 0
     # What is no zip file, or is damaged, is for its reader to judge.
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(file)) as archive:
         size = sum(part.file_size for part in archive.infolist())
     if size > limits.UNPACKED_BYTES:
-        raise InputError(f"{_NAME} unpacks to over {limits.UNPACKED_BYTES:,} bytes; {_REMEDY}")
+        raise InputError(f"{name} unpacks to over {limits.UNPACKED_BYTES:,} bytes; {_REMEDY}")
 
 
 def _check_size(rows: int, columns: int) -> None:
     """Short rows are filled up as they are read, so a small file can stand for a huge table."""
     if columns > limits.COLUMNS or rows * columns > limits.CELLS:
         raise InputError(
-            f"{_NAME} reaches row {rows:,} and column {columns:,}, and the limits are "
+            f"{NAME} reaches row {rows:,} and column {columns:,}, and the limits are "
             f"{limits.COLUMNS:,} columns and {limits.CELLS:,} cells; {_REMEDY}"
         )

@@ -36,6 +36,8 @@ class Sentence:
     unmarked: tuple[Unmarked, ...] = ()
     is_corrected: bool = False
     """Whether it has the form of a tagger's answers, so that a name that it lacks may have been removed."""
+    marks: frozenset[str] = frozenset()
+    """The types of which its file says that every name is marked."""
 
     def left_out(self) -> frozenset[str]:
         """Give the types that nobody marked anywhere in it."""
@@ -90,11 +92,11 @@ class Corpus:
         return has_pos if asked is None else asked
 
     def not_marking(self, types: Iterable[str]) -> "Corpus":
-        """A copy that says that nobody marked these types in it. A tagger learns them from other text."""
+        """Give a copy that says that nobody marked these types, except where a sentence `marks` them."""
         kinds = frozenset(types)
         sentences = [
-            replace(sentence, unmarked=(*sentence.unmarked, Unmarked(0, len(sentence.tokens), kinds)))
-            for sentence in self.sentences
+            replace(own, unmarked=(*own.unmarked, Unmarked(0, len(own.tokens), kinds - own.marks)))
+            for own in self.sentences
         ]
         return Corpus(sentences, self.mended.copy())
 
@@ -111,6 +113,7 @@ class Corpus:
         one moves out a level.
         """
         open_types = {own.types for sentence in self.sentences for own in sentence.unmarked}
+        open_types.update(sentence.marks for sentence in self.sentences)
         mapping = matching_rules(mapping, sorted(set(self.types()).union(*open_types)))
         renamed = {types: frozenset(mapping.get(kind, kind) for kind in types) for types in open_types}
         mended = self.mended.copy()
@@ -124,6 +127,6 @@ class Corpus:
             ]
             tags = spans_to_levels(spans, len(sentence.tokens), mended)
             unmarked = tuple(own._replace(types=renamed[own.types]) for own in sentence.unmarked)
-            sentences.append(replace(sentence, tags=tags, unmarked=unmarked))
+            sentences.append(replace(sentence, tags=tags, unmarked=unmarked, marks=renamed[sentence.marks]))
         pad_levels([sentence.tags for sentence in sentences])
         return Corpus(sentences, mended)

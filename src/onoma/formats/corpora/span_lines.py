@@ -27,13 +27,14 @@ class _Document(NamedTuple):
     shows_utf16: bool | None
     answers: list[dict[str, Any]] | None
     """Its spans as they were written, if they are in the form of onoma's own."""
+    marks: frozenset[str]
 
 
 def read_span_lines(file: CorpusFile) -> Corpus:
     corpus = Corpus([])
     documents = list(_documents(file, corpus.mended))
     shown = Counter(document.shows_utf16 for document in documents)
-    for line, text, spans, tokens, is_like_doccano, is_utf16, answers in documents:
+    for line, text, spans, tokens, is_like_doccano, is_utf16, answers, marks in documents:
         # Each text decides for itself if it can: Doccano passes on imported offsets as they were.
         if is_utf16 is None:
             is_utf16 = is_like_doccano if shown[True] == shown[False] else shown[True] > shown[False]
@@ -51,7 +52,7 @@ def read_span_lines(file: CorpusFile) -> Corpus:
                 )
                 raise file.error(line, problem)
         for sentence in align(text, spans, tokens, corpus.mended, f"{file.name}, line {line + 1}"):
-            sentence.is_corrected = answers is not None
+            sentence.is_corrected, sentence.marks = answers is not None, marks
             corpus.sentences.append(sentence)
     return corpus
 
@@ -73,11 +74,18 @@ def _documents(file: CorpusFile, mended: Counter[str]) -> Iterator[_Document]:
         has_text = True
         is_like_doccano = "id" in record and not ("spans" in record or "ents" in record)
         shows_utf16 = counts_utf16(text, spans) if tokens is None else False
-        yield _Document(
-            index, text, spans, tokens, is_like_doccano, shows_utf16, _answers(record, len(spans))
-        )
+        answers = _answers(record, len(spans))
+        yield _Document(index, text, spans, tokens, is_like_doccano, shows_utf16, answers, _marks(record))
     if has_text and not has_span_key:
         raise InputError(f"{file.name}: no line has a list of spans under any of {', '.join(_SPAN_KEYS)}")
+
+
+def _marks(record: dict[str, Any]) -> frozenset[str]:
+    """Give the types under "marks". Another tool, or a column of that name, may have anything there."""
+    listed = record.get("marks")
+    return (
+        frozenset(own for own in listed if isinstance(own, str)) if isinstance(listed, list) else frozenset()
+    )
 
 
 def _answers(record: dict[str, Any], count: int) -> list[dict[str, Any]] | None:

@@ -161,7 +161,10 @@ def read(source: Source, blocks: Iterator[str]) -> Table:
         separator, line_end, decimal_comma, *source.saved_as, declaration, titles, header_text, len(header)
     )
     rows = _IrregularRows(source, records, len(header), is_spaced=f"{separator} " in first_text)
-    return Table(source.name, found_format, header, _batches(rows), dialect, text_parts=_text_parts)
+    above = list(csv.reader(split_lines(titles), delimiter=separator)) if titles.strip() else []
+    return Table(
+        source.name, found_format, header, _batches(rows), dialect, titles=above, text_parts=_text_parts
+    )
 
 
 def _text_parts(table: Table, source: Source) -> Iterator[TextPart]:

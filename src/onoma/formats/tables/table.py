@@ -164,6 +164,8 @@ class Table:
     """What the writer of the same format needs to give the user's own file back."""
     has_header: bool = True
     """If not, the headings are the columns' numbers."""
+    titles: Sequence[Sequence[str]] = ()
+    """The rows above the header of a CSV or TSV file, for a workbook that is made of it."""
     is_sparse: bool = False
     """Whether it is so wide and so empty that any other format would blow it up."""
     notices: list[InputWarning] = field(default_factory=list)

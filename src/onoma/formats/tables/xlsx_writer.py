@@ -40,7 +40,8 @@ _TIME_FORMATS = {
 def write(table: Table, stream: BinaryIO) -> None:
     batches = _batches_within_limits(table)
     rows = (row for batch in batches for row in zip(*map(cell_values, batch.all_columns), strict=True))
-    numbered = ((number, enumerate(row, 1)) for number, row in enumerate(chain([table.header], rows), 1))
+    whole = chain(table.titles, [table.header], rows)
+    numbered = ((number, enumerate(row, 1)) for number, row in enumerate(whole, 1))
     write_sheets([("Sheet1", numbered, Blanks({}, set(), set()))], stream, table.name)
 
 
@@ -86,7 +87,7 @@ def _batches_within_limits(table: Table) -> list[Batch]:
     )
     if (_units(text_column(list(table.header))) > MAX_CELL_UNITS).any():
         raise InputError(f"{table.name}, header: {too_long}")
-    batches, rows = [], 1
+    batches, rows = [], 1 + len(table.titles)
     for batch in table.batches:
         rows += len(batch)
         if rows > MAX_ROWS:

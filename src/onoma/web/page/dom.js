@@ -26,6 +26,21 @@ export function showTab(tab, isShown) {
   if (isShown && waiting.delete(tab)) work();
 }
 
+// A heading may be a list of elements.
+export function tableOf(headings, rows) {
+  const head = element("tr", {}, ...headings.map((heading) => element("th", {}, ...[heading].flat())));
+  const body = rows.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, element("bdi", {}, cell)))));
+  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
+}
+
+export const titleOf = (heading, at) => (heading.trim() && heading !== String(at + 1) ? heading.trim() : `Column ${at + 1}`);
+
+export function fillColumns(menu, headings, chosen) {
+  const prompt = element("option", { value: "", disabled: true }, "Choose…");
+  menu.replaceChildren(prompt, ...headings.map((heading, at) => new Option(titleOf(heading, at), at)));
+  menu.value = chosen ?? "";
+}
+
 export const paragraphs = (texts) => texts.map((text) => element("p", {}, text));
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,9 +1,10 @@
 // A box of text, whose results follow it. Whatever takes the place of the user's own text can be undone, until they type.
 
+import { about } from "./api.js";
 import { byId, element } from "./dom.js";
 
 // To await first, so that no request is made for each key.
-export const typingPause = () => new Promise((resolve) => setTimeout(resolve, 250));
+export const typingPause = () => new Promise((resolve) => setTimeout(resolve, about.large ? 700 : 250));
 
 export function offer(id, examples, use) {
   for (const [title, example] of Object.entries(examples)) {
@@ -12,7 +13,7 @@ export function offer(id, examples, use) {
 }
 
 export class Editor {
-  // The same object for as long as one text is edited. It may have the `fileName` that the text came from.
+  // The same object for as long as one text is edited. It may tell of the file that the text came from.
   draft = {};
   #replaced = [];
 

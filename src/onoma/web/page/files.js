@@ -5,10 +5,16 @@ import { byId, element } from "./dom.js";
 import { Refusal } from "./panel.js";
 
 const FORMULA_START = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
+const TABLE_FORMATS = { csv: "csv", txt: "csv", tsv: "tsv", tab: "tsv", xlsx: "xlsx", xlsm: "xlsx" };
 const COPIED_MS = 2000;
 
 export const extension = (file) => file.name.split(".").pop().toLowerCase();
 export const stem = (name) => name.replace(/\.[^.]*$/, "");
+
+export function tableFormat(file) {
+  if (extension(file) in TABLE_FORMATS) return TABLE_FORMATS[extension(file)];
+  throw new Refusal("This kind of file cannot be read. Save it as CSV or xlsx.");
+}
 
 export function onFileChosen(id, open) {
   byId(id).onchange = ({ target }) => {

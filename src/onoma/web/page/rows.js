@@ -2,10 +2,11 @@
 //
 // An entry has a `type`, its `ranks`, and `subject`: what a correction of it has besides its type.
 // It may have a `note`, an element with a `sample` of its context, and a function to `remove` it.
+// What a pattern has found is certain of its type, and can only be spared.
 
 import { correct, correctionOf, onCorrected, undo } from "./corrections.js";
 import { byId, element, number, percent } from "./dom.js";
-import { bar, colourClass, inOrder, typeOption } from "./types.js";
+import { bar, colourClass, described, inOrder, isPattern, typeOption } from "./types.js";
 
 export class Rows {
   #entries = [];
@@ -19,13 +20,13 @@ export class Rows {
     Object.assign(this, { id, types, step });
     byId(id).append(this.#list, element("div", { className: "actions" }, this.#confirmAll, this.#more));
     this.#confirmAll.onclick = () => {
-      const open = this.#entries.slice(0, this.#redraws.length).filter(({ subject, type }) => type && !correctionOf(subject));
+      const open = this.#entries.slice(0, this.#redraws.length).filter(({ subject, type }) => type && !isPattern(type) && !correctionOf(subject));
       correct(...open.map(({ subject, type }) => ({ ...subject, type })));
     };
     this.#more.onclick = () => {
       const shown = this.#redraws.length;
       this.#extend(shown + step);
-      this.#list.children[shown].querySelector("select").focus();
+      this.#list.children[shown].querySelector("select, button:not([hidden])").focus();
     };
     onCorrected(() => this.#redraws.forEach((redraw) => redraw()));
   }
@@ -33,7 +34,7 @@ export class Rows {
   // The user keeps their place in the list.
   show(entries) {
     const count = Math.max(this.step, this.#redraws.length);
-    const controls = () => [...this.#list.querySelectorAll("select, button")];
+    const controls = () => [...this.#list.querySelectorAll("select, button:not([hidden])")];
     const focused = controls().indexOf(document.activeElement);
     [this.#entries, this.#redraws] = [entries, []];
     this.#list.replaceChildren();
@@ -44,8 +45,9 @@ export class Rows {
   #extend(count) {
     for (const entry of this.#entries.slice(this.#redraws.length, count)) this.#list.append(this.#row(entry));
     const left = this.#entries.length - this.#redraws.length;
-    this.#confirmAll.hidden = this.#redraws.length < 2;
-    this.#confirmAll.textContent = `Confirm all ${number(this.#redraws.length)} shown`;
+    const names = this.#list.querySelectorAll("select").length;
+    this.#confirmAll.hidden = names < 2;
+    this.#confirmAll.textContent = `Confirm all ${number(names)} shown`;
     this.#more.hidden = !left;
     this.#more.textContent = left > this.step ? `Show ${this.step} more of ${number(left)}` : `Show ${left} more`;
   }
@@ -72,7 +74,8 @@ export class Rows {
       if (!clicks) this.#focusAfter(toggle);
     };
     const controls = element("div", { className: "controls" }, toggle);
-    if (remove) controls.append(element("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "Remove"));
+    const verb = isPattern(type) ? "Spare" : "Remove";
+    if (remove) controls.append(element("button", { ariaLabel: `${verb} ${name}`, onclick: remove }, verb));
     const state = element("small", { className: "state" });
     const label = element("div", { className: "name" }, element("bdi", {}, name), element("small", {}, note), state);
     const shown = ranks.filter(({ confidence }) => percent(confidence) !== "0%");
@@ -88,10 +91,11 @@ export class Rows {
       state.textContent = chosen ? "✓ your choice" : "";
       toggle.textContent = chosen ? "Undo" : "Confirm";
       toggle.ariaLabel = `${toggle.textContent} ${name}`;
-      toggle.hidden = !menu.value;
+      toggle.hidden = !menu.value || (isPattern(type) && !chosen);
     };
     this.#redraws.push(redraw);
     redraw();
-    return element("li", {}, label, menu, controls, element("div", { className: "ranks" }, ...bars), sample);
+    const kind = isPattern(type) ? element("span", { className: "kind" }, described(type)) : menu;
+    return element("li", {}, label, kind, controls, element("div", { className: "ranks" }, ...bars), sample);
   }
 }

@@ -1,14 +1,16 @@
 // The Text tab.
 
 import { about, ask } from "./api.js";
-import { correct, drawCorrections, markSaved, ofTexts, onCorrected, typesByName, uncorrect } from "./corrections.js";
+import { correct, drawCorrections, markSaved, ofTexts, onCorrected, teaches, typesByName, uncorrect } from "./corrections.js";
 import { byId, counted, paragraphs, whenShown } from "./dom.js";
 import { Editor } from "./editor.js";
 import { csv, extension, inBase64, onCopy, onFileChosen, onTake, saveFile, stem, tsv } from "./files.js";
-import { direction, drawText, moved, placeOf, sampleOf, selectedIn } from "./marks.js";
+import { drawText, sampleOf, selectedIn } from "./marks.js";
+import { updateMasked } from "./masking.js";
 import { Panel, Refusal } from "./panel.js";
+import { follow, offsetsOf, placeOf } from "./places.js";
 import { Rows } from "./rows.js";
-import { tickedTypes, typeBox, typeOption } from "./types.js";
+import { isPattern, PERSON, typeOption } from "./types.js";
 
 const EXAMPLES = {
   "A life, in English": "Wangari Maathai studied at the University of Pittsburgh before she returned to Kenya. In 2004 Maathai travelled to Oslo.",
@@ -18,12 +20,13 @@ const EXAMPLES = {
   "A novelist, in Arabic": "ولد نجيب محفوظ في القاهرة، ودرس الفلسفة في جامعة القاهرة.",
 };
 
-const [reading, panel, adding, masking] = ["document", "text-output", "adding", "masking"].map((id) => new Panel(id));
+const [reading, training] = ["document", "training"].map((id) => new Panel(id, { isAboutFile: true }));
+const [panel, adding] = ["text-output", "adding"].map((id) => new Panel(id));
 const rows = new Rows("text-rows", about.span_fine_types, 100);
 const editor = new Editor("text", EXAMPLES, edited);
 const [marked, nameInput, typeMenu, encoding] = ["marked", "missed", "missed-type", "document-encoding"].map(byId);
 let shown = { text: "", spans: [], things: [] };
-let [maskedCopy, chosenFile, picked] = [null, null, null];
+let [chosenFile, picked] = [null, null];
 
 // Reading a document
 
@@ -31,10 +34,12 @@ export function openDocument(file, chosenEncoding = "utf-8") {
   [chosenFile, encoding.value] = [file, chosenEncoding];
   encoding.parentElement.hidden = ["pdf", "docx", "png", "jpg", "jpeg", "tif", "tiff"].includes(extension(file));
   editor.replace("", {}, update);
+  byId("document-notes").replaceChildren();
   reading.show(`Reading ${file.name}…`, async (signal) => {
     const upload = { file: await inBase64(file), file_name: file.name, encoding: encoding.value };
-    const { text, notes } = await ask("document", upload, signal);
-    editor.replace(text, { fileName: file.name }, update);
+    const { text, notes, copy_format: format } = await ask("document", upload, signal);
+    const document = { upload, format, text: text.replace(/\r\n?/g, "\n") }; // as the box will have it
+    editor.replace(text, { fileName: file.name, document }, update);
     byId("document-notes").replaceChildren(...paragraphs(notes));
     return `Read ${file.name}`;
   });
@@ -42,159 +47,180 @@ export function openDocument(file, chosenEncoding = "utf-8") {
 
 function edited(pause) {
   reading.clear();
+  adding.clear();
   encoding.parentElement.hidden = true;
   update(pause);
 }
 
-// Marking and masking
+// Marking
 
-const ownCorrections = () => ofTexts().filter(({ draft }) => draft === editor.draft);
+const correctionsOf = (draft) => ofTexts().filter((own) => own.draft === draft);
+const placeIn = ({ start, end }) => [start, end];
 
-function correctedText() {
-  const { text } = editor;
-  const corrections = ownCorrections().map((correction) => {
-    const places = moved(correction.places, correction.text, text);
-    // One that has lost a place stays with its old text, which may be typed again.
-    if (places.length === correction.places.length) Object.assign(correction, { text, places });
-    return { type: correction.type, places };
-  });
-  return { text, corrections, elsewhere: typesByName() };
+// A name that was added, or is always a person, is that wherever it is typed. No other correction may unmask a new mention.
+const holdsByName = ({ isAdded, key, type }) => isAdded || (key && type === PERSON);
+
+function corrected(text, corrections) {
+  const { toServer } = offsetsOf(text);
+  follow(corrections, text, 0);
+  const asked = corrections.map((own) => ({
+    type: own.type,
+    name: holdsByName(own) ? own.name : null,
+    places: own.places.map((place) => place.map(toServer)),
+  }));
+  return { text, corrections: asked, elsewhere: typesByName() };
 }
 
 function update(pause) {
   const { text, draft } = editor;
-  if (text !== shown.text) adding.clear();
   for (const correction of ofTexts()) if (correction.text === text) correction.draft = draft; // it has come back
+  const corrections = correctionsOf(draft);
+  follow(corrections, (draft.text = text), pause ? editor.input.selectionEnd : 0);
+  for (const own of corrections) own.isAbsent = !own.places.length && (own.isAbsent || !holdsByName(own) || !text);
   drawCorrections(draft);
-  updateMasked(pause);
-  editor.input.dir = direction(text.slice(0, 5000)) ?? "ltr";
-  if (!text.trim()) return panel.clear();
-  panel.show("Finding the names…", async (signal) => {
+  const request = () => corrected(text, corrections);
+  const marking = text.trim() ? panel.show("Finding the names…", mark) : panel.clear();
+  updateMasked({ draft, request, marking });
+
+  async function mark(signal) {
     await pause;
     signal.throwIfAborted();
-    const { spans, things } = await ask("text/marked", correctedText(), signal);
-    if (text !== shown.text) pick(null);
-    const current = ownCorrections().filter((own) => own.text === text);
-    shown = { text, draft, spans, things, ids: new Map(current.map(({ places, id }) => [`${places}`, id])) };
-    drawText(marked, text, spans, pick);
+    const types = [...about.span_types, ...about.identifier_types, ...(byId("dates").checked ? about.expression_types : [])];
+    const { spans, things, keys } = await ask("text/marked", { ...request(), types }, signal);
+    const { fromServer } = offsetsOf(text);
+    for (const span of spans) [span.start, span.end] = placeIn(span).map(fromServer);
+    for (const thing of things) thing.places = thing.places.map((place) => place.map(fromServer));
+    shown = { text, draft, spans, things };
+    if (picked && picked.within.text !== text) pick(null);
+    drawText(marked, text, spans, (span) => pick(span));
     rows.show(things.map(entryOf));
-    return things.length ? `${counted(things.length, "name")}, in ${counted(spans.length, "mention")}` : "No names found";
-  });
+    settle(corrections, keys);
+    return headingOf(things);
+  }
 }
 
-function updateMasked(pause) {
-  if (!byId("mask").open || !editor.text.trim()) return masking.clear();
-  masking.show("Masking…", async (signal) => {
-    const options = { types: tickedTypes(byId("mask-types")), style: byId("mask-style").value, file_name: editor.draft.fileName };
-    if (!options.types.length) throw new Refusal("Nothing would be hidden. Tick at least one type.");
-    await pause;
-    signal.throwIfAborted();
-    maskedCopy = await ask("text/masked", { ...correctedText(), ...options }, signal);
-    drawText(byId("masked"), maskedCopy.text);
-    byId("mask-name").textContent = `as ${maskedCopy.file_name}`;
-    return "Read it before you share it: masking can miss a name, and does not make a text anonymous.";
-  });
+// The server gives a key for each correction whose name it has found.
+function settle(corrections, keys) {
+  for (const [at, own] of corrections.entries()) own.isAbsent = !own.places.length && !keys[at];
+  drawCorrections(shown.draft);
+  for (const [at, own] of corrections.entries()) {
+    if (!own.isNew) continue;
+    own.isNew = false;
+    if (!own.isAbsent) {
+      if (!own.onlyForMasking) correct(Object.assign(own, { key: keys[at] }));
+      continue;
+    }
+    uncorrect(own);
+    nameInput.value ||= own.name;
+    adding.show("", async () => {
+      throw new Refusal("This name is not in the text. To mark a part of a word or of a longer name, select it.");
+    });
+  }
+}
+
+function headingOf(things) {
+  const names = things.filter(({ type }) => !isPattern(type));
+  const mentions = names.reduce((sum, { places }) => sum + places.length, 0);
+  const others = things.length > names.length ? `, and ${counted(things.length - names.length, "other detail")}` : "";
+  return (names.length ? `${counted(names.length, "name")}, in ${counted(mentions, "mention")}` : "No names found") + others;
 }
 
 // Correcting
 
-const placeIn = ({ start, end }) => [start, end];
-
 // It takes the place of an earlier correction of the same mentions.
-function subjectAt(places, name, key) {
-  return { id: shown.ids.get(`${places}`) ?? Symbol(), key, name, places, text: shown.text, draft: shown.draft };
+function subjectAt(places, name, key, { text, draft } = shown) {
+  const isSame = (own) => (own.text === text && `${own.places}` === `${places}` && places.length) || (key && own.key === key && holdsByName(own));
+  const { id = Symbol(), isAdded, type } = correctionsOf(draft).findLast(isSame) ?? {};
+  return { id, isAdded: isAdded && Boolean(key || isPattern(type)), key, name, places, text, draft, isEarlier: Boolean(type) };
 }
 
-function entryOf({ name, key, type, fine_type: fineType, confidence, other_spellings: others, sample, places }) {
-  const subject = subjectAt(places, name, key);
+function entryOf({ name, key, type, fine_type: fineType, confidence, other_spellings: others, sample, places, value }) {
+  const subject = { ...subjectAt(places, name, key), onlyForMasking: isPattern(type) };
   const also = others.length ? `, also as ${others.slice(0, 5).join("; ")}` : "";
   const remove = () => {
-    uncorrect(...ownCorrections().filter((own) => key && own.key === key));
-    correct({ ...subject, key: null, type: "OTHER" });
+    uncorrect(...correctionsOf(subject.draft).filter((own) => key && own.key === key));
+    correct({ ...subject, key: null, isAdded: false, type: "OTHER" });
   };
   return {
     subject,
-    type: fineType,
-    ranks: shown.ids.has(`${places}`) ? [] : [{ type, confidence }],
-    note: places.length > 1 ? counted(places.length, "mention") + also : "",
+    type: isPattern(type) ? type : fineType,
+    ranks: subject.isEarlier || isPattern(type) ? [] : [{ type, confidence }],
+    note: [value, places.length > 1 && counted(places.length, "mention") + also].filter(Boolean).join(" · "),
     sample: sampleOf(...sample),
     remove,
   };
 }
 
 // A mark, a selection or nothing becomes what the form is about.
-function pick(place) {
+function pick(place, within = shown) {
   if (place && (!place.text || place.end - place.start > about.max_corrected_characters)) return;
   marked.querySelector(".picked")?.classList.remove("picked");
-  picked = place && (shown.spans.find(({ start, end }) => start === place.start && end === place.end) ?? place);
+  const span = place && within.text === shown.text && shown.spans.find((own) => `${placeIn(own)}` === `${placeIn(place)}`);
+  picked = place && { ...(span || place), within };
   nameInput.value = picked?.text.replace(/\s+/g, " ") ?? "";
-  if (about.span_fine_types.includes(picked?.fine_type)) typeMenu.value = picked.fine_type;
+  const offered = [picked?.fine_type, picked?.type].find((type) => [...typeMenu.options].some(({ value }) => value === type));
+  typeMenu.value = offered ?? typeMenu.value;
   showPicked();
 }
 
 function showPicked() {
   byId("add").textContent = picked?.type ? "Change" : "Add";
+  byId("remove").textContent = isPattern(picked?.type) ? "Spare" : "Not a name";
   byId("remove").hidden = !picked;
   adding.clear();
 }
 
-// Where a name stands, less the mentions that are marked already, unless it has no others.
-async function placesOf(name, type, signal) {
-  const removals = correctedText().corrections.filter((own) => own.type === "OTHER");
-  const { spans } = await ask("text/marked", { text: shown.text, corrections: [...removals, { name, type }] }, signal);
-  const all = spans.filter((span) => span.is_corrected).map(placeIn);
-  const taken = new Set(shown.spans.map((span) => `${placeIn(span)}`));
-  const free = all.filter((place) => !taken.has(`${place}`));
-  return free.length || picked ? free : all;
-}
-
 // A name that is new to the text is added wherever it stands. Otherwise only the picked mention is meant.
-function add() {
-  const [name, type, chosen] = [nameInput.value.trim(), typeMenu.value, picked && placeIn(picked)];
-  const isLocal = picked && shown.spans.some(({ text }) => text === picked.text);
-  adding.show("Adding…", async (signal) => {
-    const places = isLocal ? [] : await placesOf(name, type, signal);
-    if (chosen && !places.some((place) => `${place}` === `${chosen}`)) places.push(chosen);
-    if (!places.length) throw new Refusal("This name is not in the text. To mark a part of a word or of a longer name, select it.");
-    const [key] = isLocal ? [] : (await ask("keys", { names: [name] }, signal)).keys;
-    correct({ ...subjectAt(places, name, key), type });
-    pick(null);
-  });
+function correctPicked(type) {
+  const isAdded = type !== "OTHER" && !(picked && shown.spans.some(({ text }) => text === picked.text));
+  const subject = subjectAt(picked ? [placeIn(picked)] : [], nameInput.value.trim(), null, picked?.within ?? editor);
+  const onlyForMasking = isPattern(type === "OTHER" ? picked.type : type);
+  pick(null);
+  correct({ ...subject, type, isAdded, isNew: isAdded, onlyForMasking });
 }
 
 // Taking the names away
 
-const named = (ending) => (shown.draft.fileName ? `${stem(shown.draft.fileName)}-${ending}` : ending);
+const named = ({ fileName }, ending) => (fileName ? `${stem(fileName)}-${ending}` : ending);
 
 function table() {
-  const rows = shown.things.map(({ name, type, fine_type, places, other_spellings, sample }) => {
-    return [name, type, fine_type, places.length, other_spellings.join("; "), sample.join("")];
+  const hasValues = byId("dates").checked;
+  const rows = shown.things.map(({ name, type, fine_type, places, other_spellings, sample, value }) => {
+    return [name, type, fine_type, places.length, other_spellings.join("; "), sample.join(""), ...(hasValues ? [value] : [])];
   });
-  return [["name", "type", "fine_type", "mentions", "other_spellings", "sample"], ...rows];
+  return [["name", "type", "fine_type", "mentions", "other_spellings", "sample", ...(hasValues ? ["value"] : [])], ...rows];
 }
 
-function saveForTraining() {
-  const spans = shown.spans.map(({ is_corrected, ...span }) => span);
-  saveFile(`${JSON.stringify({ text: shown.text, spans })}\n`, named("corrected-text.jsonl"));
-  markSaved(ownCorrections());
+// Each text is marked anew, with names alone. `marks` tells that a name which it lacks is none.
+function saveForTraining(chooseDrafts) {
+  training.show("Preparing the file…", async function work(signal) {
+    const [drafts, lines, before] = [chooseDrafts(), [], ofTexts()];
+    for (const draft of drafts) {
+      const request = corrected(draft.text, correctionsOf(draft).filter(teaches));
+      const spans = (await ask("text/marked", request, signal)).spans.map(({ is_corrected, ...span }) => span);
+      lines.push(`${JSON.stringify({ text: request.text, spans, marks: about.span_types })}\n`);
+    }
+    const now = ofTexts();
+    if (now.length !== before.length || now.some((own, at) => own !== before[at])) return work(signal);
+    saveFile(lines.join(""), drafts.length > 1 ? "corrected-texts.jsonl" : named(drafts[0], "corrected-text.jsonl"));
+    markSaved(drafts.flatMap(correctionsOf));
+  });
 }
 
-typeMenu.append(...about.span_fine_types.map(typeOption));
+typeMenu.append(...[...about.span_fine_types, ...about.identifier_types].map(typeOption));
 encoding.append(...byId("encoding").cloneNode(true).options);
-byId("mask-types").append(...about.span_types.map((type, at) => typeBox(type, at === 0)));
 nameInput.maxLength = about.max_corrected_characters;
 
 onFileChosen("document-file", openDocument);
 encoding.onchange = () => openDocument(chosenFile, encoding.value);
-byId("mask").ontoggle = byId("mask").onchange = () => updateMasked();
+byId("dates").onchange = () => update();
 byId("add-form").onsubmit = (event) => {
   event.preventDefault();
-  panel.whenDone(add);
+  if (nameInput.value.trim()) correctPicked(typeMenu.value);
 };
 marked.onclick = () => picked && getSelection().isCollapsed && pick(null);
 byId("remove").onclick = () => {
-  correct({ ...subjectAt([placeIn(picked)], nameInput.value), type: "OTHER" });
-  pick(null);
+  correctPicked("OTHER");
   nameInput.focus({ preventScroll: true });
 };
 nameInput.oninput = () => {
@@ -205,13 +231,13 @@ document.addEventListener("selectionchange", () => {
   const place = selectedIn(marked);
   if (place) pick(place);
 });
+// The box also tells of its selection as it loses the focus, by when the user has gone on.
 editor.input.onselect = ({ target: { value, selectionStart: start, selectionEnd: end } }) => {
-  if (value === shown.text) pick(placeOf(value.slice(0, start), value.slice(start, end)));
+  if (document.activeElement === editor.input) pick(placeOf(start, value.slice(start, end)), { text: value, draft: editor.draft });
 };
 onCopy("text-copy", panel, () => tsv(table()));
-onTake("text-save", panel, () => saveFile(csv(table()), named("mentions.csv")));
-onTake("text-train", panel, saveForTraining);
-onCopy("mask-copy", masking, () => maskedCopy.text);
-onTake("mask-save", masking, () => saveFile(maskedCopy.text, maskedCopy.file_name));
+onTake("text-save", panel, () => saveFile(csv(table()), named(shown.draft, "mentions.csv")));
+byId("text-train").onclick = () => saveForTraining(() => [editor.draft]);
+byId("save-text").onclick = () => saveForTraining(() => [...new Set(ofTexts().filter(teaches).map(({ draft }) => draft))]);
 onCorrected(() => whenShown("text", update));
 update();

@@ -5,6 +5,8 @@ import { element } from "./dom.js";
 
 const usual = Object.keys(about.words);
 
+export const [PERSON] = about.span_types;
+export const isPattern = (type) => about.identifier_types.includes(type) || about.expression_types.includes(type);
 export const inOrder = (types) => types.toSorted((one, other) => usual.indexOf(one) - usual.indexOf(other));
 export const colourClass = (type) => (type === "OTHER" ? "" : `c${about.colours[type]}`);
 

@@ -1,0 +1,104 @@
+"""Matching a column of an uploaded table against a second file, or finding its duplicates."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from onoma.errors import InputError
+from onoma.formats.files import in_its_encoding
+from onoma.formats.tables import Table
+from onoma.matching.tables import Entries, deduped_table, table_cells
+from onoma.web.jobs import report
+from onoma.web.messages import (
+    ColumnRequest,
+    Download,
+    DuplicatesFile,
+    Findings,
+    ListUpload,
+    MatchesFile,
+    MatchesRequest,
+    Outline,
+    TableUpload,
+)
+from onoma.web.tables import chosen_column, file_of, notes_of, outline
+from onoma.web.uploads import UploadedTable
+
+_MOST_ROWS = 200
+_LIST = "The list"
+
+
+def list_outline(upload: ListUpload) -> Outline:
+    return _read_list(upload)[0]
+
+
+def matches(request: MatchesRequest) -> Findings:
+    """List the names that have a match or namesakes, the least sure first."""
+    (table, counts), found = _matched(request), {}
+    for batch in table.batches:
+        match, confidence, *_, namesakes = batch.added
+        for name, *answer in zip(batch.text(request.column), match, confidence, namesakes, strict=True):
+            if any(answer):
+                found[name] = answer
+    ordered = sorted(found.items(), key=lambda item: item[1][1] or 0)[:_MOST_ROWS]
+    rows = [
+        [name, match or "", f"{confidence:.0%}" if match else "", namesakes or ""]
+        for name, (match, confidence, namesakes) in ordered
+    ]
+    headings = ["Name", "Match", "Confidence", "Namesakes"]
+    return Findings(counts, headings, rows, len(found), notes_of(table))
+
+
+def matched_file(request: MatchesFile) -> Download:
+    return file_of(_matched(request)[0], "matched", request.as_xlsx)
+
+
+def duplicates(request: ColumnRequest) -> Findings:
+    """List the groups that have several rows, those with the most spellings first."""
+    (table, counts), groups = _deduped(request), defaultdict[tuple[int, str], Counter[str]](Counter)
+    for batch in table.batches:
+        for name, number, best in zip(batch.text(request.column), *batch.added, strict=True):
+            if number:
+                groups[number, best][name] += 1
+    repeated = [(best, own) for (_, best), own in groups.items() if own.total() > 1]
+    rows = [
+        [best, " | ".join(name for name in own if name != best), f"{own.total():,}"]
+        for best, own in sorted(repeated, key=lambda group: -len(group[1]))[:_MOST_ROWS]
+    ]
+    return Findings(
+        counts, ["Best spelling", "Other spellings", "Rows"], rows, len(repeated), notes_of(table)
+    )
+
+
+def deduped_file(request: DuplicatesFile) -> Download:
+    return file_of(_deduped(request)[0], "deduplicated", request.as_xlsx)
+
+
+def _deduped(request: ColumnRequest) -> tuple[Table, dict[str, int]]:
+    return deduped_table(*chosen_column(request), again=lambda table: table, report=report)
+
+
+def _matched(request: MatchesRequest) -> tuple[Table, dict[str, int]]:
+    """Give the table with its matches, and their counts, which are filled as it is read."""
+    table, chosen = chosen_column(request)
+    found, listed = _read_list(request.list)
+    position = found.suggested if request.list.column is None else request.list.column
+    if position is None or position >= len(listed.header):
+        raise InputError(f"{_LIST}: choose a column, from 0 to {len(listed.header) - 1}")
+    report("Reading the list", 0, 0)
+    entries = Entries(listed, table_cells(listed), listed.header[position], None)
+    return entries.matched(table, chosen, threads=1, report=report), entries.counts
+
+
+def _read_list(upload: ListUpload) -> tuple[Outline, Table]:
+    """Read a list as `onoma match` does: in UTF-8, or else in the encoding of the other table."""
+
+    def read(encoding: str) -> tuple[Outline, Table]:
+        own = TableUpload(file=upload.file, format=upload.format, encoding=encoding)  # type: ignore[arg-type]
+        table = UploadedTable(own, _LIST).read()
+        return outline(own), replace(table, batches=list(table.batches))
+
+    try:
+        return in_its_encoding(read, list(dict.fromkeys(["utf-8", upload.encoding])))
+    except InputError as error:  # its remedies would be the controls of the other table
+        raise InputError(
+            error.cause, "save it as xlsx or as CSV in UTF-8, with one row of headings"
+        ) from None
