@@ -13,14 +13,15 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update".split()
-LETTER = """Lena Ortiz joined Siemens AG in Munich. Write to Ortiz at lena.ortiz@example.org, or call +44 20 7946 0958.
+LETTER = """Lena Ortiz joined Siemens AG in Munich.
+Write to Ortiz at lena.ortiz@example.org, or call +44 20 7946 0958.
 प्रिया शर्मा कल मुंबई से आएंगी।"""
 
 
 def shoot(address):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1180, "height": 600})
+        page = browser.new_page(viewport={"width": 1180, "height": 1000})
         page.goto(address)
         page.get_by_role("tab", name="Text").click()
         page.locator("#text-input").fill(LETTER)

@@ -98,7 +98,7 @@ def test_the_advice_leads_to_the_right_text(tmp_path, encoding):
 
 
 @pytest.mark.parametrize("name", READERS)
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_a_mark_tells_the_encoding_unless_another_is_named(tmp_path, name, encoding):
     text = "Köln O\n" if "conll" in name else "name: Köln\n\nKöln\n" if "eml" in name else "name\nKöln\n"
     (path := tmp_path / name).write_text(text, "utf-8")

@@ -35,16 +35,17 @@ def start_server(models):
     """Runs `onoma serve` in a process of its own, after `prelude`, and gives that and a client of it."""
 
     @contextmanager
-    def start(*options, prelude="", env=None, tagger=models / "tagger.model"):
+    def start(*options, prelude="", env=None, tagger=models / "tagger.model", model=models / "names.model"):
         command = [sys.executable, "-c", f"{prelude}\nfrom onoma.cli.main import main; main()", "serve"]
-        command += ["--port", "0", "--model", models / "names.model", "--tagger", tagger]
+        command += ["--port", "0", "--model", model, "--tagger", tagger]
         with subprocess.Popen(
             [*command, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=env
         ) as process:
             try:
                 greeting = ""
                 while not (url := re.search(r"http://127\.0\.0\.1:\d+", greeting)):
-                    assert (line := process.stdout.readline()), greeting
+                    line = process.stdout.readline()
+                    assert line, greeting
                     greeting += line
                 with httpx.Client(base_url=url[0], trust_env=False, timeout=30) as client:
                     yield process, client

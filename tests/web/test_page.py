@@ -237,7 +237,7 @@ def test_no_tab_breaks_a_rule_of_accessibility(browser, api, width, scheme):
         choose_table(page, "costs.csv", b"Costs, May 2024\nname;sum\nLake A;1,50\nAnna B;2,25\n")
         page.get_by_text("Types to choose among").click()
         check()
-        page.get_by_label("Job", exact=True).select_option("matching")
+        page.locator("#job").select_option("matching")
         drop(page, "list.csv", "name\nAnna B\n", on="#list-drop")
         expect(page.locator("#findings td").first).to_be_visible()
         check()

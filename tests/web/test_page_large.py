@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from onoma.formats.model_file import SHIPPED
 
 pytestmark = pytest.mark.slow
 
+WORDS = ["saw", "the", "old", "lake", "in", "town", "by"]
 # It doubts every word, and takes a twentieth of a second over each few.
 SLOW_MODEL = """
 import pathlib, time
@@ -48,7 +50,7 @@ def test_it_says_so_shows_progress_drops_what_is_unwanted_and_reads_nothing_twic
     ):
         expect(page.get_by_text("This server uses the large model")).to_be_visible()
         enter(page, "Text", "")
-        page.locator("#text-input").fill(" ".join(f"Room {number} is shut." for number in range(3000)))
+        page.locator("#text-input").fill(" ".join(f"We {' '.join(own)}." for own in product(WORDS, repeat=4)))
         expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"^0\.\d+"))
         enter(page, "Text", "Anna left. Omar came.")
         expect(page.get_by_role("progressbar")).to_be_hidden()

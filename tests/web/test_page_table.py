@@ -240,7 +240,7 @@ def test_on_a_phone_a_file_that_is_no_text_is_told_so_in_view(browser, api, kind
 
 
 def test_a_short_column_of_names_is_chosen(browser, start_server):
-    with start_server("--model", SHIPPED / "names.model") as (_, api), opened_page(browser, api) as page:
+    with start_server(model=SHIPPED / "names.model") as (_, api), opened_page(browser, api) as page:
         choose_table(page, "a.csv", b"state,payee\nOpen,Ajax\nClosed,Jordan\nPending,Siemens\nOpen,Okafor\n")
         expect(page.locator("#column")).to_have_value("1")
         expect(page.locator("#preview thead th").last).not_to_contain_text("categories")
@@ -252,11 +252,11 @@ def test_a_column_is_matched_and_deduplicated_as_by_the_commands(page, tmp_path)
     )
     (parties := tmp_path / "parties.csv").write_text("id,party\n7,Cipla Limited\n8,Omar Lind\n")
     choose_table(page, table.name, table.read_bytes())
-    page.get_by_label("Job", exact=True).select_option("matching")
+    page.locator("#job").select_option("matching")
     drop(page, "old.csv", "name\nMüller\n".encode("cp1252"), on="#list-drop")
     expect(page.locator("#list-reading [role=alert]")).to_contain_text("The list, line 2")
     drop(page, parties.name, parties.read_bytes(), on="#list-drop")
-    page.get_by_label("Its names").select_option("party")
+    page.locator("#list-column").select_option("party")
     expect(status := page.locator("#working > [role=status]")).to_have_text(
         "3 rows matched, 0 with namesakes, 1 with no match"
     )
@@ -264,7 +264,7 @@ def test_a_column_is_matched_and_deduplicated_as_by_the_commands(page, tmp_path)
     matched = onoma("match", "-i", table, "--list", parties, "--list-column", "party").stdout
     assert download(page, "Download matched CSV", tmp_path).read_text() == matched
 
-    page.get_by_label("Job", exact=True).select_option("deduplicating")
+    page.locator("#job").select_option("deduplicating")
     expect(status).to_have_text("3 spellings, in 2 groups")
     expect(page.locator("#findings td").last).to_have_text("3")
     assert (

@@ -55,7 +55,7 @@ def test_a_paragraph_runs_as_most_of_its_words_do(real_page):
 
 
 def test_in_the_box_each_paragraph_takes_its_own_direction(page):
-    enter(page, "Text", "زارت المدينة القديمة أمس وعادت في المساء\nOslo")
+    enter(page, "Text", "زارت المدينة القديمة\nOslo")
     box = page.locator("#text-input")
     for line, (x, first) in enumerate([(box.bounding_box()["width"] - 14, "ز"), (14, "O")]):
         box.click(position={"x": x, "y": 22 + 26 * line})
@@ -241,7 +241,7 @@ def test_the_masked_download_follows_the_last_edit_and_the_last_document(page):
 
     for box in page.locator("#mask :checked[type=checkbox]").element_handles():
         box.uncheck()
-    expect(page.locator("#masking [role=alert]")).to_contain_text("Tick at least one type")
+    expect(page.locator("#masking > [role=alert]")).to_contain_text("Tick at least one type")
     drop(page, "broken.docx", word(VISIT)[:-99])
     expect(page.locator("#document [role=alert]")).to_contain_text("damaged")
     expect(page.locator("#text-input")).to_have_value("")

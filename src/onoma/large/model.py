@@ -149,7 +149,7 @@ def _batches(passages: Iterable[tuple[int, ...]]) -> Iterator[list[tuple[int, ..
     for ids in passages:
         by_length[len(ids)].append(ids)
     for length, alike in by_length.items():
-        count = -(-len(alike) * length // _SUBWORDS_AT_ONCE)
+        count = min(-(-len(alike) * length // _SUBWORDS_AT_ONCE), len(alike))
         yield from (alike[start::count] for start in range(count))
 
 
