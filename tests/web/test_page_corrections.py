@@ -142,3 +142,36 @@ def test_the_corrections_of_an_earlier_text_are_told_of_and_saved(page, tmp_path
     ]
     expect(warning).to_be_empty()
     assert not asks_before_closing(page)
+
+
+def test_a_new_version_of_a_text_keeps_its_corrections(real_page):
+    text = (
+        "The parcel went to Florence on Monday, with the file tulip. Lena Ortiz and Omar Lind signed for it."
+    )
+    enter(page := real_page, "Text", text)
+    masked = open_masked(page)
+    menu(page, "Florence").select_option("PER")
+    press(page, "Remove Omar Lind")
+    page.locator("#missed").fill("tulip")
+    page.locator("#missed-type").select_option("ID")
+    press(page, "Add")
+    enter(page, "Text", text.replace("Monday", "Tuesday").replace("The", "A"))
+    expect(masked).to_have_text(
+        "A parcel went to [PER] on Tuesday, with the file [ID]. [PER] and Omar Lind signed for it."
+    )
+    expect(page.locator("#corrections-count")).to_have_text("3 corrections")
+    enter(page, "Text", "We flew to Florence. Please close tulip.")
+    expect(masked).to_have_text("We flew to Florence. Please close [ID].")
+    expect(page.locator("#mask-doubted")).to_contain_text("Florence")
+
+
+def test_an_added_name_is_a_person_unless_chosen_and_may_be_respelt(real_page):
+    enter(page := real_page, "Text", "Lena Ortiz went to Bristol with pikle")
+    masked = open_masked(page)
+    page.locator("mark").last.click()
+    page.locator("#missed").fill("pikle")
+    press(page, "Add")
+    page.locator("#text-input").press("Control+End")
+    for key in [*["ArrowLeft"] * 3, "c", "Control+End", *"s now"]:
+        page.keyboard.press(key)
+    expect(masked).to_have_text("[PER] went to Bristol with [PER] now")

@@ -143,3 +143,22 @@ def test_a_name_in_the_key_can_still_be_removed(real_page):
     go_to(page, "Text")
     page.locator("#mask").get_by_label("person").check()
     expect(masked).to_have_text("Lena Ortiz met [PER_1] in Oslo.")
+
+
+def test_the_masked_text_of_a_document_hides_what_only_its_table_shows(real_page):
+    def edit(document):
+        table = document.add_table(4, 2)
+        cells = ["Surname", "Role", "Oyelaran", "nurse", "Day", "porter", "Stone", "cook"]
+        for at, text in enumerate(cells):
+            table.cell(at // 2, at % 2).text = text
+
+    drop(page := real_page, "a.docx", word("😀 Our staff", edit=edit))
+    masked = open_masked(page)
+    page.locator("#text-input").press("Control+Home")
+    page.keyboard.insert_text("New: ")
+    expect(masked).to_contain_text(
+        "New: 😀 Our staff Surname Role [PER] nurse [PER] porter [PER] cook", use_inner_text=True
+    )
+    expect(page.locator("#corrections")).to_be_hidden()
+    press(page, "Remove Day")
+    expect(masked).to_contain_text("Day")

@@ -85,11 +85,11 @@ def test_a_header_in_doubt_is_settled_with_the_rows_in_view(page, tmp_path):
     expect(first_rows(page)).to_have_text(["Lake A", "Lake B"])
     page.get_by_label("No header row").check()
     expect(page.locator("#working > [role=status]")).to_have_text("2 rows")
-    page.get_by_label("Sheet").select_option("Data")
+    page.locator("#sheet").select_option("Data")
     expect(page.locator("#table-notes")).to_contain_text("line 2 is the header")
     typed = openpyxl.load_workbook(download(page, "Download typed xlsx", tmp_path))
     assert (typed["Lakes"]["A1"].value, typed["Data"]["C3"].value) == ("Lake A", "LOC-OT")
-    page.get_by_label("Sheet").select_option("More")
+    page.locator("#sheet").select_option("More")
     for row, fault in {"99": "99", "0": "from 1"}.items():
         page.get_by_role("spinbutton", name="Header row").fill(row)
         expect(page.locator("#reading [role=alert]")).to_contain_text(fault)
@@ -132,7 +132,7 @@ def test_a_correction_from_another_sheet_or_tab_is_in_the_counts_and_both_files(
     book = workbook_of(One=[["name"], ["Lake Anna"]], Two=[["name"], *others, ["LAKE ANNA"], ["Anna Q"]])
     choose_table(page, "two.xlsx", book)
     menu(page, "Lake Anna").select_option("PER")
-    page.get_by_label("Sheet").select_option("Two")
+    page.locator("#sheet").select_option("Two")
     enter(page, "Text", "Anna Q visited Gent.")
     page.locator("#missed").fill("Anna Q")
     page.locator("#missed-type").select_option("ORG-MU")  # which this name model lacks
@@ -255,6 +255,14 @@ def test_a_column_is_matched_and_deduplicated_as_by_the_commands(page, tmp_path)
     page.locator("#job").select_option("matching")
     drop(page, "old.csv", "name\nMüller\n".encode("cp1252"), on="#list-drop")
     expect(page.locator("#list-reading [role=alert]")).to_contain_text("The list, line 2")
+    drop(
+        page,
+        "book.xlsx",
+        workbook_of(Note=[["Ask first"], ["or not"]], Parties=[["name"], ["Lena Ortiz"]]),
+        on="#list-drop",
+    )
+    page.locator("#list-sheet").select_option("Parties")
+    expect(page.locator("#findings td").first).to_have_text("Lena Ortiz")
     drop(page, parties.name, parties.read_bytes(), on="#list-drop")
     page.locator("#list-column").select_option("party")
     expect(status := page.locator("#working > [role=status]")).to_have_text(

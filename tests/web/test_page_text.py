@@ -271,7 +271,7 @@ def test_one_mention_can_be_removed_by_keyboard(page, tmp_path):
     assert trained_on(page, tmp_path) == [("Gent", "LOC"), ("Anna Berg", "PER"), ("Gent", "LOC")]
     page.locator("#missed").fill("Nobody")
     page.keyboard.press("Enter")
-    expect(page.locator("#adding")).to_contain_text("This name is not in the text.")
+    expect(page.locator("#adding")).to_contain_text("This name is not in the text")
 
 
 def test_dropped_documents_land_in_text(page):

@@ -181,7 +181,12 @@ def test_a_compressed_attachment_is_named_and_not_unpacked(api):
 
 
 def test_a_file_name_leads_to_no_file(api):
-    assert read(api, __file__, b"Gent").json() == {"text": "Gent", "notes": [], "copy_format": None}
+    assert read(api, __file__, b"Gent").json() == {
+        "text": "Gent",
+        "notes": [],
+        "copy_format": None,
+        "from_tables": [],
+    }
 
 
 @pytest.mark.parametrize(

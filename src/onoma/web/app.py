@@ -13,7 +13,7 @@ from onoma.names.classifier import NameClassifier
 from onoma.running import core_count
 from onoma.tagging.display.html import STYLESHEET
 from onoma.tagging.tagger import Tagger
-from onoma.web import answers, limits, matching, messages, tables, texts, uploads
+from onoma.web import answers, limits, matching, messages, tables, texts
 from onoma.web.endpoints import endpoint, response_of
 from onoma.web.guard import Guard
 from onoma.web.jobs import Jobs
@@ -64,7 +64,7 @@ def create_app(classifier: NameClassifier, tagger: Tagger, host_names: Iterable[
     post("/v1/mentions", "list_mentions", for_texts, answers.mentions, tagger)
     post("/v1/mask", "mask", for_texts, answers.mask, tagger)
     post("/v1/unmask", "unmask", for_texts, answers.unmask)
-    post("/v1/document", "read_document", for_files, uploads.read_document)
+    post("/v1/document", "read_document", for_files, texts.document, tagger)
     in_texts = [*known, *PATTERN_TYPES]
     post("/v1/document/masked", "mask_corrected_document", for_files, texts.masked_file, tagger, in_texts)
     post("/v1/text/marked", "mark_corrected_text", for_texts, texts.marked, tagger, in_texts)

@@ -1,9 +1,10 @@
 """Matching a column of an uploaded table against a second file, or finding its duplicates."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from onoma.errors import InputError
+from onoma.errors import EncodingError, InputError
 from onoma.formats.files import in_its_encoding
 from onoma.formats.tables import Table
 from onoma.matching.tables import Entries, deduped_table, table_cells
@@ -19,15 +20,17 @@ from onoma.web.messages import (
     Outline,
     TableUpload,
 )
-from onoma.web.tables import chosen_column, file_of, notes_of, outline
+from onoma.web.tables import chosen_column, file_of, notes_of, outlined
 from onoma.web.uploads import UploadedTable
+
+Result = TypeVar("Result")
 
 _MOST_ROWS = 200
 _LIST = "The list"
 
 
 def list_outline(upload: ListUpload) -> Outline:
-    return _read_list(upload)[0]
+    return _with_list(upload, lambda own: outlined(own, _LIST)[0])
 
 
 def matches(request: MatchesRequest) -> Findings:
@@ -79,26 +82,31 @@ def _deduped(request: ColumnRequest) -> tuple[Table, dict[str, int]]:
 def _matched(request: MatchesRequest) -> tuple[Table, dict[str, int]]:
     """Give the table with its matches, and their counts, which are filled as it is read."""
     table, chosen = chosen_column(request)
-    found, listed = _read_list(request.list)
-    position = found.suggested if request.list.column is None else request.list.column
-    if position is None or position >= len(listed.header):
-        raise InputError(f"{_LIST}: choose a column, from 0 to {len(listed.header) - 1}")
     report("Reading the list", 0, 0)
-    entries = Entries(listed, table_cells(listed), listed.header[position], None)
+
+    def entries_of(upload: TableUpload) -> Entries:
+        listed, position = UploadedTable(upload, _LIST).read(), request.list.column
+        if position is not None and position >= len(listed.header):
+            raise InputError(f"{_LIST} has no column {position}")
+        return Entries(
+            listed, table_cells(listed), None if position is None else listed.header[position], None
+        )
+
+    entries = _with_list(request.list, entries_of)
     return entries.matched(table, chosen, threads=1, report=report), entries.counts
 
 
-def _read_list(upload: ListUpload) -> tuple[Outline, Table]:
+def _with_list(upload: ListUpload, read: Callable[[TableUpload], Result]) -> Result:
     """Read a list as `onoma match` does: in UTF-8, or else in the encoding of the other table."""
 
-    def read(encoding: str) -> tuple[Outline, Table]:
-        own = TableUpload(file=upload.file, format=upload.format, encoding=encoding)  # type: ignore[arg-type]
-        table = UploadedTable(own, _LIST).read()
-        return outline(own), replace(table, batches=list(table.batches))
+    def read_in(encoding: Any) -> Result:
+        return read(
+            TableUpload(file=upload.file, format=upload.format, sheet=upload.sheet, encoding=encoding)
+        )
 
     try:
-        return in_its_encoding(read, list(dict.fromkeys(["utf-8", upload.encoding])))
-    except InputError as error:  # its remedies would be the controls of the other table
-        raise InputError(
-            error.cause, "save it as xlsx or as CSV in UTF-8, with one row of headings"
-        ) from None
+        return in_its_encoding(read_in, list(dict.fromkeys(["utf-8", upload.encoding])))
+    except EncodingError as error:
+        raise InputError(error.cause, "save it as xlsx, or as CSV in UTF-8") from None
+    except InputError as error:  # its remedies may be the controls of the other table
+        raise InputError(error.cause, "a list needs one row of headings, such as “name”") from None

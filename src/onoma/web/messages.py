@@ -288,11 +288,13 @@ class DocumentText(Struct):
     """Without markup. `notes` tell of what could not be read, such as a scanned page.
 
     `copy_format` is the extension of a masked copy in the document's own format, if it can have one.
+    `from_tables` has the people and identifiers that only its tables show, as the text has no columns.
     """
 
     text: str
     notes: list[str]
     copy_format: str | None
+    from_tables: list[Correction]
 
 
 class DocumentToMask(DocumentUpload, kw_only=True):
@@ -424,6 +426,7 @@ class ListUpload(Upload, kw_only=True):
     """The list to match against. `encoding` is tried after UTF-8. `column` is where its names are."""
 
     format: TableFormat
+    sheet: str | None = None
     column: Annotated[int, Meta(ge=0)] | None = None
 
 

@@ -35,7 +35,7 @@ from onoma.web.messages import (
     UnsureName,
     check_types,
 )
-from onoma.web.uploads import UploadedTable
+from onoma.web.uploads import NAME, UploadedTable
 from onoma.web.wording import for_page
 
 MEDIA_TYPES = {
@@ -48,11 +48,11 @@ _FIRST_ROWS, _CELL_CHARACTERS = SAMPLE_ROWS, 100
 
 
 def outline(upload: TableUpload) -> Outline:
-    return _outlined(upload)[0]
+    return outlined(upload)[0]
 
 
 def profile(classifier: NameClassifier, upload: TableUpload) -> Profile:
-    found, table = _outlined(upload)
+    found, table = outlined(upload)
     rows, profiles = [], []
     if table is not None:
         first = next(batches := _readable(table))
@@ -100,8 +100,8 @@ def chosen_column(request: ColumnRequest) -> tuple[Table, dict[int, str]]:
     return replace(table, batches=batches), {request.column: table.header[request.column]}
 
 
-def _outlined(upload: TableUpload) -> tuple[Outline, Table | None]:
-    file = UploadedTable(upload)
+def outlined(upload: TableUpload, name: str = NAME) -> tuple[Outline, Table | None]:
+    file = UploadedTable(upload, name)
     try:
         table = file.read()
     except InputError as error:

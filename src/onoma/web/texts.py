@@ -8,22 +8,25 @@ from msgspec import UNSET
 
 from onoma.doc import Doc, Span, on_one_line, replaced
 from onoma.entities.linking import fullest_spelling
+from onoma.entities.name_words import is_person
 from onoma.errors import InputError
-from onoma.finding.corrections import Correction, Corrections
+from onoma.finding.corrections import Correction, Corrections, Place
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.documents.reading import kind_of
-from onoma.labels import OTHER, PATTERN_TYPES
+from onoma.labels import IDENTIFIER_TYPES, OTHER, PATTERN_TYPES
 from onoma.masking.files import masked_copy
 from onoma.masking.masker import Masker
 from onoma.masking.paths import name_of_copy
 from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger
 from onoma.text.folding import fold
-from onoma.web import limits
+from onoma.web import limits, messages
 from onoma.web.answers import key_of
 from onoma.web.messages import (
     CorrectedText,
+    DocumentText,
     DocumentToMask,
+    DocumentUpload,
     MarkedName,
     MarkedText,
     MaskedDocument,
@@ -32,7 +35,21 @@ from onoma.web.messages import (
     TextToMask,
     check_types,
 )
-from onoma.web.uploads import NAME, check_length, copy_format, opened
+from onoma.web.uploads import NAME, check_length, copy_format, opened, read_document
+
+
+def document(tagger: Tagger, upload: DocumentUpload) -> DocumentText:
+    (doc, notes), places = read_document(upload), dict[str, list[Place]]()
+    if doc.cells:
+        pipeline = Pipeline(tagger, types=[*tagger.types_, *IDENTIFIER_TYPES], for_masking=True, threads=1)
+        in_tables, in_text = (own.spans for own in pipeline.find([doc, Doc(doc.text)]))
+        plain = {span[:4] for span in in_text}
+        for span in in_tables:
+            is_hidden = is_person(span.type) or span.type in IDENTIFIER_TYPES
+            if is_hidden and len(span.text) <= limits.CORRECTED_CHARACTERS and span[:4] not in plain:
+                places.setdefault(span.type, []).append(span[:2])
+    found = [messages.Correction(kind, None, own) for kind, own in places.items()]
+    return DocumentText(doc.text, notes, copy_format(upload.file_name), found)
 
 
 def marked(tagger: Tagger, known_types: Sequence[str], request: CorrectedText) -> MarkedText:

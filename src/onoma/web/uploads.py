@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from onoma.doc import Doc
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.copying import COPIERS
 from onoma.formats.documents.reading import kind_of, read_stream
@@ -20,21 +21,22 @@ from onoma.formats.tables.workbook import Workbook
 from onoma.formats.tables.xlsx_reader import filled_sheets
 from onoma.web import limits
 from onoma.web.jobs import WatchedBytes, stop_if_abandoned
-from onoma.web.messages import DocumentText, DocumentUpload, TableUpload
+from onoma.web.messages import DocumentUpload, TableUpload
 from onoma.web.wording import for_page
 
 NAME = "The file"
 _REMEDY = "split it, or use onoma's command line"
 
 
-def read_document(upload: DocumentUpload) -> DocumentText:
+def read_document(upload: DocumentUpload) -> tuple[Doc, list[str]]:
+    """Give a document, and the notes on what could not be read."""
     stream: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.file))
     with opened(upload) as notes:
-        text = read_stream(stream, upload.file_name, NAME, encoding=upload.encoding).text
-    check_length(text, NAME)
-    if not text.strip():
+        doc = read_stream(stream, upload.file_name, NAME, encoding=upload.encoding)
+    check_length(doc.text, NAME)
+    if not doc.text.strip():
         raise InputError(f"{NAME} has no text")
-    return DocumentText(text, notes, copy_format(upload.file_name))
+    return doc, notes
 
 
 def copy_format(file_name: str) -> str | None:

@@ -39,7 +39,7 @@ export function updateMasked(job = latest) {
 }
 
 // An edit may take out what the user wants nobody to see, and the file would still have it.
-const isEdited = ({ text, document }) => text !== document.text;
+const isEdited = ({ text, document }) => text !== document?.text;
 
 function drawDownloads(draft) {
   const format = draft.document?.format;

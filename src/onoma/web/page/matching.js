@@ -3,21 +3,25 @@
 import { ask } from "./api.js";
 import { byId, counted, fillColumns, number, paragraphs, tableOf } from "./dom.js";
 import { inBase64, onFileChosen, tableFormat } from "./files.js";
-import { Panel } from "./panel.js";
+import { Panel, Refusal } from "./panel.js";
 
 const reading = new Panel("list-reading", { isAboutFile: true });
-const column = byId("list-column");
+const [column, sheet] = ["list-column", "list-sheet"].map(byId);
 let list = null;
 
-export function openList(file) {
+export function openList(file, chosenSheet = null) {
+  sheet.parentElement.hidden = chosenSheet === null;
+  sheet.onchange = () => openList(file, sheet.value);
   const tell = () => column.dispatchEvent(new Event("change", { bubbles: true }));
   [list, column.parentElement.hidden, byId("list-name").textContent] = [null, true, file.name];
   tell();
   reading.show(`Reading ${file.name}…`, async (signal) => {
-    const upload = { format: tableFormat(file), file: await inBase64(file), encoding: byId("encoding").value };
+    const upload = { format: tableFormat(file), file: await inBase64(file), encoding: byId("encoding").value, sheet: chosenSheet };
     const { columns, suggested, sheets, notes } = await ask("list/columns", upload, signal);
+    sheet.replaceChildren(...sheets.map((title) => new Option(title, title, false, title === chosenSheet)));
+    sheet.parentElement.hidden = sheets.length < 2;
+    if (!columns.length) throw new Refusal(notes[0]);
     fillColumns(column, columns, suggested);
-    if (sheets.length > 1) notes.push(`Only the list's first sheet, “${sheets[0]}”, is searched.`);
     byId("list-notes").replaceChildren(...paragraphs(notes));
     [list, column.parentElement.hidden] = [upload, false];
     tell();

@@ -2,6 +2,8 @@
 
 const REACH = 40; // of the text that is remembered on each side of a deleted place
 const ENOUGH = 12; // of that, to know the place again
+const SPELLING = /^[\p{L}\p{M}\p{N}]{0,20}$/u;
+const LONGEST = 150; // half of what the server takes
 
 // The server counts code points.
 export function offsetsOf(text) {
@@ -33,20 +35,31 @@ function sameAtEnd(one, other) {
 
 const around = (text, start, end) => [text.slice(Math.max(start - REACH, 0), start), text.slice(end, end + REACH)];
 
+// Whether most of the words of each text are in the other.
+export function isRevision(old, text) {
+  const [one, other] = [old, text].map((own) => new Set(own.match(/\S+/g)));
+  return 3 * one.intersection(other).size > 2 * Math.max(one.size, other.size);
+}
+
 // Take the `places` of some corrections from their `text` to a new one, which has not changed after `caret`.
 // A place that is deleted waits in `lost`, and comes back with its surroundings: by undo, paste or typing.
-export function follow(corrections, text, caret) {
+// That of a correction which `hides` may be respelt too.
+export function follow(corrections, text, caret, hides) {
   for (const [old, alike] of Map.groupBy(corrections, (own) => own.text)) {
     if (old === text) continue;
     const tail = Math.min(sameAtEnd(old, text), text.length - caret);
     const [oldEnd, newEnd] = [old.length - tail, text.length - tail];
     const head = sameAtStart(old.slice(0, oldEnd), text.slice(0, newEnd));
     const cut = old.slice(head, oldEnd).trim().length;
+    const isSpelling = SPELLING.test(text.slice(head, newEnd)) && SPELLING.test(old.slice(head, oldEnd));
 
     for (const correction of alike) {
       const [places, lost] = [[], [...(correction.lost ?? [])]];
       for (const [start, end] of correction.places) {
-        if (end <= head) places.push([start, end]);
+        const isWithin = start <= head && oldEnd <= end && start < oldEnd && oldEnd - head < end - start;
+        if (isSpelling && isWithin && hides(correction) && end + newEnd - oldEnd - start <= LONGEST) {
+          places.push([start, end + newEnd - oldEnd]);
+        } else if (end <= head) places.push([start, end]);
         else if (start >= oldEnd) places.push([start + newEnd - oldEnd, end + newEnd - oldEnd]);
         else {
           const [words, sides] = [old.slice(start, end), around(old, start, end)];

@@ -1,14 +1,14 @@
 // The Text tab.
 
 import { about, ask } from "./api.js";
-import { correct, drawCorrections, markSaved, ofTexts, onCorrected, teaches, typesByName, uncorrect } from "./corrections.js";
+import { correct, correctionOf, drawCorrections, markSaved, ofTexts, onCorrected, teaches, typesByName, uncorrect } from "./corrections.js";
 import { byId, counted, paragraphs, whenShown } from "./dom.js";
 import { Editor } from "./editor.js";
 import { csv, extension, inBase64, onCopy, onFileChosen, onTake, saveFile, stem, tsv } from "./files.js";
 import { drawText, sampleOf, selectedIn } from "./marks.js";
 import { updateMasked } from "./masking.js";
 import { Panel, Refusal } from "./panel.js";
-import { follow, offsetsOf, placeOf } from "./places.js";
+import { follow, isRevision, offsetsOf, placeOf } from "./places.js";
 import { Rows } from "./rows.js";
 import { isPattern, PERSON, typeOption } from "./types.js";
 
@@ -26,20 +26,24 @@ const rows = new Rows("text-rows", about.span_fine_types, 100);
 const editor = new Editor("text", EXAMPLES, edited);
 const [marked, nameInput, typeMenu, encoding] = ["marked", "missed", "missed-type", "document-encoding"].map(byId);
 let shown = { text: "", spans: [], things: [] };
-let [chosenFile, picked] = [null, null];
+let [chosenFile, picked, lastDraft] = [null, null, {}];
 
 // Reading a document
 
 export function openDocument(file, chosenEncoding = "utf-8") {
   [chosenFile, encoding.value] = [file, chosenEncoding];
   encoding.parentElement.hidden = ["pdf", "docx", "png", "jpg", "jpeg", "tif", "tiff"].includes(extension(file));
+  adding.clear();
   editor.replace("", {}, update);
   byId("document-notes").replaceChildren();
   reading.show(`Reading ${file.name}…`, async (signal) => {
     const upload = { file: await inBase64(file), file_name: file.name, encoding: encoding.value };
-    const { text, notes, copy_format: format } = await ask("document", upload, signal);
+    const { text, notes, copy_format: format, from_tables: found } = await ask("document", upload, signal);
     const document = { upload, format, text: text.replace(/\r\n?/g, "\n") }; // as the box will have it
-    editor.replace(text, { fileName: file.name, document }, update);
+    const { fromServer } = offsetsOf(text);
+    const inBox = (point) => text.slice(0, fromServer(point)).replaceAll("\r\n", "\n").length;
+    const fromTables = found.map(({ type, places }) => ({ type, text: document.text, places: places.map((own) => own.map(inBox)) }));
+    editor.replace(text, { fileName: file.name, document, fromTables }, update);
     byId("document-notes").replaceChildren(...paragraphs(notes));
     return `Read ${file.name}`;
   });
@@ -55,27 +59,46 @@ function edited(pause) {
 // Marking
 
 const correctionsOf = (draft) => ofTexts().filter((own) => own.draft === draft);
+// The box has no columns, so what only they have shown goes along as if it were corrected.
+const allOf = (draft) => [...(draft.fromTables ?? []), ...correctionsOf(draft)];
 const placeIn = ({ start, end }) => [start, end];
 
 // A name that was added, or is always a person, is that wherever it is typed. No other correction may unmask a new mention.
 const holdsByName = ({ isAdded, key, type }) => isAdded || (key && type === PERSON);
+const hides = ({ isAdded, type }) => isAdded || type === PERSON || isPattern(type);
 
 function corrected(text, corrections) {
   const { toServer } = offsetsOf(text);
-  follow(corrections, text, 0);
+  follow(corrections, text, 0, hides);
   const asked = corrections.map((own) => ({
     type: own.type,
     name: holdsByName(own) ? own.name : null,
     places: own.places.map((place) => place.map(toServer)),
   }));
-  return { text, corrections: asked, elsewhere: typesByName() };
+  const numbers = ofTexts().filter(({ isAdded, type }) => isAdded && isPattern(type));
+  return { text, corrections: asked, elsewhere: { ...Object.fromEntries(numbers.map(({ name, type }) => [name, type])), ...typesByName() } };
+}
+
+// A text that comes back has its corrections again, and so has a new version of the last one.
+function inherit(draft, text) {
+  for (const correction of ofTexts()) if (correction.text === text) correction.draft = draft;
+  const earlier = correctionsOf(lastDraft);
+  if (draft.text || !earlier.length || correctionsOf(draft).length || !isRevision(lastDraft.text, text)) return;
+  const heirs = earlier.map((own) => ({ ...own, draft, isSaved: false }));
+  follow(heirs, text, 0, hides);
+  // If a mention is gone, the earlier text still has something to teach.
+  if (heirs.some(({ places }, at) => places.length < earlier[at].places.length)) {
+    return correct(...heirs.filter((own) => own.places.length || own.isAdded).map((own) => ({ ...own, id: Symbol() })));
+  }
+  correct(...heirs);
 }
 
 function update(pause) {
   const { text, draft } = editor;
-  for (const correction of ofTexts()) if (correction.text === text) correction.draft = draft; // it has come back
-  const corrections = correctionsOf(draft);
-  follow(corrections, (draft.text = text), pause ? editor.input.selectionEnd : 0);
+  inherit(draft, text);
+  if (text.trim()) lastDraft = draft;
+  const corrections = allOf(draft);
+  follow(corrections, (draft.text = text), pause ? editor.input.selectionEnd : 0, hides);
   for (const own of corrections) own.isAbsent = !own.places.length && (own.isAbsent || !holdsByName(own) || !text);
   drawCorrections(draft);
   const request = () => corrected(text, corrections);
@@ -91,6 +114,12 @@ function update(pause) {
     for (const span of spans) [span.start, span.end] = placeIn(span).map(fromServer);
     for (const thing of things) thing.places = thing.places.map((place) => place.map(fromServer));
     shown = { text, draft, spans, things };
+    const doubted = things.filter(({ key, type, places }) => {
+      return type !== PERSON && correctionOf({ key })?.type === PERSON && !subjectAt(places).isEarlier;
+    });
+    byId("mask-doubted").textContent = doubted.length
+      ? `You marked as a person elsewhere what is something else here: ${doubted.map(({ name }) => name).join(", ")}. Change its type to hide it.`
+      : "";
     if (picked && picked.within.text !== text) pick(null);
     drawText(marked, text, spans, (span) => pick(span));
     rows.show(things.map(entryOf));
@@ -113,7 +142,7 @@ function settle(corrections, keys) {
     uncorrect(own);
     nameInput.value ||= own.name;
     adding.show("", async () => {
-      throw new Refusal("This name is not in the text. To mark a part of a word or of a longer name, select it.");
+      throw new Refusal("This name is not in the text, or only within a longer word or name. To mark it there, select it.");
     });
   }
 }
@@ -159,7 +188,7 @@ function pick(place, within = shown) {
   picked = place && { ...(span || place), within };
   nameInput.value = picked?.text.replace(/\s+/g, " ") ?? "";
   const offered = [picked?.fine_type, picked?.type].find((type) => [...typeMenu.options].some(({ value }) => value === type));
-  typeMenu.value = offered ?? typeMenu.value;
+  typeMenu.value = offered ?? PERSON; // the last type may be one that is not masked
   showPicked();
 }
 
@@ -196,7 +225,7 @@ function saveForTraining(chooseDrafts) {
   training.show("Preparing the file…", async function work(signal) {
     const [drafts, lines, before] = [chooseDrafts(), [], ofTexts()];
     for (const draft of drafts) {
-      const request = corrected(draft.text, correctionsOf(draft).filter(teaches));
+      const request = corrected(draft.text, allOf(draft).filter((own) => (own.draft ? teaches(own) : !isPattern(own.type))));
       const spans = (await ask("text/marked", request, signal)).spans.map(({ is_corrected, ...span }) => span);
       lines.push(`${JSON.stringify({ text: request.text, spans, marks: about.span_types })}\n`);
     }
@@ -224,6 +253,7 @@ byId("remove").onclick = () => {
   nameInput.focus({ preventScroll: true });
 };
 nameInput.oninput = () => {
+  if (picked?.type && [picked.type, picked.fine_type].includes(typeMenu.value)) typeMenu.value = PERSON;
   picked = null;
   showPicked();
 };

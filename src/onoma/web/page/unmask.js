@@ -21,10 +21,16 @@ export function openKey(file) {
   });
 }
 
+// With another key, a label would come back as someone else.
+function describe({ labels }) {
+  const first = labels.slice(0, 3).map(({ type, number, spellings }) => `${type}_${number} is ${Object.keys(spellings)[0]}`);
+  return `In this key of ${counted(labels.length, "label")}, ${first.join(", ")}. An answer to an older copy needs that copy's key.`;
+}
+
 export function updateUnmasked(pause) {
   settleKey();
   const key = currentKey();
-  byId("key-state").textContent = key ? `The key has ${counted(key.labels.length, "label")}.` : "There is no key yet.";
+  byId("key-state").textContent = key?.labels.length ? describe(key) : "There is no key yet.";
   byId("key-save").hidden = byId("key-new").hidden = !key;
   if (!input.value.trim()) return panel.clear();
   panel.show("Bringing the names back…", async (signal) => {
