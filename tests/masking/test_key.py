@@ -166,3 +166,25 @@ def test_a_listed_id_is_not_given_to_a_sister():
     names = onoma.NameList([("Ivan Petrov", "PER", 1)])
     masked = onoma.mask("Ivan Petrov and Ivana Petrova came.", name_list=names, key=Key())
     assert masked == "[PER_1] and [PER_2] came."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please ask my good friend and neighbour Lena\nOrtiz about the boiler. Lena Ortiz\n knows it well.",
+        "Send it to\r\n14 Elm Road\r\nLeeds LS6 2AB\r\n\r\nand soon.",
+        "> I have asked my good friend and neighbour Lena\n> Ortiz about it. Lena Ortiz said no.",
+        "We met on the long and rainy day of 2 March\n2026, and not on 2 March 2026.",
+        "I have asked my good friend and neighbour Lena\nOrtiz about it.\n\nLena Ortiz\nLena Ortiz\n",
+    ],
+)
+def test_a_line_break_within_a_hidden_span_comes_back_in_its_place(text):
+    masked = onoma.mask(text, key=(key := Key()), types=["PER", "ADDRESS", "DATE"])
+    assert not any(word in masked for word in ("Lena", "Ortiz", "Elm", "Leeds", "2026"))
+    key.save("key.json")
+    assert onoma.unmask(masked, "key.json") == text
+
+
+def test_a_name_that_went_over_two_lines_comes_back_once_and_whole_in_an_answer():
+    onoma.mask("Please ask my good friend and neighbour Lena\nOrtiz about the boiler.", key=(key := Key()))
+    assert key.unmask("Ask [PER_1] [PER_1]. [PER_1]\nknows.") == "Ask Lena Ortiz. Lena Ortiz\nknows."

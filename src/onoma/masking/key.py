@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -24,7 +24,10 @@ FORMAT, FORMAT_VERSION = "onoma masking key", 1
 LITERAL = "TEXT"
 """The type under which a text's own "[PER_1]" goes, if that number is taken."""
 
-_MOST_LISTED = 10
+BETWEEN_LINES = re.compile(r"(?:[ \r]*\n[ \t>]*){1,2}| ")
+"""What parts the pieces of a name that goes over several lines, or did until its lines were joined."""
+
+_MOST_LISTED, _DEEPEST_INDENT = 10, 40
 
 
 def label_pattern(types: Iterable[str]) -> re.Pattern[str]:
@@ -51,7 +54,7 @@ class _Entry:
     type: str
     number: int
     spellings: dict[str, int] = field(default_factory=dict)
-    """How often each was hidden."""
+    """How often each was hidden. One that went over several lines has their breaks, after its `_opening`."""
     mentions: list[Mention] = field(default_factory=list)
     """Those by which a later run knows the entity again, the fullest first."""
 
@@ -60,7 +63,31 @@ class _Entry:
         """A date or an amount as it was written, or else the fullest spelling."""
         if self.mentions and self.mentions[0][2] == KEYED:
             return self.mentions[0][0]
-        return on_one_line(fullest_spelling(self.spellings, self.type))
+        whole = {own: count for own, count in self.spellings.items() if "\n" not in own}
+        return on_one_line(fullest_spelling(whole or self.spellings, self.type))
+
+    def restored_over(self, lines: int, opening: str) -> list[str]:
+        """Give the text for each of the labels that stand on some lines in a row."""
+        fitting = [own for own in self.spellings if lines > 1 and own.lstrip("\n").count("\n") == lines - 1]
+        best = max(fitting, key=lambda own: (_opening(own, 1) == opening, self.spellings[own]), default="")
+        return best.lstrip("\n").split("\n") if best else [self.restored] * lines
+
+
+def _opening(text: str, start: int) -> str:
+    """Give a line break if a line opens here, and else nothing."""
+    before = text[max(start - _DEEPEST_INDENT, 0) : start].rstrip(" \t>")
+    return "\n" if before[-1:] in ("", "\n") else ""
+
+
+def _runs(text: str, labels: Iterable[Piece]) -> Iterator[list[Piece]]:
+    """Group the equal labels that only the end of a line parts."""
+    run: list[Piece] = []
+    for label in labels:
+        if run and not (label[0] == run[-1][0] and BETWEEN_LINES.fullmatch(text, run[-1][2], label[1])):
+            yield run
+            run = []
+        run.append(label)
+    yield from filter(None, [run])
 
 
 class Key:
@@ -170,6 +197,13 @@ class Numbering:
             entry.mentions = self._run.linker.mentions_of(entity.id)
         return f"[{entry.type}_{entry.number}]"
 
+    def note_lines(self, source: str, edits: Sequence[Piece]) -> None:
+        """Record how the names that go over several lines are cut, so that each piece can come back."""
+        for run in _runs(source, edits):
+            if len(run) > 1 and (entry := self._entries.get(run[0][0][1:-1].upper())):
+                spelling = _opening(source, run[0][1]) + "\n".join(source[start:end] for _, start, end in run)
+                entry.spellings[spelling] = entry.spellings.get(spelling, 0) + 1
+
     def of_literal(self, match: re.Match[str]) -> str | None:
         """Reserve a label that a text already has. If that is taken, give a label to stand for it."""
         if (label := _label_of(match)) not in self._entries:
@@ -198,10 +232,11 @@ class Restorer:
         return replaced(text, self.edits(text))
 
     def edits(self, text: str) -> list[Piece]:
-        edits = []
-        for match in self._labels.finditer(text):
-            if entry := self._key._entries.get(label := _label_of(match) or ""):
-                edits.append((entry.restored, *match.span()))
+        edits: list[Piece] = []
+        for run in _runs(text, ((_label_of(own) or "", *own.span()) for own in self._labels.finditer(text))):
+            if entry := self._key._entries.get(label := run[0][0]):
+                texts = entry.restored_over(len(run), _opening(text, run[0][1]))
+                edits += [(own, start, end) for own, (_, start, end) in zip(texts, run, strict=True)]
             elif label and label not in self._key._reserved:
                 self.unknown[label] = None
         return edits

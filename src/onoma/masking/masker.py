@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,7 +12,7 @@ from onoma.errors import InputError, Option, OptionError, Remedy
 from onoma.finders import Finder
 from onoma.formats.documents.sources import as_docs
 from onoma.labels import coarse
-from onoma.masking.key import LITERAL, Key, label_pattern
+from onoma.masking.key import BETWEEN_LINES, LITERAL, Key, label_pattern
 from onoma.names.name_list import NameList
 from onoma.pipeline import Pipeline, Run
 from onoma.running import Report, no_report
@@ -133,11 +134,15 @@ class Masker:
             if kept and all(kept.issuperset(range(*piece)) for piece in pieces):
                 continue
             label = "" if self.style == "block" else self._label(entity)
+            is_wrapped = all(BETWEEN_LINES.fullmatch(source, one[1], two[0]) for one, two in pairwise(pieces))
             for start, end in pieces:
                 edits.append((block * (end - start) if self.style == "block" else label, start, end))
-                if self.key is not None:  # or the whole name would come back for each piece
+                if self.key is not None and not is_wrapped:  # or the whole name would come back for each
                     label = ""
-        return _without_overlaps(edits)
+        edits = _without_overlaps(edits)
+        if self.key is not None:
+            self._numbering.note_lines(source, edits)
+        return edits
 
     def _label(self, entity: Entity) -> str:
         return f"[{entity.type}]" if self.style == "label" else self._numbering.of_entity(entity)
