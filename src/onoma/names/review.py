@@ -20,6 +20,7 @@ from onoma.formats.tables import write_frame
 from onoma.labels import coarse
 from onoma.names.classifier import Model, NameClassifier, as_classifier, shipped_classifier
 from onoma.names.labelled import read_labelled_names
+from onoma.names.name_list import ALIAS, ALIAS_COLUMNS
 from onoma.names.ranking import Ranking
 from onoma.text.folding import fold
 
@@ -112,10 +113,8 @@ def read_corrections(
 def read_listed_names(path: str | Path, model: Model, layout: Layout) -> list[tuple[str, str, str | None]]:
     """Read each name and alias of a file with its type and its id. A row with aliases is given an id."""
     edits = partial(_apply_edits, None if model is None else as_classifier(model), False)
-    rows = read_labelled_names([path], layout=layout, row_filter=edits, extras=["id", "alias", "aliases"])
-    aliases = pl.concat_str("alias", "aliases", separator=";", ignore_nulls=True).str.extract_all(
-        r"[^;|\s](?:[^;|\n]*[^;|\s])?"
-    )
+    rows = read_labelled_names([path], layout=layout, row_filter=edits, extras=["id", *ALIAS_COLUMNS])
+    aliases = pl.concat_str(ALIAS_COLUMNS, separator=";", ignore_nulls=True).str.extract_all(ALIAS)
     own_id = pl.when(aliases.list.len() > 0).then("=" + pl.col("name"))
     given_id = pl.col("id").str.strip_chars().replace("", None)
     listed = rows.select(pl.concat_list("name", aliases), "type", given_id.fill_null(own_id))
