@@ -149,6 +149,18 @@ def test_an_alias_of_two_people_joins_neither(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Samuel Clemens wrote it. Samuel Clemens is Mark Twain.", {"Mark Twain": ["Samuel Clemens"]}),
+        ("Samuel Clemens wrote it.", {"TWAIN, Mark": ["Samuel Clemens"]}),
+    ],
+)
+def test_a_row_goes_under_the_listed_name_and_not_its_alias(tmp_path, text, expected):
+    (path := tmp_path / "ours.csv").write_text('name,type,alias\n"TWAIN, Mark",PER,Samuel Clemens\n')
+    assert rows([text], name_list=onoma.NameList.read(path)) == expected
+
+
 def test_a_key_keeps_a_join_and_gives_way_to_a_parting():
     key = onoma.Key()
     onoma.mask("Mark Twain is Samuel Clemens.", key=key, name_list=TWAIN)

@@ -61,3 +61,11 @@ def test_the_command_writes_pairs_and_overwrites_no_input(tmp_path, monkeypatch)
     assert (row["Source"], row["Target"], row["Weight"]) == ("Lena Ortiz", "Omar Lind", "2")
     assert "also an input" in run("mentions", "in", "--pairs", "in/a.txt").stderr
     assert "same file" in run("mentions", "in", "--pairs", "x.csv", "-o", "x.csv").stderr
+
+
+def test_a_format_that_pairs_lack_is_refused_without_an_option_that_would_not_help(tmp_path):
+    (tmp_path / "a.txt").write_text("Lena Ortiz met Omar Lind.")
+    told = run("mentions", tmp_path / "a.txt", "--pairs", tmp_path / "pairs.gexf").stderr
+    assert ".csv" in told and "--format" not in told
+    with pytest.raises(onoma.InputError, match=r"\.txt$"):
+        onoma.write_pairs([], tmp_path / "pairs.gexf")

@@ -9,7 +9,7 @@ from onoma.cli import checks, documents, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.entities.index import MOST_PASSAGES
-from onoma.formats.extensions import choose_output_format
+from onoma.formats.extensions import format_by_name
 from onoma.formats.output import refuse_input_as_output
 from onoma.results import entities
 
@@ -53,7 +53,7 @@ def mentions(
     if output is not None:
         checks.writable(output)
     if pairs is not None:
-        choose_output_format(pairs)
+        format_by_name(pairs)
         checks.writable(pairs, *inputs, given.names_path, option="pairs")
         if output is not None and os.path.realpath(output) == os.path.realpath(pairs):
             raise click.UsageError("-o and --pairs name the same file: give each its own")

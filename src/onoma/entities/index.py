@@ -1,16 +1,17 @@
 """Who and what is named in some documents: each entity's counts and passages, over all of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from onoma.doc import Doc, Entity, Passage, Span, on_one_line
 from onoma.entities.known import KnownNames
 from onoma.entities.linking import fullest_spelling
-from onoma.entities.name_words import is_person, script_of
+from onoma.entities.name_words import is_person, parts_of, script_of
 from onoma.entities.pairs import Pairs
 from onoma.entities.people import Evidence, are_people
 from onoma.labels import OTHER
+from onoma.text.matching import word_key
 
 MOST_PASSAGES = 500
 
@@ -57,14 +58,19 @@ class Index:
             if self._pairs:
                 self._pairs.add(doc)
 
-    def entities(self, known: KnownNames) -> list[Entity]:
-        """List the entities, the most mentioned first. A person who is likely none has the type OTHER."""
+    def entities(self, known: KnownNames, listed: Mapping[int, str] | None = None) -> list[Entity]:
+        """List the entities, the most mentioned first. A person who is likely none has the type OTHER.
+
+        Those whose ids are `listed` go under that name, and never under an alias.
+        """
         entities = [self._entity(*item) for item in self._totals.items()]
         people = [at for at, entity in enumerate(entities) if is_person(entity.type)]
         verdicts = are_people([self.evidence(entities[at], known) for at in people])
         for at, is_one in zip(people, verdicts, strict=True):
             if not is_one:
                 entities[at] = entities[at]._replace(type=OTHER, fine_type=OTHER)
+        if listed:
+            entities = [_under(listed[own.id], own) if own.id in listed else own for own in entities]
         if self._pairs:
             companions = self._pairs.among({entity.id for entity in entities if entity.type != OTHER})
             entities = [entity._replace(appears_with=companions[entity.id]) for entity in entities]
@@ -113,3 +119,10 @@ class Index:
             entity_id,
             totals.valued,
         )
+
+
+def _under(listed: str, entity: Entity) -> Entity:
+    """Rename an entity to a listed name, as the documents spell that if they have it."""
+    spellings, words = [entity.name, *entity.other_spellings], set(map(word_key, parts_of(listed)))
+    name = next((own for own in spellings if words.issubset(map(word_key, parts_of(own)))), listed)
+    return entity._replace(name=name, other_spellings=[own for own in spellings if own != name])

@@ -163,7 +163,7 @@ class _Clusters:
         self.of_earlier_runs: set[int] = set()  # and not yet named in full in this one
         self._leaders: dict[int, int] = {}  # of the clusters that were united with another
         self.followers: defaultdict[int, list[int]] = defaultdict(list)
-        self._parties: dict[int, Party] = {}
+        self.parties: dict[int, Party] = {}
         self._by_party: dict[Party, int] = {}
         self._by_signature: dict[object, int] = {}
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
@@ -200,7 +200,7 @@ class _Clusters:
         self.members[number].append(name)
         self._by_signature[name.signature] = number
         if name.party:
-            self._parties[self.leader(number)] = name.party
+            self.parties[self.leader(number)] = name.party
             self.unite(number, self._by_party.setdefault(name.party, number))
 
     def leader(self, number: int) -> int:
@@ -210,13 +210,13 @@ class _Clusters:
     def unite(self, number: int, other: int) -> None:
         """Make a cluster follow another, unless the user has parted them."""
         number, other = self.leader(number), self.leader(other)
-        if number == other or len({self._parties.get(own) for own in (number, other)} - {None}) > 1:
+        if number == other or len({self.parties.get(own) for own in (number, other)} - {None}) > 1:
             return
         moved = [number, *self.followers.pop(number, ())]
         self._leaders.update(dict.fromkeys(moved, other))
         self.followers[other] += moved
-        if party := self._parties.get(number):
-            self._parties[other] = party
+        if party := self.parties.get(number):
+            self.parties[other] = party
 
     def lone(self, words: Iterable[_ParsedName]) -> list[tuple[int, _ParsedName]]:
         """Add names of one word, and give those that no fuller name or other spelling has taken."""
@@ -307,7 +307,7 @@ class _Clusters:
         return len(numbers) > 1 and len(set(map(self.leader, numbers))) > 1
 
     def _is_others(self, number: int, name: _ParsedName) -> bool:
-        return self._parties.get(self.leader(number), name.party) != name.party
+        return self.parties.get(self.leader(number), name.party) != name.party
 
 
 def _is_short_for(name: _ParsedName, full: _ParsedName) -> bool:
@@ -472,6 +472,10 @@ class Linker:
             if not name.is_short or name.party in (None, head.party):
                 self._clusters.join(name, number)
         return number
+
+    def listed_names(self) -> dict[int, str]:
+        """Give the name that the user lists first for each entity that has an id or aliases there."""
+        return {number: party.first_listed for number, party in self._clusters.parties.items()}
 
     def mentions_of(self, entity_id: int) -> list[Mention]:
         numbers = [entity_id, *self._clusters.followers.get(entity_id, ())]

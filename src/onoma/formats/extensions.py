@@ -40,6 +40,14 @@ def choose_format(output: str | Path | None, requested: str | None) -> str:
     return choose_output_format(output, requested, _FORMAT_OF_RESULT) or "text"
 
 
+def format_by_name(path: str | Path) -> str:
+    """Give the format of a table that is written beside the main result, where only its name can choose."""
+    try:
+        return choose_output_format(path) or "csv"
+    except OptionError as error:
+        raise OptionError(error.cause) from None
+
+
 def choose_output_format(
     path: str | Path | None, requested: str | None = None, known: Mapping[str, str] = _FORMAT_OF_TABLE
 ) -> str | None:

@@ -15,6 +15,7 @@ import polars as pl
 from onoma.columns import as_texts, output_heading, overlong_notice, overlong_rows
 from onoma.errors import InputError, InputWarning
 from onoma.forking import fork_safe
+from onoma.formats.extensions import format_by_name
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
 from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
@@ -252,7 +253,7 @@ def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs
     refuse_input_as_output(output, inputs)
     if review is not None:
         refuse_input_as_output(review, inputs, "review")
-        choose_output_format(review)
+        format_by_name(review)
         if not os.access(Path(review).parent, os.W_OK):
             raise InputError(f"cannot write {review}: its folder is not one that you can write to")
         if output is not None and os.path.realpath(output) == os.path.realpath(review):

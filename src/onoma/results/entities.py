@@ -12,7 +12,7 @@ from onoma.entities.page import index_page
 from onoma.errors import OptionError
 from onoma.formats.documents.reading import kind_of
 from onoma.formats.documents.sources import Documents, as_docs
-from onoma.formats.extensions import choose_format
+from onoma.formats.extensions import choose_format, format_by_name
 from onoma.formats.output import open_output
 from onoma.labels import OTHER
 from onoma.names.name_list import NameList
@@ -62,8 +62,9 @@ def mentions(
     docs = as_docs(texts, columns=columns)
     index = Index(passages, by_file=isinstance(docs, Documents) and not docs.is_table, pairs=pairs)
     index.add(pipeline.pipe(docs, run=(run := Run(name_list)), report=report))
+    entities = index.entities(run.known, run.linker.listed_names())
     keeps_other = types is None or OTHER in pipeline.types
-    return [entity for entity in index.entities(run.known) if keeps_other or entity.type != OTHER]
+    return [entity for entity in entities if keeps_other or entity.type != OTHER]
 
 
 def mentions_format(output: str | Path | None, output_format: str | None) -> str:
@@ -108,7 +109,8 @@ def write_pairs(entities: Sequence[Entity], output: str | Path | None) -> None:
         if other in nodes and place < nodes[other][2]
     ]
     frame = pl.DataFrame(edges, _EDGE_COLUMNS, orient="row")
-    write_frame(frame.sort("Weight", descending=True, maintain_order=True), output)
+    heaviest_first = frame.sort("Weight", descending=True, maintain_order=True)
+    write_frame(heaviest_first, output, None if output is None else format_by_name(output))
 
 
 def _for_people(entities: Sequence[Entity]) -> str:
