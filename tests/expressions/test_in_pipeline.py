@@ -112,6 +112,14 @@ def test_a_column_of_phone_numbers_has_no_dates(tmp_path):
     assert (tmp_path / "masked.csv").read_text() == "phone,born\n1987,[DATE]\n2019,[DATE]\n"
 
 
+def test_a_heading_tells_dates_from_versions_amounts_and_scores():
+    dates = {"dob": "14031957", "birth_date": "040357", "year": "2019", "paid": "1.12.2020", "start": "21:19"}
+    others = {"appVersion": "10.11.12", "build": "2020.1.3", "Unit price (EUR)": "1999", "score": "21:19"}
+    frame = pl.DataFrame([dates | others | {"total": "2020-03-12"}])
+    masked = onoma.mask(frame, types=["DATE", "TIME"]).row(0)
+    assert masked == (*["[DATE]"] * 4, "[TIME]", *others.values(), "[DATE]")
+
+
 @pytest.mark.parametrize(
     "text", ["", "9" * 5000, "1," * 3000, "one " * 3000, "0 0.0 00:00 0-0 \ud800 ½ -", "$"]
 )

@@ -2,10 +2,11 @@
 
 import functools
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from onoma._kernels.word_splitting import WordMarks, Words
-from onoma.expressions.grammar import ALPHABET, matches, symbol_of
+from onoma.expressions.grammar import ALPHABET, matches, reread, symbol_of
 from onoma.expressions.lexicon import Lexicon, Meaning, languages_of, spelling_of, split_tokens
 from onoma.expressions.values import conventions_of, shown_order, value_of
 
@@ -30,8 +31,13 @@ class Expression(NamedTuple):
     """Whether it is only a word or some digits, which may be part of a name or an identifier."""
 
 
-def find_expressions(text: str) -> list[Expression]:
-    """Find the dates, times, durations and amounts in a text, in order."""
+def find_expressions(
+    text: str, headings: Mapping[tuple[int, int], str | None] | None = None
+) -> list[Expression]:
+    """Find the dates, times, durations and amounts in a text, in order.
+
+    `headings` has that of each cell by its start and end, and speaks for a cell that is one expression.
+    """
     tokens, starts = split_tokens(f"{text}\t")  # so that every token has a next one
     languages = languages_of(tokens)
     reader = _reader(languages)
@@ -51,7 +57,10 @@ def find_expressions(text: str) -> list[Expression]:
         start, end = starts[at + first], starts[at + last]
         if (key := (text[start:end], kind, day_first, *places)) not in values:
             values[key] = value_of(kind, parts_of(at, places), conventions)
-        expressions.append(Expression(start, end, kind, values[key], is_bare))
+        if kind := reread(kind, text, start, end, headings.get((start, end)) if headings else None):
+            # Digits that only their label makes a date lack the century.
+            value = None if kind == "DATE" != key[1] else values[key]
+            expressions.append(Expression(start, end, kind, value, is_bare))
     return expressions
 
 

@@ -4,7 +4,7 @@ import functools
 import re
 import string
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
@@ -16,6 +16,7 @@ ALPHABET = string.digits + _LETTERS + string.punctuation + " \r\n"
 
 _BEFORE, _AFTER = 4, 2  # the symbols around a stretch that a rule may look at
 _LONGEST_REMEMBERED = 60
+_CONTEXT = 60  # characters
 
 
 class Match(NamedTuple):
@@ -44,6 +45,31 @@ def matches(symbols: str) -> Iterator[tuple[int, Match]]:
         match_all = _remembered if end - start <= _LONGEST_REMEMBERED else _match_all
         for match in match_all(symbols[offset : end + _AFTER], start - offset, end - offset):
             yield offset, match
+
+
+def reread(kind: str, text: str, start: int, end: int, heading: str | None) -> str:
+    """Give the type of a match, or none, in the light of the words around it or of its cell's heading."""
+    for own in _rereadings(kind, text[start:end]):
+        before = f"{heading}: " if heading else text[max(start - _CONTEXT, 0) : start]
+        is_shown = own["before"].search(before) or ("after" in own and own["after"].match(text, end))
+        if is_shown and not ("unless" in own and own["unless"].match(text, end)):
+            return str(own["becomes"])
+    return kind
+
+
+@functools.lru_cache(1 << 14)
+def _rereadings(kind: str, text: str) -> list[dict[str, Any]]:
+    return [own for own in _all_rereadings() if kind in own["types"] and own["shape"].fullmatch(text)]
+
+
+@functools.cache
+def _all_rereadings() -> list[dict[str, Any]]:
+    forms = {"shape": "{}", "before": r"(?r)(?:{})\Z", "after": "{}", "unless": "{}"}
+    return [
+        own
+        | {key: regex.compile(forms[key].format(own[key]), regex.X | regex.I) for key in forms if key in own}
+        for own in read_table("grammar")["rereadings"].values()
+    ]
 
 
 def _match_all(symbols: str, start: int, end: int) -> list[Match]:

@@ -26,7 +26,8 @@ _SPELLINGS = str.maketrans(
 _RESPELT = re.compile(f"[{re.escape(''.join(map(chr, _SPELLINGS)))}]")
 _LOST_BEFORE_ENDING = re.compile("(?:ம்|[்ு്ംుం్])$")
 _VIRAMAS = "்്్"  # before one, a word is another: வார்டு is no form of வாரம்
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+_YEAR, _MONTH, _DAY = r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+_COMPACT_DATE = re.compile(f"{_YEAR}{_MONTH}{_DAY}|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}")
 _ROMAN = re.compile("[IVX]{1,5}")
 
 
@@ -164,10 +165,12 @@ def _kind_of_digits(digits: str) -> str:
         return ("one_digit", "day_digits" if digits <= "31" else "two_digits", "three_digits")[
             len(digits) - 1
         ]
+    if _COMPACT_DATE.fullmatch(digits):
+        return "date_digits"
     if digits[:1] in ("", "0"):
         return "code_digits"
     if int(digits) > 2100:
-        return "date_digits" if _COMPACT_DATE.fullmatch(digits) else "many_digits"
+        return "many_digits"
     return "year_digits" if 1800 < int(digits) < 2060 and int(digits) % 100 else "maybe_year"
 
 

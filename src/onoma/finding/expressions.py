@@ -31,7 +31,7 @@ class ExpressionFinder:
             names = SpanIndex(doc.spans)
             found = [
                 self._span(own, doc.text[own.start : own.end])
-                for own in find_expressions(doc.text)
+                for own in find_expressions(doc.text, {cell[:2]: cell.column.heading for cell in doc.cells})
                 if own.type in self._types
                 and not _is_in_name(own, names.overlapping(own.start, own.end), doc.text)
                 and not (own.is_bare and _is_identifier(own, doc))
