@@ -1,5 +1,7 @@
+import json
 import re
 
+import polars as pl
 import pytest
 
 import onoma
@@ -158,3 +160,15 @@ def test_a_person_under_a_taught_label_goes(monkeypatch):
     monkeypatch.setattr(onoma.Tagger, "types_", ["PER", "PATIENT", "DRUG"])
     monkeypatch.setattr(onoma.Tagger, "weigh_tokens", lambda *_: iter([([patient, drug], [])]))
     assert onoma.mask("We saw Devlin Brightwater for Metformin.") == "We saw [PATIENT] for Metformin."
+
+
+def test_a_login_under_the_name_of_a_user_is_hidden_at_any_depth(tmp_path):
+    row = {"event": {"user": {"name": "rkitchen", "role": "editor"}, "passport": {"number": "1234"}}}
+    masked = {"event": {"user": {"name": "[USER]", "role": "editor"}, "passport": {"number": "[ID]"}}}
+    others = {"author": {"name": "Lena Ortiz"}, "tool": {"name": "widget"}}
+    (tmp_path / "a.json").write_text(json.dumps(row | others))
+    onoma.mask_file(tmp_path / "a.json", tmp_path / "b.json")
+    assert json.loads((tmp_path / "b.json").read_text()) == masked | others | {"author": {"name": "[PER]"}}
+    pl.DataFrame([row]).write_parquet(tmp_path / "a.parquet")
+    onoma.mask_file(tmp_path / "a.parquet", tmp_path / "b.parquet")
+    assert pl.read_parquet(tmp_path / "b.parquet").to_dicts() == [masked]

@@ -10,7 +10,7 @@ from onoma.identifiers.values import find_form_line, find_values, whole_value
 from onoma.identifiers.words import BLOCK, Found, pattern
 from onoma.labels import IDENTIFIER_TYPES as TYPES
 
-_KINDS_OF_ID = "IBAN CARD AADHAAR PAN PASSPORT TAX SSN LICENCE PATIENT CASE ACCOUNT IP MAC".split()
+_KINDS_OF_ID = "IBAN CARD AADHAAR PAN PASSPORT TAX SSN LICENCE PATIENT CASE ACCOUNT IP MAC SECRET".split()
 FINE_TYPES = (*TYPES, *(f"ID-{kind}" for kind in _KINDS_OF_ID))
 
 _LONG_ID, _WHOLE_PHONE, _REACH = 9, 11, 60

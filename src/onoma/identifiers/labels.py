@@ -28,6 +28,13 @@ class Label(NamedTuple):
             self.kind, self.kind
         )
 
+    def of_value(self, text: str, start: int = 0) -> "Label":
+        """Settle what a PIN is by the value that starts here: six digits are an Indian postcode."""
+        if self.kind != "ID-PIN":
+            return self
+        is_postcode = pattern(r"[1-8]\d\d\ ?\d{3}(?!\d)").match(text, start)
+        return Label("postcode" if is_postcode else "ID-SECRET", self.is_firm)
+
 
 NO_LABEL = Label("")
 
@@ -53,6 +60,18 @@ def label_of_field(field: str) -> Label:
     """Read a column's heading or a key, leaving out a remark in brackets."""
     label = _read(pattern(r"\ \(.*").sub("", field[-_REACH:]).strip() + ":", is_key=True)
     return NO_LABEL if label.kind == "numbered" and len(_words(field[-_REACH:] + ":")) == 1 else label
+
+
+@functools.lru_cache(1 << 12)
+def nested_field(above: str | int | None, key: str) -> str:
+    """Choose the key that speaks for a value within an object: its own, unless the object's says more."""
+    outer, own = label_of_field(str(above)).kind, label_of_field(key).kind
+    if key.lower() in ("name", "id") and not word_keys("holder").isdisjoint(_words(str(above))[-1:]):
+        return "user"
+    if outer == "ADDRESS" and pattern(r"line_?\d|number").fullmatch(key):
+        return "address"
+    is_its_number = outer.startswith("ID") and key.lower() in ("number", "no", "id")
+    return str(above) if is_its_number or (outer == "PHONE" and not own) else key
 
 
 def _read(phrase: str, *, is_key: bool) -> Label:

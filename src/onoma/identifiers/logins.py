@@ -1,9 +1,10 @@
-"""Find e-mail addresses, handles, and the logins in paths, links and logs."""
+"""Find e-mail addresses, the names beside them, handles, and the logins in paths, links and logs."""
 
 import re
 from collections.abc import Iterator
 
-from onoma.identifiers.words import BLOCK, Found, pattern, word_key, word_keys
+from onoma.identifiers.labels import nested_field
+from onoma.identifiers.words import BLOCK, Found, ending_at, pattern, word_key, word_keys
 
 _LONGEST_MAILBOX = 130
 # A pattern runs only if the text has its key, which is far quicker to tell.
@@ -18,15 +19,21 @@ _PLACES = {
     "sudo": r"sudo(?:\[\d{1,10}\])?:\ {1,20}($LOGIN)\ :",
     " from ": r"for\ (?:(?<=password\ for\ )|(?<=publickey\ for\ ))($LOGIN)\ from\ ",
 }
-CUES = ("ser ", "sername ", " dot ")
-"""A text with no digit and no punctuation has an address or a login only if it has one of these."""
+CUES = ("ser ", "sername ", " dot ", "assword is ")
+"""A text with no digit and no punctuation has an address, a login or a password only if it has one of these."""
 
 
 def find_logins(text: str) -> Iterator[Found]:
     """Yield the e-mail addresses and the logins that need no label."""
     for cue, signs in _AT_SIGNS.items():
         if cue in text:
-            yield from filter(None, (_around_at_sign(text, sign) for sign in pattern(signs).finditer(text)))
+            for found in filter(None, (_around_at_sign(text, own) for own in pattern(signs).finditer(text))):
+                yield found
+                yield from _display_name(text, *found[:2]) if found[2] == "EMAIL" else ()
+    for nest in pattern("$JSON_OBJECT").finditer(text) if "{" in text else ():
+        for member in pattern("$JSON_LOGIN").finditer(text, *nest.span(2)):
+            if nested_field(nest[1], member[1]) == "user" and is_somebody(member[2]):
+                yield *member.span(2), "USER"
     if " dot " in text:
         yield from ((*address.span(), "EMAIL") for address in pattern("$SPELT_OUT_EMAIL").finditer(text))
     for cue, place in _PLACES.items():
@@ -40,6 +47,17 @@ def is_somebody(word: str) -> bool:
     """Tell a name or a login from a word such as "root", "unknown" or "null"."""
     key = word_key(word)
     return key not in word_keys("nobody") and key not in word_keys("blank")
+
+
+def _display_name(text: str, start: int, end: int) -> list[Found]:
+    """Give the name that goes with an e-mail address, unless that is an office's or a firm's."""
+    name = ending_at("$NAME_BEFORE_EMAIL", text, start) or pattern("$NAME_AFTER_EMAIL").match(text, end)
+    if not name:
+        return []
+    mailbox, _, domain = text[start:end].lower().partition("@")
+    words = name[1].lower().replace(",", "").split()
+    is_firm = words[0] in domain.split(".") or not (is_somebody(words[0]) and is_somebody(words[-1]))
+    return [] if is_firm or {mailbox, words[-1]} & word_keys("role") else [(*name.span(1), "PER")]
 
 
 def _around_at_sign(text: str, sign: re.Match[str]) -> Found | None:

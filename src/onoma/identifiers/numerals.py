@@ -27,6 +27,7 @@ def find_numbers(text: str, field: Label) -> Iterator[Found]:
             label = field
         if listed.kind and pattern("$LIST_GAP").fullmatch(text, done, start):
             label = listed
+        label = label.of_value(text, start)
         if is_short and not label.kind:
             found = address_at(text, start, end, done)
         else:
@@ -86,6 +87,11 @@ def _labelled(text: str, start: int, label: Label) -> Found | None:
     if label.kind == "postcode":
         code = pattern("$POSTCODE").match(text, start)
         return (start, code.end(), "ADDRESS") if code else None
+    if label.kind == "ID-SECRET":
+        code = pattern("$SECRET").match(text, start)
+        return (
+            (*code.span(), label.kind) if code and len(code[0]) > 2 and not _is_measure(text, code) else None
+        )
     kind = "ID" if label.fine_type == "USER" else label.fine_type
     if not (fewest := _FEWEST_DIGITS.get((kind.partition("-")[0], label.is_firm))):
         return None

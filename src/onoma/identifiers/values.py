@@ -17,6 +17,8 @@ def find_values(text: str) -> Iterator[Found]:
         if label.kind and (found := _value(text, sign.start(), sign.end(), label)):
             done = found[1]
             yield found
+    for label_in_sentence in pattern("$PASSWORD_IS").finditer(text):
+        yield from filter(None, [_secret(text, label_in_sentence.end())])
     yield from find_form_line(text, 0)
     for line in pattern(r"\n(?=[^\n]{5,80}+(?:\n|\Z))").finditer(text):
         yield from find_form_line(text, line.end())
@@ -41,7 +43,9 @@ def whole_value(text: str, field: Label) -> Found | None:
     start, digits = len(text) - len(text.lstrip()), sum(map(str.isdigit, value))
     if not value or BLOCK in value or not is_somebody(value):
         return None
-    if field.kind == "USER" or (field.kind == "user" and value.islower() and " " not in value):
+    if (field := field.of_value(value)).kind == "ID-SECRET":
+        fits = len(value) < 300
+    elif field.kind == "USER" or (field.kind == "user" and value.islower() and " " not in value):
         start, value = start + value.startswith("@"), value.removeprefix("@")
         fits = bool(pattern(r"[^\s@/:]{1,64}(?:\ [^\s@/]{1,30})?").fullmatch(value))
     elif field.kind in ("ADDRESS", "postcode"):
@@ -58,6 +62,8 @@ def whole_value(text: str, field: Label) -> Found | None:
 def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
     if label.kind in ("ADDRESS", "resides"):
         return _address(text, start, needs_number=label.kind == "resides")
+    if label.kind == "ID-SECRET":
+        return _secret(text, start)
     if label.fine_type == "USER" and (login := _login(text, sign, start, is_sure=label.kind == "USER")):
         return login
     if label.kind == "PER":
@@ -72,6 +78,17 @@ def _value(text: str, sign: int, start: int, label: Label) -> Found | None:
     is_key = text[max(sign - 5, 0) : sign].strip("\"' \n").endswith("name")
     is_reply = label.kind != "name" and pattern(r"[.,]|\ \d").match(text, name[1])
     return None if is_key or is_reply else name
+
+
+def _secret(text: str, start: int) -> Found | None:
+    """Give the password that starts here. A plain word must stand alone, or it may open a sentence."""
+    secret = pattern("$QUOTED_SECRET | $QUOTE ($SECRET)").match(text, start)
+    if not secret or BLOCK in (value := secret[secret.lastindex or 0]) or not is_somebody(value):
+        return None
+    is_plain = pattern(r"[A-Z]?[a-z]+").fullmatch(value) and not pattern("$VALUE_END").match(
+        text, secret.end()
+    )
+    return None if is_plain else (*secret.span(secret.lastindex or 0), "ID-SECRET")
 
 
 def _login(text: str, sign: int, start: int, *, is_sure: bool) -> Found | None:

@@ -10,7 +10,7 @@ from onoma.formats.tables.header import heading_key
 from onoma.formats.tables.json_syntax import Container, members, unquoted
 from onoma.formats.tables.table import Source, Table
 from onoma.formats.tables.texts import Rows, TextCell, TextPart, Texts, key_cell, least_text_number
-from onoma.identifiers.labels import label_of_field
+from onoma.identifiers.labels import nested_field
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,4000})(?:\.0+)?")
 _MEMBERS_AT_ONCE = 10_000
@@ -40,21 +40,11 @@ def text_parts(table: Table, source: Source) -> Iterator[TextPart]:
             new_keys[known_as] = known_as[0]
             rows[-1].append(key_cell(parent.key, known_as[0], is_chosen=known_as[1]))
         is_chosen = not wanted or is_wanted(parent.columns_of(key))
-        column = _column(parent.key, key)
+        column = parent.key if key is None else nested_field(parent.key, key)
         if (text := _text(match["value"], column) if is_chosen else None) is not None:
             rows[-1].append(TextCell(column, text))
         pending.append((match, parent, known_as, is_new, text))
     yield TextPart(list(filter(None, rows)), partial(_joined, pending, new_keys))
-
-
-@lru_cache(1 << 12)
-def _column(above: str | int, key: str | None) -> str | int:
-    """Choose the key that speaks for a value: its own, but "phone" for the "home" within that."""
-    if key is None or (label_of_field(str(above)).kind == "PHONE" and not label_of_field(key).kind):
-        return above
-    return (
-        "address" if re.fullmatch(r"line_?\d", key) and label_of_field(str(above)).kind == "ADDRESS" else key
-    )
 
 
 def _text(token: str | None, column: str | int) -> str | None:

@@ -28,6 +28,7 @@ from onoma.formats.tables.texts import (
     text_of,
     walked_part,
 )
+from onoma.identifiers.labels import nested_field
 
 _EXTENSION_KEYS = (b"ARROW:extension:name", b"ARROW:extension:metadata")
 _EXTENSIONS_WITHOUT_TEXT = ("pandas.period", "pandas.interval", "arrow.uuid", "arrow.bool8")
@@ -82,9 +83,9 @@ class _BatchEditor:
                 self.change(0, key_cell(at if above is None else above, name, is_chosen=all(are_chosen)))
                 for at, name in enumerate(old)
             ]
+        keys = [np.full(len(rows), nested_field(above, name), object) for name in old]
         built = [
-            self._array(field, child(at), rows, np.full(len(rows), field.name, object), are_chosen[at])
-            for at, field in enumerate(fields)
+            self._array(field, child(at), rows, keys[at], are_chosen[at]) for at, field in enumerate(fields)
         ]
         pairs = zip(built, old if self.names[own] == old else distinct_headings(self.names[own]), strict=True)
         return [field.with_name(name) for (field, _), name in pairs], [array for _, array in built]
