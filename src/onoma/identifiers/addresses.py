@@ -27,13 +27,12 @@ def address_at(text: str, start: int, end: int, earliest: int) -> Found | None:
     seed = _street_after(text, start, is_year)
     if not (seed and seed.is_clear):
         seed = _street_before(text, start, earliest, is_year) or seed
-    if not seed:
-        return _postcode(text, start, earliest)
-    end, has_more = _grow(text, seed)
-    if not (seed.is_clear or has_more or _is_announced(text, seed.start, earliest)):
-        return None
-    leading = ending_at("$LEADING", text, seed.start, earliest)
-    return leading.start() if leading else seed.start, end, "ADDRESS"
+    if seed:
+        end, has_more = _grow(text, seed)
+        if seed.is_clear or has_more or _is_announced(text, seed.start, earliest):
+            leading = ending_at("$LEADING", text, seed.start, earliest)
+            return leading.start() if leading else seed.start, end, "ADDRESS"
+    return _postcode(text, start, earliest)
 
 
 def _street_after(text: str, start: int, is_year: bool) -> _Seed | None:
@@ -49,7 +48,8 @@ def _street_after(text: str, start: int, is_year: bool) -> _Seed | None:
         is_clear = True
     else:
         is_whole = pattern(r"$SET_OFF|\ $nobody\b").match(text, street.end())
-        is_clear = is_placed and is_whole and not (is_year or street["informal"])
+        signs = [is_placed, is_whole, pattern(r"\d{3,5}(?<!00)\ ").match(text, start)]
+        is_clear = sum(map(bool, signs)) > 1 and not (is_year or street["informal"])
     return _Seed(start, street.end(), bool(is_clear and (is_placed or not is_year)))
 
 
@@ -69,6 +69,11 @@ def _street_before(text: str, start: int, earliest: int, is_year: bool) -> _Seed
         is_home = not street["home"].islower() or len(house[0]) > 1
         return _Seed(_with_street(text, street.start(), earliest), house.end(), is_home)
     is_clear = street["ending"] or (street["clear"] and not street["informal"])
+    if street["phrase"]:
+        # "Im Kapitel 3" has its capital only at the start of a sentence, and no town after it.
+        is_clear = ending_at(r"[a-zß]\ \Z", text, street.start()) or pattern("$LAST_TOWNS").match(
+            text, house.end()
+        )
     return _Seed(street.start(), house.end(), bool(is_clear) and not is_year)
 
 
@@ -76,7 +81,7 @@ def _announced_street(text: str, start: int, end: int, earliest: int) -> _Seed |
     """Give a name and a number, in either order, that follow words such as "lives at"."""
     if before := ending_at(r"(?<![$letters])$NAME,?\ \Z", text, start, earliest):
         start = before.start()
-    elif after := pattern(r",?\ $NAME").match(text, end):
+    elif after := pattern(r",?\ $NAME$EDGE(?!\.?\ \d{1,4}\b)").match(text, end):
         end = after.end()
     return _Seed(start, end, True) if (before or after) and _is_announced(text, start, earliest) else None
 
@@ -90,6 +95,8 @@ def _postcode(text: str, start: int, earliest: int) -> Found | None:
     if not (code := pattern("$POSTCODE").match(text, start)):
         return None
     if pattern("$RARE_POSTCODE").match(text, start):
+        region = ending_at("$REGION", text, start, earliest)
+        start = region.start() if region and region["state"] else start
         return _with_street(text, start, earliest), _with_town(text, code.end()), "ADDRESS"
     if pattern("$NO_POSTCODE").match(text, start):
         return None
@@ -104,8 +111,9 @@ def _postcode(text: str, start: int, earliest: int) -> Found | None:
         has_street = first < start and (is_long or text[first:start].rstrip(" ")[-1] in ",\n")
         in_sentence = ending_at(r"(?<![$letters/])[a-zäöüß]+\ \Z", text, start)
         is_postcode = has_street or (is_alone and len(code[0]) == 5 and not in_sentence)
-    else:
-        return None
+    else:  # Cuesta Nueva 2, Granada, 16430
+        first = _with_street(text, start, earliest)
+        is_postcode = is_alone and first < start and ending_at(r"[$letters],?\ \Z", text, start)
     return (first, end, "ADDRESS") if is_postcode else None
 
 
@@ -119,7 +127,8 @@ def _grow(text: str, seed: _Seed) -> tuple[int, bool]:
         kind, gap, at = str(part.lastgroup), part["gap"], part.end()
         if kind == "postcode":
             if _is_postcode(text, part, seed.is_clear, loose_words):
-                return _with_town(text, at), True
+                apart = None if loose_words else pattern("$TOWN_APART").match(text, at)
+                return apart.end() if apart else _with_town(text, at), True
             break
         if kind in ("word", "street"):
             ends_sentence = "." in gap and text[part.start() - 4 : part.start()].isalpha()
@@ -154,7 +163,7 @@ def _with_street(text: str, start: int, earliest: int) -> int:
 
 
 def _with_town(text: str, end: int) -> int:
-    town = pattern(r"\ \ ?$TOWN").match(text, end)
+    town = pattern(r"\ \ ?$TOWN$PROVINCE").match(text, end)
     return town.end() if town else end
 
 
