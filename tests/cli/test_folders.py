@@ -134,14 +134,12 @@ def test_a_folders_name_loses_the_people_of_all_its_documents_and_folders_stay_a
     }
 
 
-def test_copies_of_one_name_are_numbered_without_trying_each_number_again(monkeypatch):
+def test_copies_of_one_name_are_numbered_in_a_row():
     names = [f"{given}{gap}Ortiz.txt" for given in ("Lena", "lena", "LENA") for gap in " _-+."]
     write_files(Path("cases"), dict.fromkeys(names, LEFT))
-    tried, with_name = [], Path.with_name
-    monkeypatch.setattr(Path, "with_name", lambda path, name: tried.append(name) or with_name(path, name))
     onoma("mask", "-i", "cases", "-o", "out")
-    assert len(files_in("out")) == len(files_in("cases"))
-    assert tried.count("[PER] 2.txt") == 1
+    numbered = {f"[PER] {number}.txt" for number in range(2, len(files_in("cases")) + 1)}
+    assert set(files_in("out")) == {"[PER].txt", *numbered}
 
 
 def test_one_odd_file_does_not_stop_the_rest():

@@ -12,7 +12,7 @@ from harvest.made_up_dumps import HUMAN, dump_of, item, onoma, people
 from harvest.stopping import STOPS, error_on_full_disk, run_after, run_until
 
 from onoma import processes
-from onoma.harvest import dump, scan, store
+from onoma.harvest import dump, store
 
 pytestmark = pytest.mark.slow
 
@@ -79,9 +79,12 @@ def test_a_changed_dump_is_never_mixed_with_the_old_one():
     assert harvested() == [name.replace("Person 1", "Madame 1") for name in NAMES]
 
 
-def test_a_named_work_folder_spares_the_reading(monkeypatch):
+def test_a_named_work_folder_spares_the_reading():
     harvest(DUMP, "--work", "kept")
-    monkeypatch.setattr(scan, "open_input", None)
+    # Only a run that read the dump again would meet these zeros.
+    before = Path("dump").stat()
+    Path("dump").write_bytes(bytes(len(DUMP)))
+    os.utime("dump", ns=(before.st_atime_ns, before.st_mtime_ns))
     Path("types.toml").write_text("types.HUMAN.positive = ['Q5']")
     assert harvest(None, "--work", "kept", "--types", "types.toml").exit_code == 0
     assert pl.read_csv("names.csv")["type"].to_list() == ["HUMAN"] * 300

@@ -162,16 +162,16 @@ def test_a_given_document_is_cut_into_sections_and_batches_between_them(monkeypa
 
 def test_an_endless_input_is_tagged_lazily_and_no_thread_outlives_a_step(monkeypatch):
     monkeypatch.setattr(span_finding, "_BATCH_TOKENS", 100)
-    threads, tag_batch = set(), span_finding._tag
-    monkeypatch.setattr(
-        span_finding, "_tag", lambda *own: threads.add(threading.get_ident()) or tag_batch(*own)
-    )
-    tagger, alive = Tagger.load(threads=2), threading.active_count()
-    expected = tagger.tag(STORY)
-    assert threads == {threading.get_ident()}
-    found = tagger.tag_many(itertools.repeat(STORY))
-    assert next(found) == expected
-    assert len(threads) > 1
+    tagger, alive, started = Tagger.load(threads=2), threading.active_count(), set()
+    threading.setprofile(lambda *_: started.add(threading.get_ident()))
+    try:
+        expected = tagger.tag(STORY)
+        assert not started
+        found = tagger.tag_many(itertools.repeat(STORY))
+        assert next(found) == expected
+    finally:
+        threading.setprofile(None)
+    assert started
     assert threading.active_count() == alive
 
 
