@@ -184,6 +184,8 @@ class Doc:
     """The spans that are the user's word, and no model's."""
     guesses: Sequence[Span] = field(default=(), repr=False)
     """For masking: each word that may be within a name, with that probability."""
+    likely_names: Sequence[Span] = field(default=(), repr=False)
+    """The spans and guesses from which a run has learnt."""
     spared: Sequence[str] = field(default=(), repr=False)
     """For masking: the words that are surely names of a type that stays."""
 

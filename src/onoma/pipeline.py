@@ -15,7 +15,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Protocol, TypeVar
 
 from onoma.doc import Doc, Span
-from onoma.entities.known import KnownNames
+from onoma.entities.known import KnownNames, opinions_on
 from onoma.entities.linking import Linker, Mention, mentions
 from onoma.errors import OnomaError
 from onoma.finders import Finder, resolve_overlaps
@@ -256,11 +256,13 @@ def _mentions(known: KnownNames, packed: bytes) -> list[tuple[Doc, list[Span]]]:
     return [(doc, known.mentions_in(doc)) for doc in pickle.loads(packed)]
 
 
+@collector_paused()
 def _link_each(choice: Choice, batch: _Batch) -> tuple[list[Doc], _Failures]:
     docs, failures = _find(choice, False, batch)
+    opinions = opinions_on(docs)
     for doc in docs:
         run = Run(choice.wanted.name_list, for_masking=choice.for_masking)
-        run.known.learn([doc])
+        run.known.learn([doc], opinions)
         run.linker.learn(Counter((mention, doc.endings) for _, mention in mentions(doc, doc.spans)))
         choice.with_entities(doc, run.linker.link(doc, run.known.mentions_in(doc)))
     return docs, failures

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import compress
 from typing import Self
 
@@ -21,10 +22,10 @@ from onoma.entities.name_words import (
     is_plain_word,
     names_person,
 )
+from onoma.entities.opinions import Opinions
 from onoma.entities.things import is_followed_as_thing, places_of_things
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.identifiers.labels import label_of_field
-from onoma.names.classifier import shipped_classifier
 from onoma.text.endings import Endings, endings_for
 from onoma.text.matching import NameTable, split_words, word_forms, word_key
 from onoma.text.overlaps import SpanIndex, in_reading_order
@@ -79,36 +80,41 @@ class KnownNames:
         self._votes: defaultdict[str, float] = defaultdict(float)
         self._candidates = WordMarks(self._may_be_alias)
 
-    def learn(self, docs: Iterable[Doc]) -> None:
+    def learn(self, docs: Iterable[Doc], opinions: Opinions | None = None) -> None:
         confidences: dict[tuple[str, str, Endings], float] = {}
         for doc in docs:
             words, starts = split_words(doc.text)
             doc.endings = endings = endings_for(words)
-            for _, _, text, kind, _, confidence in self._names(doc):
+            doc.likely_names = self._names(doc)
+            for _, _, text, kind, _, confidence in doc.likely_names:
                 confidences[text, kind, endings] = max(confidence, confidences.get((text, kind, endings), 0))
             self._seen.update(words)
             if self._for_masking:
                 self._count_votes(doc, words, starts)
-        self._add_names(confidences)
+        self._add_names(confidences, opinions or Opinions())
         self._candidates.clear()
 
-    def _add_names(self, confidences: Mapping[tuple[str, str, Endings], float]) -> None:
+    def _add_names(self, confidences: Mapping[tuple[str, str, Endings], float], opinions: Opinions) -> None:
         """Add the aliases of names, each as far as the classifier agrees with the tagger."""
         # One of the two models must be sure of a full name, and the other agree.
         full = {text: own for (text, _, _), own in confidences.items() if " " in text and own > _SURE_TO_MASK}
-        people = _classified((text for text in full if full[text] >= _CONFIRMED), ("PER",), _SURE_TO_MASK)
-        people |= _classified(full.keys() - people, ("PER",), _CONFIRMED)
+        people = opinions.sure_of(
+            (text for text in full if full[text] >= _CONFIRMED), ("PER",), _SURE_TO_MASK
+        )
+        people |= opinions.sure_of(full.keys() - people, ("PER",), _CONFIRMED)
         if self._for_masking:
             doubtful = [text for (text, _, _), own in confidences.items() if own < _SURE_TO_MASK]
             self._non_names.update(
                 text for text in doubtful if text.isupper() and label_of_field(text).kind.startswith("ID")
             )
-            self._non_names |= _classified(doubtful, ("OTHER",), _SURELY_NO_NAME)
+            self._non_names |= opinions.sure_of(doubtful, ("OTHER",), _SURELY_NO_NAME)
         confirmed = {name for name, own in confidences.items() if name[0] in people or own == 1}
         shared = {name for name, own in confidences.items() if self._for_masking and own > _SURE_TO_MASK}
         shared |= confirmed
         words = {key for name in shared if name[1] not in IDENTIFIER_TYPES for key in aliases_of(*name)}
-        ordinary = _classified((key for key in words if " " not in key), ("OTHER", "PRO"), _LIKELY_NO_NAME)
+        ordinary = opinions.sure_of(
+            (key for key in words if " " not in key), ("OTHER", "PRO"), _LIKELY_NO_NAME
+        )
         for name in confidences:
             text, kind, _ = name
             is_confirmed = name in confirmed or kind in IDENTIFIER_TYPES
@@ -153,12 +159,13 @@ class KnownNames:
                 yield key
 
     def mentions_in(self, doc: Doc) -> list[Span]:
-        """Give a document's own names and the further mentions of the known ones, in order."""
-        names, own, sure = self._names(doc), dict[str, _Alias](), set[str]()
+        """Give a learnt document's own names and the further mentions of the known ones, in order."""
+        names, own, sure = doc.likely_names, dict[str, _Alias](), set[str]()
         for _, _, text, kind, _, confidence in names:
             is_trusted = self._for_masking and confidence > _SURE_TO_MASK
-            sure.update(aliases_of(text, kind, doc.endings) if confidence >= _CONFIRMED else ())
-            for key, reach in aliases_of(text, kind, doc.endings).items():
+            aliases = aliases_of(text, kind, doc.endings)
+            sure.update(aliases if confidence >= _CONFIRMED else ())
+            for key, reach in aliases.items():
                 if (reliability := reach[not is_trusted]) > own.get(key, _NO_ALIAS)[0]:
                     own[key] = reliability, kind
         kept = self._kept(names, sure, doc.text) if self._for_masking else doc.spans
@@ -271,8 +278,9 @@ class KnownNames:
                 yield Span(start, end, text[start:end], kind, kind, _SURE_TO_MASK)
         candidates = {mark.start() for mark in _MARKED.finditer(self._candidates.of(words))}
         glued = _glued_words(text, words, starts) if self._for_masking else set()
-        likely = _word_numbers(doc.guesses, starts)
-        for at in candidates.union(glued).difference(found, given):
+        open_words = candidates.union(glued).difference(found, given)
+        likely = _word_numbers(doc.guesses if open_words else (), starts)
+        for at in open_words:
             word, start, end = words[at], starts[at], starts[at] + len(words[at])
             keys = _keys_within(word, is_glued=at in glued) if self._for_masking else word_forms(word)
             for key in filter(self._aliases.__contains__, keys):
@@ -314,15 +322,14 @@ class KnownNames:
         return not (self._is_outvoted(word) and self._confirmed.isdisjoint(keys))
 
 
-def _classified(texts: Iterable[str], types: tuple[str, ...], least: float) -> set[str]:
-    """Give those of some texts of which the classifier is sure enough that they have one of `types`."""
-    listed = list(texts)
-    answers = shipped_classifier().classify(listed, min_confidence=least) if listed else []
-    return {
-        text for text, answer in zip(listed, answers, strict=True) if (answer.type or "").startswith(types)
-    }
+def opinions_on(docs: Iterable[Doc]) -> Opinions:
+    """Ask at once about nearly all that `learn` would ask about each of these documents."""
+    names = {(own.text, own.type, doc.endings) for doc in docs for own in (*doc.spans, *doc.guesses)}
+    (opinions := Opinions()).ask(text for name in names for text in (name[0], *aliases_of(*name)))
+    return opinions
 
 
+@lru_cache(1 << 16)
 def _keys_within(word: str, *, is_glued: bool = False) -> tuple[str, ...]:
     """List a word's forms and its beginnings, since the tables of endings lack those such as "Müllersche"."""
     forms = word_forms(word)
@@ -344,9 +351,10 @@ def _pieces(key: str) -> tuple[str, ...]:
 
 
 def _word_numbers(spans: Iterable[Span], starts: Sequence[int]) -> set[int]:
-    return {
-        at for span in spans for at in range(bisect_left(starts, span.start), bisect_left(starts, span.end))
-    }
+    numbers: set[int] = set()
+    for span in spans:
+        numbers.update(range(bisect_left(starts, span.start), bisect_left(starts, span.end)))
+    return numbers
 
 
 def _glued_words(text: str, words: Words, starts: Sequence[int]) -> set[int]:

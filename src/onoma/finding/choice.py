@@ -105,7 +105,7 @@ class Choice:
 
     def with_entities(self, doc: Doc, entities: list[Entity]) -> Doc:
         """Finish a document. Types are chosen last, or a "Neumann" taken for a firm would be lost."""
-        doc.entities, doc.guesses, doc.spared = entities, (), ()
+        doc.entities, doc.guesses, doc.spared, doc.likely_names = entities, (), (), ()
         if not self.for_masking:
             doc.entities = [
                 entity

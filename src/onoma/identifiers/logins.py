@@ -20,7 +20,7 @@ _PLACES = {
     " from ": r"for\ (?:(?<=password\ for\ )|(?<=publickey\ for\ ))($LOGIN)\ from\ ",
 }
 CUES = ("ser ", "sername ", " dot ", "assword is ")
-"""A text with no digit and no punctuation has an address, a login or a password only if it has one of these."""
+"""A text with no digit and no punctuation has an identifier only if it has one of these."""
 
 
 def find_logins(text: str) -> Iterator[Found]:

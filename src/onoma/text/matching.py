@@ -31,7 +31,7 @@ _KIND = regex.compile(
 _PLAIN_NAME = re.compile(r"[A-Za-z]{1,30}(?: [A-Za-z]{1,30}){0,7}")
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*){1,2}")
 # Bits say whether a word is a name, opens one, or comes second in one. Most words start none.
-_IS_NAME, _OPENS = 1, 2
+_IS_NAME, _OPENS, _SECOND = 1, 2, 4
 _OPENING = re.compile(rb"[\1\3\5\7]|[\2\6](?=[\4-\7])")
 _BREAK = "¶"  # the key of a tab or a blank line, which no name has
 
@@ -78,7 +78,7 @@ class NameTable(Generic[Value]):
     def __init__(self, values: Mapping[str, Value], *, is_exact: bool = False) -> None:
         self.values: dict[str, Value] = {}
         self._is_exact = is_exact
-        self._seconds: set[str] = set()  # the second word of each name
+        self._word_roles: dict[str, int] = {}
         self._prefixes: set[str] = set()  # the first words of each name, short of all of them
         self._roles = WordMarks(self._roles_of)
         self.update(values)
@@ -87,13 +87,15 @@ class NameTable(Generic[Value]):
         self.values.update(values)
         self._roles.clear()
         for key in values:
-            self._seconds.update(key.split(" ", 2)[1:2])
+            first, *rest = key.split(" ", 2)
+            for word, role in zip((first, *rest), (_OPENS if rest else _IS_NAME, _SECOND), strict=False):
+                self._word_roles[word] = self._word_roles.get(word, 0) | role
             while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
                 self._prefixes.add(key)
 
     def matches(self, words: Words, endings: Endings) -> Iterator[tuple[int, int, str]]:
         """Find the first word, the end and the key of each name. Where two overlap, the leftmost wins."""
-        end, roles = 0, self._roles.of(words)
+        end, roles = 0, self._roles.of(words) if self.values else b""
         for opening in _OPENING.finditer(roles):
             if (first := opening.start()) < end:
                 continue
@@ -123,9 +125,10 @@ class NameTable(Generic[Value]):
         return forms_of(word_forms(word)[0]) if forms_of else word_forms(word)
 
     def _roles_of(self, word: str) -> int:
-        forms = (word_key(word),) if self._is_exact else word_forms(word)
-        is_name, opens = not self.values.keys().isdisjoint(forms), not self._prefixes.isdisjoint(forms)
-        return is_name | opens << 1 | (not self._seconds.isdisjoint(forms)) << 2
+        roles = 0
+        for form in (word_key(word),) if self._is_exact else word_forms(word):
+            roles |= self._word_roles.get(form, 0)
+        return roles
 
     def whole_match(self, key: str) -> str | None:
         """Give the key of the name that a text with this key is, all of it."""
