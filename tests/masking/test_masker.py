@@ -172,3 +172,13 @@ def test_a_login_under_the_name_of_a_user_is_hidden_at_any_depth(tmp_path):
     pl.DataFrame([row]).write_parquet(tmp_path / "a.parquet")
     onoma.mask_file(tmp_path / "a.parquet", tmp_path / "b.parquet")
     assert pl.read_parquet(tmp_path / "b.parquet").to_dicts() == [masked]
+
+
+def test_the_places_under_their_heading_stay_and_a_person_among_them_goes():
+    towns, countries = ["Florence", "Charlotte", "Eugene", "Lena Ortiz"], ["Jordan", "Chad", "Israel", "Peru"]
+    frame = pl.DataFrame({"home_town": towns, "Country": countries})
+    assert onoma.mask(frame).to_dict(as_series=False) == {
+        "home_town": [*towns[:3], "[PER]"],
+        "Country": countries,
+    }
+    assert onoma.mask(frame, types=["LOC"])["Country"].to_list() == ["[LOC]"] * 4

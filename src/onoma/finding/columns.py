@@ -33,6 +33,10 @@ _LABEL_WITH_VALUE = re.compile(r"[:=]\s*\S")
 _THINGS = frozenset(
     "drug medication medicine medikament medicamento medicijn gyógyszer skill tool language product".split()
 )
+_PLACES = re.compile(
+    r"(?i)(?:.*[ _-])?(?:city|town|village|county|state|province|country|birthplace|stadt|(?:wohn|geburts)?ort"
+    r"|(?:woon)?plaats|ciudad|localidad|provincia|país|város|település|ország|शहर|देश)(?:[ _-]?name)?"
+)
 _HEADING_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -112,6 +116,8 @@ def _holds_people(heading: str, texts: Sequence[str]) -> bool:
     # The lists of labels have the Indian languages, which those of headings lack.
     is_labelled = not heading.isascii() and label_of_field(heading).kind in ("PER", "name")
     is_announced = len(heading) < _LONGEST_HEADING and (is_labelled or name_part_of(heading) is not None)
+    if _PLACES.fullmatch(heading):
+        return False
     if 2 * sum(map(_may_be_name, texts)) < len(texts) or not (is_announced or len(texts) > 2):
         return False
     return _is_profiled_as_people("surname" if is_labelled else heading, texts, is_announced)
@@ -178,6 +184,9 @@ class _CellJudge:
         if cell.is_label:
             person = self._person_type if kind == "PER" and confidence >= _SURE else None
             return name._replace(type=person, fine_type=person) if person else None
+        if _PLACES.fullmatch(cell.column.heading or "") and (" " not in text or name.type == "LOC"):
+            self._drop_guesses(name)  # under "city", Florence is no person
+            return name._replace(type="LOC", fine_type="LOC-GP", confidence=_LIKELY)
         is_plainly_other = kind != "PER" and confidence >= _SURE and not text.isalpha()  # a bank, or n/a
         is_placed = cell.column.holds_people and not is_plainly_other
         if self._person_type and (is_placed or kind == "PER"):
@@ -189,9 +198,12 @@ class _CellJudge:
         if self._hidden and self._hidden.keeps(name) and confidence >= least:
             return self._unless_phrase(name, self._hidden)
         if " " not in text and (confidence >= _SURE or (least == _SURE and kind == "OTHER")):
-            for guess in self._guesses.overlapping(name.start, name.end):
-                del self._guess_at[guess.start]
+            self._drop_guesses(name)
         return None
+
+    def _drop_guesses(self, name: Span) -> None:
+        for guess in self._guesses.overlapping(name.start, name.end):
+            del self._guess_at[guess.start]
 
     def _unless_phrase(self, name: Span, hidden: Selection) -> Span | None:
         """Take all of a cell for one name. Of "Thanks Lena" and the like, guess at the other words."""
