@@ -14,7 +14,7 @@ from measuring import ONOMA, print_table, run_measured
 from rapidfuzz import fuzz, process, utils
 
 import onoma
-from onoma.matching import score_pairs
+from onoma.matching.pairs import score_pairs
 
 TASKS = ["indic-people", "world-people", "ofac"]
 PAIRS = ["opensanctions-name-bench", "company-pairs"]

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from onoma.text.endings import Endings, endings_for
@@ -276,3 +277,12 @@ def replaced(source: str, edits: Iterable[Piece]) -> str:
         pieces += [source[copied:start], text]
         copied = end
     return "".join([*pieces, source[copied:]])
+
+
+def edits_within(edits: Sequence[Piece], start: int, end: int) -> list[Piece]:
+    """Give the edits of a stretch, counted from its start. One that began earlier only deletes."""
+    found = edits[bisect_right(edits, start, key=itemgetter(2)) : bisect_left(edits, end, key=itemgetter(1))]
+    return [
+        (text * (first >= start), max(first, start) - start, min(last, end) - start)
+        for text, first, last in found
+    ]

@@ -63,13 +63,7 @@ class Problem(Exception):
 
     def __reduce__(self) -> tuple[object, ...]:
         """Unpickle without `__init__`, whose arguments in a subclass need not be `args`."""
-        return _restored, (type(self), self.args), vars(self)
-
-
-def _restored(kind: type[Problem], args: tuple[object, ...]) -> Problem:
-    problem = kind.__new__(kind)
-    problem.args = args
-    return problem
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class OnomaError(Problem):

@@ -12,7 +12,6 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Protocol, TypeVar
 
 from onoma.doc import Doc, Span
 from onoma.entities.known import KnownNames, opinions_on
@@ -22,15 +21,13 @@ from onoma.finders import Finder, resolve_overlaps
 from onoma.finding.choice import Choice
 from onoma.formats.documents.sources import Documents, UnreadFile, as_docs
 from onoma.names.name_list import NameList
-from onoma.running import Report, collector_paused, core_count, in_steps, no_report
+from onoma.running import Mapper, Report, collector_paused, core_count, in_steps, no_report
 from onoma.tagging.tagger import Tagger, chosen_tagger
 from onoma.text.endings import Endings
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 _Batch = list[Doc | UnreadFile]
 _Failures = list[tuple[str, OnomaError | OSError]]
+_Work = Callable[[_Batch], tuple[list[Doc], _Failures]]
 
 # In characters. The large model uses all cores in one process, and is slow enough to want frequent progress.
 _BATCH_SIZE, _LARGE_BATCH_SIZE, _COST_OF_A_DOC = 300_000, 80_000, 50
@@ -38,10 +35,6 @@ _BATCHES_WORTH_PROCESSES = 4
 _BATCHES_READ_AHEAD = 32
 _TOP_ROWS = 50
 _SPOOLED_IN_MEMORY = 64 << 20
-
-
-class _Mapper(Protocol):
-    def __call__(self, work: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]: ...
 
 
 class Run:
@@ -114,11 +107,7 @@ class Pipeline:
 
     def find(self, texts: Iterable[Doc | str | None], *, report: Report = no_report) -> Iterator[Doc]:
         """Give each document with its spans alone, lazily. This is all that `tag` needs, and is quicker."""
-        docs = as_docs(texts)
-        with self._mapper(self._batches(docs, report)) as (each, batches):
-            for found, failures in each(partial(_find, self._choice, True), batches):
-                _pass_over(failures, docs)
-                yield from found
+        return self._by_batch(partial(_find, self._choice, True), texts, report)
 
     def pipe(
         self, texts: Iterable[Doc | str | None], *, run: Run | None = None, report: Report = no_report
@@ -137,14 +126,17 @@ class Pipeline:
 
     def pipe_each(self, texts: Iterable[Doc | str | None]) -> Iterator[Doc]:
         """Do as `pipe` does, but take each document for a run of its own."""
+        return self._by_batch(partial(_link_each, self._choice), texts, no_report)
+
+    def _by_batch(self, work: _Work, texts: Iterable[Doc | str | None], report: Report) -> Iterator[Doc]:
         docs = as_docs(texts)
-        with self._mapper(self._batches(docs, no_report)) as (each, batches):
-            for linked, failures in each(partial(_link_each, self._choice), batches):
+        with self._mapper(self._batches(docs, report)) as (each, batches):
+            for done, failures in each(work, batches):
                 _pass_over(failures, docs)
-                yield from linked
+                yield from done
 
     def _linked(
-        self, batches: Iterable[_Batch], docs: Iterable[Doc], run: Run, each: _Mapper, report: Report
+        self, batches: Iterable[_Batch], docs: Iterable[Doc], run: Run, each: Mapper, report: Report
     ) -> Iterator[Doc]:
         """Learn the names of all the batches, which wait in a file that has no name, and then link them."""
         with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
@@ -190,11 +182,11 @@ class Pipeline:
                 batch, size = [], 0
 
     @contextmanager
-    def _mapper(self, batches: Iterator[_Batch]) -> Iterator[tuple[_Mapper, Iterator[_Batch]]]:
+    def _mapper(self, batches: Iterator[_Batch]) -> Iterator[tuple[Mapper, Iterator[_Batch]]]:
         """Give a `map` that uses other processes if there are enough batches, and those batches again."""
         first = list(islice(batches, _BATCHES_WORTH_PROCESSES if self._processes > 1 else 0))
         with ExitStack() as stack:
-            each: _Mapper = map
+            each: Mapper = map
             if len(first) == _BATCHES_WORTH_PROCESSES:
                 from onoma.processes import ProcessPool
 

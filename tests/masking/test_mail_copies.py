@@ -240,3 +240,9 @@ def test_the_check_finds_what_a_faulty_writer_would_leave(mask, monkeypatch, lea
     monkeypatch.setattr(mail_copies, "write_copy", lambda *arguments: arguments[-1].write(leaky))
     with pytest.raises(InputError, match="would still show 'Lena Ortiz'"):
         mask(BODY)
+
+
+def test_a_sender_whose_name_is_ordinary_words_is_hidden_in_the_header_and_the_body(mask):
+    head = f"From: {encoded('Day, Sunny')} <sd@x.com>\nTo: hs@x.com (Happy Spring)\n\n"
+    copy = mask(f"{head}Ask Sunny about it.\n".encode())
+    assert not any(word in copy for word in (b"Sunny", b"Day", b"Happy", b"Spring"))

@@ -7,8 +7,8 @@ import pytest
 import onoma
 from onoma.errors import OptionError
 from onoma.formats.model_file import load_model, save_model
-from onoma.matching import likely_pairs, score_pairs
 from onoma.matching.model import MatchModel
+from onoma.matching.pairs import score_pairs
 
 SAVED = Path(__file__).parents[1] / "saved"
 SPELLINGS = {
@@ -51,7 +51,6 @@ def test_what_is_no_name_matches_nothing(names):
     assert onoma.match(names, ["Anna Berg", *names]) == [onoma.Match()] * len(names)
     assert onoma.match(["Anna Berg"], names) == [onoma.Match()]
     assert score_pairs(names, names).tolist() == [0] * len(names)
-    assert likely_pairs(names) == []
     assert len(onoma.dedupe(names)) == len(names)
 
 
@@ -76,14 +75,11 @@ def test_bad_options_are_refused():
             onoma.match(["a"], ["a"], **options)
 
 
-def test_likely_pairs_have_the_scores_of_pairs_either_way_round():
-    names = ["Sharad Pawar", "Lena Ortiz", "शरद पवारांनी", "Ortiz, Lena", "Omar Lind"]
-    found = likely_pairs(names, "PER")
-    assert sorted(own[:2] for own in found) == [(0, 2), (1, 3)]
-    for i, j, score in found:
-        assert score_pairs([names[i], names[j]], [names[j], names[i]], "PER") == pytest.approx(
-            [score] * 2, abs=1e-4
-        )
+def test_a_pair_has_one_score_either_way_round_and_beside_any_other():
+    first, second = ["Sharad Pawar", "Lena Ortiz"], ["शरद पवारांनी", "Ortiz, Lena"]
+    alone = [score_pairs([other], [one], "PER")[0] for one, other in zip(first, second, strict=True)]
+    assert score_pairs(first, second, "PER") == pytest.approx(alone, abs=1e-4)
+    assert min(alone) > 0.5
 
 
 def test_groups_do_not_chain_whatever_the_order_of_the_rows():

@@ -1,9 +1,8 @@
 """The options that `tag`, `mentions` and `mask` share."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import wraps
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -100,18 +99,4 @@ def shared_options(*others: options.Decorator, column_help: str, types_help: str
         input_format_option,
         options.layout_options,
     ]
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @wraps(command)
-        def with_shared(**arguments: Any) -> None:
-            given = SharedOptions(
-                **{option.name: arguments.pop(option.name) for option in fields(SharedOptions)}
-            )
-            command(given=given, **arguments)
-
-        decorated: Callable[..., None] = with_shared
-        for option in reversed(declared):
-            decorated = option(decorated)
-        return decorated
-
-    return decorate
+    return options.gathered("given", SharedOptions, declared)

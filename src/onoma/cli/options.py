@@ -12,12 +12,11 @@ from onoma.errors import EncodingError, InputError, MissingColumnError
 from onoma.formats.files import in_its_encoding
 from onoma.formats.layout import Layout
 from onoma.labels import is_standard
+from onoma.text.showing import first_few
 
 if TYPE_CHECKING:
     from onoma.names.classifier import NameClassifier
     from onoma.names.name_list import NameList
-
-_MOST_LABELS = 20
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -147,8 +146,7 @@ def read_names(path: str | None, encoding: str, model: "NameClassifier | None" =
         raise InputError(f"{path} needs the headings name and type, and a type for each name") from None
     known = model.types_ if model else ()
     if new := [label for label in names.types if not is_standard(label) and label not in known]:
-        more = ", ..." if len(new) > _MOST_LABELS else ""
-        note(f"{path} has labels of its own: {', '.join(new[:_MOST_LABELS])}{more}")
+        note(f"{path} has labels of its own: {first_few(new, 20)}")
     return names
 
 
@@ -156,18 +154,21 @@ def _separator(value: str) -> str:
     return "\t" if value.lower() in ("tab", r"\t") else value
 
 
-def layout_options(command: Callable[..., None]) -> Callable[..., None]:
-    """How a table is laid out in its file. The command gets them together, as `layout`."""
+def gathered(name: str, kind: type[Any], options: Sequence[Decorator]) -> Decorator:
+    """Declare options, and give the command those that are fields of the dataclass `kind` as one, `name`."""
 
-    @wraps(command)
-    def with_layout(**arguments: Any) -> None:
-        given = {field.name: arguments.pop(field.name) for field in fields(Layout)}
-        command(layout=Layout(**given), **arguments)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_gathered(**arguments: Any) -> None:
+            given = kind(**{field.name: arguments.pop(field.name) for field in fields(kind)})
+            command(**arguments, **{name: given})
 
-    decorated: Callable[..., None] = with_layout
-    for option in reversed(_LAYOUT_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+        decorated: Callable[..., None] = with_gathered
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
 
 
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
@@ -190,6 +191,7 @@ _LAYOUT_OPTIONS = (
     number_option("--header-row", help="Line or row of a table's header."),
     click.option("--no-header", is_flag=True, help="Every row of a table is data; its columns are 1, 2, ..."),
 )
+layout_options = gathered("layout", Layout, _LAYOUT_OPTIONS)
 names_option = path_option(
     "--names",
     "names_path",

@@ -29,8 +29,8 @@ def groups_of_spellings(names: Sequence[str], kind: str) -> list[list[int]]:
 def _groups(names: Sequence[str], kind: str) -> list[list[int]]:
     if not (worth := _worth_matching(names, kind)):
         return []
-    from onoma.matching import score_pairs
     from onoma.matching.grouping import dedupe
+    from onoma.matching.pairs import score_pairs
 
     proposed = defaultdict[object, list[int]](list)
     least = _WITHIN_A_SCRIPT if kind == "PER" and not _are_mixed(names) else _ACROSS_SCRIPTS

@@ -6,13 +6,13 @@ from functools import lru_cache
 from onoma.doc import Doc, Entity, Span
 from onoma.entities.aliases import ALWAYS, logins_of
 from onoma.entities.name_words import is_address, is_person, names_person
+from onoma.entities.opinions import Opinions
 from onoma.errors import InputError, Option, Remedy
 from onoma.finders import Finder
 from onoma.finding.identifiers import IdentifierFinder
 from onoma.finding.listed import OtherScriptFinder
 from onoma.finding.tagged import TaggerFinder
 from onoma.labels import EXPRESSION_TYPES, IDENTIFIER_TYPES, OTHER, PATTERN_TYPES, broader, is_standard
-from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.tagging.selection import Selection
 from onoma.tagging.tagger import Tagger, shipped_tagger
@@ -123,9 +123,8 @@ class Choice:
             for kind in self.tagger.types_
             if not (is_standard(broader(kind)) or kind in self._wanted_types)
         }
-        names = list({span.text for doc in docs for span in doc.spans if span.type in own} if own else ())
-        answers = shipped_classifier().classify(names) if names else []
-        return {name for name, answer in zip(names, answers, strict=True) if answer.type == "PER"}
+        names = (span.text for doc in docs for span in doc.spans if span.type in own)
+        return Opinions().sure_of(names, ("PER",), 0) if own else set()
 
 
 @lru_cache(1)

@@ -55,9 +55,9 @@ def _display_name(text: str, start: int, end: int) -> list[Found]:
     if not name:
         return []
     mailbox, _, domain = text[start:end].lower().partition("@")
-    words = name[1].lower().replace(",", "").split()
+    words = word_key(name[1]).replace(",", "").split()
     is_firm = words[0] in domain.split(".") or not (is_somebody(words[0]) and is_somebody(words[-1]))
-    return [] if is_firm or {mailbox, words[-1]} & word_keys("role") else [(*name.span(1), "PER")]
+    return [] if is_firm or {mailbox, *words} & word_keys("role") else [(*name.span(1), "PER")]
 
 
 def _around_at_sign(text: str, sign: re.Match[str]) -> Found | None:

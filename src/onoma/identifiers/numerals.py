@@ -104,9 +104,8 @@ def _labelled(text: str, start: int, label: Label) -> Found | None:
 
 def _by_shape(text: str, start: int, end: int) -> Found | None:
     if shape := pattern("$SHAPE").match(text, start):
-        is_standard = re.split("[^A-Z]", shape[0])[0].lower() in word_keys("quantity") - {
-            "v"
-        }  # CVE-2021-44228
+        prefix = re.split("[^A-Z]", shape[0])[0].lower()
+        is_standard = prefix != "v" and prefix in word_keys("quantity")  # CVE-2021-44228
         return None if is_standard or _is_measure(text, shape) else (start, shape.end(), _kind(shape))
     # A student's or a member's number follows the name at the end of a letter.
     is_last = pattern(r"\d{7}\)?\ {0,3}(?:[\r\n]|\Z)").match(text, start)

@@ -16,6 +16,7 @@ from onoma.formats.files import read_text
 from onoma.formats.output import atomic_output
 from onoma.identifiers import TYPES as IDENTIFIER_TYPES
 from onoma.labels import TYPES, coarse
+from onoma.text.showing import first_few
 
 if TYPE_CHECKING:
     from onoma.pipeline import Run
@@ -27,7 +28,7 @@ LITERAL = "TEXT"
 BETWEEN_LINES = re.compile(r"(?:[ \r]*\n[ \t>]*){1,2}| ")
 """What parts the pieces of a name that goes over several lines, or did until its lines were joined."""
 
-_MOST_LISTED, _DEEPEST_INDENT = 10, 40
+_DEEPEST_INDENT = 40
 
 
 def label_pattern(types: Iterable[str]) -> re.Pattern[str]:
@@ -242,10 +243,8 @@ class Restorer:
         return edits
 
     def warn_of_unknown(self) -> None:
-        if labels := list(self.unknown):
-            more = f" and {len(labels) - _MOST_LISTED:,} more" * (len(labels) > _MOST_LISTED)
-            listed = ", ".join(labels[:_MOST_LISTED])
-            cause = f"Left as they are, since the key does not have them: {listed}{more}"
+        if listed := first_few(list(self.unknown)):
+            cause = f"Left as they are, since the key does not have them: {listed}"
             warnings.warn(InputWarning(cause), stacklevel=3)
 
 

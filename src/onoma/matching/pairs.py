@@ -77,11 +77,6 @@ def as_scores(logits: NDArray[np.float32]) -> NDArray[np.float64]:
     return scores
 
 
-def _pool(names: Sequence[str | None], label: str | None, model: MatchModel | None) -> Pool:
-    model, person = model or shipped_model(), personhood(names, label)
-    return Pool(model, read_words(model, names, person), person)
-
-
 def score_pairs(
     first: Sequence[str | None],
     second: Sequence[str | None],
@@ -89,20 +84,17 @@ def score_pairs(
     *,
     model: MatchModel | None = None,
 ) -> NDArray[np.float64]:
-    """Give the probability that each name in `first` names the same party as its fellow in `second`."""
+    """Give the probability that each name in `first` names the same party as its fellow in `second`.
+
+    It is calibrated where half of all pairs match and the rest are mostly near misses, such as brothers.
+    """
     numbers: dict[str | None, int] = {}
     pairs = [
         [numbers.setdefault(name, len(numbers)) for name in pair] for pair in zip(first, second, strict=True)
     ]
-    return as_scores(_pool(list(numbers), type, model).logits(np.array(pairs, np.int32).reshape(-1, 2)))
-
-
-def likely_pairs(
-    names: Sequence[str | None], type: str | None = None, min_score: float = 0.5
-) -> list[tuple[int, int, float]]:
-    """List the pairs of positions whose names have at least this score, with it, the surest first."""
-    pairs, logits = _pool(names, type, None).likely(min_score)
-    return [(i, j, score) for (i, j), score in zip(pairs.tolist(), as_scores(logits).tolist(), strict=True)]
+    model, person = model or shipped_model(), personhood(list(numbers), type)
+    pool = Pool(model, read_words(model, list(numbers), person), person)
+    return as_scores(pool.logits(np.array(pairs, np.int32).reshape(-1, 2)))
 
 
 def match_score(first: str | None, second: str | None, *, type: str | None = None) -> float:

@@ -23,11 +23,12 @@ from onoma.formats.tables.frames import NewColumn, frame_cells, outline, with_co
 from onoma.formats.tables.table import distinct_headings
 from onoma.matching.grouping import MIN_CONFIDENCE, dedupe
 from onoma.matching.matcher import Match, Matcher, least_confidence
-from onoma.names.name_list import ALIAS, ALIAS_COLUMNS
+from onoma.names.labelled import ALIAS, ALIAS_COLUMNS
 from onoma.names.tables import Frame, as_headings, reported_batches, warn_of_overlong
 from onoma.running import Report, no_report
 
 _DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, float: pl.Float64, int: pl.Int64}
+_OWN_CONFIDENCE = re.compile(r"(?i)^(?=confidence(?:_\d+)?$)")  # a heading that would pass for the match's
 
 Fields = dict[str, NewColumn]
 """Added columns, each under what follows the heading of the names in its own, such as "match_confidence"."""
@@ -50,16 +51,18 @@ class Entries:
         if not any(self._names):
             raise InputError(f"{table.name} has no names to match against")
         others = [at for at, heading in enumerate(table.header) if at != position and heading.strip()]
-        headings = distinct_headings([table.header[at].strip() for at in others])
+        headings = distinct_headings(
+            [_OWN_CONFIDENCE.sub("list_", table.header[at].strip()) for at in others]
+        )
         self._others = {heading: _typed(cells[at]) for heading, at in zip(headings, others, strict=True)}
         self._ids = None if (at := table.find_column("id")) is None else as_texts(cells[at])
         # Each spelling that is searched, with the row of its entry.
         self._spellings = list(enumerate(self._names)) + [
             (row, alias)
             for at in map(table.find_column, ALIAS_COLUMNS)
-            if at is not None and at != position
-            for row, cell in enumerate(cells[at])
-            for alias in re.findall(ALIAS, ";".join(filter(None, as_texts(_as_items(cell)))))
+            if at is not None
+            for row, cell in enumerate(_typed(cells[at]).cells)
+            for alias in re.findall(ALIAS, str(cell or ""))
         ]
 
     @classmethod
@@ -103,50 +106,28 @@ class Entries:
         """Give the columns that `match` adds for these names. The list is indexed when it is first needed."""
         least = least_confidence(top, min_confidence)
         found = self._matcher.match(names, top=top, min_confidence=least, threads=threads) if names else []
-        suffixes = ["", *(f"_{rank}" for rank in range(2, top + 1))]
-        fields, others = {}, self._other_fields(suffixes)
-        for rank, suffix in enumerate(suffixes):
-            ranked = [
-                (own, *own.alternatives, Match())[min(rank, len(own.alternatives) + 1)] for own in found
-            ]
-            ranked = list(map(self._entry, ranked))
-            fields[f"match{suffix}"] = NewColumn(str, [own.name for own in ranked])
-            fields[f"match_confidence{suffix}"] = NewColumn(float, [own.confidence for own in ranked])
-            for field, (kind, cells) in others.items():
-                fields[field + suffix] = NewColumn(
-                    kind, [None if own.row is None else cells[own.row] for own in ranked]
-                )
+        fields: list[tuple[str, NewColumn]] = []
+        for rank in range(top):
+            ranked = [self._entry((own, *own.alternatives, *[Match()] * rank)[rank]) for own in found]
+            suffix = f"_{rank + 1}" if rank else ""
+            fields.append((f"match{suffix}", NewColumn(str, [own.name for own in ranked])))
+            fields.append((f"match_confidence{suffix}", NewColumn(float, [own.confidence for own in ranked])))
+            for heading, (kind, cells) in self._others.items():
+                picked = [None if own.row is None else cells[own.row] for own in ranked]
+                fields.append((f"match_{heading}{suffix}", NewColumn(kind, picked)))
         namesakes = [" | ".join(map(self._shown, own.namesakes)) or None for own in found]
-        return fields | {"namesakes": NewColumn(str, namesakes)}
-
-    def _other_fields(self, suffixes: Sequence[str]) -> Fields:
-        """Name the list's other columns. One whose name is taken becomes such as "match_list_confidence"."""
-        taken, fields = (
-            {own + suffix for own in ("match", "match_confidence") for suffix in suffixes},
-            Fields(),
-        )
-        for heading, column in self._others.items():
-            while any(f"match_{heading}{suffix}" in taken for suffix in suffixes):
-                heading = f"list_{heading}"
-            taken.update(f"match_{heading}{suffix}" for suffix in suffixes)
-            fields[f"match_{heading}"] = column
-        return fields
+        names, columns = zip(*fields, ("namesakes", NewColumn(str, namesakes)), strict=True)
+        return dict(zip(distinct_headings(names), columns, strict=True))
 
     def _entry(self, found: Match) -> Match:
         """Give the row that a name or an alias was found in."""
-        if found.row is None:
-            return found
-        row = self._spellings[found.row][0]
-        return Match(self._names[row] or found.name, found.confidence, row)
+        row = None if found.row is None else self._spellings[found.row][0]
+        return found if row is None else Match(self._names[row] or found.name, found.confidence, row)
 
     def _shown(self, found: Match) -> str:
         entry = self._entry(found)
         key = self._ids[entry.row] if self._ids and entry.row is not None else None
         return f"{entry.name} [{key}]" if key else f"{entry.name}"
-
-
-def _as_items(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else [cell]
 
 
 def _names_options(error: InputError) -> bool:

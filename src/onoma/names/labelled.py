@@ -18,6 +18,8 @@ from onoma.labels import matching_rules, respelt
 from onoma.running import Report, no_report
 
 COLUMNS = ("name", "type", "lang", "entity")
+ALIAS_COLUMNS = ("alias", "aliases")
+ALIAS = r"[^;|\s](?:[^;|\n]*[^;|\s])?"  # one of those in a cell
 NO_LANGUAGE = "und"  # wherever results are given by language
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -16,8 +16,6 @@ from onoma.text.matching import NameTable, name_key, name_keys, split_words
 if TYPE_CHECKING:
     from onoma.names.classifier import Model
 
-ALIAS_COLUMNS = ("alias", "aliases")
-ALIAS = r"[^;|\s](?:[^;|\n]*[^;|\s])?"  # one of those in a cell
 _PUNCTUATION = re.compile(r"[,;:!?.()] | [,;:!?.()]$")
 
 

@@ -19,8 +19,7 @@ from onoma.formats.output import atomic_output
 from onoma.formats.tables import write_frame
 from onoma.labels import coarse
 from onoma.names.classifier import Model, NameClassifier, as_classifier, shipped_classifier
-from onoma.names.labelled import read_labelled_names
-from onoma.names.name_list import ALIAS, ALIAS_COLUMNS
+from onoma.names.labelled import ALIAS, ALIAS_COLUMNS, read_labelled_names
 from onoma.names.ranking import Ranking
 from onoma.text.folding import fold
 

@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def first_few(items: Sequence[str], most: int = 10) -> str:
+    """List some items for a message, and count the rest."""
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Lay rows out as columns of text. Nothing is cut off or wrapped, so it can be searched and copied."""
     from rich.cells import cell_len

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.reading import is_document
 from onoma.formats.extensions import extension
+from onoma.text.showing import first_few
 
 MAILDIR_FOLDERS = ("cur", "new", "tmp")
 _MAILDIR_INDEXES = ("dovecot", "courier", "maildirsize", "maildirfolder", "subscriptions")
-_MOST_KINDS_LISTED = 8
 
 
 class DocumentFile(NamedTuple):
@@ -41,9 +41,8 @@ def list_documents(paths: Iterable[str]) -> list[DocumentFile]:
             )
         files += (DocumentFile(str(file), file.relative_to(path)) for file in documents)
     if passed_over:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common(_MOST_KINDS_LISTED))
-        more = " and others" if len(passed_over) > _MOST_KINDS_LISTED else ""
-        warnings.warn(f"Passed over files that are not documents: {kinds}{more}", InputWarning, stacklevel=2)
+        kinds = first_few([f"{count:,} {kind}" for kind, count in passed_over.most_common()])
+        warnings.warn(f"Passed over files that are not documents: {kinds}", InputWarning, stacklevel=2)
     distinct: dict[str, DocumentFile] = {}
     for file in files:
         distinct.setdefault(os.path.abspath(file.path), file)  # noqa: PTH100

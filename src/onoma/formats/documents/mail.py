@@ -29,6 +29,7 @@ from onoma.formats.documents.mail_encodings import (
 )
 from onoma.formats.extensions import extension
 from onoma.formats.files import exact_encoding, in_its_encoding, refuse_nul, without_surrogates
+from onoma.text.showing import first_few
 
 Result = TypeVar("Result")
 AttachmentReader = Callable[..., Doc | None]
@@ -56,8 +57,8 @@ _PGP_SIGNATURE = re.compile(
 _ENCODED_LINES = re.compile(r"(?m)(?:^[> ]*+(?:[A-Za-z\d+/]{60,}+|M[ -`]{60})\n){2,}+(?:[> ]*+\S*+$)?")
 _LINK = re.compile("://|mailto:|tel:|cid:")
 _WITHIN = ": its attachment "
+_OF_ODD_HEADERS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 _DEEPEST = 20
-_MOST_LISTED = 8
 _SHARE_OF_NEW_WORDS = 0.1
 
 
@@ -107,11 +108,9 @@ class Reader:
                 texts, length = [], 0
             texts += own
             length += sum(len(block.text) for block in own)
-        if self.passed_over:
-            most = self.passed_over.most_common(_MOST_LISTED)
-            listed = ", ".join(f"{own} ({count:,})" if count > 1 else own for own, count in most)
-            more = " and others" * (len(self.passed_over) > _MOST_LISTED)
-            cause = f"{self.name}: passed over parts that are pictures, or not documents: {listed}{more}"
+        if counts := self.passed_over.most_common():
+            listed = first_few([f"{own} ({count:,})" if count > 1 else own for own, count in counts])
+            cause = f"{self.name}: passed over parts that are pictures, or not documents: {listed}"
             warnings.warn(InputWarning(cause), stacklevel=1)
         yield self._joined(texts)
 
@@ -276,13 +275,7 @@ def _unless_damaged(read: Callable[[], Result], name: str) -> Result:
         return read()
     except InputError:
         raise
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        RecursionError,
-    ):  # odd headers raise all these
+    except _OF_ODD_HEADERS:
         raise InputError(f"{name} is damaged") from None
 
 

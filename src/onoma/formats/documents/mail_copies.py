@@ -7,17 +7,15 @@ import io
 import os
 import re
 import warnings
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from email.header import Header, decode_header, make_header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parsedate_to_datetime
 from functools import cache, partial
-from operator import itemgetter
 from typing import BinaryIO
 
-from onoma.doc import Doc, Piece, replaced
+from onoma.doc import Doc, Piece, edits_within, replaced
 from onoma.errors import InputError, InputWarning, OnomaError
 from onoma.formats.cache import cache_folder
 from onoma.formats.documents import web_pages
@@ -72,7 +70,7 @@ def write_copy(
         for block in mail.blocks():
             if doc.source[start : start + len(block.text)] != without_surrogates(block.text):
                 raise InputError(f"{name} has changed since it was read")
-            own_edits[id(block)] = _within(edits, start, start + len(block.text))
+            own_edits[id(block)] = edits_within(edits, start, start + len(block.text))
             start += len(block.text) + len(PARAGRAPH_BREAK) * bool(block.text)
         message = _Writer(name, own_edits).message(mail)
         for number, part in enumerate(message.walk()):
@@ -137,7 +135,7 @@ class _Writer:
             written.set_content(self.message(part), disposition="attachment")
         elif part.file_name:
             stem = part.file_name.rpartition(".")[0]
-            name_edits = _within(self._edits[id(part.title)], len(TITLE), len(TITLE) + len(stem))
+            name_edits = edits_within(self._edits[id(part.title)], len(TITLE), len(TITLE) + len(stem))
             data, added = self._file(part)
             file_name = replaced(part.file_name, name_edits) + added
             media_type = MEDIA_TYPES.get(extension(file_name), "application/octet-stream")
@@ -176,23 +174,14 @@ class _Writer:
 
     def _edited(self, block: Doc, start: int, end: int) -> str:
         return without_surrogates(
-            replaced(block.text[start:end], _within(self._edits[id(block)], start, end))
+            replaced(block.text[start:end], edits_within(self._edits[id(block)], start, end))
         )
-
-
-def _within(edits: Sequence[Piece], start: int, end: int) -> list[Piece]:
-    """Give the edits of a stretch, counted from its start. One that began earlier only deletes."""
-    found = edits[bisect_right(edits, start, key=itemgetter(2)) : bisect_left(edits, end, key=itemgetter(1))]
-    return [
-        (text * (first >= start), max(first, start) - start, min(last, end) - start)
-        for text, first, last in found
-    ]
 
 
 def _in_source(edits: Sequence[Piece], doc: Doc, start: int) -> list[Piece]:
     """Give the edits of a document's source, from those of a text in which its own lies at `start`."""
     moved: dict[tuple[int, int], str] = {}
-    for text, first, last in _within(edits, start, start + len(doc.text)):
+    for text, first, last in edits_within(edits, start, start + len(doc.text)):
         for number, place in enumerate(doc.in_source(first, last)):
             moved.setdefault(place, "" if number else text)  # base64 is one place, for any number of edits
     return [(text, *place) for place, text in sorted(moved.items())]

@@ -1,9 +1,8 @@
 """The rows of tables as documents, with a tab between their cells."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from onoma.doc import Cell, Column, Doc, Piece, replaced
+from onoma.doc import Cell, Column, Doc, Piece, edits_within, replaced
 from onoma.formats.documents.escapes import unescaped
 from onoma.formats.files import without_surrogates
 from onoma.formats.tables import Batch, TextCell
@@ -41,14 +40,9 @@ def chosen_cells(batch: Batch, chosen: Mapping[int, str]) -> Iterator[list[TextC
 
 def edited_cells(row: Sequence[TextCell], edits: Sequence[Piece]) -> list[str]:
     """Give the texts of a row's cells after some edits of its document's source."""
-    if not edits:
-        return [cell.text for cell in row]
-    texts, start, waiting = [], 0, deque(edits)
+    texts, start = [], 0
     for cell in row:
-        own, end = [], start + len(cell.text)
-        while waiting and waiting[0][1] < end:
-            text, first, last = waiting.popleft()
-            own.append((text, max(first - start, 0), last - start))
-        texts.append(replaced(cell.text, own))
+        end = start + len(cell.text)
+        texts.append(replaced(cell.text, edits_within(edits, start, end)) if edits else cell.text)
         start = end + len(SEPARATOR)
     return texts

@@ -13,17 +13,7 @@ from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.blocks import PARAGRAPH_BREAK, Block, TablePlace, from_blocks
 from onoma.formats.documents.word_cleaning import clean, set_text
 from onoma.formats.documents.word_markup import RUN_TEXTS, SIGNS, Slot, markup_slots
-from onoma.formats.documents.word_package import (
-    A,
-    Element,
-    Package,
-    Part,
-    R,
-    W,
-    etree,
-    local_name,
-    remove,
-)
+from onoma.formats.documents.word_package import A, Element, Package, Part, R, W, etree, local_name, remove
 from onoma.formats.files import GZIP_MAGIC
 
 StreamReader = Callable[[io.BufferedReader, str, str], Doc]

@@ -2,26 +2,17 @@
 
 import io
 import warnings
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from onoma.doc import Doc, Piece, replaced
+from onoma.doc import Doc, Piece, edits_within, replaced
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.reading import read_stream
 from onoma.formats.documents.word import NOT_IN_XML, Walk, damage_explained
 from onoma.formats.documents.word_cleaning import set_text
 from onoma.formats.documents.word_markup import RUN_TEXTS, SIGNS, STYLE_REFERENCES, Slot, markup_slots
-from onoma.formats.documents.word_package import (
-    Element,
-    Image,
-    Package,
-    W,
-    etree,
-    open_archive,
-    parse,
-)
+from onoma.formats.documents.word_package import Element, Image, Package, W, etree, open_archive, parse
 
 
 def write_copy(
@@ -63,12 +54,10 @@ def texts_of_copy(copy: io.BufferedReader, name: str) -> Iterator[str]:
 
 def _edit(slots: Sequence[tuple[int, Slot]], edits: Sequence[Piece]) -> list[Element]:
     """Make the edits, and list the elements that they changed."""
-    starts, ends = [edit[1] for edit in edits], [edit[2] for edit in edits]
     by_value: defaultdict[tuple[Element, str | None], list[Piece]] = defaultdict(list)
     for at, (element, key, offset, text) in slots:
-        for new, start, end in edits[bisect_right(ends, at) : bisect_left(starts, at + len(text))]:
-            first, last = offset + max(start - at, 0), offset + min(end - at, len(text))
-            by_value[element, key].append((NOT_IN_XML.sub("", new) if start >= at else "", first, last))
+        for new, start, end in edits_within(edits, at, at + len(text)):
+            by_value[element, key].append((NOT_IN_XML.sub("", new), offset + start, offset + end))
     for (element, key), own in by_value.items():
         if key:
             element.set(key, replaced(element.get(key), own))

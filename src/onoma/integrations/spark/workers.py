@@ -3,10 +3,11 @@
 import functools
 import pickle
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import pyarrow as pa
 
+from onoma.doc import Span
 from onoma.masking.masker import Masker
 from onoma.matching.tables import Entries, Fields
 from onoma.names.adapting import NameSample
@@ -15,18 +16,8 @@ from onoma.pipeline import Pipeline
 from onoma.tagging.tagger import Tagger
 
 PREDICTION = pa.struct({"type": pa.string(), "confidence": pa.float64()})
-SPANS = pa.list_(
-    pa.struct(
-        {
-            "start": pa.int32(),
-            "end": pa.int32(),
-            "text": pa.string(),
-            "type": pa.string(),
-            "fine_type": pa.string(),
-            "confidence": pa.float64(),
-        }
-    )
-)
+_OF_SPANS = {int: pa.int32(), str: pa.string(), float: pa.float64()}
+SPANS = pa.list_(pa.struct({field: _OF_SPANS[kind] for field, kind in get_type_hints(Span).items()}))
 _VALUED_SPANS = pa.list_(pa.struct([*SPANS.value_type, pa.field("value", pa.string())]))
 _MODELS_KEPT = 8
 

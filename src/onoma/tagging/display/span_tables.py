@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product, tee
-from typing import Any
+from typing import Any, get_type_hints
 
 import polars as pl
 
@@ -17,16 +17,7 @@ from onoma.formats.tables.table import distinct_headings
 from onoma.running import Report, in_steps
 from onoma.tagging.display.highlighting import span_record
 
-_SPAN = pl.Schema(
-    {
-        "start": pl.Int64,
-        "end": pl.Int64,
-        "text": pl.String,
-        "type": pl.String,
-        "fine_type": pl.String,
-        "confidence": pl.Float64,
-    }
-)
+_SPAN = pl.Schema(get_type_hints(Span))
 _VALUED_SPAN = pl.Schema({**_SPAN, "value": pl.String()})
 _PLACE = {"file": pl.String(), "page": pl.Int64()}
 _BATCH_SPANS = 20_000

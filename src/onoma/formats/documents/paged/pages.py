@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
-from onoma.doc import Doc, Piece
+from onoma.doc import Doc, Piece, edits_within
 from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.blocks import cells_at
 from onoma.formats.documents.paged import ocr
 from onoma.formats.documents.paged.hyphens import Vocabulary
 from onoma.formats.documents.paged.layout import Page, lay_out
 from onoma.formats.documents.paged.words import Box, Line
+from onoma.text.showing import first_few
 
 MAX_PAGES, MAX_SCANNED_PAGES, MAX_PIXELS = 5_000, 500, 80_000_000
 _PAGE_BREAK = "\n\f"
-_MOST_RANGES_LISTED = 10
 
 
 class Note(Enum):
@@ -98,17 +98,10 @@ class Pages:
 
 def edited_pages(doc: Doc, edits: Sequence[Piece]) -> Iterator[tuple[Page, list[Piece]]]:
     """Give each page of a document again, with the edits that fall on it, counted from its start."""
-    start = first = 0
+    start = 0
     for text, packed in zip(doc.source.split(_PAGE_BREAK), doc.packed_boxes, strict=True):
-        end, own = start + len(text), []
-        while first < len(edits) and edits[first][1] < end:
-            label, edit_start, edit_end = edits[first]
-            own.append((label, max(edit_start - start, 0), min(edit_end, end) - start))
-            if edit_end > end + len(_PAGE_BREAK):
-                break
-            first += 1
-        yield Page(text, packed), own
-        start = end + len(_PAGE_BREAK)
+        yield Page(text, packed), edits_within(edits, start, start + len(text))
+        start += len(text) + len(_PAGE_BREAK)
 
 
 def refuse_past(limit: int, count: float, what: str, name: str) -> None:
@@ -123,5 +116,4 @@ def _listed(numbers: list[int]) -> str:
     ranges = [
         f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
     ]
-    more = " and more" * (len(ranges) > _MOST_RANGES_LISTED)
-    return f"page{'s' * (len(known) > 1)} {', '.join(ranges[:_MOST_RANGES_LISTED])}{more}"
+    return f"page{'s' * (len(known) > 1)} {first_few(ranges)}"
