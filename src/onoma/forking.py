@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import partial, wraps
 from operator import call
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from onoma.errors import InputError
 
@@ -29,14 +29,6 @@ def has_forked_polars() -> bool:
     return _has_forked_polars
 
 
-def in_new_process(work: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
-    """Do some work in a process that was not forked."""
-    from onoma.processes import ProcessPool
-
-    with ProcessPool(1) as pool:
-        return next(pool.results(call, [partial(work, *arguments, **keywords)]))
-
-
 def fork_safe(work: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Make a function that may use Polars do its work in a new process if this one is such a fork."""
 
@@ -49,6 +41,9 @@ def fork_safe(work: Callable[Parameters, Result]) -> Callable[Parameters, Result
         if given.arguments.get("output", "") is None or given.arguments.get("source") == "-":
             raise InputError("a forked process cannot use standard input or output here", "give files")
         keywords.pop("report", None)  # which cannot cross to another process
-        return in_new_process(safely, *arguments, **keywords)
+        from onoma.processes import ProcessPool
+
+        with ProcessPool(1) as pool:
+            return next(pool.results(call, [partial(safely, *arguments, **keywords)]))
 
     return safely

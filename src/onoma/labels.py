@@ -139,3 +139,8 @@ def select(classes: Sequence[str], wanted: Iterable[str]) -> list[int]:
     if not positions:
         raise OptionError(f"the list of types is empty: {choices}")
     return sorted(positions)
+
+
+def chosen_types(classes: Sequence[str], wanted: Iterable[str]) -> list[str]:
+    """Give the classes whose positions `select` gives."""
+    return [classes[at] for at in select(classes, wanted)]

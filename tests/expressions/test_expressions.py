@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from onoma.expressions import find_expressions
+from onoma.expressions.finder import find_expressions
 
 MARK = re.compile(r"\[([^|\]]+)\|(\w+)\|([^\]]*)\]")
 LINES = Path(__file__).with_name("examples.txt").read_text("utf-8").splitlines()

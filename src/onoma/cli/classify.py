@@ -46,9 +46,7 @@ _CHANGE_WORTH_A_HINT = 0.05
     help="Also write the names most worth checking. Once edited, give it to --names.",
 )
 @options.number_option("--review-size", default=200, help="How many names --review writes at most.")
-@options.input_format_option(
-    options.TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
-)
+@options.table_format_option
 @options.layout_options
 def classify(
     names: tuple[str, ...],

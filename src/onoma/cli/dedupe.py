@@ -23,9 +23,7 @@ from onoma.matching.grouping import MIN_CONFIDENCE
     f"Join no names that are less sure than P.  [default: {MIN_CONFIDENCE}]", MIN_CONFIDENCE
 )
 @options.party_option
-@options.input_format_option(
-    options.TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
-)
+@options.table_format_option
 @options.layout_options
 def dedupe(
     source: str,

@@ -32,9 +32,7 @@ from onoma.text.showing import aligned
     "Give no entry that is less sure than P.  [default: 0.5, or 0.01 with --top]", None
 )
 @options.party_option
-@options.input_format_option(
-    options.TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
-)
+@options.table_format_option
 @options.layout_options
 def match(
     names: tuple[str, ...],

@@ -173,6 +173,9 @@ def gathered(name: str, kind: type[Any], options: Sequence[Decorator]) -> Decora
 
 files_argument = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 output_option = output_path_option("FILE", "File to write, in the format of its extension.")
+table_format_option = input_format_option(
+    TABLE_FORMATS, "For an input with no known extension.  [default: csv with --column, else lines]"
+)
 model_output_option = path_option(
     "-o", "--output", required=True, type=NEW_FILE, metavar="MODEL", help="File to write."
 )

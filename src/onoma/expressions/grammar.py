@@ -4,7 +4,7 @@ import functools
 import re
 import string
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
@@ -51,25 +51,21 @@ def reread(kind: str, text: str, start: int, end: int, heading: str | None) -> s
     """Give the type of a match, or none, in the light of the words around it or of its cell's heading."""
     for own in _rereadings(kind, text[start:end]):
         before = f"{heading}: " if heading else text[max(start - _CONTEXT, 0) : start]
-        is_shown = own["before"].search(before) or ("after" in own and own["after"].match(text, end))
-        if is_shown and not ("unless" in own and own["unless"].match(text, end)):
-            return str(own["becomes"])
+        follows, is_ruled_out = (
+            key in own and _in_text(own[key]).match(text, end) for key in ("after", "unless")
+        )
+        if not is_ruled_out and (follows or _in_text(rf"(?r)(?:{own['before']})\Z").search(before)):
+            return own["becomes"]
     return kind
 
 
 @functools.lru_cache(1 << 14)
-def _rereadings(kind: str, text: str) -> list[dict[str, Any]]:
-    return [own for own in _all_rereadings() if kind in own["types"] and own["shape"].fullmatch(text)]
+def _rereadings(kind: str, text: str) -> list[dict[str, str]]:
+    rereadings = read_table("grammar")["rereadings"].values()
+    return [own for own in rereadings if kind in own["types"] and _in_text(own["shape"]).fullmatch(text)]
 
 
-@functools.cache
-def _all_rereadings() -> list[dict[str, Any]]:
-    forms = {"shape": "{}", "before": r"(?r)(?:{})\Z", "after": "{}", "unless": "{}"}
-    return [
-        own
-        | {key: regex.compile(forms[key].format(own[key]), regex.X | regex.I) for key in forms if key in own}
-        for own in read_table("grammar")["rereadings"].values()
-    ]
+_in_text = functools.cache(functools.partial(regex.compile, flags=regex.VERBOSE | regex.IGNORECASE))
 
 
 def _match_all(symbols: str, start: int, end: int) -> list[Match]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from onoma.doc import Doc, Span, ValuedSpan, on_one_line
 from onoma.entities.name_words import is_person
-from onoma.expressions import Expression, find_expressions
+from onoma.expressions.finder import Expression, find_expressions
 from onoma.finding.identifiers import CONFIDENCE, in_cells
 from onoma.identifiers import find_identifiers
 from onoma.identifiers.labels import label_of_field

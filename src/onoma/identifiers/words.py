@@ -2,6 +2,7 @@
 
 import functools
 import re
+import tomllib
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
@@ -79,6 +80,4 @@ def _expanded(name: str) -> str:
 
 @functools.cache
 def _read(name: str) -> dict[str, Any]:
-    import tomllib
-
     return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))

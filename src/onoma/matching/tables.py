@@ -116,8 +116,8 @@ class Entries:
                 picked = [None if own.row is None else cells[own.row] for own in ranked]
                 fields.append((f"match_{heading}{suffix}", NewColumn(kind, picked)))
         namesakes = [" | ".join(map(self._shown, own.namesakes)) or None for own in found]
-        names, columns = zip(*fields, ("namesakes", NewColumn(str, namesakes)), strict=True)
-        return dict(zip(distinct_headings(names), columns, strict=True))
+        headings, columns = zip(*fields, ("namesakes", NewColumn(str, namesakes)), strict=True)
+        return dict(zip(distinct_headings(headings), columns, strict=True))
 
     def _entry(self, found: Match) -> Match:
         """Give the row that a name or an alias was found in."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from onoma.doc import Doc, Span
 from onoma.errors import InputError
 from onoma.identifiers.finder import FINE_TYPES
-from onoma.labels import OTHER, coarse, divisions, is_standard, select, usual_name
+from onoma.labels import OTHER, chosen_types, coarse, divisions, is_standard, usual_name
 from onoma.names.classifier import shipped_classifier
 from onoma.names.name_list import NameList
 from onoma.names.ranking import check_name_list
@@ -41,7 +41,7 @@ class Selection:
             types = list(types)
             if "ALL" in map(usual_name, types) and "ALL" not in map(usual_name, known):
                 types = [label for label in [*types, *self.types] if label.upper() not in ("ALL", OTHER)]
-            self._wanted = {known[at] for at in select(known, types)}
+            self._wanted = set(chosen_types(known, types))
             # ORG names all of its fine types, and so also a tagger's ORGANIZATION, which may have none.
             self._wanted.update(
                 [kind for kind in self.types if divisions(kind) and self._wanted.issuperset(divisions(kind))]

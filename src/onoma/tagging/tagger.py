@@ -15,7 +15,7 @@ from onoma.errors import InputError, NotFittedError
 from onoma.finders import resolve_overlaps
 from onoma.formats.corpora import Corpus
 from onoma.formats.model_file import SHIPPED, Contents, load_model, save_model
-from onoma.labels import select
+from onoma.labels import chosen_types
 from onoma.large.loading import large_model
 from onoma.names.name_list import NameList
 from onoma.running import Report, map_lazily, no_report
@@ -195,9 +195,7 @@ class Tagger:
             return self
         if isinstance(types, str):
             raise TypeError(f"expected a list of types, such as {types.split(',')}")
-        model, known = self._fitted(), self.types_
-        shown = select(known, types)
-        others = [kind for at, kind in enumerate(known) if at not in shown]
+        model, others = self._fitted(), sorted(set(self.types_).difference(chosen_types(self.types_, types)))
         tagger = copy.copy(self)
         tagger.model_ = replace(model, hidden=model.hidden + others)
         return tagger

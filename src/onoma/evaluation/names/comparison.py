@@ -16,7 +16,7 @@ from onoma.evaluation.names.cases import Cases, score_cases, score_model
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.selection import Selection
 from onoma.evaluation.names.splits import PROTOCOLS, Split, sample_entities, split, with_groups
-from onoma.labels import select, trainable_types
+from onoma.labels import chosen_types, trainable_types
 from onoma.names.classifier import NameClassifier, check_method
 from onoma.names.papers import NoTermsError
 from onoma.running import Report, no_report
@@ -98,8 +98,7 @@ def compare_names(
 
 def _selected(rows: pl.DataFrame, experiment: Experiment) -> Selection:
     selection, labels = Selection(rows), rows["type"].unique().sort().to_list()
-    wanted = labels if experiment.types is None else [labels[at] for at in select(labels, experiment.types)]
-    selection.keep_types(wanted)
+    selection.keep_types(labels if experiment.types is None else chosen_types(labels, experiment.types))
     if experiment.languages is not None:
         selection.keep_languages(experiment.languages)
     if experiment.multiword:

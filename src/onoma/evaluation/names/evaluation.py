@@ -8,7 +8,7 @@ from onoma.errors import InputError, Option, Remedy
 from onoma.evaluation.names.cases import Cases, score_model
 from onoma.evaluation.names.metrics import MIN_CASES, Summary, summarise
 from onoma.evaluation.names.selection import Selection
-from onoma.labels import coarse, select, spelt_as
+from onoma.labels import chosen_types, coarse, spelt_as
 from onoma.names.classifier import NameClassifier
 from onoma.names.labelled import relabelled
 from onoma.text.tags import OUTSIDE
@@ -93,7 +93,7 @@ def ranked_types(classes: Sequence[str], types: Sequence[str]) -> list[str]:
     for label in types:
         is_misc = label.upper() in _implied_misc(classes)
         wanted += [known for known in classes if _outside(known) == _MISC] if is_misc else [label]
-    return [classes[at] for at in select(classes, wanted)]
+    return chosen_types(classes, wanted)
 
 
 def _implied_misc(classes: Sequence[str]) -> set[str]:

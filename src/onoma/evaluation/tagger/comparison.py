@@ -13,9 +13,10 @@ import polars as pl
 from onoma.errors import InputError
 from onoma.evaluation.checkpoints import checkpoints, fingerprint, start_step
 from onoma.evaluation.spans import Score, score_spans
-from onoma.evaluation.tagger.evaluation import chosen_types, keep_types, level_tags
+from onoma.evaluation.tagger.evaluation import keep_types, level_tags
 from onoma.evaluation.tagger.folds import PROTOCOLS, make_folds, training_part
 from onoma.formats.corpora import Corpus, Sentence
+from onoma.labels import chosen_types
 from onoma.running import Report, no_report
 from onoma.tagging.feature_sets import groups_of
 from onoma.tagging.tagger import Tagger

@@ -1,14 +1,14 @@
 """One tagger on one corpus."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from onoma.errors import InputError
 from onoma.evaluation.spans import SpanScores, score_spans
 from onoma.formats.corpora import Corpus, Sentence
-from onoma.labels import matching_rules, select, spelt_as, usual_name
+from onoma.labels import chosen_types, matching_rules, spelt_as, usual_name
 from onoma.tagging.tagger import Tagger
 from onoma.text.tags import OUTSIDE, spans_to_tags, tags_to_spans
 
@@ -51,7 +51,7 @@ def evaluate_tagger(
     """With `types`, every other type is O on both sides. `relabel` is what the corpus has been through."""
     corpus_types = corpus.types()
     names = names_in_corpus(tagger.types_, corpus_types, relabel or {})
-    model_types = types_in_answers(tagger, corpus, relabel or {})
+    model_types = set(names.values()) - {"", OUTSIDE}
     known = sorted(model_types.union(corpus_types))
     scored = known if types is None else chosen_types(known, types)
     if set(scored).isdisjoint(corpus_types):
@@ -78,11 +78,6 @@ def evaluate_tagger(
         not_in_model=[kind for kind in scored if kind not in model_types],
         not_in_corpus=[kind for kind in scored if kind not in corpus_types],
     )
-
-
-def types_in_answers(tagger: Tagger, corpus: Corpus, relabel: Mapping[str, str]) -> set[str]:
-    """Give the types that the tagger answers with, as the corpus calls them."""
-    return set(names_in_corpus(tagger.types_, corpus.types(), relabel).values()) - {"", OUTSIDE}
 
 
 def names_in_corpus(
@@ -118,10 +113,6 @@ def _outcomes(corpus: Corpus, answers: Corpus) -> Iterator[Outcome]:
         for (start, end), kind in found.items():
             if set(true_tags[start:end]) == {OUTSIDE}:
                 yield Outcome(" ".join(sentence.tokens[start:end]), NO_NAME, kind)
-
-
-def chosen_types(known: Sequence[str], wanted: Iterable[str]) -> list[str]:
-    return [known[at] for at in select(known, wanted)]
 
 
 def keep_types(corpus: Corpus, types: Collection[str]) -> Corpus:
