@@ -71,9 +71,11 @@ def _street_before(text: str, start: int, earliest: int, is_year: bool) -> _Seed
     is_clear = street["ending"] or (street["clear"] and not street["informal"])
     if street["phrase"]:
         # "Im Kapitel 3" has its capital only at the start of a sentence, and no town after it.
-        is_clear = ending_at(r"[a-zß]\ \Z", text, street.start()) or pattern("$LAST_TOWNS").match(
-            text, house.end()
-        )
+        in_sentence = ending_at(r"[a-zß]\ \Z", text, street.start())
+        is_clear = in_sentence or pattern("$LAST_TOWNS").match(text, house.end())
+        shorter = _street_before(text, start, street.start() + 1, is_year)  # "Am Haus Bergstraße 47"
+        if pattern(r"\d{4}").match(house[0]) or (shorter and not is_clear):
+            return shorter
     return _Seed(street.start(), house.end(), bool(is_clear) and not is_year)
 
 
