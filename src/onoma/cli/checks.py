@@ -9,7 +9,6 @@ import click
 from onoma.cli.terminal import note
 from onoma.errors import InputError
 from onoma.formats.layout import Layout
-from onoma.formats.output import refuse_input_as_output
 from onoma.labels import matching_rules
 
 
@@ -22,13 +21,6 @@ def table_options(
     if describes_table and input_format == "lines":
         named = "--column, --sheet, --separator and --header-row"
         raise click.UsageError(f"{named} describe a table, but --input-format is lines")
-
-
-def writable(output: str, *inputs: str | None, option: str = "output") -> None:
-    refuse_input_as_output(output, inputs, option)
-    folder = Path(output).parent
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"cannot write {output}: {folder} is not a folder that you can write to")
 
 
 def report_folder(folder: str | None) -> None:

@@ -14,7 +14,7 @@ from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note, note_lines, print_lines
 from onoma.columns import overlong_notice, overlong_rows
 from onoma.formats.layout import Layout
-from onoma.formats.output import is_terminal, refuse_input_as_output
+from onoma.formats.output import check_second_table, is_terminal, refuse_input_as_output
 from onoma.names.classifier import NameClassifier
 from onoma.names.ranking import CONFIDENCE_DECIMALS, Ranking
 from onoma.text.showing import aligned
@@ -81,10 +81,7 @@ def classify(
         raise click.UsageError("give either names, or a file of them with -i")
     checks.table_options(has_file=not names, input_format=input_format, columns=columns, layout=layout)
     refuse_input_as_output(output, [source, model_path, names_path])
-    if review is not None:
-        checks.writable(review, source, model_path, names_path, option="review")
-        if output is not None and os.path.realpath(output) == os.path.realpath(review):
-            raise click.UsageError("-o and --review name the same file: give each its own")
+    check_second_table(review, output, [source, model_path, names_path], "review")
     classifier = models.load(NameClassifier, model_path, large, inputs=[source] if source else [])
     listed = options.read_names(names_path, layout.encoding, classifier)
     checks.hint_at_files(names, "Classifying", "classify the names in")

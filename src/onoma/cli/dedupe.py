@@ -8,7 +8,7 @@ from onoma.cli import checks, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.formats.layout import Layout
-from onoma.formats.output import is_terminal
+from onoma.formats.output import check_output, is_terminal
 from onoma.matching.grouping import MIN_CONFIDENCE
 
 
@@ -47,7 +47,7 @@ def dedupe(
         raise click.UsageError("names are grouped one column at a time: give --column once")
     checks.table_options(has_file=True, input_format=input_format, columns=columns, layout=layout)
     if output is not None:
-        checks.writable(output, source)
+        check_output(output, source)
     with progress(bar=not is_terminal(output), plain_lines=False) as report:
         column = columns[0] if columns else None
         counts = dedupe_file(

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onoma.cli import checks, options
+from onoma.cli import options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note, note_lines
 from onoma.errors import MissingExtraError
 from onoma.formats.layout import Layout
+from onoma.formats.output import check_output
 from onoma.text.showing import aligned, printable
 
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def _check_paths(inputs: list[str], outputs: list[str], work: str | None) -> Non
     if len(set(written)) < len(written):
         raise click.UsageError("-o, --hold-out, --unclaimed and --work must be different files")
     for path in outputs:
-        checks.writable(path, *inputs)
+        check_output(path, *inputs)
         choose_output_format(path)
 
 

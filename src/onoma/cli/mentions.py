@@ -1,16 +1,14 @@
 """`onoma mentions`: who and what is named in some documents."""
 
-import os
 from dataclasses import replace
 
 import click
 
-from onoma.cli import checks, documents, options
+from onoma.cli import documents, options
 from onoma.cli.progress import progress
 from onoma.cli.terminal import counted, note
 from onoma.entities.index import MOST_PASSAGES
-from onoma.formats.extensions import format_by_name
-from onoma.formats.output import refuse_input_as_output
+from onoma.formats.output import check_output, check_second_table, refuse_input_as_output
 from onoma.results import entities
 
 
@@ -51,12 +49,8 @@ def mentions(
     inputs = [file.path for file in source.files]
     refuse_input_as_output(output, inputs)
     if output is not None:
-        checks.writable(output)
-    if pairs is not None:
-        format_by_name(pairs)
-        checks.writable(pairs, *inputs, given.names_path, option="pairs")
-        if output is not None and os.path.realpath(output) == os.path.realpath(pairs):
-            raise click.UsageError("-o and --pairs name the same file: give each its own")
+        check_output(output)
+    check_second_table(pairs, output, [*inputs, given.names_path], "pairs")
     chosen_options, passages = given.pipeline_options(), MOST_PASSAGES if chosen == "html" else 1
     with progress(plain_lines=False) as report:
         found = entities.mentions(

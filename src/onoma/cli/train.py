@@ -13,6 +13,7 @@ from onoma.evaluation.tagger.evaluation import evaluate_tagger
 from onoma.evaluation.tagger.folds import trial_split
 from onoma.formats.corpora import Corpus
 from onoma.formats.layout import Layout
+from onoma.formats.output import check_output
 from onoma.names.classifier import METHODS, NameClassifier, check_method
 from onoma.tagging.crfpp import check_templates
 from onoma.tagging.feature_sets import NAMES, groups_of
@@ -71,7 +72,7 @@ def names(
             "--base keeps its model's settings: leave out --dev, --method and preprocessing"
         )
     base_path = None if base == "default" else base
-    checks.writable(output, *files, dev, base_path)
+    check_output(output, *files, dev, base_path)
     with progress() as report:
         report("Reading", 0, 0)
         untaught = None if base is None else NameClassifier.load(base_path, threads=threads)
@@ -177,7 +178,7 @@ def tagger(
     features = "default" if features is None else features
     groups_of(features)  # refuses unknown ones before any text is read
     base_path = None if base == "default" else base
-    checks.writable(output, *files, *partial_files, dev, template, base_path)
+    check_output(output, *files, *partial_files, dev, template, base_path)
     if template is not None:
         check_templates(template)
 

@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from onoma.errors import Option, OptionError, Remedy
-from onoma.formats.extensions import is_gzip
+from onoma.errors import InputError, Option, OptionError, Remedy
+from onoma.formats.extensions import format_by_name, is_gzip
 from onoma.formats.files import STANDARD_INPUT
 
 _DESCRIPTORS = Path("/proc/self/fd")
@@ -119,6 +119,24 @@ def refuse_input_as_output(
         if status is not None and os.path.samestat(status, target):
             remedy = Remedy("{} another path", Option(option)) if output else "redirect it to another file"
             raise OptionError(f"{output or 'standard output'} is also an input", remedy)
+
+
+def check_output(output: str | Path, *inputs: object, option: str = "output") -> None:
+    """Refuse, before any long work, a file that is an input or could not be written."""
+    refuse_input_as_output(output, inputs, option)
+    if not ((folder := Path(output).parent).is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot write {output}: {folder} is not a folder that you can write to")
+
+
+def check_second_table(
+    path: str | Path | None, output: str | Path | None, inputs: Iterable[object], option: str
+) -> None:
+    """Check the path of any table that `option` writes beside the main output."""
+    if path is not None:
+        check_output(path, *inputs, option=option)
+        format_by_name(path)
+        if output is not None and os.path.realpath(output) == os.path.realpath(path):
+            raise OptionError(f"the output and the {option} are the same file, {path}", "give each its own")
 
 
 def _status(file: str | os.PathLike[str] | int) -> os.stat_result | None:

@@ -1,6 +1,5 @@
 """Typing the names in the columns of a file or a data frame, for Python, the command line and the page."""
 
-import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,9 +14,8 @@ import polars as pl
 from onoma.columns import as_texts, output_heading, overlong_notice, overlong_rows
 from onoma.errors import InputError, InputWarning
 from onoma.forking import fork_safe
-from onoma.formats.extensions import format_by_name
 from onoma.formats.layout import DETECTED, Layout
-from onoma.formats.output import refuse_input_as_output
+from onoma.formats.output import check_second_table, refuse_input_as_output
 from onoma.formats.tables import Batch, Table, choose_output_format, open_table, read_again, write_table
 from onoma.formats.tables.frames import NewColumn, frame_cells, frame_like, outline, with_columns
 from onoma.names.adapting import NameSample, TypeMix
@@ -152,7 +150,8 @@ def classify_file(
     `review_size` names that are most worth checking; once edited, its path may be given as `name_list`. The
     source "-" is standard input, and the output None is standard output. No input is ever written over.
     """
-    _check_outputs(output, review, source, model, name_list)
+    refuse_input_as_output(output, [source, model, name_list])
+    check_second_table(review, output, [source, model, name_list], "review")
     output_format = choose_output_format(output, output_format)
     classifier, columns = as_classifier(model, large=large, threads=threads), as_headings(columns)
     to_review = None if review is None else ReviewList(review_size)
@@ -246,18 +245,6 @@ def _typed_headings(table: Table) -> list[str]:
 
 def as_headings(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(map(str, columns))
-
-
-def _check_outputs(output: str | Path | None, review: str | Path | None, *inputs: object) -> None:
-    """Refuse, before any long work, outputs that would destroy a file or could not be written."""
-    refuse_input_as_output(output, inputs)
-    if review is not None:
-        refuse_input_as_output(review, inputs, "review")
-        format_by_name(review)
-        if not os.access(Path(review).parent, os.W_OK):
-            raise InputError(f"cannot write {review}: its folder is not one that you can write to")
-        if output is not None and os.path.realpath(output) == os.path.realpath(review):
-            raise InputError(f"the output and the review are the same file, {review}", "give each its own")
 
 
 def warn_of_overlong(place: str, rows: list[int], outcome: str = "given no type") -> None:
