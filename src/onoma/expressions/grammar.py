@@ -16,6 +16,7 @@ ALPHABET = string.digits + _LETTERS + string.punctuation + " \r\n"
 
 _BEFORE, _AFTER = 4, 2  # the symbols around a stretch that a rule may look at
 _LONGEST_REMEMBERED = 60
+_CONTEXT = 60  # characters
 
 
 class Match(NamedTuple):
@@ -44,6 +45,27 @@ def matches(symbols: str) -> Iterator[tuple[int, Match]]:
         match_all = _remembered if end - start <= _LONGEST_REMEMBERED else _match_all
         for match in match_all(symbols[offset : end + _AFTER], start - offset, end - offset):
             yield offset, match
+
+
+def reread(kind: str, text: str, start: int, end: int, heading: str | None) -> str:
+    """Give the type of a match, or none, in the light of the words around it or of its cell's heading."""
+    for own in _rereadings(kind, text[start:end]):
+        before = f"{heading}: " if heading else text[max(start - _CONTEXT, 0) : start]
+        follows, is_ruled_out = (
+            key in own and _in_text(own[key]).match(text, end) for key in ("after", "unless")
+        )
+        if not is_ruled_out and (follows or _in_text(rf"(?r)(?:{own['before']})\Z").search(before)):
+            return own["becomes"]
+    return kind
+
+
+@functools.lru_cache(1 << 14)
+def _rereadings(kind: str, text: str) -> list[dict[str, str]]:
+    rereadings = read_table("grammar")["rereadings"].values()
+    return [own for own in rereadings if kind in own["types"] and _in_text(own["shape"]).fullmatch(text)]
+
+
+_in_text = functools.cache(functools.partial(regex.compile, flags=regex.VERBOSE | regex.IGNORECASE))
 
 
 def _match_all(symbols: str, start: int, end: int) -> list[Match]:

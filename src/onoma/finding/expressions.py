@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from onoma.doc import Doc, Span, ValuedSpan, on_one_line
 from onoma.entities.name_words import is_person
-from onoma.expressions import Expression, find_expressions
+from onoma.expressions.finder import Expression, find_expressions
 from onoma.finding.identifiers import CONFIDENCE, in_cells
 from onoma.identifiers import find_identifiers
 from onoma.identifiers.labels import label_of_field
@@ -31,7 +31,7 @@ class ExpressionFinder:
             names = SpanIndex(doc.spans)
             found = [
                 self._span(own, doc.text[own.start : own.end])
-                for own in find_expressions(doc.text)
+                for own in find_expressions(doc.text, {cell[:2]: cell.column.heading for cell in doc.cells})
                 if own.type in self._types
                 and not _is_in_name(own, names.overlapping(own.start, own.end), doc.text)
                 and not (own.is_bare and _is_identifier(own, doc))

@@ -1,9 +1,11 @@
 """Matching and grouping the names in the columns of a file or a data frame."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,10 +22,12 @@ from onoma.formats.tables.frames import NewColumn, frame_cells, outline, with_co
 from onoma.formats.tables.table import distinct_headings
 from onoma.matching.grouping import MIN_CONFIDENCE, dedupe
 from onoma.matching.matcher import Match, Matcher, least_confidence
+from onoma.names.labelled import ALIAS, ALIAS_COLUMNS
 from onoma.names.tables import Frame, as_headings, reported_batches, warn_of_overlong
 from onoma.running import Report, no_report
 
 _DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, float: pl.Float64, int: pl.Int64}
+_OWN_CONFIDENCE = re.compile(r"(?i)^(?=confidence(?:_\d+)?$)")  # a heading that would pass for the match's
 
 Fields = dict[str, NewColumn]
 """Added columns, each under what follows the heading of the names in its own, such as "match_confidence"."""
@@ -46,11 +50,21 @@ class Entries:
         if not any(self._names):
             raise InputError(f"{table.name} has no names to match against")
         others = [at for at, heading in enumerate(table.header) if at != position and heading.strip()]
-        headings = distinct_headings(["confidence", *(table.header[at].strip() for at in others)])[1:]
+        headings = distinct_headings(
+            [_OWN_CONFIDENCE.sub("list_", table.header[at].strip()) for at in others]
+        )
         self._others = {heading: _typed(cells[at]) for heading, at in zip(headings, others, strict=True)}
         self._ids = None if (at := table.find_column("id")) is None else as_texts(cells[at])
         self.counts = dict.fromkeys(["matched", "namesakes", "no match"], 0)
         """What has become of the names that `matched` has read."""
+        # Each spelling that is searched, with the row of its entry.
+        self._spellings = list(enumerate(self._names)) + [
+            (row, alias)
+            for at in map(table.find_column, ALIAS_COLUMNS)
+            if at is not None
+            for row, cell in enumerate(_typed(cells[at]).cells)
+            for alias in re.findall(ALIAS, str(cell or ""))
+        ]
 
     @classmethod
     def read(
@@ -79,7 +93,9 @@ class Entries:
     @functools.cached_property
     def _matcher(self) -> Matcher:
         rows = zip(self._names, *(own.cells for own in self._others.values()), strict=True)
-        return Matcher(self._names, self._ids or map(repr, rows), type=self._type)
+        ids = [key or repr(row) for key, row in zip(self._ids or repeat(None), rows, strict=False)]
+        names, keys = zip(*((name, ids[row]) for row, name in self._spellings), strict=True)
+        return Matcher(names, keys, type=self._type)
 
     def match(
         self, names: list[Any], top: int = 1, min_confidence: float | None = None, threads: int | None = None
@@ -87,22 +103,18 @@ class Entries:
         """Give the columns that `match` adds for these names. The list is indexed when it is first needed."""
         least = least_confidence(top, min_confidence)
         found = self._matcher.match(names, top=top, min_confidence=least, threads=threads) if names else []
-        fields = {}
+        fields: list[tuple[str, NewColumn]] = []
         for rank in range(top):
-            ranked = (
-                [own.alternatives[rank - 1] if rank <= len(own.alternatives) else Match() for own in found]
-                if rank
-                else found
-            )
+            ranked = [self._entry((own, *own.alternatives, *[Match()] * rank)[rank]) for own in found]
             suffix = f"_{rank + 1}" if rank else ""
-            fields[f"match{suffix}"] = NewColumn(str, [own.name for own in ranked])
-            fields[f"match_confidence{suffix}"] = NewColumn(float, [own.confidence for own in ranked])
+            fields.append((f"match{suffix}", NewColumn(str, [own.name for own in ranked])))
+            fields.append((f"match_confidence{suffix}", NewColumn(float, [own.confidence for own in ranked])))
             for heading, (kind, cells) in self._others.items():
-                fields[f"match_{heading}{suffix}"] = NewColumn(
-                    kind, [None if own.row is None else cells[own.row] for own in ranked]
-                )
+                picked = [None if own.row is None else cells[own.row] for own in ranked]
+                fields.append((f"match_{heading}{suffix}", NewColumn(kind, picked)))
         namesakes = [" | ".join(map(self._shown, own.namesakes)) or None for own in found]
-        return fields | {"namesakes": NewColumn(str, namesakes)}
+        headings, columns = zip(*fields, ("namesakes", NewColumn(str, namesakes)), strict=True)
+        return dict(zip(distinct_headings(headings), columns, strict=True))
 
     def matched(
         self,
@@ -123,7 +135,13 @@ class Entries:
 
         return _with_fields(table, chosen, answer, report)
 
-    def _shown(self, entry: Match) -> str:
+    def _entry(self, found: Match) -> Match:
+        """Give the row that a name or an alias was found in."""
+        row = None if found.row is None else self._spellings[found.row][0]
+        return found if row is None else Match(self._names[row] or found.name, found.confidence, row)
+
+    def _shown(self, found: Match) -> str:
+        entry = self._entry(found)
         key = self._ids[entry.row] if self._ids and entry.row is not None else None
         return f"{entry.name} [{key}]" if key else f"{entry.name}"
 
