@@ -227,6 +227,12 @@ def test_a_table_in_any_format_has_the_logic_of_columns(here, name, content):
     assert (copy.count("[PER]"), copy.count("Leeds"), copy.count("Surname")) == (4, 4, 1)
 
 
+def test_one_name_that_is_also_a_phrase_goes_with_the_rest_of_a_short_column(here):
+    Path("a.csv").write_text("Name,Room\nLena Ortiz,1\nSunny Day,2\nOmar Lind,3\nPriya Raman,4\n")
+    onoma.mask_file("a.csv", "b.csv")
+    assert Path("b.csv").read_text().count("[PER],") == 4
+
+
 def test_a_person_who_heads_a_column_goes_and_short_words_stay():
     frame = pl.DataFrame(
         {"Week Day": ["Tue", "thu"], "Rosalind Thackeray": [1, 0], "Unit Price": ["NaN", "2"]}

@@ -116,6 +116,7 @@ def test_tables_that_a_kernel_would_overrun_are_refused(tmp_path, array):
 @pytest.mark.parametrize(
     "names",
     [
+        ["ROSENSON, Greta C", "ROSENSON, Carla G"],
         ["محمد علي حسن", "أحمد علي حسن", "محمود علي حسن"],
         ["John Berg", "Mary Berg", "John & Mary Berg"],
         ["Daniel Weiss", "Danielle Weiss"],

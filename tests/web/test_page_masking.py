@@ -148,7 +148,7 @@ def test_a_name_in_the_key_can_still_be_removed(real_page):
 def test_the_masked_text_of_a_document_hides_what_only_its_table_shows(real_page):
     def edit(document):
         table = document.add_table(4, 2)
-        cells = ["Surname", "Role", "Oyelaran", "nurse", "Day", "porter", "Stone", "cook"]
+        cells = ["Surname", "Role", "Oyelaran", "nurse", "Day", "driver", "Stone", "cleaner"]
         for at, text in enumerate(cells):
             table.cell(at // 2, at % 2).text = text
 
@@ -157,7 +157,7 @@ def test_the_masked_text_of_a_document_hides_what_only_its_table_shows(real_page
     page.locator("#text-input").press("Control+Home")
     page.keyboard.insert_text("New: ")
     expect(masked).to_contain_text(
-        "New: 😀 Our staff Surname Role [PER] nurse [PER] porter [PER] cook", use_inner_text=True
+        "New: 😀 Our staff Surname Role [PER] nurse [PER] driver [PER] cleaner", use_inner_text=True
     )
     expect(page.locator("#corrections")).to_be_hidden()
     press(page, "Remove Day")

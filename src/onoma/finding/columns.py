@@ -120,14 +120,20 @@ def _holds_people(heading: str, texts: Sequence[str]) -> bool:
         return False
     if 2 * sum(map(_may_be_name, texts)) < len(texts) or not (is_announced or len(texts) > 2):
         return False
-    return _is_profiled_as_people("surname" if is_labelled else heading, texts, is_announced)
+    # Among a few names, one that is also a phrase must not decide.
+    least = (
+        min(_SURE, 1 - 1.5 / len(texts))
+        if label_of_field(heading).kind in ("PER", "name", "person")
+        else _SURE
+    )
+    return _is_profiled_as_people("surname" if is_labelled else heading, texts, 0 if is_announced else least)
 
 
 @fork_safe
-def _is_profiled_as_people(heading: str, texts: Sequence[str], is_announced: bool) -> bool:
+def _is_profiled_as_people(heading: str, texts: Sequence[str], least_share: float) -> bool:
     cells = pl.Series([text.encode(errors="replace").decode() for text in texts])
     profile = profile_column(heading, ColumnSample(cells, 1.0), shipped_classifier())
-    return profile.type == "PER" and (is_announced or (profile.share or 0) >= _SURE)
+    return profile.type == "PER" and (profile.share or 0) >= least_share
 
 
 def _may_be_name(text: str) -> bool:

@@ -62,8 +62,8 @@ def _display_name(text: str, start: int, end: int) -> list[Found]:
 
 def _around_at_sign(text: str, sign: re.Match[str]) -> Found | None:
     start, end = sign.span()
-    if text[start - 1 : start] == text[end : end + 1] == " ":
-        start, end = start - 1, end + 1
+    if text[end : end + 1] == " ":  # as people disguise an address, and as OCR reads one
+        start, end = start - (text[start - 1 : start] == " "), end + 1
     before = text[max(start - _LONGEST_MAILBOX, 0) : start].rpartition(" ")[2]
     if pattern(r"://[^/]+\Z").search(before):
         return None

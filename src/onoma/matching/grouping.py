@@ -89,6 +89,8 @@ def _are_relatives(key: str, other: str) -> bool:
     differing = [(a, b) for a, b in zip(words, others, strict=False) if a != b]
     if not differing or len(words) != len(others) or len(words) < 2:
         return False
+    if len(differing) == 2 and differing[1] == (differing[0][1][0], differing[0][0][0]):
+        return min(map(len, differing[0])) > 1  # Greta C and Carla G
     # Arabic leaves out the vowels in which spellings vary, so other letters are another name.
     if all(_ARABIC.fullmatch(word) for word in differing[0]):
         return len({_WEAK_LETTERS.sub("", word) for word in differing[0]}) > 1

@@ -28,6 +28,7 @@ export function updateMasked(job = latest) {
     const types = ["mask-names", "mask-contacts", "mask-dates"].map(byId).flatMap((own) => (own.hidden ? [] : tickedTypes(own)));
     if (!types.length) throw new Refusal("Nothing would be hidden. Tick at least one type.");
     await marking;
+    signal.throwIfAborted();
     const style = byId("mask-style").value;
     const question = { ...request(), types, style, file_name: draft.fileName, key: style === "numbered" && keyToAddTo() };
     [copy, asked] = [await ask("text/masked", question, signal), question];

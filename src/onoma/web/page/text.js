@@ -114,6 +114,7 @@ function update(pause) {
     for (const span of spans) [span.start, span.end] = placeIn(span).map(fromServer);
     for (const thing of things) thing.places = thing.places.map((place) => place.map(fromServer));
     shown = { text, draft, spans, things };
+    adoptPlaces(corrections, spans);
     const doubted = things.filter(({ key, type, places }) => {
       return type !== PERSON && correctionOf({ key })?.type === PERSON && !subjectAt(places).isEarlier;
     });
@@ -125,6 +126,16 @@ function update(pause) {
     rows.show(things.map(entryOf));
     settle(corrections, keys);
     return headingOf(things);
+  }
+}
+
+// A mention that was found by its name keeps the correction if it is respelt.
+function adoptPlaces(corrections, spans) {
+  const taken = new Set(corrections.flatMap(({ places }) => places.map(String)));
+  const free = Map.groupBy(spans.filter((span) => span.is_corrected && !taken.has(`${placeIn(span)}`)), ({ text }) => text);
+  for (const own of corrections.filter(holdsByName).reverse()) {
+    own.places = [...own.places, ...(free.get(own.name) ?? []).map(placeIn)].sort(([one], [other]) => one - other);
+    free.delete(own.name);
   }
 }
 
