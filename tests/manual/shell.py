@@ -20,7 +20,7 @@ SECONDS_BEFORE_GIVING_UP = 900
 OUTPUT_OPTIONS = ("-o", "--output", "--report", "--hold-out", "--unclaimed", ">")
 DEFAULT_PORT = next(option.default for option in serve.params if option.name == "port")
 # These need large data or run for minutes.
-TORCH_SCRIPT = r"python recipes/(encoder|large|large_training|large_labels)\.py"
+TORCH_SCRIPT = r"python recipes/(encoder|large|large_training|large_labels|matcher)\.py"
 LONG_SCRIPT = rf"python (benchmarks|fuzz)/|{TORCH_SCRIPT}"
 
 
