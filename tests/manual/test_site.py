@@ -83,7 +83,7 @@ def test_every_link_and_picture_is_in_the_site(site):
     ("query", "target"), [("KazNERD", "models/tagger.html"), ("--review-size", "reference/commands.html")]
 )
 def test_a_search_finds_its_page_with_no_request_to_another_host(site, browser, query, target):
-    page, elsewhere = browser.new_page(), []
+    page, elsewhere = browser.new_page(reduced_motion="reduce"), []
 
     def keep_local(route):
         if route.request.url.startswith(site):
