@@ -80,7 +80,7 @@ def draw(
 @audit.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.argument("sheets", nargs=-1, required=True, type=click.Path(readable=False), metavar="SHEET...")
-@options.model_option("A model file.")
+@options.model_option("A name model.")
 @options.json_option
 @options.layout_options
 def score(

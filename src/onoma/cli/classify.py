@@ -31,7 +31,7 @@ _CHANGE_WORTH_A_HINT = 0.05
 @options.column_option('Column of names; may be repeated.  [default: "name", or the only column]')
 @options.output_option
 @options.format_option(["csv", "tsv", "jsonl"], "Format of standard output.")
-@options.model_option("A model file.")
+@options.model_option("A name model.")
 @options.large_option
 @options.number_option("--top", default=1, metavar="K", help="Give the K likeliest types.")
 @options.list_option("--types", help="Choose among these types only, such as PER,ORG or ORG-CO.")

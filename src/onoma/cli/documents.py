@@ -94,7 +94,7 @@ def shared_options(*others: options.Decorator, column_help: str, types_help: str
         *others,
         options.list_option("--types", help=types_help),
         options.names_option,
-        options.model_option("A tagger's file."),
+        options.model_option("A tagger."),
         options.large_option,
         options.threads_option,
         input_format_option,

@@ -21,7 +21,7 @@ def evaluate() -> None:
 
 @evaluate.command()
 @options.files_argument
-@options.model_option("A model file.")
+@options.model_option("A name model.")
 @options.large_option
 @options.types_option
 @options.languages_option
@@ -88,7 +88,7 @@ def names(
 
 @evaluate.command()
 @options.files_argument
-@options.model_option("A tagger's file.")
+@options.model_option("A tagger.")
 @options.large_option
 @options.types_option
 @options.map_option
