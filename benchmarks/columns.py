@@ -7,7 +7,6 @@ type may be coarse. The columns that hold no names are made up here.
 """
 
 import datetime
-import tempfile
 import time
 import timeit
 import uuid
@@ -19,7 +18,7 @@ from random import Random
 import numpy as np
 import polars as pl
 from inputs import parser_with_data
-from measuring import ONOMA, print_table, run_measured
+from measuring import print_table
 
 from onoma import NameClassifier
 from onoma.formats.tables.sampling import ColumnSample
@@ -245,27 +244,9 @@ def reviewing(model, lists):
     print_table([f"{REVIEWED} names of each list", "Wrong rows that they cover"], shares)
 
 
-def costs(names, model_path, rows=5_000_000):
-    model = ["--model", model_path] if model_path else []
-    with tempfile.TemporaryDirectory() as scratch:
-        path, output = Path(scratch, "names.csv"), ["-o", Path(scratch, "typed.csv")]
-        names.sample(rows, with_replacement=True, seed=0).with_row_index("id").write_csv(path)
-        table = [
-            (f"`{' '.join(command)}`", run_measured(ONOMA, *command, *arguments, *model))
-            for command, arguments in [
-                (["profile"], [path]),
-                (["classify"], ["-i", path, *output]),
-                (["classify", "--adapt"], ["-i", path, *output]),
-                (["classify", "--review"], [Path(scratch, "check.csv"), "-i", path, *output]),
-            ]
-        ]
-    print_table([f"{rows:,} CSV rows", "Time and memory"], table)
-
-
 def main():
     parser = parser_with_data(__doc__, "labelled names")
     parser.add_argument("--model", type=Path, help="by default, the shipped one")
-    parser.add_argument("--costs", action="store_true", help="also time the commands on a large file")
     arguments = parser.parse_args()
     names = arguments.data.lists()
     model, lists = NameClassifier.load(arguments.model), names.partition_by("source")
@@ -275,8 +256,6 @@ def main():
     profiling(model, lists)
     reviewing(model, lists)
     run_together(model, lists, dev)
-    if arguments.costs:
-        costs(names, arguments.model)
 
 
 if __name__ == "__main__":

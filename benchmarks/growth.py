@@ -1,4 +1,4 @@
-"""Time and memory at a usual size and at ten times it: python benchmarks/growth.py SHARED
+"""Measure CPU time and memory at a usual size and at ten times it: python benchmarks/growth.py SHARED
 
 Names or a corpus of your own may stand for SHARED, for the jobs that read that kind of file.
 """
@@ -74,13 +74,15 @@ def jobs(names, sentences, folder):
     """Each job's title, unit, usual size and command for a size."""
     source, model = folder / "input", folder / "model"
     tag = ["tag", "--format", "jsonl", "-i"]
+
+    def on_column(title, *command):
+        return title, "rows", 1_000_000, lambda size: [*command, names_table(names[["name"]], size, source)]
+
     return {
-        "classify": (
-            "`classify`, CSV",
-            "rows",
-            1_000_000,
-            lambda size: ["classify", "-i", names_table(names.select("name"), size, source)],
-        ),
+        "profile": on_column("`profile`", "profile"),
+        "classify": on_column("`classify`, CSV", "classify", "-i"),
+        "adapt": on_column("`classify --adapt`", "classify", "--adapt", "-i"),
+        "review": on_column("`classify --review`", "classify", "--review", folder / "check.csv", "-i"),
         "tag-table": (
             "`tag`, a sentence a row",
             "tokens",

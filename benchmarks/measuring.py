@@ -24,7 +24,8 @@ class Cost(NamedTuple):
     cpu_seconds: float
 
     def __str__(self):
-        return f"{self.seconds:.0f} s, {self.megabytes:,.0f} MB"
+        """Show the CPU time, which depends least on what else the machine is doing, and the memory."""
+        return f"{self.cpu_seconds:.{self.cpu_seconds < 10:d}f} s, {self.megabytes:,.0f} MB"
 
 
 def run_measured(*command):

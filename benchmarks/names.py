@@ -6,10 +6,10 @@ The run takes about ten minutes and needs the `benchmarks` extra. On SHARED it t
 model's recipe, less the held-out names, and on a file of your own with `onoma train names`.
 """
 
-import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -153,28 +153,18 @@ def speeds(models, names):
     return len(names) / np.min(rounds, axis=0)
 
 
-def command_line(everything, work):
-    first = statistics.median(run_measured(ONOMA, "classify", "Siemens AG").seconds for _ in range(9))
-    table = everything["name"].gather(np.arange(10_000_000) % len(everything)).to_frame().with_row_index("id")
-    table.write_csv(work / "large.csv")
-    large = run_measured(ONOMA, "classify", "-i", work / "large.csv", "-o", work / "typed.csv")
-    return {"First answer from the command line": f"{first:.2f} s", "Ten million CSV rows": str(large)}
-
-
-def cpu_time():
-    """Of this process and its children."""
-    return sum(os.times()[:4])
+def first_answer():
+    seconds = statistics.median(run_measured(ONOMA, "classify", "Siemens AG").cpu_seconds for _ in range(9))
+    return f"{seconds:.2f} s"
 
 
 def trained(data, path):
-    """The CPU seconds and the peak memory of making the model at `path`."""
+    """Make the model at `path`, and give what that cost."""
     if data.is_own:
         command = [ONOMA, "train", "names", data.names("train"), "--dev", data.names("dev"), "-o", path]
     else:
         command = [sys.executable, RECIPE, data.folder, "--held-out", path]
-    started = cpu_time()
-    cost = run_measured(*command)
-    return f"{cpu_time() - started:.0f} s, {cost.megabytes:,.0f} MB"
+    return run_measured(*command)
 
 
 def main(data, path, work):
@@ -182,9 +172,9 @@ def main(data, path, work):
     tables = {split: pl.read_parquet(data.names(split)) for split in splits}
     training = "" if path else trained(data, path := work / "names.model")
     model, shipped = NameClassifier.load(path), NameClassifier.load()
-    started = cpu_time()
+    started = time.process_time()
     rival = FastText.train(tables["train"], threads=2)
-    rival_training = f"{cpu_time() - started:.0f} s"
+    rival_training = f"{time.process_time() - started:.0f} s"
     rival.save(work / "fasttext.bin")
 
     test, everything = tables["test"].filter(pl.col("type").is_in(model.types_)), pl.concat(tables.values())
@@ -199,7 +189,7 @@ def main(data, path, work):
     speed, rival_speed = speeds([shipped, rival], distinct)
     ours["Names per CPU second"] = f"{speed:,.0f} ({speed / rival_speed:.1f}x)"
     theirs["Names per CPU second"] = f"{rival_speed:,.0f}"
-    ours |= command_line(everything, work)
+    ours["First answer from the command line, in CPU time"] = first_answer()
     ours["Training, in CPU time"], theirs["Training, in CPU time"] = training, rival_training
     ours["Model"] = f"{(SHIPPED / 'names.model').stat().st_size / 1e6:.1f} MB"
     theirs["Model"] = f"{(work / 'fasttext.bin').stat().st_size / 1e6:.0f} MB"

@@ -68,9 +68,8 @@ def speed(data, work):
     (folder,) = data.corpora("conll2002-es")
     path = data.corpus(folder, "train")
     corpus, rival, own = read_corpus(path), work / "es.crfsuite", work / "tagger.model"
-    cost, started = train(own, path), time.perf_counter()
-    crfsuite_tagger.train(corpus, rival)
-    costs = [("CRFsuite", f"{time.perf_counter() - started:.0f} s"), ("onoma", cost)]
+    seconds = cpu_seconds(crfsuite_tagger.train, corpus, rival)
+    costs = [("CRFsuite", f"{seconds:.0f} s"), ("onoma", train(own, path))]
     print_table([f"Training on {folder}", "Cost"], costs)
 
     sentences = tokens_of(corpus)
