@@ -80,7 +80,8 @@ INTERNAL = {
     "Masker": "edited edits",
     "TypeMix": "attested",
     "Key": "numbering types unmask",
-    "Doc": "passage page_starts cells maps saved_as given guesses spared endings in_text join packed_boxes markup as_source",
+    "Doc": """cells maps saved_as given guesses spared endings in_text join packed_boxes markup as_source
+        passage page_starts""",
     "Documents": """paths files is_alone is_table columns input_format layout everything rows_read
         share_read table parts holds_table open_table fail title""",
     "Entity": "is_valued",
@@ -93,7 +94,7 @@ INTERNAL = {
 
 
 def help_as_markdown(text: str) -> str:
-    """Options, and words in which Markdown would see markup, become code."""
+    """Make code of options, and of words in which Markdown would see markup."""
     return re.sub(r"(?<![\w-])(--?[a-z][a-z-]*|\[PER\w*\]|\w+_\w+)", r"`\1`", " ".join(text.split()))
 
 
