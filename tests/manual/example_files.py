@@ -49,6 +49,8 @@ def tables():
     articles = pl.DataFrame({"id": [1, 2], "body": [ARTICLE, None]})
     articles.write_csv("tickets.csv")
     articles.write_parquet("articles.parquet")
+    for name in ("parties.csv", "donors.csv"):
+        shutil.copy(Path("sample", name), name)
 
 
 def texts():
