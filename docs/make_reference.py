@@ -79,7 +79,7 @@ INTERNAL = {
     "Layout": "describes_table",
     "Masker": "edited edits",
     "TypeMix": "attested",
-    "Key": "numbering types unmask",
+    "Key": "numbering types unmask as_dict from_dict",
     "Doc": """cells maps saved_as given guesses spared endings in_text join packed_boxes markup as_source
         passage page_starts""",
     "Documents": """paths files is_alone is_table columns input_format layout everything rows_read

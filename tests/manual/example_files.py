@@ -80,9 +80,8 @@ def labelled_names():
 
 def corpora():
     conll = write_corpus(Path("train.conll"), columns=(0, 1, 2)).read_text("utf-8")
-    for path in ("dev.conll", "test.conll", "corpus.conll", "train.conll.gz", "conll2002-es/test.conll.gz"):
+    for path in ("dev.conll", "test.conll", "corpus.conll", "conll2002-es/test.conll.gz"):
         put(path, conll)
-    put("more.jsonl", json.dumps({"text": ARTICLE, "label": [[0, 13, "PER"], [23, 27, "LOCderiv"]]}))
     shutil.copy("sample/drugs.jsonl", ".")
     put("export.json", json.dumps([{"text": ARTICLE, "label": [{"start": 0, "end": 13, "labels": ["PER"]}]}]))
     Tagger(FEATURES, epochs=4, threads=1).fit("train.conll").save("my-tagger.model")
