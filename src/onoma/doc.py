@@ -101,6 +101,8 @@ class Column:
 
     heading: str | None = None
     """None until the header is found, if the file does not say which row that is."""
+    header_row: int | None = None
+    """What lies above it is a title, and none of the column's values."""
     cells_judged: int = 0
     holds_people: bool = False
     holds_parts: bool = False

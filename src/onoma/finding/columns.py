@@ -25,7 +25,7 @@ from onoma.text.line_breaks import PARTICLES
 from onoma.text.matching import split_words
 from onoma.text.overlaps import SpanIndex
 
-_MOST_WORDS_IN_A_NAME = 6
+_WORDS_IN_A_USUAL_NAME, _MOST_WORDS_IN_A_NAME = 2, 6
 _LONGEST_HEADING, _LONGEST_SHORT_WORD = 30, 3
 _LIKELY, _SURE = 0.5, 0.9
 _ENOUGH_CELLS, _SAMPLED_CELLS, _TITLE_ROWS = 20, 2000, 5
@@ -47,8 +47,10 @@ def judge_columns(docs: Sequence[Doc]) -> None:
     for doc in docs:
         if any(cell.column.heading is None and len(tops[cell.column]) < _TITLE_ROWS for cell in doc.cells):
             rows = groupby(doc.cells, attrgetter("row"))
-            doc.cells = [cell for _, row in rows for cell in _with_headings(list(row), doc.text, tops)]
-        for start, end, column, _, is_label in doc.cells:
+            doc.cells = [cell for _, own in rows for cell in _with_headings(list(own), doc.text, tops)]
+        for start, end, column, row, is_label in doc.cells:
+            if is_label and column.heading is None and column.header_row is None:
+                column.header_row = row
             if column.cells_judged < _ENOUGH_CELLS and not is_label and len(samples[column]) < _SAMPLED_CELLS:
                 samples[column] += filter(None, [doc.text[start:end].strip()])
     for column, texts in tops.items():
@@ -194,7 +196,8 @@ class _CellJudge:
             self._drop_guesses(name)  # under "city", Florence is no person
             return name._replace(type="LOC", fine_type="LOC-GP", confidence=_LIKELY)
         is_plainly_other = kind != "PER" and confidence >= _SURE and not text.isalpha()  # a bank, or n/a
-        is_placed = cell.column.holds_people and not is_plainly_other
+        is_title = cell.row < (cell.column.header_row or 0) and len(text.split()) > _WORDS_IN_A_USUAL_NAME
+        is_placed = cell.column.holds_people and not (is_plainly_other or is_title)
         if self._person_type and (is_placed or kind == "PER"):
             name = name._replace(type=self._person_type, fine_type=self._person_type)
             if is_placed:
