@@ -86,6 +86,7 @@ def test_a_listed_person_is_found_in_another_script():
     assert rows(GANDHI + INDIRA, name_list=names, types=["LEADER"]) == {"Mahatma Gandhi": 5}
 
 
+@pytest.mark.filterwarnings("ignore:The names that are listed as LEADER")
 @pytest.mark.parametrize("label", ["OTHER", "LEADER"])
 def test_a_likeness_to_a_listed_name_spares_nobody_from_masking(label):
     names = onoma.NameList({"Mahatma Gandhi": label})

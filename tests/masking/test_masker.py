@@ -58,7 +58,9 @@ def test_listed_names_go_unless_they_are_other():
     names = onoma.NameList({"Project Heron": "CODE", "Lena Ortiz": "OTHER", "Lind": "OTHER"})
     text = "Lena Ortiz told Omar Lind of project heron."
     assert onoma.mask(text, name_list=names) == "Lena Ortiz told [PER] of [CODE]."
-    assert onoma.mask(text, name_list=names, types=["PER"]) == "Lena Ortiz told [PER] of project heron."
+    with pytest.warns(onoma.InputWarning, match="listed as CODE stay readable"):
+        assert onoma.mask(text, name_list=names, types=["PER"]) == "Lena Ortiz told [PER] of project heron."
+    assert onoma.mask(text, name_list=names, types=["code"]).endswith("Lind of [CODE].")
 
 
 def test_a_listed_word_does_not_spare_a_longer_name_around_it():

@@ -104,3 +104,11 @@ def test_frames_of_each_library_get_columns_and_numbers_stay_numbers(make):
     }
     with pytest.raises(onoma.InputError, match="already has"):
         onoma.dedupe_frame(both)
+
+
+def test_a_far_candidate_is_not_counted_as_a_match(tmp_path):
+    (names := tmp_path / "a.csv").write_text("name\nCipla Ltd\nLena Olsen\n")
+    entries = pl.DataFrame({"name": ["Cipla Limited", "Lena Ortiz"]})
+    counts = onoma.match_file(names, entries, tmp_path / "b.csv", top=3)
+    assert pl.read_csv(tmp_path / "b.csv")["name_match"].null_count() == 0
+    assert counts == {"matched": 1, "namesakes": 0, "no match": 1}

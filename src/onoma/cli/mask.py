@@ -51,7 +51,7 @@ def mask(
       onoma mask -i tickets.csv --column body -o masked.csv
 
     It hides people, e-mail addresses, phone numbers, logins, IDs and street addresses. A copy keeps its
-    format, but for a web page, or a document that is printed or named .txt. Some names are missed, and other
+    format. Web pages, standard output and .txt outputs are plain text. Some names are missed, and other
     facts can tell who is meant: this does not make a text anonymous.
     """
     paths, output = given.paths(arguments), given.output

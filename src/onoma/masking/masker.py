@@ -1,6 +1,7 @@
 """The public face of masking texts. `files.py` does the same for files and folders."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import Any, TypeVar, cast
 
 from onoma.columns import is_frame
 from onoma.doc import Doc, Entity, Piece, replaced
-from onoma.errors import InputError, Option, OptionError, Remedy
+from onoma.errors import InputError, InputWarning, Option, OptionError, Remedy
 from onoma.finders import Finder
 from onoma.formats.documents.sources import as_docs
-from onoma.labels import coarse
+from onoma.labels import broader, coarse, is_standard
 from onoma.masking.key import BETWEEN_LINES, LITERAL, Key, label_pattern
 from onoma.names.name_list import NameList
 from onoma.pipeline import Pipeline, Run
@@ -68,6 +69,11 @@ class Masker:
             threads=threads,
         )
         self.name_list, self.key = name_list, key
+        own = {label for label in (name_list.types if name_list else ()) if not is_standard(broader(label))}
+        shown = [label for label in sorted(own) if {label, coarse(label)}.isdisjoint(self.pipeline.types)]
+        if shown and types is not None:
+            cause = f"The names that are listed as {', '.join(shown)} stay readable"
+            warnings.warn(InputWarning(cause, "to hide them, add that to the types"), stacklevel=2)
         self.run = Run(name_list, for_masking=True, remembers=self.style == "numbered")
         wanted = None if types is None else self.pipeline.types
         self._numbering = (Key() if key is None else key).numbering(self.run, wanted)

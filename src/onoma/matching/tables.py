@@ -129,8 +129,12 @@ class Entries:
 
         def answer(names: list[Any]) -> Fields:
             fields = self.match(names, top, min_confidence, threads)
-            for name, others in zip(fields["match"].cells, fields["namesakes"].cells, strict=True):
-                self.counts["matched" if name else "namesakes" if others else "no match"] += 1
+            least = least_confidence(1, min_confidence)  # `top` also gives far less likely entries
+            for found, others in zip(
+                fields["match_confidence"].cells, fields["namesakes"].cells, strict=True
+            ):
+                is_match = found is not None and found >= least
+                self.counts["matched" if is_match else "namesakes" if others else "no match"] += 1
             return fields
 
         return _with_fields(table, chosen, answer, report)
