@@ -90,10 +90,10 @@ def classify(
         return
 
     # Polars takes longer to import than a few names take to answer, so only the path for tables loads it.
-    from onoma.formats.tables import Batch, Table
+    from onoma.formats.tables import Table
     from onoma.names.tables import classify_file
 
-    arguments = Table("arguments", "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
+    arguments = Table.of_names("arguments", names)
     with progress(bar=not is_terminal(output), plain_lines=False) as report:
         summary = classify_file(
             arguments if source is None else source,

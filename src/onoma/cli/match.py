@@ -54,7 +54,7 @@ def match(
     A table comes back as it was, plus payee_match, payee_match_confidence and the list's other columns.
     Entries that fit equally well are in payee_namesakes. A like name is no proof of identity.
     """
-    from onoma.formats.tables import Batch, Table
+    from onoma.formats.tables import Table
     from onoma.matching.tables import Entries, match_file
 
     if bool(names) == (source is not None):
@@ -74,7 +74,7 @@ def match(
         print_lines([aligned(list(zip(*shown, strict=True)))])
         return
 
-    arguments = Table("arguments", "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
+    arguments = Table.of_names("arguments", names)
     with progress(bar=not is_terminal(output), plain_lines=False) as report:
         counts = match_file(
             source or arguments,

@@ -139,7 +139,7 @@ def read_names(path: str | None, encoding: str, model: "NameClassifier | None" =
         return NameList.read(path, model=model, layout=Layout(encoding))
 
     try:
-        names = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
+        names = in_its_encoding(read, ["utf-8", encoding])
     except EncodingError as error:
         raise EncodingError(error.cause, "save the names as CSV in UTF-8, or as xlsx") from None
     except MissingColumnError:

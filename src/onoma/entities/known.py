@@ -245,9 +245,7 @@ class KnownNames:
     def _is_dropped(self, name: Span) -> bool:
         if name.confidence >= _SURE_TO_MASK:
             return False
-        is_doubted = self._are_outvoted(name.text) or (
-            name.confidence < _SURE_TO_MASK and name.text in self._non_names
-        )
+        is_doubted = self._are_outvoted(name.text) or name.text in self._non_names
         return is_doubted and word_key(name.text) not in self._confirmed
 
     def _are_outvoted(self, text: str) -> bool:

@@ -115,19 +115,16 @@ def _is_heading(text: str) -> bool:
 
 def _holds_people(heading: str, texts: Sequence[str]) -> bool:
     """Say whether a column is of people. By itself "Price" is no name, and among surnames it is."""
-    # The lists of labels have the Indian languages, which those of headings lack.
-    is_labelled = not heading.isascii() and label_of_field(heading).kind in ("PER", "name")
-    is_announced = len(heading) < _LONGEST_HEADING and (is_labelled or name_part_of(heading) is not None)
     if _PLACES.fullmatch(heading):
         return False
+    # The lists of labels have the Indian languages, which those of headings lack.
+    label = label_of_field(heading).kind
+    is_labelled = not heading.isascii() and label in ("PER", "name")
+    is_announced = len(heading) < _LONGEST_HEADING and (is_labelled or name_part_of(heading) is not None)
     if 2 * sum(map(_may_be_name, texts)) < len(texts) or not (is_announced or len(texts) > 2):
         return False
     # Among a few names, one that is also a phrase must not decide.
-    least = (
-        min(_SURE, 1 - 1.5 / len(texts))
-        if label_of_field(heading).kind in ("PER", "name", "person")
-        else _SURE
-    )
+    least = min(_SURE, 1 - 1.5 / len(texts)) if label in ("PER", "name", "person") else _SURE
     return _is_profiled_as_people("surname" if is_labelled else heading, texts, 0 if is_announced else least)
 
 

@@ -58,7 +58,21 @@ def open_input(source: str | Path) -> Iterator[io.BufferedReader]:
     elif isinstance(sys.stdin.buffer, io.BufferedReader):
         yield sys.stdin.buffer
     else:  # a stand-in for standard input, which cannot peek
-        yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
+        yield stream_of(sys.stdin.buffer.read())
+
+
+def stream_of(data: bytes) -> io.BufferedReader:
+    """Give bytes as the readers take a file."""
+    return io.BufferedReader(io.BytesIO(data))
+
+
+def unpacked_size(data: bytes) -> int:
+    """Give the size of a zip file's parts. What is no zip file, or is damaged, is for its reader to judge."""
+    from zipfile import ZipFile
+
+    with suppress(Exception), ZipFile(io.BytesIO(data)) as archive:
+        return sum(part.file_size for part in archive.infolist())
+    return 0
 
 
 def read_text(source: str | Path, encoding: str = "utf-8") -> str:
@@ -94,10 +108,11 @@ def without_surrogates(text: str) -> str:
 
 def in_its_encoding(read: Callable[..., Result], encodings: Sequence[str]) -> Result:
     """For files that come together, of which some are UTF-8 and the rest in the encoding that was named."""
-    for encoding in encodings[:-1]:
+    *first, last = dict.fromkeys(encodings)
+    for encoding in first:
         with suppress(EncodingError):
             return read(encoding=encoding)
-    return read(encoding=encodings[-1])
+    return read(encoding=last)
 
 
 def exact_encoding(opening: bytes, name: str, encoding: str) -> tuple[str, str]:

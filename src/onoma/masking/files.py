@@ -13,6 +13,7 @@ from onoma.forking import fork_safe
 from onoma.formats.documents.copying import COPIERS, copier
 from onoma.formats.documents.reading import PAGED_KINDS, read_stream
 from onoma.formats.documents.sources import Documents, Paths, read
+from onoma.formats.files import stream_of
 from onoma.formats.layout import DETECTED, Layout
 from onoma.formats.output import refuse_input_as_output
 from onoma.masking.checking import (
@@ -100,12 +101,12 @@ def mask_file(
 
 def masked_copy(masker: Masker, file: bytes, name: str, kind: str, encoding: str) -> tuple[bytes, Doc]:
     """Mask in memory a file that is one of COPIERS, and check its copy. The document has what was hidden."""
-    original: io.BufferedReader = io.BufferedReader(io.BytesIO(file))
+    original = stream_of(file)
     whole = read_stream(original, name, name, kind=kind, encoding=encoding, everything=True)
     [(doc, edits)] = masker.edited([whole])
-    copier(kind).write_copy(io.BufferedReader(io.BytesIO(file)), name, doc, edits, copy := io.BytesIO())
+    copier(kind).write_copy(stream_of(file), name, doc, edits, copy := io.BytesIO())
     leaks = LeakFinder(masker, (span.text for span in doc.given if not masker.pipeline.hides_listed(span)))
-    if leak := leaks.first_in(texts_of_copy(io.BufferedReader(io.BytesIO(copy.getvalue())), name, kind)):
+    if leak := leaks.first_in(texts_of_copy(stream_of(copy.getvalue()), name, kind)):
         raise InputError(f"{name}: its copy would still show {leak[:60]!r}", "take the masked text instead")
     return copy.getvalue(), doc
 

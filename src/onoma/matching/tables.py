@@ -80,7 +80,7 @@ class Entries:
                 return table, table_cells(table)
 
         try:
-            table, cells = in_its_encoding(read, list(dict.fromkeys(["utf-8", encoding])))
+            table, cells = in_its_encoding(read, ["utf-8", encoding])
         except EncodingError as error:
             raise EncodingError(error.cause, "save the list as CSV in UTF-8, or as xlsx") from None
         except InputError as error:  # its remedies would be options of the other table

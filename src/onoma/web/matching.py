@@ -105,7 +105,7 @@ def _with_list(upload: ListUpload, read: Callable[[TableUpload], Result]) -> Res
         )
 
     try:
-        return in_its_encoding(read_in, list(dict.fromkeys(["utf-8", upload.encoding])))
+        return in_its_encoding(read_in, ["utf-8", upload.encoding])
     except EncodingError as error:
         raise InputError(error.cause, "save it as xlsx, or as CSV in UTF-8") from None
     except InputError as error:  # its remedies may be the controls of the other table

@@ -2,9 +2,8 @@
 
 import io
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from onoma.doc import Doc
@@ -12,7 +11,7 @@ from onoma.errors import InputError, InputWarning
 from onoma.formats.documents.copying import COPIERS
 from onoma.formats.documents.reading import kind_of, read_stream
 from onoma.formats.extensions import extension
-from onoma.formats.files import GZIP_MAGIC
+from onoma.formats.files import GZIP_MAGIC, stream_of, unpacked_size
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Batch, Table
 from onoma.formats.tables.reading import read_table
@@ -30,7 +29,7 @@ _REMEDY = "split it, or use onoma's command line"
 
 def read_document(upload: DocumentUpload) -> tuple[Doc, list[str]]:
     """Give a document, and the notes on what could not be read."""
-    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(upload.file))
+    stream = stream_of(upload.file)
     with opened(upload) as notes:
         doc = read_stream(stream, upload.file_name, NAME, encoding=upload.encoding)
     check_length(doc.text, NAME)
@@ -92,11 +91,7 @@ def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
 def _check_unpacked_size(file: bytes, name: str) -> None:
     if file.startswith(GZIP_MAGIC):
         raise InputError(f"{name} is compressed with gzip: unpack it first")
-    size = 0
-    # What is no zip file, or is damaged, is for its reader to judge.
-    with suppress(Exception), zipfile.ZipFile(io.BytesIO(file)) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-    if size > limits.UNPACKED_BYTES:
+    if unpacked_size(file) > limits.UNPACKED_BYTES:
         raise InputError(f"{name} unpacks to over {limits.UNPACKED_BYTES:,} bytes; {_REMEDY}")
 
 

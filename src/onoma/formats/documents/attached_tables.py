@@ -1,6 +1,5 @@
 """A table that came in a mail, as one document with a line for each row."""
 
-import io
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
@@ -8,6 +7,7 @@ from onoma.doc import Doc, Piece
 from onoma.formats.documents.blocks import refuse_if_too_long
 from onoma.formats.documents.rows import edited_cells, row_docs
 from onoma.formats.extensions import FORMAT_OF_INPUT, extension
+from onoma.formats.files import stream_of
 from onoma.formats.layout import Layout
 from onoma.formats.tables import Table, json_lines
 from onoma.formats.tables.reading import read_table
@@ -36,7 +36,7 @@ def write_copy(
 
 
 def _opened(data: bytes, file_name: str, name: str, encoding: str) -> Table:
-    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
+    stream = stream_of(data)
     source = Source(stream, name, [], Layout(encoding), FORMAT_OF_INPUT[extension(file_name)], is_whole=True)
     if source.format == "json":
         source.format = json_lines.format_of(source)

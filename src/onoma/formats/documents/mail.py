@@ -211,7 +211,7 @@ class Reader:
             data = without_surrogates(self._decode(data, charset, name)).encode()
         for own_name in (file_name, file_name + _EXTENSION_OF_TYPE.get(media_type, "")):
             read = partial(self.read_attachment, data, own_name, name, everything=self.everything)
-            if doc := in_its_encoding(read, list(dict.fromkeys(["utf-8", self.encoding]))):
+            if doc := in_its_encoding(read, ["utf-8", self.encoding]):
                 return self._titled(doc, data, own_name)
         return None
 

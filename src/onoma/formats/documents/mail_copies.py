@@ -35,7 +35,7 @@ from onoma.formats.documents.mail import (
 from onoma.formats.documents.mail_encodings import split_mailbox
 from onoma.formats.documents.reading import kind_of, read_attachment
 from onoma.formats.extensions import extension
-from onoma.formats.files import byte_blocks, without_surrogates
+from onoma.formats.files import byte_blocks, stream_of, without_surrogates
 from onoma.formats.output import atomic_output
 
 _POLICY = email.policy.default.clone(refold_source="none", cte_type="8bit")
@@ -158,7 +158,7 @@ class _Writer:
 
             attached_tables.write_copy(part.data, part.file_name, name, doc, edits_of, copy)
         elif isinstance(part.data, bytes) and doc.kind in COPIERS:
-            original: io.BufferedReader = io.BufferedReader(io.BytesIO(part.data))
+            original = stream_of(part.data)
             copier(doc.kind).write_copy(original, name, doc, edits_of(doc, 0), copy)
         else:
             is_kept = isinstance(part.data, str) or doc.kind in ("text", "markdown")
@@ -238,7 +238,7 @@ def texts_of_copy(copy: io.BufferedReader, name: str) -> Iterator[str]:
             if not isinstance(content := part.get_payload(decode=True), bytes):
                 continue
             if (kind := kind_of(file_name)) in COPIERS:
-                yield from copier(kind).texts_of_copy(io.BufferedReader(io.BytesIO(content)), name)
+                yield from copier(kind).texts_of_copy(stream_of(content), name)
             elif extension(file_name) == ".xlsx" and (
                 table := read_attachment(content, file_name, name, "utf-8", True)
             ):

@@ -21,6 +21,8 @@ from onoma.formats.files import (
     open_input,
     refuse_nul,
     source_name,
+    stream_of,
+    unpacked_size,
 )
 
 _EXTENSIONS = {
@@ -115,7 +117,7 @@ def _read(
     chosen = kind or kind_of(file_name)
     if chosen in (*PAGED_KINDS, "docx"):
         if is_gzip(file_name) or not stream.seekable():
-            stream = io.BufferedReader(io.BytesIO(b"".join(byte_blocks(stream, name))))
+            stream = stream_of(b"".join(byte_blocks(stream, name)))
         return _read_binary(stream, chosen, name, everything)
     blocks = byte_blocks(stream, name)
     if chosen == "html":
@@ -170,19 +172,12 @@ def read_attachment(data: bytes, file_name: str, name: str, encoding: str, every
     """Read a file that came in a mail, with its escapes as they are. None is for what is no document."""
     if not (kind_of(file_name) or extension(file_name) in _UNREADABLE):
         return None
-    if data.startswith(GZIP_MAGIC) or extension(file_name) == ".parquet" or _is_zip_bomb(data):
+    is_packed = data.startswith(GZIP_MAGIC) or extension(file_name) == ".parquet"
+    if is_packed or unpacked_size(data) > _MOST_UNPACKED_BYTES:
         # A small e-mail could unpack to gigabytes.
         raise InputError(f"{name} is compressed: save it as a file of its own")
     if kind_of(file_name) == "table":
         from onoma.formats.documents import attached_tables
 
         return attached_tables.read(data, file_name, name, encoding, everything)
-    return _read(io.BufferedReader(io.BytesIO(data)), file_name, name, None, encoding, everything)
-
-
-def _is_zip_bomb(data: bytes) -> bool:
-    from zipfile import ZipFile
-
-    with suppress(Exception), ZipFile(io.BytesIO(data)) as archive:  # its reader will say what else is wrong
-        return sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES
-    return False
+    return _read(stream_of(data), file_name, name, None, encoding, everything)

@@ -14,7 +14,7 @@ from onoma.formats.documents.blocks import PARAGRAPH_BREAK, Block, TablePlace, f
 from onoma.formats.documents.word_cleaning import clean, set_text
 from onoma.formats.documents.word_markup import RUN_TEXTS, SIGNS, Slot, markup_slots
 from onoma.formats.documents.word_package import A, Element, Package, Part, R, W, etree, local_name, remove
-from onoma.formats.files import GZIP_MAGIC
+from onoma.formats.files import GZIP_MAGIC, stream_of
 
 StreamReader = Callable[[io.BufferedReader, str, str], Doc]
 """Reads a document of any kind, given its file's name and what messages call it."""
@@ -166,7 +166,7 @@ class Walk:
         name, data = f"{self._package.name}: a file inserted in it", self._package.markup(part.path)
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             data = data.decode("utf-16", "replace").encode()
-        stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
+        stream = stream_of(data)
         if data.startswith(b"PK\3\4"):
             walk = Walk(Package(stream, name, self._package), self._read_stream, is_nested=True)
             self.passed_over += [kind for kind in walk.passed_over if kind not in self.passed_over]

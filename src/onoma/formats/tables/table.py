@@ -177,6 +177,11 @@ class Table:
     write_parts: Callable[[Iterator[Any], BinaryIO, str], None] | None = None
     """Writes the rebuilt parts of a format that is not text, given the table's name."""
 
+    @classmethod
+    def of_names(cls, name: str, names: Sequence[str]) -> "Table":
+        """Make the table that a file with one name on each line would give."""
+        return cls(name, "lines", ["name"], [Batch([list(names)], range(1, len(names) + 1))])
+
     @property
     def encoding(self) -> str:
         """The encoding in which text is written back."""

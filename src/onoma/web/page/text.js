@@ -41,8 +41,9 @@ export function openDocument(file, chosenEncoding = "utf-8") {
     const { text, notes, copy_format: format, from_tables: found } = await ask("document", upload, signal);
     const document = { upload, format, text: text.replace(/\r\n?/g, "\n") }; // as the box will have it
     const { fromServer } = offsetsOf(text);
-    const inBox = (point) => text.slice(0, fromServer(point)).replaceAll("\r\n", "\n").length;
-    const fromTables = found.map(({ type, places }) => ({ type, text: document.text, places: places.map((own) => own.map(inBox)) }));
+    const dropped = [...text.matchAll(/\r\n/g)].map(({ index }) => index);
+    const inBox = (unit) => unit - dropped.filter((at) => at + 1 < unit).length;
+    const fromTables = found.map(({ type, places }) => ({ type, text: document.text, places: places.map((own) => own.map(fromServer).map(inBox)) }));
     editor.replace(text, { fileName: file.name, document, fromTables }, update);
     byId("document-notes").replaceChildren(...paragraphs(notes));
     return `Read ${file.name}`;
@@ -169,7 +170,8 @@ function headingOf(things) {
 
 // It takes the place of an earlier correction of the same mentions.
 function subjectAt(places, name, key, { text, draft } = shown) {
-  const isSame = (own) => (own.text === text && `${own.places}` === `${places}` && places.length) || (key && own.key === key && holdsByName(own));
+  const hasPlaces = (own) => places.length && own.places[0]?.[0] === places[0][0] && `${own.places}` === `${places}`;
+  const isSame = (own) => (hasPlaces(own) && own.text === text) || (key && own.key === key && holdsByName(own));
   const { id = Symbol(), isAdded, type } = correctionsOf(draft).findLast(isSame) ?? {};
   return { id, isAdded: isAdded && Boolean(key || isPattern(type)), key, name, places, text, draft, isEarlier: Boolean(type) };
 }
