@@ -184,3 +184,9 @@ def test_the_places_under_their_heading_stay_and_a_person_among_them_goes():
         "Country": countries,
     }
     assert onoma.mask(frame, types=["LOC"])["Country"].to_list() == ["[LOC]"] * 4
+
+
+@pytest.mark.parametrize("heading", ["head of state", "Secretary_of_State", "Mayor of the city"])
+def test_the_holder_of_a_places_office_is_no_place(heading):
+    frame = pl.DataFrame({heading: ["Macron", "Ruto", "Murmu", "Boluarte"], "name of city": ["Florence"] * 4})
+    assert onoma.mask(frame).rows() == [("[PER]", "Florence")] * 4

@@ -34,7 +34,8 @@ _THINGS = frozenset(
     "drug medication medicine medikament medicamento medicijn gyógyszer skill tool language product".split()
 )
 _PLACES = re.compile(
-    r"(?i)(?:.*[ _-])?(?:city|town|village|county|state|province|country|birthplace|stadt"
+    r"(?i)(?!(?!name[ _-])(?:.*[ _-])?(?:of|for|van|von|der|del?|la|the)[ _-])"  # a head of state is a person
+    r"(?:.*[ _-])?(?:city|town|village|county|state|province|country|birthplace|stadt"
     r"|(?:wohn|geburts)?ort|(?:woon)?plaats|ciudad|localidad|provincia|país|város|település|ország|शहर|देश)(?:.?name)?"
 )
 _HEADING_WORD = re.compile(r"[^\W\d_]{3,}")
