@@ -8,7 +8,7 @@ and type, with the types PER, EMAIL, PHONE, USER, ID and ADDRESS.
 A word is a run of letters or digits, and is hidden only if all of it is. Titles such as "Mr" do not count,
 and a postcode is an address. "Right" is the share of hidden words that lie in any labelled span. Each text is
 masked as a run of its own. Of meddocan-es the first 100 texts are used, and presidio-synth-en has only a test
-split.
+split. The short cases of SHARED are counted as whole inputs, for onoma alone.
 
 --presidio needs presidio-analyzer, and spaCy's en_core_web_md and es_core_news_md. It has its default
 recognisers, and hides all but LOCATION, ORGANIZATION and NRP.
@@ -114,6 +114,14 @@ def measure(rows, mask):
     return [*shares(rows, copies), f"{sum(len(WORD.findall(text)) for text in texts) / seconds:,.0f}"]
 
 
+def count_cases(rows, mask):
+    """Count the inputs, those that show any of `hide`, and those that lack any of `keep`."""
+    pairs = list(zip(rows, mask([row["text"] for row in rows]), strict=True))
+    leaks = sum(any(part in copy for part in row["hide"]) for row, copy in pairs)
+    losses = sum(any(part not in copy for part in row["keep"]) for row, copy in pairs)
+    return [len(rows), leaks, losses]
+
+
 if __name__ == "__main__":
     parser = parser_with_data(__doc__, "texts with spans")
     parser.add_argument("--split", default="test", choices=["dev", "test"])
@@ -126,3 +134,7 @@ if __name__ == "__main__":
         if arguments.presidio:
             table.append([name, "Presidio", *measure(rows, presidio_masker(language))])
     print_table(["Set", "Masker", *GROUPS, "Right", "Words per CPU second"], table)
+    if not arguments.data.is_own and arguments.split == "test":
+        cases = read_rows(arguments.data.folder / "cases/masking.jsonl")
+        counts = count_cases(cases, onoma_masker(arguments.large))
+        print_table(["Cases", "Leak", "Hide too much"], [counts])
