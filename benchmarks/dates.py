@@ -8,16 +8,13 @@ The peers' cases have no splits: the even rows serve as dev, and the odd rows as
 Values are checked on all.
 """
 
-import argparse
-import gzip
-import json
 import re
 from collections import Counter
 from decimal import Decimal, InvalidOperation
 from itertools import accumulate
-from pathlib import Path
 
 import polars as pl
+from inputs import chosen_parts, parser_with_parts, read_rows
 from measuring import cpu_seconds, print_table
 
 from onoma import Pipeline, read_corpus
@@ -70,13 +67,8 @@ HALVES = {"dev": slice(0, None, 2), "test": slice(1, None, 2), None: slice(None)
 SECONDS = {"Y": 365 * 86400, "M": 30 * 86400, "W": 7 * 86400, "D": 86400, "TH": 3600, "TM": 60, "TS": 1}
 
 
-def read_rows(path):
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
-
-
 def corpus_rows(shared, name, split):
-    """Give each document's text and labels, or None if there is no such split."""
+    """Give each document's text and labels, from train if it lacks dev. meantime-en is only for testing."""
     if name == "meantime-en":
         return read_rows(shared / "data/spans/meantime-en/all.jsonl.gz") if split == "test" else None
     folder = shared / "data/corpora" / name
@@ -219,13 +211,8 @@ def speed(shared, split):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (corpora, peers, values, speed)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path, metavar="SHARED")
-    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser = parser_with_parts(__doc__)
     parser.add_argument("--split", default="test", choices=["dev", "test"])
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts).difference(parts):
-        parser.error(f"there is no part {min(unknown)}: choose from {', '.join(parts)}")
-    for name in arguments.parts or parts:
-        parts[name](arguments.shared, arguments.split)
+    for part in chosen_parts(parser, arguments, [corpora, peers, values, speed]):
+        part(arguments.data.folder, arguments.split)

@@ -14,14 +14,12 @@ split. The short cases of SHARED are counted as whole inputs, for onoma alone.
 recognisers, and hides all but LOCATION, ORGANIZATION and NRP.
 """
 
-import gzip
-import json
 import os
 import time
 from collections import Counter
 
 import regex
-from inputs import parser_with_data
+from inputs import parser_with_data, read_rows
 from measuring import print_table
 
 from onoma import Masker
@@ -39,11 +37,6 @@ GROUPS = {
 }
 GROUP_OF = {kind: group for group, kinds in GROUPS.items() for kind in kinds.split()}
 SPACY_MODELS = {"en": "en_core_web_md", "es": "es_core_news_md"}
-
-
-def read_rows(path):
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
 
 
 def read_sets(data, split):

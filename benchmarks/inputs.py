@@ -4,6 +4,8 @@ See docs/evidence/data.md.
 """
 
 import argparse
+import gzip
+import json
 import sys
 import tempfile
 from functools import cached_property
@@ -129,6 +131,11 @@ def _read(reader, *arguments):
         sys.exit(f"Error: {error}")
 
 
+def read_rows(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
 def write_corpus(sentences, path):
     """The outer level."""
     with path.open("w", encoding="utf-8") as file:
@@ -147,6 +154,14 @@ def parser_with_data(description, own):
     """`own` says what the user's file holds."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=open_data, metavar="SHARED", help=f"or a file of your own {own}")
+    return parser
+
+
+def parser_with_parts(description):
+    """For a benchmark of several parts that runs on SHARED alone."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=lambda folder: Shared(Path(folder)), metavar="SHARED")
+    parser.add_argument("parts", nargs="*", metavar="PART")
     return parser
 
 

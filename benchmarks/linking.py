@@ -9,14 +9,12 @@ pairs         Labelled pairs of names, each pair a run of two documents. These a
 listed        People listed in Latin letters, and looked for under their names in other scripts.
 """
 
-import argparse
 from collections import Counter, defaultdict
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import polars as pl
-from inputs import Shared, chosen_parts
+from inputs import chosen_parts, parser_with_parts
 from masking import documents_of
 from measuring import print_table
 
@@ -203,9 +201,7 @@ def pairs(data, _):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=lambda folder: Shared(Path(folder)), metavar="SHARED")
-    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser = parser_with_parts(__doc__)
     parser.add_argument("--split", default="test", choices=["dev", "test"])
     arguments = parser.parse_args()
     for part in chosen_parts(parser, arguments, [people, weights, translations, spellings, listed, pairs]):

@@ -1,6 +1,5 @@
 """Measure the matcher beside rapidfuzz: python benchmarks/matching.py SHARED [accuracy|speed|commands]..."""
 
-import argparse
 import random
 import tempfile
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from anyascii import anyascii
+from inputs import chosen_parts, parser_with_parts
 from measuring import ONOMA, print_table, run_measured
 from rapidfuzz import fuzz, process, utils
 
@@ -193,10 +193,7 @@ def commands(shared):
 
 
 if __name__ == "__main__":
-    parts = {own.__name__: own for own in (accuracy, speed, commands)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser = parser_with_parts(__doc__)
     arguments = parser.parse_args()
-    for part in arguments.parts:
-        parts[part](arguments.shared)
+    for part in chosen_parts(parser, arguments, [accuracy, speed, commands]):
+        part(arguments.data.folder)

@@ -6,7 +6,6 @@ Without files, Chromium prints pages of the sample letters, and one page is also
 """
 
 import argparse
-import resource
 import shutil
 import tempfile
 from pathlib import Path
@@ -35,15 +34,10 @@ def made_up(folder, page_counts):
     yield folder / "scanned.pdf"
 
 
-def children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def measure(path, copy):
-    pages, started = len(pdfium.PdfDocument(path)), children_seconds()
+    pages = len(pdfium.PdfDocument(path))
     cost = run_measured(ONOMA, "mask", "-i", path, "-o", copy)
-    speed, size = pages / (children_seconds() - started), copy.stat().st_size / pages / 1000
+    speed, size = pages / cost.cpu_seconds, copy.stat().st_size / pages / 1000
     return [path.name, pages, f"{speed:.1f}", f"{cost.megabytes:.0f} MB", f"{size:.0f} kB"]
 
 

@@ -2,10 +2,8 @@
 
 import gzip
 import io
-import os
 import random
 import re
-import shutil
 import subprocess
 import zipfile
 from contextlib import nullcontext
@@ -14,6 +12,7 @@ import docx
 import pypdfium2
 import pytest
 from made_up_documents import word, write_files
+from made_up_pages import need
 from made_up_word import PLACES, WordFile, paragraph, picture, run
 from PIL import Image
 
@@ -303,8 +302,7 @@ def test_a_copy_has_no_macros_and_is_named_so(mask, tmp_path):
 @pytest.mark.slow
 @quietly
 def test_libreoffice_shows_the_copy_as_the_original_but_for_the_names(mask, tmp_path):
-    if not shutil.which("soffice"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no soffice on PATH")
+    need("soffice")
 
     def edit(document):
         document.add_heading("Report", 1)
